@@ -1,0 +1,3 @@
+//! A Kubernetes operator for Metal3's BareMetalHost.
+
+pub mod seam;

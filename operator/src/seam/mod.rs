@@ -1,0 +1,10 @@
+//! All that the operator knows of the outside, apart from Ironic: a cluster and a clock.
+//!
+//! Production plugs in kube and tokio. A simulation plugs in its own, and so decides when each
+//! request lands and what time it is.
+
+mod clock;
+mod cluster;
+
+pub use clock::Clock;
+pub use cluster::{Cluster, Failure, Key, Kind, Object, Request, Selection, WatchEvent};

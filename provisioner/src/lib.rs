@@ -1,0 +1,1 @@
+//! A typed Ironic client and idempotent host operations.

@@ -1,0 +1,1 @@
+//! A deterministic simulator of Ironic, with an admin API for delays, pauses and faults.
