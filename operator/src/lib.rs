@@ -1,3 +1,4 @@
 //! A Kubernetes operator for Metal3's BareMetalHost.
 
+pub mod crd;
 pub mod seam;
