@@ -1,0 +1,133 @@
+//! How a simulator starts, and what can be changed while it runs.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{ClockMode, Rule, ServerSpec, Span};
+use crate::Microversion;
+
+spelled! {
+    /// Which installation of Ironic to be.
+    Profile {
+        Metal3 = "metal3",
+        Fake = "fake",
+    }
+}
+
+spelled! {
+    /// How long work takes.
+    Timing {
+        Instant = "instant",
+        Fast = "fast",
+        Realistic = "realistic",
+    }
+}
+
+/// Lists each setting once. `serde(flatten)` cannot do this job: it lets unknown keys through,
+/// and reads an unquoted `1.110` as the number 1.11.
+macro_rules! settings {
+    ($($(#[$doc:meta])* $name:ident: $kind:ty,)*) => {
+        /// The reply of `/admin/config`.
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub struct Settings {
+            $($(#[$doc])* pub $name: $kind,)*
+            /// The durations that differ from those of `timing`.
+            pub durations: BTreeMap<String, Span>,
+        }
+
+        /// A change of settings. What is left out stays as it is.
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct SettingsPatch {
+            $(
+                $(#[$doc])*
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub $name: Option<$kind>,
+            )*
+            /// Durations to override by name; null removes an override.
+            #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+            pub durations: BTreeMap<String, Option<Span>>,
+        }
+
+        /// Everything that a simulator starts with; the contents of a `--config` file.
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct Config {
+            /// `metal3` unless given.
+            pub profile: Option<Profile>,
+            pub clock: ClockMode,
+            pub seed: u64,
+            /// How many available nodes to start with.
+            pub nodes: u32,
+            /// The base of links in replies, in place of the request's `Host`.
+            pub public_url: Option<String>,
+            $($(#[$doc])* pub $name: Option<$kind>,)*
+            pub durations: BTreeMap<String, Option<Span>>,
+            pub rules: Vec<Rule>,
+            pub servers: Vec<ServerSpec>,
+        }
+
+        impl Config {
+            /// The settings that it changes from those of its profile.
+            pub fn settings(&self) -> SettingsPatch {
+                SettingsPatch { $($name: self.$name.clone(),)* durations: self.durations.clone() }
+            }
+        }
+
+        impl Settings {
+            /// These settings after `patch`.
+            pub fn patched(mut self, patch: SettingsPatch) -> Self {
+                $(self.$name = patch.$name.unwrap_or(self.$name);)*
+                for (name, span) in patch.durations {
+                    match span {
+                        Some(span) => self.durations.insert(name, span),
+                        None => self.durations.remove(&name),
+                    };
+                }
+                self
+            }
+        }
+    };
+}
+
+settings! {
+    /// The newest microversion served.
+    max_version: Microversion,
+    /// How long work takes.
+    timing: Timing,
+    /// Whether the agent is left running between operations.
+    fast_track: bool,
+    /// Whether a node that does not say otherwise is cleaned on its way to `available`.
+    automated_clean: bool,
+    /// Whether Ironic has an agent image for nodes whose `driver_info` names none.
+    default_agent_image: bool,
+    /// The most items on one page of a list.
+    max_limit: u32,
+    /// Deploy steps of custom agents that rules, waits and durations may name.
+    custom_steps: Vec<String>,
+}
+
+spelled! {
+    /// What becomes of nodes and ports in a restart.
+    Database {
+        Keep = "keep",
+        Lose = "lose",
+    }
+}
+
+/// The body of `/admin/restart`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Restart {
+    pub database: Database,
+    /// For how much simulated time Ironic answers 503.
+    pub down_for: Span,
+}
+
+impl Default for Restart {
+    fn default() -> Self {
+        Self { database: Database::Keep, down_for: Span::default() }
+    }
+}
