@@ -31,6 +31,7 @@ use super::{
     printcolumn(name = "Error", type_ = "string", json_path = ".status.errorType"),
     printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
 )]
+#[expect(clippy::duplicated_attributes, reason = "several columns have the same type")]
 pub struct BareMetalHostSpec {
     /// The CPU family, such as `x86_64`. Inspection fills it in when it is empty.
     #[serde(skip_serializing_if = "is_default")]
