@@ -1,0 +1,1 @@
+"""Installs, starts and stops the real components that pyrite is tested against."""

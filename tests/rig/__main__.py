@@ -1,0 +1,80 @@
+"""The command line of `tests/run`."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from rig.parts import CARGO_TEST, PARTS, REAL_IRONIC_TESTS, Part, system_tests
+from rig.processes import RigError, Services, run, run_main
+
+
+def chosen_parts() -> dict[str, Part]:
+    rows = [
+        f"  {name:12} {part.summary}{' (--full)' if part.only_in_full else ''}"
+        for name, part in PARTS.items()
+    ]
+    parser = argparse.ArgumentParser(
+        prog="tests/run",
+        description="Runs the tests against real components, installing them on first use.",
+        epilog="\n".join(["parts:", *rows]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("parts", nargs="*", default=[], metavar="PART", help="run only these parts")
+    choice.add_argument("--full", action="store_true", help="add the parts too slow for CI")
+    choice.add_argument("--only", metavar="TEXT", help="run the system tests with TEXT in the name")
+    arguments = parser.parse_args()
+
+    if arguments.only:
+        return {arguments.only: matching(arguments.only)}
+    for name in arguments.parts:
+        if name not in PARTS:
+            parser.error(f"no part is called {name}; choose from {', '.join(PARTS)}")
+    usual = [name for name, part in PARTS.items() if arguments.full or not part.only_in_full]
+    return {name: PARTS[name] for name in arguments.parts or usual}
+
+
+def matching(text: str) -> Part:
+    if text.startswith(REAL_IRONIC_TESTS):
+        return replace(PARTS["real-ironic"], run=lambda found: run(system_tests(text), found))
+    skip = ["--skip", REAL_IRONIC_TESTS]
+    return replace(PARTS["workspace"], run=lambda found: run([*system_tests(text), *skip], found))
+
+
+def run_part(part: Part) -> None:
+    """Gives the part fresh components. Their state is kept only after a failure."""
+    state = Path(tempfile.mkdtemp(prefix="pyrite-rig-"))
+    failed = False
+    try:
+        with Services(state) as services:
+            try:
+                variables = {"no_proxy": "127.0.0.1"}
+                for start in part.components:
+                    variables.update(start(services))
+                part.run(variables)
+                services.check_alive()
+            except RigError:
+                failed = True
+                services.show_logs()
+                raise
+    finally:
+        if not failed:
+            shutil.rmtree(state, ignore_errors=True)
+
+
+def main() -> None:
+    parts = chosen_parts()
+    # Build first, so that the compiler and the components do not compete for the cores.
+    run([*CARGO_TEST, "--no-run"])
+    for name, part in parts.items():
+        print(f"== {name}", file=sys.stderr)
+        began = time.monotonic()
+        run_part(part)
+        print(f"== {name} passed in {time.monotonic() - began:.0f} s", file=sys.stderr)
+
+
+run_main(main)

@@ -1,0 +1,73 @@
+"""Installs each set of pinned programs once, into the user's cache.
+
+Usage: python3 -m rig.cache NAME...    installs those sets, and prints a PATH that holds them
+"""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from rig.processes import RigError, run, run_main
+
+HERE = Path(__file__).parent
+OLDEST_PYTHON = (3, 11)
+
+
+def from_pypi(requirements: Path, prefix: Path) -> None:
+    if sys.version_info < OLDEST_PYTHON:
+        raise RigError("Ironic needs Python {}.{} or newer".format(*OLDEST_PYTHON))
+    run([sys.executable, "-m", "venv", prefix], stdout=sys.stderr)
+    run(
+        [prefix / "bin/python", "-m", "pip", "-q", "install", "-r", requirements], stdout=sys.stderr
+    )
+
+
+def from_conda_forge(requirements: Path, prefix: Path) -> None:
+    python = programs("helpers") / "python"
+    run([python, "-I", HERE / "conda_install.py", requirements, prefix], stdout=sys.stderr)
+
+
+# Each name has its pins in requirements/NAME.txt.
+SOURCES: dict[str, Callable[[Path, Path], None]] = {
+    "curl": from_conda_forge,
+    "helpers": from_pypi,
+    "ironic": from_pypi,
+    "kube": from_conda_forge,
+    "linters": from_pypi,
+    "shellcheck": from_conda_forge,
+}
+
+
+def programs(name: str) -> Path:
+    """The bin folder of a set, which is installed first if need be."""
+    requirements = HERE / "requirements" / f"{name}.txt"
+    # A virtual environment is tied to the interpreter that made it.
+    recipe = requirements.read_text() + sys.base_prefix + sys.version
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pyrite/components"
+    prefix = cache / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
+    cache.mkdir(parents=True, exist_ok=True)
+
+    # Neither kind of environment can be moved into place, so a mark, written last, tells a whole
+    # one from an interrupted one. The lock keeps a second run from taking one for the other.
+    complete = prefix / ".complete"
+    with prefix.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not complete.exists():
+            print(f"installing {name} into {prefix}", file=sys.stderr)
+            if prefix.exists():
+                shutil.rmtree(prefix)
+            SOURCES[name](requirements, prefix)
+            complete.touch()
+    return prefix / "bin"
+
+
+def main() -> None:
+    print(os.pathsep.join(str(programs(name)) for name in sys.argv[1:]))
+
+
+if __name__ == "__main__":
+    run_main(main)

@@ -1,0 +1,84 @@
+"""What `tests/run` can run. To add a part, write a function and give it a row in PARTS."""
+
+import contextlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from rig import ironic, kube
+from rig.cache import programs
+from rig.processes import RigError, Services, Variables, run, spawned
+
+# Every part uses the same packages and features, so that nothing is built twice.
+CARGO_TEST = ["cargo", "test", "--locked", "--workspace", "--features", "components"]
+REAL_IRONIC_TESTS = "real_ironic::"
+RACE_TESTS = ("detach_then_delete::", "forced_detach::", "deletion::")
+ROUNDS = 20
+# A load process ends by itself after this long, even if the rig is killed outright.
+LOAD_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Part:
+    summary: str
+    run: Callable[[Variables], None]
+    components: Sequence[Callable[[Services], Variables]] = ()
+    only_in_full: bool = False
+
+
+def curl(_services: Services) -> Variables:
+    return {"PYRITE_TEST_CURL": str(programs("curl") / "curl")}
+
+
+def system_tests(*filters: str) -> list[str]:
+    """The command for some whole-system tests. Cargo would let a stale filter pass."""
+    command = [*CARGO_TEST, "--quiet", "--test", "system", "--"]
+    for name in filters:
+        with tempfile.TemporaryFile("w+") as listing:
+            run([*command, "--list", name], stdout=listing)
+            listing.seek(0)
+            if ": test" not in listing.read():
+                raise RigError(f"no whole-system test matches {name}")
+    return [*command, *filters]
+
+
+def workspace(variables: Variables) -> None:
+    run([*CARGO_TEST, "--no-fail-fast", "--", "--skip", REAL_IRONIC_TESTS], variables)
+
+
+def real_ironic(variables: Variables) -> None:
+    run(system_tests(REAL_IRONIC_TESTS), variables)
+
+
+def under_load(variables: Variables) -> None:
+    command = system_tests(*RACE_TESTS)
+    spin = f"import signal\nsignal.alarm({LOAD_SECONDS})\nwhile True: pass"
+    with contextlib.ExitStack() as stack:
+        cores = range(os.cpu_count() or 1)
+        load = [stack.enter_context(spawned([sys.executable, "-c", spin])) for _ in cores]
+        for number in range(1, ROUNDS + 1):
+            print(f"round {number} of {ROUNDS}, with {len(load)} cores busy", file=sys.stderr)
+            run(command, variables)
+        if any(process.poll() is not None for process in load):
+            raise RigError("the load ended before the last round did")
+
+
+def speed(variables: Variables) -> None:
+    run([*system_tests("lifecycle::instant_timing"), "--nocapture"], variables)
+
+
+PARTS = {
+    "workspace": Part("every test but those of the next part", workspace, [curl, kube.start]),
+    "real-ironic": Part("the operator on real Ironic", real_ironic, [kube.start, ironic.start]),
+    "under-load": Part(
+        f"the detach and deletion stories, {ROUNDS} times with every core busy",
+        under_load,
+        [kube.start],
+        only_in_full=True,
+    ),
+    "speed": Part(
+        "print how long a new host takes to be provisioned", speed, [kube.start], only_in_full=True
+    ),
+}

@@ -1,0 +1,130 @@
+"""Child processes that never outlive the run, however it ends."""
+
+import contextlib
+import os
+import shlex
+import signal
+import socket
+import ssl
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import IO
+
+Command = Sequence[str | Path]
+Variables = Mapping[str, str]
+
+ROOT = Path(__file__).parents[2]
+START_SECONDS = 180
+LOG_LINES = 30
+INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class RigError(Exception):
+    """A failure that needs no traceback."""
+
+
+def run_main(main: Callable[[], None]) -> None:
+    """Calls `main` so that a signal unwinds it, and turns its failure into an exit status."""
+
+    def unwind(number: int, _frame: object) -> None:
+        # A second signal must not cut the clean-up short.
+        for interrupt in INTERRUPTS:
+            signal.signal(interrupt, signal.SIG_IGN)
+        sys.exit(128 + number)
+
+    for interrupt in INTERRUPTS:
+        signal.signal(interrupt, unwind)
+    try:
+        main()
+    except RigError as error:
+        sys.exit(f"FAILED: {error}")
+
+
+@contextlib.contextmanager
+def spawned(
+    command: Command,
+    variables: Variables | None = None,
+    stdout: IO[str] | None = None,
+    stderr: IO[str] | None = None,
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Starts a process group, and kills all of it on leaving. No state here is worth saving."""
+    try:
+        process = subprocess.Popen(
+            command,
+            cwd=ROOT,
+            env={**os.environ, **(variables or {})},
+            stdin=subprocess.DEVNULL,
+            stdout=stdout,
+            stderr=stderr,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise RigError(f"cannot start {command[0]}: {error.strerror}") from error
+    try:
+        yield process
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def run(
+    command: Command, variables: Variables | None = None, stdout: IO[str] | None = None
+) -> None:
+    with spawned(command, variables, stdout) as process:
+        if status := process.wait():
+            raise RigError(f"`{shlex.join(map(str, command))}` ended with status {status}")
+
+
+def free_ports(count: int) -> list[int]:
+    with contextlib.ExitStack() as held:
+        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [listener.getsockname()[1] for listener in sockets]
+
+
+class Services(contextlib.ExitStack):
+    """Background processes, each with a log in `state`."""
+
+    def __init__(self, state: Path) -> None:
+        super().__init__()
+        self.state = state
+        self.running: dict[str, subprocess.Popen[bytes]] = {}
+
+    def log(self, name: str) -> Path:
+        return self.state / f"{name}.log"
+
+    def start(self, name: str, command: Command, variables: Variables | None = None) -> None:
+        with self.log(name).open("w") as log:
+            self.running[name] = self.enter_context(spawned(command, variables, log, log))
+
+    def check_alive(self) -> None:
+        for name, process in self.running.items():
+            if process.poll() is not None:
+                raise RigError(f"{name} ended early, with status {process.returncode}")
+
+    def await_url(self, url: str, headers: Variables | None = None, ca: Path | None = None) -> None:
+        """Returns once `url` answers with success."""
+        opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}),
+            urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=ca)),
+        )
+        request = urllib.request.Request(url, headers=dict(headers or {}))
+        deadline = time.monotonic() + START_SECONDS
+        while True:
+            self.check_alive()
+            try:
+                with opener.open(request, timeout=10):
+                    return
+            except OSError as error:
+                if time.monotonic() > deadline:
+                    raise RigError(f"{url} is not up after {START_SECONDS} s: {error}") from error
+            time.sleep(0.2)
+
+    def show_logs(self) -> None:
+        for name in self.running:
+            lines = self.log(name).read_text(errors="replace").splitlines()[-LOG_LINES:]
+            print(f"--- end of {self.log(name)}", *lines, sep="\n", file=sys.stderr)
