@@ -1,0 +1,75 @@
+//! The command line, where no cluster is needed.
+
+use std::io::Write;
+use std::process::{Command, Output};
+
+fn pyrite(arguments: &[&str]) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_pyrite")).env_clear().args(arguments).output().unwrap()
+}
+
+#[track_caller]
+fn assert_refused(arguments: &[&str], mentions: &[&str]) {
+    let output = pyrite(arguments);
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(2), "{arguments:?}: {message}");
+    assert!(output.stdout.is_empty(), "{arguments:?} wrote to stdout");
+    for mention in mentions {
+        assert!(message.contains(mention), "{arguments:?} should mention {mention}: {message}");
+    }
+}
+
+#[test]
+fn a_bad_flag_is_refused_with_its_name_and_the_choices() {
+    let cases: [(&str, &str, &[&str]); 5] = [
+        ("--timing", "slow", &["instant", "fast", "realistic"]),
+        ("--profile", "dell", &["metal3", "fake"]),
+        ("--clock", "sundial", &["real", "manual", "auto", "60x"]),
+        ("--max-version", "1.999", &["1.115"]),
+        ("--nodes", "many", &[]),
+    ];
+    for (flag, value, choices) in cases {
+        // The flag may be named with or without its dashes.
+        let name = flag.rsplit('-').next().unwrap();
+        let arguments = ["sim", "--listen", "127.0.0.1:0", flag, value];
+        assert_refused(&arguments, &[&[name, value], choices].concat());
+    }
+}
+
+#[test]
+fn a_bad_config_file_is_refused_with_the_field_and_the_choices() {
+    let cases: [(&str, &[&str]); 3] = [
+        ("timming: fast", &["timming", "timing"]),
+        ("timing: slow", &["slow", "instant", "realistic"]),
+        ("rules: [{when: {state: napping}, then: {pause: true}}]", &["napping", "wait call-back"]),
+    ];
+    for (contents, mentions) in cases {
+        let mut file = tempfile::Builder::new().suffix(".yaml").tempfile().unwrap();
+        writeln!(file, "{contents}").unwrap();
+        let path = file.path().to_str().unwrap();
+        assert_refused(&["sim", "--listen", "127.0.0.1:0", "--config", path], mentions);
+    }
+}
+
+#[test]
+fn a_missing_config_file_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("absent.yaml");
+    let path = path.to_str().unwrap();
+    assert_refused(&["sim", "--listen", "127.0.0.1:0", "--config", path], &[path]);
+}
+
+#[test]
+fn the_operator_needs_a_usable_ironic_endpoint() {
+    assert_refused(&["operator"], &["--ironic-endpoint"]);
+    assert_refused(&["operator", "--ironic-endpoint", "not a URL"], &["not a URL"]);
+}
+
+#[test]
+fn crds_prints_the_host_and_its_hardware_data() {
+    let output = pyrite(&["crds"]);
+    assert!(output.status.success());
+    let yaml = String::from_utf8(output.stdout).unwrap();
+    for name in ["baremetalhosts.metal3.io", "hardwaredata.metal3.io"] {
+        assert!(yaml.contains(&format!("name: {name}")), "{name} is missing");
+    }
+}

@@ -1,0 +1,28 @@
+//! Whole-system tests, which use the built binary as a user would.
+//!
+//! Those behind the `components` feature need what `tests/run` starts. They read plain JSON, not
+//! pyrite's own types, so that a mistake in those types cannot hide itself.
+#![cfg(test)]
+
+mod cli;
+
+#[cfg(feature = "components")]
+mod annotations;
+#[cfg(feature = "components")]
+mod bad_input;
+#[cfg(feature = "components")]
+mod credentials;
+#[cfg(feature = "components")]
+mod deletion;
+#[cfg(feature = "components")]
+mod detach_then_delete;
+#[cfg(feature = "components")]
+mod faults;
+#[cfg(feature = "components")]
+mod forced_detach;
+#[cfg(feature = "components")]
+mod lifecycle;
+#[cfg(feature = "components")]
+mod real_ironic;
+#[cfg(feature = "components")]
+mod support;

@@ -1,0 +1,124 @@
+//! What the stories are written with. Nothing here sleeps: every wait ends on a condition.
+
+mod host;
+mod namespace;
+mod object;
+mod process;
+mod simulator;
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+pub use self::host::{DETACHED, Host};
+pub use self::namespace::Namespace;
+pub use self::object::{HARDWARE_DATA, Object, contains};
+pub use self::process::Operator;
+pub use self::simulator::Simulator;
+
+/// How long a wait lasts before its test fails. It is generous, because no test is about speed.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub const IMAGE_URL: &str = "http://images.test/os.qcow2";
+pub const PASSWORD: &str = "correct-horse-battery";
+/// The verbs that take a new host to `provisioned`.
+pub const PROVISIONING_VERBS: [&str; 4] = ["manage", "inspect", "provide", "active"];
+
+/// A namespace with a simulator and an operator of its own.
+pub struct Lab {
+    pub operator: Operator,
+    pub simulator: Simulator,
+    pub namespace: Namespace,
+}
+
+impl Lab {
+    pub async fn start() -> Self {
+        Self::with(&["--timing", "instant"]).await
+    }
+
+    pub async fn with(simulator_flags: &[&str]) -> Self {
+        let namespace = Namespace::create().await;
+        let simulator = Simulator::start(simulator_flags).await;
+        let ramdisk = [
+            ("DEPLOY_KERNEL_URL", "http://images.test/agent.kernel"),
+            ("DEPLOY_RAMDISK_URL", "http://images.test/agent.initramfs"),
+            ("DEPLOY_ISO_URL", "http://images.test/agent.iso"),
+        ];
+        let operator = Operator::start(&namespace.name, &simulator.url, &ramdisk);
+        Self { operator, simulator, namespace }
+    }
+
+    /// Creates a host with good credentials. `changes` is a merge patch of its manifest.
+    pub async fn host(&self, name: &str, changes: Value) -> Host {
+        let secret = self.namespace.credentials("admin", PASSWORD).await;
+        self.namespace.host(manifest(name, &secret.name), changes).await
+    }
+
+    /// Creates a host, and returns once it is running [`IMAGE_URL`].
+    pub async fn provisioned_host(&self, name: &str) -> Host {
+        let host = self.host(name, with_image()).await;
+        host.wait_until_on_and("provisioned").await;
+        host
+    }
+}
+
+/// An online host that boots by iPXE. The name decides its BMC and MAC.
+pub fn manifest(name: &str, credentials: &str) -> Value {
+    let hash = name.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(31) ^ u32::from(byte));
+    let [a, b, c, d] = hash.to_be_bytes();
+    json!({
+        "metadata": {"name": name},
+        "spec": {
+            "online": true,
+            "bootMACAddress": format!("02:00:{a:02x}:{b:02x}:{c:02x}:{d:02x}"),
+            "bmc": {"address": bmc_address(name), "credentialsName": credentials},
+        },
+    })
+}
+
+pub fn bmc_address(host: &str) -> String {
+    format!("redfish://{host}.bmc.test/redfish/v1/Systems/1")
+}
+
+pub fn with_image() -> Value {
+    json!({"spec": {"image": {"url": IMAGE_URL, "checksum": "http://images.test/os.sha256"}}})
+}
+
+/// Where `tests/run` has put a component.
+pub fn component(variable: &str) -> String {
+    std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set; use tests/run"))
+}
+
+pub fn http_client() -> reqwest::Client {
+    choose_tls_provider();
+    reqwest::Client::builder().no_proxy().build().unwrap()
+}
+
+pub async fn json_if_found(request: reqwest::RequestBuilder) -> Option<Value> {
+    let reply = request.send().await.unwrap();
+    match reply.status() {
+        reqwest::StatusCode::NOT_FOUND => None,
+        _ => Some(reply.error_for_status().unwrap().json().await.unwrap()),
+    }
+}
+
+#[expect(deprecated, reason = "ring is the provider that kube brings, and the only one built")]
+fn choose_tls_provider() {
+    // An error only says that another test was first.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+/// The items of a JSON array, which Kubernetes leaves out when it is empty.
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+#[track_caller]
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not a string"))
+}
+
+#[track_caller]
+pub fn assert_contains(whole: &Value, part: Value) {
+    assert!(contains(whole, &part), "expected {part:#}\nwithin {whole:#}");
+}

@@ -1,0 +1,118 @@
+//! A test's own corner of the API server.
+
+use futures::{StreamExt, TryStreamExt};
+use k8s_openapi::api::core::v1::Event;
+use kube::api::{Api, DynamicObject, Patch, PatchParams};
+use kube::config::Kubeconfig;
+use kube::runtime::{WatchStreamExt, watcher};
+use kube::{Client, ResourceExt};
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use super::object::{CRD, HOST, Kind, NAMESPACE, SECRET};
+use super::process::pyrite;
+use super::{Host, Object, PATIENCE, choose_tls_provider, component, contains};
+
+/// It is left behind when its test ends; the whole cluster is thrown away after the run.
+pub struct Namespace {
+    pub name: String,
+    client: Client,
+}
+
+impl Namespace {
+    pub async fn create() -> Self {
+        static CRDS: OnceCell<()> = OnceCell::const_new();
+
+        choose_tls_provider();
+        let kubeconfig = Kubeconfig::read_from(component("PYRITE_TEST_KUBECONFIG")).unwrap();
+        let config = kube::Config::from_custom_kubeconfig(kubeconfig, &Default::default()).await;
+        let mut config = config.unwrap();
+        config.proxy_url = None;
+        let client = Client::try_from(config).unwrap();
+        CRDS.get_or_init(|| install_crds(&client)).await;
+
+        let api = Api::<DynamicObject>::all_with(client.clone(), &NAMESPACE.resource());
+        let manifest = NAMESPACE.with(json!({"metadata": {"generateName": "lab-"}}));
+        let name = api.create(&Default::default(), &manifest).await.unwrap().name_any();
+        Self { name, client }
+    }
+
+    pub async fn delete(&self) {
+        let api = Api::all_with(self.client.clone(), &NAMESPACE.resource());
+        Object { name: self.name.clone(), api }.delete().await;
+    }
+
+    fn api(&self, kind: &Kind) -> Api<DynamicObject> {
+        Api::namespaced_with(self.client.clone(), &self.name, &kind.resource())
+    }
+
+    pub fn object(&self, kind: &Kind, name: &str) -> Object {
+        Object { name: name.to_owned(), api: self.api(kind) }
+    }
+
+    pub async fn secret(&self, name: &str, data: Value) -> Object {
+        self.create_secret(json!({"metadata": {"name": name}, "stringData": data})).await
+    }
+
+    /// Each gets a new name, because the Secret of a deleted host is collected at any moment.
+    pub async fn credentials(&self, username: &str, password: &str) -> Object {
+        let data = json!({"username": username, "password": password});
+        self.create_secret(json!({"metadata": {"generateName": "bmc-"}, "stringData": data})).await
+    }
+
+    async fn create_secret(&self, fields: Value) -> Object {
+        let created = self.api(&SECRET).create(&Default::default(), &SECRET.with(fields)).await;
+        self.object(&SECRET, &created.unwrap().name_any())
+    }
+
+    /// Creates `manifest`, after the merge patch `changes`.
+    pub async fn host(&self, mut manifest: Value, changes: Value) -> Host {
+        json_patch::merge(&mut manifest, &changes);
+        self.try_host(manifest).await.unwrap()
+    }
+
+    pub async fn try_host(&self, manifest: Value) -> kube::Result<Host> {
+        let created = self.api(&HOST).create(&Default::default(), &HOST.with(manifest)).await?;
+        Ok(Host::follow(self.object(&HOST, &created.name_any()), created).await)
+    }
+
+    pub async fn events(&self) -> Vec<Value> {
+        let api = Api::<Event>::namespaced(self.client.clone(), &self.name);
+        api.list(&Default::default()).await.unwrap().iter().map(|event| json!(event)).collect()
+    }
+
+    /// Waits for an event about the host that [`contains`] `part`.
+    pub async fn wait_for_event(&self, host: &Host, mut part: Value) -> Value {
+        part["involvedObject"] = json!({"kind": "BareMetalHost", "name": host.name});
+        let api = Api::<Event>::namespaced(self.client.clone(), &self.name);
+        let mut matches = watcher(api, watcher::Config::default())
+            .applied_objects()
+            .map_ok(|event| json!(event))
+            .try_filter(|event| std::future::ready(contains(event, &part)))
+            .boxed();
+        if let Ok(Some(event)) = tokio::time::timeout(PATIENCE, matches.next()).await {
+            return event.unwrap();
+        }
+        let brief = |event: &Value| format!("{}: {}", event["reason"], event["message"]);
+        let seen: Vec<_> = self.events().await.iter().map(brief).collect();
+        panic!("no event has {part}; there are:\n{}", seen.join("\n"));
+    }
+}
+
+/// Installs what `pyrite crds` prints, refusing any field that Kubernetes does not know.
+async fn install_crds(client: &Client) {
+    let output = pyrite("crds").output().await.unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let yaml = String::from_utf8(output.stdout).unwrap();
+    let crds: Vec<DynamicObject> = serde_saphyr::from_multiple(&yaml).unwrap();
+
+    let api = Api::<DynamicObject>::all_with(client.clone(), &CRD.resource());
+    let params = PatchParams::apply("pyrite-tests").force().validation_strict();
+    for crd in crds {
+        let name = crd.name_any();
+        api.patch(&name, &params, &Patch::Apply(crd)).await.unwrap();
+        let established =
+            json!({"status": {"conditions": [{"type": "Established", "status": "True"}]}});
+        Object { name, api: api.clone() }.wait_for(established).await;
+    }
+}

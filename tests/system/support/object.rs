@@ -1,0 +1,128 @@
+//! One object on the API server, as plain JSON.
+
+use std::time::Duration;
+
+use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, Patch};
+use kube::runtime::wait::await_condition;
+use serde_json::{Value, json};
+
+use super::{PATIENCE, text};
+
+/// Group, version, kind and plural.
+pub struct Kind(&'static str, &'static str, &'static str, &'static str);
+
+pub const CRD: Kind =
+    Kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions");
+pub const HARDWARE_DATA: Kind = Kind("metal3.io", "v1alpha1", "HardwareData", "hardwaredata");
+pub const HOST: Kind = Kind("metal3.io", "v1alpha1", "BareMetalHost", "baremetalhosts");
+pub const NAMESPACE: Kind = Kind("", "v1", "Namespace", "namespaces");
+pub const SECRET: Kind = Kind("", "v1", "Secret", "secrets");
+
+impl Kind {
+    pub fn resource(&self) -> ApiResource {
+        ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(self.0, self.1, self.2), self.3)
+    }
+
+    /// A manifest of this kind.
+    pub fn with(&self, mut fields: Value) -> DynamicObject {
+        let resource = self.resource();
+        fields["apiVersion"] = resource.api_version.into();
+        fields["kind"] = resource.kind.into();
+        serde_json::from_value(fields).unwrap()
+    }
+}
+
+/// Whether `whole` has all that `part` has. Null stands for absence, and lists may have more items.
+pub fn contains(whole: &Value, part: &Value) -> bool {
+    match (whole, part) {
+        (_, Value::Object(fields)) => fields.iter().all(|(key, part)| contains(&whole[key], part)),
+        (Value::Array(all), Value::Array(some)) => {
+            some.iter().all(|part| all.iter().any(|whole| contains(whole, part)))
+        }
+        _ => whole == part,
+    }
+}
+
+/// A name on the API server. The object need not exist.
+pub struct Object {
+    pub name: String,
+    pub(super) api: Api<DynamicObject>,
+}
+
+impl Object {
+    pub async fn get(&self) -> Option<Value> {
+        self.api.get_opt(&self.name).await.unwrap().map(|object| json!(object))
+    }
+
+    pub async fn read(&self) -> Value {
+        self.get().await.unwrap_or_else(|| panic!("{} does not exist", self.name))
+    }
+
+    /// Applies a merge patch, and returns the result.
+    pub async fn patch(&self, changes: Value) -> Value {
+        json!(
+            self.api.patch(&self.name, &Default::default(), &Patch::Merge(changes)).await.unwrap()
+        )
+    }
+
+    pub async fn patch_status(&self, status: Value) {
+        let patch = Patch::Merge(json!({"status": status}));
+        self.api.patch_status(&self.name, &Default::default(), &patch).await.unwrap();
+    }
+
+    /// Waits until the object [`contains`] `part`.
+    pub async fn wait_for(&self, part: Value) -> Value {
+        self.wait_until(&part.to_string(), |object| contains(object, &part)).await
+    }
+
+    /// Starts from the object as it is now, so the condition should be one that lasts.
+    pub async fn wait_until(&self, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
+        let condition = |object: Option<&DynamicObject>| object.is_some_and(|o| holds(&json!(o)));
+        let wait = await_condition(self.api.clone(), &self.name, condition);
+        match tokio::time::timeout(PATIENCE, wait).await {
+            Ok(object) => json!(object.unwrap()),
+            Err(_) => panic!("{} never had {what}; it is {:#}", self.name, self.outline().await),
+        }
+    }
+
+    async fn outline(&self) -> Value {
+        let Some(mut object) = self.get().await else { return "absent".into() };
+        for (section, bulky) in [("metadata", "managedFields"), ("status", "hardware")] {
+            object[section].as_object_mut().map(|fields| fields.remove(bulky));
+        }
+        object
+    }
+
+    /// Deletes, and returns once the object is absent.
+    pub async fn delete(&self) {
+        self.ask_to_delete().await;
+        self.wait_until_gone().await;
+    }
+
+    /// Only marks the object, for stories about what happens before it goes.
+    pub async fn ask_to_delete(&self) {
+        self.api.delete(&self.name, &Default::default()).await.unwrap();
+    }
+
+    pub async fn wait_until_gone(&self) {
+        self.gone_within(PATIENCE).await.unwrap_or_else(|blocked| panic!("{blocked}"));
+    }
+
+    /// The error says what keeps the object.
+    pub async fn gone_within(&self, limit: Duration) -> Result<(), String> {
+        let absent = |object: Option<&DynamicObject>| object.is_none();
+        let wait = await_condition(self.api.clone(), &self.name, absent);
+        if let Ok(outcome) = tokio::time::timeout(limit, wait).await {
+            return outcome.map(drop).map_err(|error| error.to_string());
+        }
+        let Some(object) = self.get().await else { return Ok(()) };
+        let status = &object["status"];
+        let state = status.pointer("/provisioning/state").unwrap_or(status);
+        Err(format!(
+            "{} {} is still there after {limit:?}: finalizers {}, state {state}",
+            text(&object["kind"]),
+            self.name,
+            object["metadata"]["finalizers"],
+        ))
+    }
+}

@@ -1,0 +1,97 @@
+//! Running `pyrite` in the background.
+
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
+use tempfile::NamedTempFile;
+use tokio::process::{Child, Command};
+
+use super::component;
+
+/// The built binary, out of reach of whatever the developer's shell has set.
+pub fn pyrite(subcommand: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_pyrite"));
+    command.arg(subcommand).env_clear().stdin(Stdio::null()).kill_on_drop(true);
+    command
+}
+
+/// A process's stderr, which is shown if the test fails.
+pub struct Log {
+    title: &'static str,
+    file: NamedTempFile,
+}
+
+impl Log {
+    pub fn capture(title: &'static str, command: &mut Command) -> Self {
+        let file = NamedTempFile::new().unwrap();
+        command.stderr(file.reopen().unwrap());
+        Self { title, file }
+    }
+
+    pub fn read(&self) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.file.path()).unwrap_or_default()).into_owned()
+    }
+}
+
+impl Drop for Log {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            show_end(self.title, &self.read().lines().collect::<Vec<_>>());
+        }
+    }
+}
+
+pub fn show_end(title: &str, lines: &[impl AsRef<str>]) {
+    eprintln!("--- end of {title}");
+    for line in &lines[lines.len().saturating_sub(60)..] {
+        eprintln!("{}", line.as_ref());
+    }
+}
+
+pub struct Operator {
+    command: Command,
+    child: Child,
+    log: Log,
+}
+
+impl Operator {
+    pub fn start(namespace: &str, ironic: &str, variables: &[(&str, &str)]) -> Self {
+        let mut command = pyrite("operator");
+        command
+            .args(["--ironic-endpoint", ironic, "--namespace", namespace, "--kube-api-qps", "0"])
+            .args(["--metrics-addr", "0", "--health-addr", "0", "--webhook-port", "0"])
+            .env("KUBECONFIG", component("PYRITE_TEST_KUBECONFIG"))
+            .envs(variables.iter().copied());
+        let log = Log::capture("the operator's log", &mut command);
+        Self { child: command.spawn().unwrap(), command, log }
+    }
+
+    /// Returns once the process is dead. It gets no chance to tidy up.
+    pub async fn kill(&mut self) {
+        self.child.kill().await.unwrap();
+    }
+
+    /// Starts again after [`Self::kill`], with more variables.
+    pub fn restart(&mut self, variables: &[(&str, &str)]) {
+        self.child = self.command.envs(variables.iter().copied()).spawn().unwrap();
+    }
+
+    /// Returns once every thread has stopped. Its caches and watches stay as they are.
+    pub fn freeze(&self) {
+        kill_process(self.pid(), Signal::STOP).unwrap();
+        waitid(WaitId::Pid(self.pid()), WaitIdOptions::STOPPED).unwrap();
+    }
+
+    pub fn thaw(&self) {
+        kill_process(self.pid(), Signal::CONT).unwrap();
+    }
+
+    pub fn log(&self) -> String {
+        self.log.read()
+    }
+
+    fn pid(&self) -> Pid {
+        let id = self.child.id().expect("the operator is running");
+        Pid::from_raw(id.try_into().unwrap()).unwrap()
+    }
+}
