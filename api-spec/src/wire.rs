@@ -65,6 +65,7 @@ pub struct Node {
     pub inspection_finished_at: Option<String>,
     pub clean_step: Option<Properties>,
     pub deploy_step: Option<Properties>,
+    pub service_step: Option<Properties>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]

@@ -1,0 +1,108 @@
+//! The writes that operations ask for, as values.
+
+use std::fmt;
+
+use http::Method;
+use pyrite_api_spec::wire::ProvisionRequest;
+use pyrite_api_spec::{PowerTarget, Verb};
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+/// Seconds that an operating system gets to shut down.
+const SOFT_POWER_TIMEOUT: u32 = 180;
+
+/// One write to Ironic. Bodies hold secrets, so `Debug` and `Display` leave their values out.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Call {
+    Enroll(Value),
+    AddPort { node: Uuid, mac: String, pxe: bool },
+    Patch(Uuid, Vec<Value>),
+    Provision(Uuid, ProvisionRequest),
+    Power(Uuid, PowerTarget),
+    StartMaintenance(Uuid, &'static str),
+    EndMaintenance(Uuid),
+    Delete(Uuid),
+}
+
+impl Call {
+    /// The node that this changes, unless it is yet to be made.
+    pub fn node(&self) -> Option<Uuid> {
+        match self {
+            Self::Enroll(_) => None,
+            Self::AddPort { node, .. }
+            | Self::Patch(node, _)
+            | Self::Provision(node, _)
+            | Self::Power(node, _)
+            | Self::StartMaintenance(node, _)
+            | Self::EndMaintenance(node)
+            | Self::Delete(node) => Some(*node),
+        }
+    }
+
+    pub fn verb(&self) -> Option<Verb> {
+        match self {
+            Self::Provision(_, request) => Some(request.target),
+            _ => None,
+        }
+    }
+
+    /// Whether this starts inspection, cleaning, deployment or teardown.
+    pub fn starts_work(&self) -> bool {
+        use Verb::{Active, Clean, Deleted, Inspect, Provide};
+        matches!(self.verb(), Some(Inspect | Provide | Clean | Active | Deleted))
+    }
+
+    pub(crate) fn request(&self) -> (Method, String, Option<Value>) {
+        let at = |node: &Uuid, rest: &str| format!("/v1/nodes/{node}{rest}");
+        match self {
+            Self::Enroll(node) => (Method::POST, "/v1/nodes".into(), Some(node.clone())),
+            Self::AddPort { node, mac, pxe } => {
+                let port = json!({"node_uuid": node, "address": mac, "pxe_enabled": pxe});
+                (Method::POST, "/v1/ports".into(), Some(port))
+            }
+            Self::Patch(node, changes) => (Method::PATCH, at(node, ""), Some(json!(changes))),
+            Self::Provision(node, request) => {
+                (Method::PUT, at(node, "/states/provision"), Some(json!(request)))
+            }
+            Self::Power(node, target) => {
+                let body = match target {
+                    PowerTarget::SoftOff => {
+                        json!({"target": target, "timeout": SOFT_POWER_TIMEOUT})
+                    }
+                    _ => json!({"target": target}),
+                };
+                (Method::PUT, at(node, "/states/power"), Some(body))
+            }
+            Self::StartMaintenance(node, reason) => {
+                (Method::PUT, at(node, "/maintenance"), Some(json!({"reason": reason})))
+            }
+            Self::EndMaintenance(node) => (Method::DELETE, at(node, "/maintenance"), None),
+            Self::Delete(node) => (Method::DELETE, at(node, ""), None),
+        }
+    }
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Enroll(_) => f.write_str("create the node"),
+            Self::AddPort { mac, .. } => write!(f, "create port {mac}"),
+            Self::Patch(_, changes) => {
+                let paths: Vec<_> = changes.iter().filter_map(|it| it["path"].as_str()).collect();
+                write!(f, "patch {}", paths.join(", "))
+            }
+            Self::Provision(_, request) => write!(f, "request `{}`", request.target),
+            Self::Power(_, target) => write!(f, "request `{target}`"),
+            Self::StartMaintenance(..) => f.write_str("start maintenance"),
+            Self::EndMaintenance(_) => f.write_str("end maintenance"),
+            Self::Delete(_) => f.write_str("delete the node"),
+        }
+    }
+}
+
+impl fmt::Debug for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,169 @@
+//! What a server is to run, and how a node is told.
+
+use pyrite_api_spec::Verb;
+use pyrite_api_spec::wire::{Node, Properties, ProvisionRequest};
+use serde_json::{Value, json};
+
+use crate::Call;
+use crate::patch::{Patch, shows};
+
+/// Where Ironic's own image write would run.
+const CUSTOM_STEP_PRIORITY: u8 = 80;
+const RAMDISK: &str = "ramdisk";
+const CUSTOM_AGENT: &str = "custom-agent";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Deployment {
+    pub instance_uuid: String,
+    /// Only a custom deployment may go without.
+    pub image: Option<ImageSource>,
+    /// A deploy step of the agent, to run in place of the image write.
+    pub custom_step: Option<String>,
+    /// Ironic's root device hints.
+    pub root_device: Properties,
+    pub secure_boot: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ImageSource {
+    Disk { url: String, format: Option<String>, checksum: Checksum },
+    LiveIso { url: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Checksum {
+    /// An OCI image brings its own digest.
+    None,
+    /// A value or a URL, whose algorithm Ironic works out.
+    Detect(String),
+    Known {
+        algorithm: String,
+        value: String,
+    },
+}
+
+impl Deployment {
+    /// The patch that readies an available node for this, if it is not ready yet.
+    pub(crate) fn patch(&self, node: &Node) -> Option<Call> {
+        let mut patch = Patch::default();
+        if node.instance_uuid.as_ref().is_some_and(|other| *other != self.instance_uuid) {
+            // Ironic will not replace one instance by another in a single request.
+            return forget_instance(node);
+        }
+        patch.field("instance_uuid", node.instance_uuid.clone(), self.instance_uuid.clone());
+        patch.keys("instance_info", &node.instance_info, self.instance_info());
+        let current = node.deploy_interface.as_deref();
+        match self.deploy_interface() {
+            Some(wanted) => patch.field("deploy_interface", current, wanted),
+            // Removing it brings back Ironic's default, whichever that is.
+            None if matches!(current, Some(RAMDISK | CUSTOM_AGENT)) => {
+                patch.field("deploy_interface", current, Value::Null);
+            }
+            None => {}
+        }
+        patch.keys(
+            "driver_info",
+            &node.driver_info,
+            [("force_persistent_boot_device", json!("Default"))],
+        );
+        patch.into_call(node)
+    }
+
+    /// Whether the node was deployed from this image.
+    pub(crate) fn is_on(&self, node: &Node) -> bool {
+        let (key, url) = match &self.image {
+            Some(ImageSource::Disk { url, .. }) => ("image_source", url),
+            Some(ImageSource::LiveIso { url }) => ("boot_iso", url),
+            None => return node.instance_uuid.as_ref() == Some(&self.instance_uuid),
+        };
+        node.instance_info.get(key).is_some_and(|shown| shows(shown, &json!(url)))
+    }
+
+    pub(crate) fn request(&self) -> ProvisionRequest {
+        let mut request = ProvisionRequest::from(Verb::Active);
+        request.deploy_steps.extend(self.custom_step.iter().map(|step| {
+            json!({"interface": "deploy", "step": step, "args": {}, "priority": CUSTOM_STEP_PRIORITY})
+        }));
+        request
+    }
+
+    /// A live ISO has no disk to put one on.
+    pub fn takes_config_drive(&self) -> bool {
+        self.deploy_interface() != Some(RAMDISK)
+    }
+
+    fn deploy_interface(&self) -> Option<&'static str> {
+        match (&self.custom_step, &self.image) {
+            (Some(_), _) => Some(CUSTOM_AGENT),
+            (None, Some(ImageSource::LiveIso { .. })) => Some(RAMDISK),
+            (None, _) => None,
+        }
+    }
+
+    fn instance_info(&self) -> [(&'static str, Value); 8] {
+        let (mut iso, mut source, mut disk_format) = (None, None, None);
+        let (mut detected, mut hash) = (None, None);
+        match &self.image {
+            Some(ImageSource::LiveIso { url }) => iso = Some(url),
+            Some(ImageSource::Disk { url, format, checksum }) => {
+                (source, disk_format) = (Some(url), format.as_ref());
+                match checksum {
+                    Checksum::None => {}
+                    Checksum::Detect(value) => detected = Some(value),
+                    Checksum::Known { algorithm, value } => hash = Some((algorithm, value)),
+                }
+            }
+            None => {}
+        }
+        let (algorithm, value) = hash.unzip();
+        let capabilities =
+            if self.secure_boot { json!({"secure_boot": "true"}) } else { json!({}) };
+        [
+            ("capabilities", capabilities),
+            ("root_device", json!(self.root_device)),
+            ("boot_iso", json!(iso)),
+            ("image_source", json!(source)),
+            ("image_disk_format", json!(disk_format)),
+            ("image_checksum", json!(detected)),
+            ("image_os_hash_algo", json!(algorithm)),
+            ("image_os_hash_value", json!(value)),
+        ]
+    }
+}
+
+/// Undoes [`Deployment::patch`] on a node that was never deployed. Ironic then refuses a request
+/// to deploy that is still on its way.
+pub(crate) fn forget_instance(node: &Node) -> Option<Call> {
+    node.instance_uuid.as_ref()?;
+    let mut patch = Patch::default();
+    patch.field("instance_uuid", node.instance_uuid.clone(), Value::Null);
+    patch.field("instance_info", node.instance_info.clone(), json!({}));
+    patch.into_call(node)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn image_keys(image: ImageSource) -> Vec<&'static str> {
+        let deployment = Deployment { image: Some(image), ..Deployment::default() };
+        let set = deployment.instance_info().into_iter().filter(|(_, value)| value.is_string());
+        set.map(|(key, _)| key).collect()
+    }
+
+    #[test]
+    fn each_checksum_form_sets_only_its_own_keys() {
+        let disk = |checksum| ImageSource::Disk { url: "u".into(), format: None, checksum };
+        assert_eq!(image_keys(disk(Checksum::None)), ["image_source"]);
+        assert_eq!(
+            image_keys(disk(Checksum::Detect("c".into()))),
+            ["image_source", "image_checksum"]
+        );
+        assert_eq!(
+            image_keys(disk(Checksum::Known { algorithm: "sha256".into(), value: "c".into() })),
+            ["image_source", "image_os_hash_algo", "image_os_hash_value"]
+        );
+        assert_eq!(image_keys(ImageSource::LiveIso { url: "u".into() }), ["boot_iso"]);
+    }
+}

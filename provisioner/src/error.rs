@@ -1,0 +1,64 @@
+use http::StatusCode;
+use pyrite_api_spec::ErrorEnvelope;
+
+/// Why a request to Ironic did not succeed, sorted by what the caller should do about it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("not found: {0}")]
+    NotFound(String),
+    /// 409, whatever the cause. Look again, and decide again.
+    #[error("Ironic is busy: {0}")]
+    Busy(String),
+    /// Ironic understood and said no. The same request will get the same answer.
+    #[error("Ironic refused: {0}")]
+    Refused(String),
+    /// No usable answer. A write may have landed all the same.
+    #[error("Ironic is unavailable: {0}")]
+    Unavailable(String),
+}
+
+/// A proxy's error page can be long, and ends up in logs and statuses.
+const LONGEST_MESSAGE: usize = 1000;
+
+impl Error {
+    pub(crate) fn from_reply(status: StatusCode, body: &[u8]) -> Self {
+        let Ok(envelope) = serde_json::from_slice::<ErrorEnvelope>(body) else {
+            // A 404 from a proxy in front of Ironic says nothing about any node.
+            return Self::Unavailable(format!("HTTP {status}, without Ironic's error body"));
+        };
+        let sentence: String = envelope.into_sentence().chars().take(LONGEST_MESSAGE).collect();
+        match status.as_u16() {
+            404 => Self::NotFound(sentence),
+            409 => Self::Busy(sentence),
+            400 | 403 | 405 | 406 | 413 | 422 => Self::Refused(sentence),
+            _ => Self::Unavailable(format!("HTTP {status}: {sentence}")),
+        }
+    }
+}
+
+/// Turns "not found" into an ordinary answer.
+pub(crate) fn found<T>(reply: Result<T, Error>) -> Result<Option<T>, Error> {
+    match reply {
+        Ok(value) => Ok(Some(value)),
+        Err(Error::NotFound(_)) => Ok(None),
+        Err(other) => Err(other),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_ironic_itself_can_say_that_a_node_is_gone() {
+        let ironic =
+            br#"{"error_message": "{\"faultcode\": \"Client\", \"faultstring\": \"gone\"}"}"#;
+        assert_eq!(
+            Error::from_reply(StatusCode::NOT_FOUND, ironic),
+            Error::NotFound("gone".into())
+        );
+        let proxy = Error::from_reply(StatusCode::NOT_FOUND, b"<h1>no such backend</h1>");
+        assert!(matches!(proxy, Error::Unavailable(_)), "{proxy}");
+    }
+}

@@ -1,0 +1,83 @@
+//! Putting an image on a server, taking it off, and taking over one that already runs.
+
+use pyrite_api_spec::wire::Node;
+use pyrite_api_spec::{ProvisionState as State, Verb};
+
+use super::{Activity, Next, Waiting, failed, resting, start, stranded, when_unlocked};
+use crate::deployment::forget_instance;
+use crate::patch::Patch;
+use crate::{Call, Deployment};
+
+/// Whether Ironic erases the disks between deployments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cleaning {
+    Automated,
+    Disabled,
+}
+
+/// Cleans the node if it is new, then deploys. The way out of a failure is [`deprovision`].
+///
+/// The caller adds any config drive to the `active` request.
+pub fn provision(node: &Node, deployment: &Deployment) -> Next {
+    let gave_up = |what| match failed(node, what, Next::Done) {
+        Next::Failed { reason, .. } => Next::Failed { reason, retry: None },
+        waiting => waiting,
+    };
+    match resting(node) {
+        Err(waiting) => Next::Wait(waiting),
+        Ok(State::Manageable) => start(node, Verb::Provide),
+        Ok(State::InspectFailed | State::AdoptFailed) => start(node, Verb::Manage),
+        Ok(State::Available) => match deployment.patch(node) {
+            Some(patch) => when_unlocked(node, patch),
+            None => start(node, deployment.request()),
+        },
+        Ok(State::Active) if deployment.is_on(node) => Next::Done,
+        Ok(State::CleanFailed) => gave_up("Cleaning"),
+        Ok(State::DeployFailed) => gave_up("Deployment"),
+        Ok(state) => stranded(state, "Deployment"),
+    }
+}
+
+/// Done once the node is available, which with automated cleaning means that it has been cleaned.
+pub fn deprovision(node: &Node, cleaning: Cleaning) -> Next {
+    // The setting must be right before anything that could start cleaning.
+    let mut setting = Patch::default();
+    setting.field("automated_clean", node.automated_clean, cleaning == Cleaning::Automated);
+    let setting = setting.into_call(node);
+    if node.status.provision_state == Some(State::DeployWait) {
+        return match setting {
+            None => start(node, Verb::Deleted),
+            Some(_) => Next::Wait(Waiting::Activity(Activity::Deployment)),
+        };
+    }
+    let send = |verb| setting.map_or_else(|| start(node, verb), |call| when_unlocked(node, call));
+    match resting(node) {
+        Err(waiting) => Next::Wait(waiting),
+        Ok(State::Available) => {
+            forget_instance(node).map_or(Next::Done, |call| when_unlocked(node, call))
+        }
+        Ok(State::Manageable) => send(Verb::Provide),
+        Ok(State::InspectFailed | State::AdoptFailed) => start(node, Verb::Manage),
+        Ok(State::CleanFailed) => failed(node, "Cleaning", start(node, Verb::Manage)),
+        Ok(State::Error) => failed(node, "Teardown", send(Verb::Deleted)),
+        Ok(State::Enroll) => stranded(State::Enroll, "Deprovisioning"),
+        Ok(_) => send(Verb::Deleted),
+    }
+}
+
+/// Makes the node active without touching the server. It never sends a verb that erases or boots.
+pub fn adopt(node: &Node) -> Next {
+    match resting(node) {
+        Err(waiting) => Next::Wait(waiting),
+        Ok(State::Manageable) => start(node, Verb::Adopt),
+        Ok(State::Available | State::InspectFailed | State::CleanFailed) => {
+            start(node, Verb::Manage)
+        }
+        Ok(State::AdoptFailed) => failed(node, "Adoption", start(node, Verb::Adopt)),
+        // Left over from a removal that was called off.
+        Ok(State::Active) if node.status.maintenance && node.status.fault.is_none() => {
+            when_unlocked(node, Call::EndMaintenance(node.status.uuid))
+        }
+        Ok(_) => Next::Done,
+    }
+}

@@ -1,0 +1,159 @@
+//! Idempotent host operations: each looks at a node and says what to do next.
+
+mod deploy;
+mod inspect;
+mod power;
+mod register;
+mod remove;
+
+use std::fmt;
+
+use pyrite_api_spec::wire::{Node, NodeStatus, ProvisionRequest};
+use pyrite_api_spec::{ProvisionState as State, Verb};
+
+pub use deploy::{Cleaning, adopt, deprovision, provision};
+pub use inspect::{Inventory, inspect, start_inspection};
+pub use power::{Power, power, power_off_for_removal};
+pub use register::{BootMode, Enrollment, Login, Ramdisk, configure, enroll, host_uid, verify};
+pub use remove::{Interrupt, remove};
+
+use crate::Call;
+
+/// What an operation needs next.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Next {
+    Done,
+    /// Ask again when the node has changed.
+    Wait(Waiting),
+    Call(Call),
+    /// The operation cannot go on by itself. `retry` is the way out, for when the caller has
+    /// reported the failure and chooses to try again. Without one, a person must step in.
+    Failed {
+        reason: String,
+        retry: Option<Box<Next>>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Waiting {
+    /// Ironic is doing this to the node.
+    Activity(Activity),
+    Lock,
+    PowerChange,
+    /// The running step cannot be interrupted; Ironic aborts when it ends.
+    DeferredAbort,
+    Fault(String),
+    UnknownState,
+}
+
+/// Work that Ironic does on a node, whether it holds the lock or waits for the agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activity {
+    Verification,
+    Inspection,
+    Cleaning,
+    Deployment,
+    Teardown,
+    Adoption,
+    Rescue,
+    Servicing,
+}
+
+impl Activity {
+    /// `None` if the node is in a state that lasts until the next verb.
+    pub fn of(status: &NodeStatus) -> Option<Self> {
+        Some(match status.provision_state? {
+            State::Verifying => Self::Verification,
+            State::Inspecting | State::InspectWait => Self::Inspection,
+            State::Cleaning | State::CleanWait | State::CleanHold => Self::Cleaning,
+            State::Deploying | State::DeployWait | State::DeployHold => Self::Deployment,
+            State::Deleting => Self::Teardown,
+            State::Adopting => Self::Adoption,
+            State::Rescuing | State::RescueWait | State::Unrescuing => Self::Rescue,
+            State::Servicing | State::ServiceWait | State::ServiceHold => Self::Servicing,
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for Waiting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Activity(activity) => {
+                write!(f, "Ironic to finish {}", format!("{activity:?}").to_lowercase())
+            }
+            Self::Lock => f.write_str("Ironic to release the node, which is locked"),
+            Self::PowerChange => f.write_str("a power change to finish"),
+            Self::DeferredAbort => f.write_str("a step that cannot be interrupted to end"),
+            Self::Fault(fault) => write!(f, "Ironic to clear the node's fault ({fault})"),
+            Self::UnknownState => {
+                f.write_str("the node to leave a state that pyrite does not know")
+            }
+        }
+    }
+}
+
+/// The node's state if it is at rest, or else what to wait for.
+fn resting(node: &Node) -> Result<State, Waiting> {
+    match Activity::of(&node.status) {
+        Some(activity) => Err(Waiting::Activity(activity)),
+        None => node.status.provision_state.ok_or(Waiting::UnknownState),
+    }
+}
+
+/// Whether the node uses the provisioning network, and so counts against a limit on busy hosts.
+pub fn takes_capacity(status: &NodeStatus) -> bool {
+    use Activity::{Cleaning, Deployment, Inspection, Teardown};
+    matches!(Activity::of(status), Some(Inspection | Cleaning | Deployment | Teardown))
+        && status.boot_interface.as_deref().is_none_or(crate::Bmc::is_network_boot)
+}
+
+/// A locked node would only answer 409.
+fn when_unlocked(node: &Node, call: Call) -> Next {
+    match (&node.status.target_power_state, &node.status.reservation) {
+        (Some(_), Some(_)) => Next::Wait(Waiting::PowerChange),
+        (None, Some(_)) => Next::Wait(Waiting::Lock),
+        (_, None) => Next::Call(call),
+    }
+}
+
+/// Sends a verb that starts work. In maintenance Ironic would accept it and then stall.
+fn start(node: &Node, request: impl Into<ProvisionRequest>) -> Next {
+    let uuid = node.status.uuid;
+    match node.status.fault.as_deref() {
+        // Ironic ends this one by itself when the BMC answers again.
+        Some(fault @ "power failure") => Next::Wait(Waiting::Fault(fault.into())),
+        _ if node.status.maintenance => when_unlocked(node, Call::EndMaintenance(uuid)),
+        _ => when_unlocked(node, Call::Provision(uuid, request.into())),
+    }
+}
+
+fn abort(node: &Node) -> Next {
+    let current = match Activity::of(&node.status) {
+        Some(Activity::Cleaning) => &node.clean_step,
+        Some(Activity::Deployment) => &node.deploy_step,
+        _ => &node.service_step,
+    };
+    if current.as_ref().and_then(|step| step.get("abort_after")).is_some_and(|flag| flag == true) {
+        return Next::Wait(Waiting::DeferredAbort);
+    }
+    when_unlocked(node, Call::Provision(node.status.uuid, Verb::Abort.into()))
+}
+
+/// Ironic enters a failed state first and stores the reason before it unlocks, or loses it.
+fn failed(node: &Node, what: &str, retry: Next) -> Next {
+    let reason = match (&node.status.last_error, &node.status.reservation) {
+        (Some(reason), _) => reason,
+        (None, Some(_)) => return Next::Wait(Waiting::Lock),
+        (None, None) => "Ironic gave no reason; see its log",
+    };
+    Next::Failed { reason: format!("{what} failed: {reason}"), retry: Some(Box::new(retry)) }
+}
+
+/// The node is in a state that this operation has no safe way out of.
+fn stranded(state: State, what: &str) -> Next {
+    let reason = format!("{what} cannot start while the node is in state `{state}`");
+    Next::Failed { reason, retry: None }
+}

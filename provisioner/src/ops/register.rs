@@ -1,0 +1,195 @@
+//! Creating a node, keeping its settings in step, and having Ironic verify its BMC.
+
+use pyrite_api_spec::wire::{Node, Properties};
+use pyrite_api_spec::{ProvisionState as State, Verb};
+use serde_json::{Value, json};
+
+use super::{Activity, Cleaning, Next, Waiting, failed, resting, start, when_unlocked};
+use crate::patch::Patch;
+use crate::{Bmc, Call, Credentials};
+
+/// The key in `extra` that marks a node as created by pyrite.
+const CREATED_FOR: &str = "pyrite_host_uid";
+
+/// What a node's settings should be.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Enrollment {
+    pub name: String,
+    pub host_uid: String,
+    pub bmc: Bmc,
+    pub credentials: Credentials,
+    pub verify_certificate: bool,
+    pub boot_mode: BootMode,
+    pub architecture: String,
+    pub cleaning: Cleaning,
+    pub inspect_out_of_band: bool,
+    pub disable_power_off: bool,
+    pub ramdisk: Ramdisk,
+    pub network_data: Option<Properties>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BootMode {
+    Uefi,
+    UefiSecure,
+    Legacy,
+}
+
+/// Where the agent's images are. What is missing is left to Ironic's own settings.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Ramdisk {
+    pub kernel_and_initrd: Option<(String, String)>,
+    pub iso: Option<String>,
+}
+
+/// Ironic never shows a password, so only the caller knows whether it has the present one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Login {
+    Sent,
+    Unsent,
+}
+
+impl Enrollment {
+    pub fn new(name: String, host_uid: String, bmc: Bmc, credentials: Credentials) -> Self {
+        Self {
+            name,
+            host_uid,
+            bmc,
+            credentials,
+            verify_certificate: true,
+            boot_mode: BootMode::Uefi,
+            architecture: std::env::consts::ARCH.into(),
+            cleaning: Cleaning::Automated,
+            inspect_out_of_band: false,
+            disable_power_off: false,
+            ramdisk: Ramdisk::default(),
+            network_data: None,
+        }
+    }
+
+    fn driver_info(&self) -> Vec<(&'static str, Value)> {
+        let iso = self.ramdisk.iso.as_ref().filter(|_| !self.bmc.boots_from_network());
+        let (kernel, initrd) =
+            self.ramdisk.kernel_and_initrd.clone().filter(|_| iso.is_none()).unzip();
+        let mut info = self.bmc.location(self.verify_certificate);
+        if iso.is_some() || kernel.is_some() {
+            let images = [json!(iso), json!(kernel), json!(initrd)];
+            info.extend(["deploy_iso", "deploy_kernel", "deploy_ramdisk"].into_iter().zip(images));
+        }
+        info
+    }
+
+    /// Capabilities that others have set are kept.
+    fn properties(&self, current: &Properties) -> [(&'static str, Value); 2] {
+        let ours = match self.boot_mode {
+            BootMode::Uefi => "boot_mode:uefi",
+            BootMode::UefiSecure => "boot_mode:uefi,secure_boot:true",
+            BootMode::Legacy => "boot_mode:bios",
+        };
+        let capabilities = current.get("capabilities").and_then(Value::as_str).unwrap_or_default();
+        let foreign = capabilities.split(',').filter(|item| {
+            !item.is_empty() && !item.starts_with("boot_mode:") && !item.starts_with("secure_boot:")
+        });
+        let capabilities = foreign.chain([ours]).collect::<Vec<_>>().join(",");
+        [("capabilities", json!(capabilities)), ("cpu_arch", json!(self.architecture))]
+    }
+
+    fn inspect_interface(&self) -> &'static str {
+        if self.inspect_out_of_band { "redfish" } else { "agent" }
+    }
+}
+
+/// The host that pyrite created this node for, if it did.
+pub fn host_uid(node: &Node) -> Option<&str> {
+    node.extra.get(CREATED_FOR)?.as_str()
+}
+
+/// Creates the node with all of its settings, so that no patch need follow.
+pub fn enroll(wanted: &Enrollment) -> Call {
+    let object = |pairs: Vec<(&str, Value)>| -> Properties {
+        let set = pairs.into_iter().filter(|(_, value)| !value.is_null());
+        set.map(|(key, value)| (key.to_owned(), value)).collect()
+    };
+    let mut driver_info = wanted.driver_info();
+    driver_info.extend(wanted.bmc.login(&wanted.credentials));
+    let mut fields = vec![
+        ("name", json!(wanted.name)),
+        ("driver", json!(wanted.bmc.driver())),
+        ("driver_info", object(driver_info).into()),
+        ("properties", object(wanted.properties(&Properties::new()).into()).into()),
+        ("extra", json!({CREATED_FOR: wanted.host_uid})),
+        ("boot_interface", json!(wanted.bmc.boot_interface())),
+        ("inspect_interface", json!(wanted.inspect_interface())),
+        ("automated_clean", json!(wanted.cleaning == Cleaning::Automated)),
+        // Left out when false, because an Ironic before 1.95 refuses the field.
+        ("disable_power_off", json!(wanted.disable_power_off.then_some(true))),
+        ("network_data", json!(wanted.network_data)),
+    ];
+    fields.extend(wanted.bmc.interfaces().iter().map(|(field, value)| (*field, json!(value))));
+    Call::Enroll(object(fields).into())
+}
+
+/// Brings the node's settings in step. A node that Ironic is working on cannot be patched.
+pub fn configure(node: &Node, wanted: &Enrollment, login: Login) -> Next {
+    let state = match resting(node) {
+        Ok(state) => state,
+        Err(waiting) => return Next::Wait(waiting),
+    };
+    if node.driver != wanted.bmc.driver() {
+        // A node that never reached its BMC holds nothing worth keeping.
+        if state == State::Enroll && node.instance_uuid.is_none() {
+            return when_unlocked(node, Call::Delete(node.status.uuid));
+        }
+        let reason = format!(
+            "the node has driver {}, but the BMC address needs {}; detach the host to change it",
+            node.driver,
+            wanted.bmc.driver()
+        );
+        return Next::Failed { reason, retry: None };
+    }
+
+    let mut patch = Patch::default();
+    patch.field("name", node.status.name.clone(), wanted.name.clone());
+    patch.keys("driver_info", &node.driver_info, wanted.driver_info());
+    if login == Login::Unsent {
+        patch.keys("driver_info", &Properties::new(), wanted.bmc.login(&wanted.credentials));
+    }
+    patch.keys("properties", &node.properties, wanted.properties(&node.properties));
+    patch.field("automated_clean", node.automated_clean, wanted.cleaning == Cleaning::Automated);
+    patch.field(
+        "disable_power_off",
+        node.disable_power_off.unwrap_or(false),
+        wanted.disable_power_off,
+    );
+    if let Some(network_data) = &wanted.network_data {
+        patch.field("network_data", node.network_data.clone(), network_data.clone());
+    }
+    // Ironic changes interfaces only on a node that runs nothing.
+    if matches!(state, State::Enroll | State::Manageable | State::Available) {
+        patch.field(
+            "boot_interface",
+            node.status.boot_interface.clone(),
+            wanted.bmc.boot_interface(),
+        );
+        patch.field(
+            "inspect_interface",
+            node.inspect_interface.clone(),
+            wanted.inspect_interface(),
+        );
+    }
+    patch.into_call(node).map_or(Next::Done, |call| when_unlocked(node, call))
+}
+
+/// Has Ironic log in to the BMC of a new node.
+pub fn verify(node: &Node) -> Next {
+    match node.status.provision_state {
+        Some(State::Enroll) if node.status.last_error.is_some() => {
+            failed(node, "Access to the BMC", start(node, Verb::Manage))
+        }
+        Some(State::Enroll) => start(node, Verb::Manage),
+        Some(State::Verifying) => Next::Wait(Waiting::Activity(Activity::Verification)),
+        Some(_) => Next::Done,
+        None => Next::Wait(Waiting::UnknownState),
+    }
+}

@@ -1,0 +1,58 @@
+//! Removing a node while leaving its server as it is: both a detach and the end of a deletion.
+
+use pyrite_api_spec::wire::Node;
+use pyrite_api_spec::{Microversion, ProvisionState as State, Verb};
+
+use super::{Next, Waiting, abort, resting, when_unlocked};
+use crate::Call;
+use crate::deployment::forget_instance;
+
+const REASON: &str = "pyrite is removing this node";
+
+/// What may be done to work in progress.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interrupt {
+    /// Let it end.
+    Never,
+    /// Abort it where this version of Ironic can, and let the rest end.
+    Abort(Microversion),
+    /// Also undeploy a waiting deployment that cannot be aborted. That starts cleaning, which is
+    /// aborted in turn, but may have erased the disk by then.
+    AbortOrUndeploy(Microversion),
+}
+
+/// Never `Done`: the node is gone when a look-up no longer finds it.
+pub fn remove(node: &Node, interrupt: Interrupt) -> Next {
+    let uuid = node.status.uuid;
+    let waiting = match resting(node) {
+        Ok(State::Enroll | State::Manageable | State::Available) => {
+            return when_unlocked(node, forget_instance(node).unwrap_or(Call::Delete(uuid)));
+        }
+        Ok(_) if node.status.maintenance => return when_unlocked(node, Call::Delete(uuid)),
+        Ok(_) => return when_unlocked(node, Call::StartMaintenance(uuid, REASON)),
+        Err(waiting) => waiting,
+    };
+    let (Interrupt::Abort(version) | Interrupt::AbortOrUndeploy(version)) = interrupt else {
+        return Next::Wait(waiting);
+    };
+    match node.status.provision_state {
+        Some(State::DeployWait) if version < Microversion::ABORT_DEPLOYMENT => match interrupt {
+            Interrupt::AbortOrUndeploy(_) => {
+                when_unlocked(node, Call::Provision(uuid, Verb::Deleted.into()))
+            }
+            _ => Next::Wait(waiting),
+        },
+        Some(
+            State::InspectWait
+            | State::CleanWait
+            | State::CleanHold
+            | State::DeployWait
+            | State::DeployHold
+            | State::ServiceWait
+            | State::ServiceHold
+            | State::RescueWait,
+        ) => abort(node),
+        Some(_) => Next::Wait(Waiting::Lock),
+        None => Next::Wait(waiting),
+    }
+}
