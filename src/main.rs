@@ -1,1 +1,104 @@
-fn main() {}
+//! The `pyrite` command: arguments and wiring only.
+
+mod operator;
+mod sim;
+
+use std::ffi::OsString;
+use std::io::{IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+/// An Ironic simulator, a Metal3 operator, and scenarios that play them against each other.
+#[derive(Parser)]
+#[command(name = "pyrite", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve a simulated Ironic, with an admin API for delays, pauses and faults
+    Sim(sim::Args),
+    /// Manage BareMetalHosts on real or simulated Ironic
+    Operator(operator::Args),
+    /// Print the CustomResourceDefinitions as YAML
+    Crds,
+}
+
+/// Why a command did not succeed.
+enum Failure {
+    /// Bad usage or input: exit status 2.
+    Usage(anyhow::Error),
+    /// A failed check or run: exit status 1.
+    Run(anyhow::Error),
+}
+
+fn main() -> ExitCode {
+    let (status, error) = match run(Cli::parse_from(arguments()).command) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Run(error)) => (1, error),
+        Err(Failure::Usage(error)) => (2, error),
+    };
+    // With stderr closed there is nobody left to tell.
+    let _ = writeln!(std::io::stderr(), "error: {error:#}");
+    ExitCode::from(status)
+}
+
+fn run(command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Sim(args) => serve(sim::run(args)),
+        Command::Operator(args) => serve(operator::run(args)),
+        Command::Crds => print(&pyrite_operator::crd::definitions_yaml()),
+    }
+}
+
+/// Under the Go operator's name the binary is the operator, so that its manifests need no change.
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    let name = arguments.first().and_then(|program| Path::new(program).file_name());
+    if name.is_some_and(|name| name == "baremetal-operator") {
+        arguments.insert(1, "operator".into());
+    }
+    arguments
+}
+
+/// Runs a command that uses the network and writes a log.
+fn serve(command: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
+    tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_target(false)
+        .with_ansi(std::io::stderr().is_terminal())
+        .with_writer(std::io::stderr)
+        .init();
+    let runtime = tokio::runtime::Runtime::new().map_err(|error| Failure::Run(error.into()))?;
+    runtime.block_on(command)
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+fn print(text: &str) -> Result<(), Failure> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Failure::Run(error.into()))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Listens for SIGTERM and SIGINT from now on. The future ends at the first of them.
+fn stop_signal() -> Result<impl Future<Output = ()>, Failure> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let listen = |kind| signal(kind).map_err(|error| Failure::Run(error.into()));
+    let (mut terminate, mut interrupt) =
+        (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}

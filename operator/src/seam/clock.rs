@@ -1,3 +1,4 @@
+use futures::FutureExt;
 use futures::future::BoxFuture;
 use jiff::Timestamp;
 
@@ -6,5 +7,32 @@ pub trait Clock: Send + Sync {
     fn now(&self) -> Timestamp;
 
     /// Ends once [`Clock::now`] has reached `deadline`. Dropping the future cancels it.
-    fn sleep_until(&self, deadline: Timestamp) -> BoxFuture<'static, ()>;
+    fn sleep_until(&self, deadline: Timestamp, timer: Timer) -> BoxFuture<'static, ()>;
+}
+
+/// What a sleep is for. A simulation uses this to tell when nothing more will happen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Timer {
+    /// Work that is owed.
+    Work,
+    /// Another look at what was last read at `since`. It finds nothing unless something changed.
+    Look { since: Timestamp },
+    /// The next try at something that has failed `failures` times in a row.
+    Backoff { failures: u32 },
+}
+
+/// Real time.
+pub struct SystemClock;
+
+impl Clock for SystemClock {
+    #[expect(clippy::disallowed_methods, reason = "this is the clock that production passes in")]
+    fn now(&self) -> Timestamp {
+        Timestamp::now()
+    }
+
+    fn sleep_until(&self, deadline: Timestamp, _: Timer) -> BoxFuture<'static, ()> {
+        let left = self.now().duration_until(deadline).try_into().unwrap_or_default();
+        tokio::time::sleep(left).boxed()
+    }
 }

@@ -74,6 +74,18 @@ pub enum Request {
     Delete(Kind, Key, String),
 }
 
+impl Request {
+    /// The object that this is about.
+    pub fn target(&self) -> (Kind, Key) {
+        match self {
+            Self::Get(kind, key) | Self::Delete(kind, key, _) => (*kind, key.clone()),
+            Self::Create(kind, object)
+            | Self::Update(kind, object)
+            | Self::UpdateStatus(kind, object) => (*kind, Key::of(object)),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Failure {

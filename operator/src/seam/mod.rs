@@ -5,6 +5,8 @@
 
 mod clock;
 mod cluster;
+mod kubernetes;
 
-pub use clock::Clock;
+pub use clock::{Clock, SystemClock, Timer};
 pub use cluster::{Cluster, Failure, Key, Kind, Object, Request, Selection, WatchEvent};
+pub use kubernetes::{KubeCluster, RateLimit};

@@ -1,0 +1,122 @@
+//! Detaching: removing a host's node while its server stays as it is.
+
+use jiff::SignedDuration;
+use pyrite_api_spec::Verb;
+use pyrite_provisioner::Next;
+use pyrite_provisioner::ops::{self, Interrupt};
+
+use super::annotations::{DETACHED, Detach};
+use super::draft::{Draft, Flow, Halt};
+use super::{Event, Step, Wake, conditions};
+use crate::crd::{HostState, OperationalStatus};
+use crate::seam::Timer;
+
+const GARBLED: &str = "The value of the detached annotation is not understood, but the host counts \
+    as detached; leave it empty, or give JSON with force and deleteAction.";
+const FALLBACK: &str = "Ironic before API 1.110 cannot abort a deployment, so the forced detach \
+    undeploys the node and aborts the cleaning that follows. The disk may be erased.";
+const AFTER_REFUSAL: SignedDuration = SignedDuration::from_mins(1);
+
+impl Draft<'_> {
+    pub(super) fn detach_request(&self) -> Option<Detach> {
+        self.annotation(DETACHED).map(Detach::parse)
+    }
+
+    /// Says once that the annotation is garbled. The condition remembers that it was said.
+    pub(super) fn report_garbled_detach(&mut self) {
+        if self.detach_request().is_some_and(|detach| detach.garbled) {
+            if !conditions::note(&self.stored).contains(GARBLED) {
+                self.events.push(Event::warning("InvalidAnnotationValue", GARBLED));
+            }
+            self.notes.push(GARBLED.into());
+        }
+    }
+
+    /// Goes on only if the host is not detached, or must finish an operation first.
+    pub(super) fn detach_if_asked(&mut self) -> Flow<()> {
+        let was_detached = self.stored.operational_status == OperationalStatus::Detached;
+        match self.detach_request() {
+            _ if self.state() == HostState::Deleting => Ok(()),
+            // Stored first, because a host that reads as detached is deleted without cleaning.
+            None if was_detached => Err(Halt::Store),
+            None => Ok(()),
+            Some(detach) if detach.force || was_detached || !self.has_operation_to_finish()? => {
+                self.detach_now()
+            }
+            Some(_) => {
+                self.detach_pending = true;
+                self.notes.push("The host will detach when this operation has ended.".into());
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn detach_now<T>(&mut self) -> Flow<T> {
+        let was_detached = self.stored.operational_status == OperationalStatus::Detached;
+        self.standing = was_detached.then_some(OperationalStatus::Detached);
+        if let Some(node) = self.node()?.filter(|_| !was_detached) {
+            // Otherwise the image would be deployed again when the host is attached.
+            self.notice_finished_deployment(node)?;
+        }
+        self.remove_node()?;
+        self.standing = Some(OperationalStatus::Detached);
+        if !was_detached {
+            self.events.push(Event::new("Detached", "Ironic no longer manages the server"));
+        }
+        if self.is_terminating() {
+            self.notes.push("The deletion is held by deleteAction: delay.".into());
+        }
+        Err(Halt::Rest(Wake::OnChange))
+    }
+
+    /// Goes on only once a look-up by ID and by name finds no node.
+    pub(super) fn remove_node(&mut self) -> Flow<()> {
+        let Some(node) = self.node()? else { return Ok(()) };
+        let version = self.seen.ironic_version;
+        let (purpose, interrupt) = match self.detach_request() {
+            None => ("delete", Interrupt::Never),
+            Some(Detach { force: false, .. }) => ("detach", Interrupt::Never),
+            Some(_) if self.is_stable() => ("detach", Interrupt::Abort(version)),
+            Some(_) => ("detach", Interrupt::AbortOrUndeploy(version)),
+        };
+        let call = match ops::remove(node, interrupt) {
+            Next::Call(call) => call,
+            Next::Wait(waiting) => {
+                return self.wait_for(format!("{waiting}, to {purpose} the host"));
+            }
+            Next::Done | Next::Failed { .. } => return self.wait_for("the node to go"),
+        };
+        if let Some(why) = self.refusal(&call) {
+            // No error type that the CRD allows fits this, so it shows in the condition.
+            self.notes.push(format!("Cannot {purpose} the host: Ironic refused to {call}: {why}"));
+            let retry = self.seen.now.saturating_add(AFTER_REFUSAL).unwrap_or(self.seen.now);
+            return Err(Halt::Rest(Wake::At(retry, Timer::Backoff { failures: u32::MAX })));
+        }
+        let warning = (call.verb() == Some(Verb::Deleted))
+            .then(|| Event::warning("DetachFallback", FALLBACK));
+        let report = warning.and_then(|warning| self.memory.report_once(warning));
+        Err(Halt::Step(report.unwrap_or(Step::Ironic(call))))
+    }
+
+    fn is_stable(&self) -> bool {
+        use HostState::{Available, ExternallyProvisioned, Provisioned, Ready};
+        matches!(self.state(), Available | Ready | Provisioned | ExternallyProvisioned)
+    }
+
+    /// Once this is false it stays false while the node is removed, so the two never alternate.
+    fn has_operation_to_finish(&mut self) -> Flow<bool> {
+        let over = self.is_stable()
+            || self.is_terminating()
+            || self.stored.error_type.is_some()
+            || (self.state() == HostState::Provisioning && self.provisioning_is_cancelled());
+        if over || matches!(self.state(), HostState::None | HostState::Unmanaged) {
+            return Ok(!over);
+        }
+        Ok(match self.node()? {
+            Some(node) => !node.status.maintenance,
+            None => {
+                self.state() == HostState::Registering && self.status.provisioning.id.is_empty()
+            }
+        })
+    }
+}

@@ -1,0 +1,242 @@
+//! A decision in the making: the status as it should become, and the ways to end.
+
+use std::borrow::Cow;
+use std::convert::Infallible;
+
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use pyrite_api_spec::PowerState;
+use pyrite_api_spec::wire::Node;
+use pyrite_provisioner::{Bmc, Call};
+use serde_json::{Value, json};
+
+use super::{Decision, Event, Fact, Memory, Observed, Step, Wake, conditions};
+use crate::crd::{
+    BareMetalHost, BareMetalHostSpec, BareMetalHostStatus, BootMode, HostState, OperationHistory,
+    OperationTimes, OperationalStatus,
+};
+use crate::meta;
+use crate::seam::{Key, Kind, Request};
+
+/// How a decision ends.
+pub enum Halt {
+    Step(Step),
+    /// Store the draft before anything else happens.
+    Store,
+    /// Store the draft if it has changed; there is nothing else to do for now.
+    Rest(Wake),
+}
+
+/// `Flow<T>` yields a `T` or ends the decision. Plain `Flow` always ends it.
+pub type Flow<T = Infallible> = Result<T, Halt>;
+
+pub struct Draft<'a> {
+    pub seen: &'a Observed,
+    pub host: &'a BareMetalHost,
+    pub spec: &'a BareMetalHostSpec,
+    pub stored: Cow<'a, BareMetalHostStatus>,
+    pub status: BareMetalHostStatus,
+    pub memory: Memory,
+    /// Published if the draft is stored.
+    pub events: Vec<Event>,
+    /// Sentences for the `Progressing` condition.
+    pub notes: Vec<String>,
+    /// Set for a host that is delayed or detached. Otherwise the status follows from the rest.
+    pub standing: Option<OperationalStatus>,
+    /// A detach is waiting, so work may go on but nothing may be interrupted or torn down.
+    pub detach_pending: bool,
+    /// Kept out of every message.
+    pub password: Option<String>,
+    rests_on_cached_node: bool,
+}
+
+pub fn read<T>(fact: Fact) -> Flow<T> {
+    Err(Halt::Step(Step::Read(fact)))
+}
+
+/// The fact, if it has been read already.
+pub fn known<T>(value: Option<T>, fact: impl FnOnce() -> Fact) -> Flow<T> {
+    value.map_or_else(|| read(fact()), Ok)
+}
+
+pub fn write<T>(request: Request) -> Flow<T> {
+    Err(Halt::Step(Step::Write(request)))
+}
+
+pub fn edit<T>(host: Value) -> Flow<T> {
+    Err(Halt::Step(Step::Edit(host)))
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(seen: &'a Observed, host: &'a BareMetalHost) -> Self {
+        let stored = host.status.as_ref().map_or_else(Cow::default, Cow::Borrowed);
+        let mut draft = Self {
+            seen,
+            host,
+            spec: &host.spec,
+            status: stored.clone().into_owned(),
+            stored,
+            memory: seen.memory.clone(),
+            events: Vec::new(),
+            notes: Vec::new(),
+            standing: None,
+            detach_pending: false,
+            password: None,
+            rests_on_cached_node: false,
+        };
+        draft.review_error();
+        draft
+    }
+
+    pub fn key(&self) -> Key {
+        Key::of(&self.seen.raw)
+    }
+
+    pub fn state(&self) -> HostState {
+        self.status.provisioning.state
+    }
+
+    pub fn is_terminating(&self) -> bool {
+        self.host.metadata.deletion_timestamp.is_some()
+    }
+
+    pub fn annotation(&self, name: &str) -> Option<&'a str> {
+        meta::annotation(&self.seen.raw, name)
+    }
+
+    /// The time as Kubernetes stores it, in whole seconds.
+    pub fn time(&self) -> Time {
+        Time(Timestamp::from_second(self.seen.now.as_second()).unwrap_or(self.seen.now))
+    }
+
+    /// The host's node. One from the watcher will do to decide on waiting, but not on a write.
+    pub fn node(&mut self) -> Flow<Option<&'a Node>> {
+        let sighting = known(self.seen.facts.node.as_ref(), || Fact::Node)?;
+        self.rests_on_cached_node = !sighting.live;
+        let node = sighting.found.as_deref();
+        if let Some(power @ (PowerState::On | PowerState::Off)) =
+            node.and_then(|it| it.status.power_state)
+        {
+            self.status.powered_on = power == PowerState::On;
+        }
+        Ok(node)
+    }
+
+    /// An object in the host's namespace, from the cache if it is there.
+    pub fn object(&self, kind: Kind, name: &str) -> Flow<Option<&'a Value>> {
+        let sighting = self.seen.facts.objects.get(&(kind, name.to_owned()));
+        Ok(known(sighting, || Fact::Object(kind, name.into()))?.found.as_deref())
+    }
+
+    pub fn live_object(&self, kind: Kind, name: &str) -> Flow<Option<&'a Value>> {
+        let sighting = self.seen.facts.objects.get(&(kind, name.to_owned())).filter(|it| it.live);
+        Ok(known(sighting, || Fact::Object(kind, name.into()))?.found.as_deref())
+    }
+
+    /// Goes on only if the host may be busy, and is no longer stored as delayed.
+    pub fn take_slot(&mut self, node: &Node) -> Flow<()> {
+        let limited = node.status.boot_interface.as_deref().is_none_or(Bmc::is_network_boot);
+        if limited && !known(self.seen.facts.slot, || Fact::Slot)? {
+            self.standing = self.status.error_type.is_none().then_some(OperationalStatus::Delayed);
+            let limit = self.seen.settings.provisioning_limit;
+            return self.wait_for(format!("one of the {limit} provisioning slots"));
+        }
+        Ok(())
+    }
+
+    /// Stores a new state, which begins with no error.
+    pub fn enter<T>(&mut self, state: HostState) -> Flow<T> {
+        self.forget_errors();
+        self.enter_keeping_error(state)
+    }
+
+    pub fn enter_keeping_error<T>(&mut self, state: HostState) -> Flow<T> {
+        let (now, left) = (self.time(), self.state());
+        let history = &mut self.status.operation_history;
+        if let Some(times) = times_of(history, left).filter(|times| times.start.is_some()) {
+            times.end.get_or_insert(now.clone());
+        }
+        if let Some(times) = times_of(history, state) {
+            *times = OperationTimes { start: Some(now), end: None };
+        }
+        if matches!(state, HostState::Registering | HostState::Inspecting | HostState::Provisioning)
+        {
+            self.status.provisioning.boot_mode =
+                Some(self.spec.boot_mode.unwrap_or(BootMode::Uefi));
+        }
+        self.status.provisioning.state = state;
+        self.memory.inspection_started = false;
+        self.memory.power_requested = None;
+        Err(Halt::Store)
+    }
+
+    pub fn wait_for<T>(&mut self, what: impl std::fmt::Display) -> Flow<T> {
+        self.notes.push(format!("Waiting for {what}."));
+        Err(Halt::Rest(Wake::OnChange))
+    }
+
+    /// Why Ironic refused this very call a moment ago, if it did.
+    pub fn refusal(&self, call: &Call) -> Option<&'a str> {
+        let refusals = self.seen.facts.refusals.iter();
+        refusals.filter(|(refused, _)| refused == call).map(|(_, why)| why.as_str()).next()
+    }
+
+    pub fn conclude(mut self, halt: Halt) -> Decision {
+        let (step, events) = match halt {
+            Halt::Step(Step::Ironic(call)) => {
+                let events = Event::of_call(&call).into_iter().collect();
+                (Step::Ironic(call), events)
+            }
+            Halt::Step(step @ Step::Store(_)) => (step, self.events),
+            Halt::Step(step) => (step, Vec::new()),
+            Halt::Store | Halt::Rest(_) => {
+                self.complete_status();
+                self.memory.retried = false;
+                self.memory.reported = None;
+                match halt {
+                    Halt::Rest(wake) if self.status == *self.stored => {
+                        (Step::Rest(wake), Vec::new())
+                    }
+                    _ => (Step::Store(self.host_with_status()), self.events),
+                }
+            }
+        };
+        let changes_nothing = matches!(step, Step::Rest(_) | Step::Read(Fact::Object(..)));
+        let step = if self.rests_on_cached_node && !changes_nothing {
+            Step::Read(Fact::Node)
+        } else {
+            step
+        };
+        Decision { step, memory: self.memory, events }
+    }
+
+    fn complete_status(&mut self) {
+        self.status.operational_status = self.standing.unwrap_or(match self.state() {
+            _ if self.status.error_type.is_some() => OperationalStatus::Error,
+            HostState::None => OperationalStatus::None,
+            HostState::Unmanaged => OperationalStatus::Discovered,
+            _ => OperationalStatus::Ok,
+        });
+        let node = self.seen.facts.node.as_ref().and_then(|sighting| sighting.found.as_deref());
+        let (now, generation) = (self.time(), self.host.metadata.generation);
+        let note = self.redact(&self.notes.join(" "));
+        conditions::update(&mut self.status, node.map(|node| &node.status), note, generation, &now);
+    }
+
+    pub fn host_with_status(&mut self) -> Value {
+        self.status.last_updated = Some(self.time());
+        let mut host = Value::clone(&self.seen.raw);
+        meta::apply_changes(&mut host["status"], &json!(self.stored), json!(self.status));
+        host
+    }
+}
+
+fn times_of(history: &mut OperationHistory, state: HostState) -> Option<&mut OperationTimes> {
+    match state {
+        HostState::Registering => Some(&mut history.register),
+        HostState::Inspecting => Some(&mut history.inspect),
+        HostState::Provisioning => Some(&mut history.provision),
+        HostState::Deprovisioning => Some(&mut history.deprovision),
+        _ => None,
+    }
+}

@@ -1,0 +1,84 @@
+//! Kubernetes events about a host.
+
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use pyrite_api_spec::{PowerTarget, Verb};
+use pyrite_provisioner::Call;
+use serde_json::{Value, json};
+
+use crate::crd::ErrorType;
+use crate::meta;
+use crate::seam::{Kind, Request};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    pub reason: &'static str,
+    pub message: String,
+    severity: &'static str,
+}
+
+impl Event {
+    pub fn new(reason: &'static str, message: impl Into<String>) -> Self {
+        Self { reason, message: message.into(), severity: "Normal" }
+    }
+
+    pub fn warning(reason: &'static str, message: impl Into<String>) -> Self {
+        Self { severity: "Warning", ..Self::new(reason, message) }
+    }
+
+    /// Errors are of type Normal, as baremetal-operator's are.
+    pub(super) fn of_error(kind: ErrorType, message: &str) -> Self {
+        let reason = match kind {
+            ErrorType::ProvisionedRegistration => "ProvisionedRegistrationError",
+            ErrorType::Registration => "RegistrationError",
+            ErrorType::Inspection => "InspectionError",
+            ErrorType::Preparation => "PreparationError",
+            ErrorType::Provisioning => "ProvisioningError",
+            ErrorType::PowerManagement => "PowerManagementError",
+            ErrorType::Servicing => "ServicingError",
+        };
+        Self::new(reason, message)
+    }
+
+    /// What to say once Ironic has accepted this call.
+    pub(super) fn of_call(call: &Call) -> Option<Self> {
+        let (reason, message) = match (call, call.verb()) {
+            (Call::Enroll(_), _) => ("Registered", "Ironic has a node for the host"),
+            (Call::Power(_, PowerTarget::On), _) => ("PowerOn", "Switching the server on"),
+            (Call::Power(_, PowerTarget::SoftOff), _) => ("PowerOff", "Shutting the server down"),
+            (Call::Power(..), _) => ("PowerOff", "Switching the server off"),
+            (_, Some(Verb::Inspect)) => ("InspectionStarted", "Inspecting the hardware"),
+            (_, Some(Verb::Active)) => ("ProvisioningStarted", "Deploying the image"),
+            (_, Some(Verb::Deleted)) => {
+                ("DeprovisioningStarted", "Taking the image off the server")
+            }
+            _ => return None,
+        };
+        Some(Self::new(reason, message))
+    }
+
+    /// A core event, because Metal3's role grants nothing in `events.k8s.io`.
+    pub fn request(&self, host: &Value, now: Timestamp) -> Request {
+        let namespace = &host["metadata"]["namespace"];
+        let mut involved = meta::reference_to(host);
+        involved["namespace"] = namespace.clone();
+        let mut event = json!({
+            "apiVersion": Kind::EVENT.api_version,
+            "kind": Kind::EVENT.name,
+            "metadata": {"generateName": format!("{}-", self.reason), "namespace": namespace},
+            "involvedObject": involved,
+            "reason": self.reason,
+            "message": self.message,
+            "type": self.severity,
+            "count": 1,
+            "firstTimestamp": Time(now),
+            "lastTimestamp": Time(now),
+            "source": {"component": "metal3-baremetal-controller"},
+            "reportingComponent": "metal3.io/baremetal-controller",
+        });
+        if let Some(consumer) = host["spec"].get("consumerRef") {
+            event["related"] = consumer.clone();
+        }
+        Request::Create(Kind::EVENT, event)
+    }
+}

@@ -1,0 +1,110 @@
+//! From `inspecting` through `preparing`, and the HardwareData that results.
+
+use pyrite_provisioner::Next;
+use pyrite_provisioner::ops::{self, Activity, Inventory};
+use serde_json::json;
+
+use super::annotations::INSPECT;
+use super::draft::{Draft, Flow, edit, known, write};
+use super::intake::hardware_in;
+use super::{Event, Fact, inventory};
+use crate::crd::{ErrorType, HardwareDetails, HostState, InspectionMode};
+use crate::meta;
+use crate::seam::{Kind, Request};
+
+const ERROR: ErrorType = ErrorType::Inspection;
+
+impl Draft<'_> {
+    pub(super) fn inspection_is_disabled(&self) -> bool {
+        self.spec.inspection_mode == Some(InspectionMode::Disabled)
+            || self.annotation(INSPECT) == Some("disabled")
+    }
+
+    pub(super) fn inspection_is_requested(&self) -> bool {
+        self.annotation(INSPECT).is_some() && !self.inspection_is_disabled()
+    }
+
+    pub(super) fn skip_inspection(&mut self) -> Flow {
+        self.events.push(Event::new("InspectionSkipped", "Inspection is disabled for this host"));
+        self.enter(HostState::Preparing)
+    }
+
+    pub(super) fn inspect(&mut self) -> Flow {
+        let node = self.registered_node()?;
+        let running = Activity::of(&node.status) == Some(Activity::Inspection);
+        if self.inspection_is_disabled() && !running {
+            return self.skip_inspection();
+        }
+        let requested = self.inspection_is_requested();
+        if requested && (running || self.memory.inspection_started) {
+            self.memory.inspection_started = false;
+            return edit(meta::without_annotation(&self.seen.raw, INSPECT));
+        }
+        self.follow(
+            ops::inspect(node, if requested { Inventory::New } else { Inventory::Any }),
+            ERROR,
+        )?;
+
+        let uuid = node.status.uuid;
+        let Some(found) = known(self.seen.facts.inventory.as_ref(), || Fact::Inventory(uuid))?
+        else {
+            let reason = "Ironic finished the inspection, but kept no inventory".into();
+            let retry = Some(Box::new(ops::start_inspection(node)));
+            self.follow(Next::Failed { reason, retry }, ERROR)?;
+            return self.wait_for("an inventory");
+        };
+        let hardware = inventory::hardware_details(found);
+        self.publish(&hardware)?;
+        self.status.hardware = Some(hardware);
+        self.events.push(Event::new("InspectionComplete", "The hardware details are stored"));
+        self.enter(HostState::Preparing)
+    }
+
+    /// Deploying to disks that are not laid out as asked would be worse than not deploying.
+    pub(super) fn prepare(&mut self) -> Flow {
+        self.registered_node()?;
+        match self.unmet_preparation() {
+            Some(field) => {
+                self.reject(ErrorType::Preparation, &format!("{field} is not supported yet"))
+            }
+            None => self.enter(HostState::Available),
+        }
+    }
+
+    pub(super) fn unmet_preparation(&self) -> Option<&'static str> {
+        let raid =
+            self.spec.raid.as_ref().filter(|_| self.spec.raid != self.status.provisioning.raid)?;
+        let software = raid.software_volumes.listed().is_some_and(|volumes| !volumes.is_empty());
+        (software || raid.hardware_volumes.listed().is_some()).then_some("spec.raid")
+    }
+
+    /// Makes the HardwareData twin hold this result. An outdated twin is replaced, not edited.
+    fn publish(&mut self, hardware: &HardwareDetails) -> Flow<()> {
+        let (kind, key, host) = (Kind::HARDWARE_DATA, self.key(), &self.seen.raw);
+        let finalizer = meta::finalizer_of(kind);
+        let Some(twin) = self.live_object(kind, &key.name)? else {
+            let mut owner = meta::reference_to(host);
+            (owner["controller"], owner["blockOwnerDeletion"]) = (true.into(), true.into());
+            let metadata = json!({
+                "namespace": key.namespace, "name": key.name, "finalizers": [finalizer], "ownerReferences": [owner],
+            });
+            let twin = json!({
+                "apiVersion": kind.api_version, "kind": kind.name, "metadata": metadata, "spec": {"hardware": hardware},
+            });
+            return write(Request::Create(kind, twin));
+        };
+        let terminating = meta::is_terminating(twin);
+        if !terminating
+            && meta::is_owned_by(twin, host)
+            && hardware_in(twin).unwrap_or_default() == *hardware
+        {
+            Ok(())
+        } else if meta::has_finalizer(twin, finalizer) {
+            write(Request::Update(kind, meta::without_finalizer(twin, finalizer)))
+        } else if terminating {
+            self.wait_for("the old HardwareData to be deleted")
+        } else {
+            write(Request::Delete(kind, key, meta::uid(twin).into()))
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What comes before the lifecycle: a status carried over from elsewhere, and our finalizer.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::annotations::{HARDWARE_DETAILS, STATUS};
+use super::draft::{Draft, Flow, Halt, edit};
+use super::{Event, Step, Wake};
+use crate::crd::{self, BareMetalHostStatus, HardwareData, HardwareDetails, HostState};
+use crate::meta::{self, HOST_FINALIZER};
+use crate::seam::Kind;
+
+impl Draft<'_> {
+    pub(super) fn take_in(&mut self) -> Flow<()> {
+        let raw = &self.seen.raw;
+        if !meta::has_finalizer(raw, HOST_FINALIZER) && self.is_terminating() {
+            return Err(Halt::Step(Step::Rest(Wake::OnChange)));
+        }
+        if let Some(text) = self.annotation(STATUS) {
+            if self.stored.last_updated.is_none() && !text.trim().is_empty() {
+                return self.restore_status(text);
+            }
+            return edit(meta::without_annotation(raw, STATUS));
+        }
+        if !meta::has_finalizer(raw, HOST_FINALIZER) {
+            let mut host = Value::clone(raw);
+            meta::push(&mut host, "finalizers", HOST_FINALIZER.into());
+            return edit(host);
+        }
+        if self.is_terminating() { Ok(()) } else { self.take_in_hardware() }
+    }
+
+    /// A host with no BMC details is only on record.
+    pub(super) fn discover(&mut self) -> Flow {
+        if self.spec.bmc.is_some() {
+            return self.enter(HostState::Registering);
+        }
+        if self.state() == HostState::None {
+            self.events.push(Event::new("Discovered", "The host has no BMC details yet"));
+            return self.enter(HostState::Unmanaged);
+        }
+        self.wait_for("spec.bmc to be set")
+    }
+
+    fn restore_status(&mut self, text: &str) -> Flow<()> {
+        // Taken for a new host, a server that is in use would be rebooted and wiped.
+        let restored: BareMetalHostStatus = self.parse_annotation(STATUS, text)?;
+        let twin = self.live_object(Kind::HARDWARE_DATA, &self.key().name)?;
+        let hardware = twin.and_then(hardware_in).or(restored.hardware);
+        let status = BareMetalHostStatus { hardware, last_updated: Some(self.time()), ..restored };
+        let mut host = Value::clone(&self.seen.raw);
+        host["status"] = json!(status);
+        Err(Halt::Step(Step::Store(host)))
+    }
+
+    fn take_in_hardware(&mut self) -> Flow<()> {
+        let open = self.status.hardware.is_none() || self.inspection_is_disabled();
+        let annotated = self.annotation(HARDWARE_DETAILS);
+        let twin = self.object(Kind::HARDWARE_DATA, &self.key().name)?;
+        let offered = match (twin.filter(|_| open).and_then(hardware_in), annotated) {
+            (None, Some(text)) if open => Some(self.parse_annotation(HARDWARE_DETAILS, text)?),
+            (from_twin, _) => from_twin,
+        };
+        // Inspection stores its own result, together with its next state.
+        let inspecting = self.state() == HostState::Inspecting && annotated.is_none();
+        if offered.is_some() && offered != self.status.hardware && !inspecting {
+            self.status.hardware = offered;
+            let host = self.host_with_status();
+            self.events.push(Event::new("UpdateHardwareDetails", "Took over the hardware details"));
+            return Err(Halt::Step(Step::Store(host)));
+        }
+        if annotated.is_some() {
+            return edit(meta::without_annotation(&self.seen.raw, HARDWARE_DETAILS));
+        }
+        let found = twin.and_then(|twin| twin["spec"]["hardware"]["cpu"]["arch"].as_str());
+        match found.filter(|found| !found.is_empty()) {
+            Some(architecture) if self.spec.architecture.is_empty() && !inspecting => {
+                let mut host = Value::clone(&self.seen.raw);
+                host["spec"]["architecture"] = architecture.into();
+                edit(host)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The host is left alone until an annotation that does not parse is corrected or removed.
+    fn parse_annotation<T: DeserializeOwned>(&mut self, name: &str, text: &str) -> Flow<T> {
+        let mut json = serde_json::Deserializer::from_str(text);
+        serde_path_to_error::deserialize(&mut json).map_err(|error| {
+            let message =
+                format!("The host is left alone until {name} is corrected or removed: {error}");
+            let event = Event::warning("InvalidAnnotationValue", self.redact(&message));
+            Halt::Step(self.memory.report_once(event).unwrap_or(Step::Rest(Wake::OnChange)))
+        })
+    }
+}
+
+pub(super) fn hardware_in(twin: &Value) -> Option<HardwareDetails> {
+    crd::parse::<HardwareData>(twin).ok()?.spec.hardware
+}

@@ -1,0 +1,112 @@
+//! The next step for a host, as a pure function of what was observed.
+//!
+//! A decision runs through the lifecycle from the top each time, editing a draft of the status,
+//! until it reaches something to read, write or wait for. `?` carries that out as a [`Halt`].
+//! There is at most one write in a decision, so every crash falls between two decisions.
+
+mod annotations;
+mod conditions;
+mod config_drive;
+mod delete;
+mod detach;
+mod draft;
+mod errors;
+mod events;
+mod image;
+mod inspect;
+mod intake;
+mod inventory;
+mod observed;
+mod power;
+mod provision;
+mod register;
+mod secrets;
+
+use pyrite_provisioner::Call;
+use serde_json::Value;
+
+use self::draft::{Draft, Flow};
+pub use self::events::Event;
+pub use self::observed::{Fact, Facts, Memory, Observed, Sighting};
+pub use self::register::{host_of_node, node_name};
+use crate::crd::HostState;
+use crate::meta;
+use crate::seam::{Request, Timer};
+
+pub struct Decision {
+    pub step: Step,
+    /// What to remember, and what to report, once the step has succeeded.
+    pub memory: Memory,
+    pub events: Vec<Event>,
+}
+
+pub enum Step {
+    /// Learn this, then decide again.
+    Read(Fact),
+    /// Write the host's status.
+    Store(Value),
+    /// Write the rest of the host.
+    Edit(Value),
+    /// Write another object on the host's behalf.
+    Write(Request),
+    /// Publish an event that must not be lost, because no status says the same.
+    Report(Event),
+    Ironic(Call),
+    Rest(Wake),
+}
+
+/// When to decide again, if no change to the host, its objects or its node comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wake {
+    OnChange,
+    /// It waits for something that no watch covers.
+    Soon,
+    At(jiff::Timestamp, Timer),
+}
+
+pub fn decide(seen: &Observed) -> Decision {
+    let only = |step, memory| Decision { step, memory, events: Vec::new() };
+    let mut memory = seen.memory.clone();
+    if meta::annotation(&seen.raw, meta::PAUSED).is_some() {
+        return only(Step::Rest(Wake::OnChange), memory);
+    }
+    match &seen.host {
+        Ok(host) => {
+            let mut draft = Draft::new(seen, host);
+            let Err(halt) = draft.lifecycle();
+            draft.conclude(halt)
+        }
+        Err(why) => {
+            let event = Event::warning("InvalidHost", format!("The host is left alone: {why}"));
+            only(memory.report_once(event).unwrap_or(Step::Rest(Wake::OnChange)), memory)
+        }
+    }
+}
+
+impl Draft<'_> {
+    fn lifecycle(&mut self) -> Flow {
+        self.take_in()?;
+        self.begin_deletion()?;
+        self.detach_if_asked()?;
+        match self.state() {
+            HostState::None | HostState::Unmanaged => self.discover(),
+            HostState::Registering => self.finish_registration(),
+            HostState::Inspecting => self.inspect(),
+            HostState::MatchProfile => self.enter(HostState::Preparing),
+            HostState::Preparing => self.prepare(),
+            HostState::Available | HostState::Ready => self.stand_by(),
+            HostState::Provisioning => self.provision(),
+            HostState::Provisioned => self.keep_provisioned(),
+            HostState::ExternallyProvisioned => self.keep_external(),
+            HostState::Deprovisioning => self.deprovision(),
+            HostState::PoweringOffBeforeDelete => self.power_off_before_delete(),
+            HostState::Deleting => self.delete(),
+        }
+    }
+}
+
+/// Whether a host in this state may have work started on it, or under way.
+pub fn is_working_state(state: HostState) -> bool {
+    use HostState::{Deprovisioning, Inspecting, Preparing, Provisioning};
+    matches!(state, Inspecting | Preparing | Provisioning | Deprovisioning)
+}

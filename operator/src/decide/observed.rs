@@ -1,0 +1,105 @@
+//! All that a decision may look at.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use pyrite_api_spec::Microversion;
+use pyrite_api_spec::wire::{Node, Port};
+use pyrite_provisioner::Call;
+use serde_json::Value;
+use uuid::Uuid;
+
+use super::{Event, Step};
+use crate::Settings;
+use crate::crd::{BareMetalHost, CredentialsStatus};
+use crate::seam::{Kind, Object};
+
+pub struct Observed {
+    pub settings: Arc<Settings>,
+    pub now: Timestamp,
+    pub ironic_version: Microversion,
+    pub raw: Object,
+    /// The same host, or why it does not parse.
+    pub host: Result<BareMetalHost, String>,
+    pub memory: Memory,
+    pub facts: Facts,
+}
+
+/// Something that a decision can ask for. Each fills the field of [`Facts`] with its name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fact {
+    /// The host's node, by stored ID and then by name.
+    Node,
+    Namesake,
+    MacOwner(String),
+    Ports(Uuid),
+    Inventory(Uuid),
+    Obstacles(Uuid),
+    Object(Kind, String),
+    Shared(String),
+    Slot,
+}
+
+/// What one pass over a host has learnt so far. An outer `None` means "not asked yet".
+#[derive(Default)]
+pub struct Facts {
+    pub node: Option<Sighting<Arc<Node>>>,
+    /// A node with the host's bare name, as early releases of Metal3 made them.
+    pub namesake: Option<Option<Node>>,
+    pub mac_owners: BTreeMap<String, Option<Node>>,
+    pub ports: Option<Vec<Port>>,
+    pub inventory: Option<Option<Value>>,
+    /// Why Ironic would not deploy the node.
+    pub obstacles: Option<Vec<String>>,
+    /// Objects in the host's namespace.
+    pub objects: BTreeMap<(Kind, String), Sighting<Object>>,
+    /// Whether another host still needs the Secret of this name.
+    pub shared: BTreeMap<String, bool>,
+    /// Whether the host may be busy without exceeding the provisioning limit.
+    pub slot: Option<bool>,
+    /// The calls that Ironic has refused, and why.
+    pub refusals: Vec<(Call, String)>,
+}
+
+/// A thing or its absence, either read in this pass or taken from a cache.
+pub struct Sighting<T> {
+    pub found: Option<T>,
+    pub live: bool,
+}
+
+impl<T> Sighting<T> {
+    pub fn live(found: Option<T>) -> Self {
+        Self { found, live: true }
+    }
+
+    pub fn cached(found: Option<T>) -> Self {
+        Self { found, live: false }
+    }
+}
+
+/// Hints that outlast a pass. A crash loses them, which costs a request or an early retry and is
+/// never unsafe.
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    /// The stored error is waiting out its back-off. A new spec or Secret ends that early.
+    pub backing_off: bool,
+    pub generation: Option<i64>,
+    pub credentials: CredentialsStatus,
+    /// Ironic accepted a verb since the stored error, which is therefore history.
+    pub retried: bool,
+    pub login_sent: Option<(Uuid, CredentialsStatus)>,
+    /// The node and the boot MAC for which the ports were last found complete.
+    pub ports_checked: Option<(Uuid, String)>,
+    /// Ironic accepted a request to switch the server on (true) or off.
+    pub power_requested: Option<bool>,
+    pub inspection_started: bool,
+    pub reported: Option<Event>,
+}
+
+impl Memory {
+    pub fn report_once(&mut self, event: Event) -> Option<Step> {
+        let is_new = self.reported.replace(event.clone()).as_ref() != Some(&event);
+        is_new.then_some(Step::Report(event))
+    }
+}

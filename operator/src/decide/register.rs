@@ -1,0 +1,306 @@
+//! Making sure that Ironic has a verified node for the host, with the right settings.
+//!
+//! Every state that needs a node starts here, so a node that Ironic lost comes back by itself.
+
+use pyrite_api_spec::wire::Node;
+use pyrite_api_spec::{Microversion, ProvisionState};
+use pyrite_provisioner::ops::{self, Cleaning, Enrollment, Login};
+use pyrite_provisioner::{Bmc, Call, Credentials, Next, Waiting};
+use secrecy::ExposeSecret;
+use uuid::Uuid;
+
+use super::draft::{Draft, Flow, Halt, known};
+use super::inventory::is_mac;
+use super::secrets::{BadInput, Checked, Hold, checked, text};
+use super::{Event, Fact, Wake, image};
+use crate::crd::{
+    BootMode, CleaningMode, CredentialsStatus, ErrorType, HostState, InspectionMode,
+    SecretReference,
+};
+use crate::meta;
+use crate::seam::Key;
+
+const ERROR: ErrorType = ErrorType::Registration;
+
+pub fn node_name(host: &Key) -> String {
+    format!("{}~{}", host.namespace, host.name)
+}
+
+/// The host that a node of this name belongs to.
+pub fn host_of_node(name: &str) -> Option<Key> {
+    name.split_once('~').map(|(namespace, name)| Key::new(namespace, name))
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn finish_registration(&mut self) -> Flow {
+        let node = self.registered_node()?;
+        if self.spec.externally_provisioned {
+            return self.enter(HostState::ExternallyProvisioned);
+        }
+        if self.inspection_is_disabled() {
+            return self.skip_inspection();
+        }
+        self.take_slot(node)?;
+        self.enter(HostState::Inspecting)
+    }
+
+    pub(super) fn registered_node(&mut self) -> Flow<&'a Node> {
+        let (wanted, credentials) = match self.enrollment()? {
+            Ok(found) => found,
+            Err(_) if self.is_terminating() => return self.node_without_enrollment(),
+            Err((reason, BadInput(message))) => {
+                return self.reject_with(ERROR, Event::new(reason, message), Wake::Soon);
+            }
+        };
+        let Some(node) = self.node()? else { return self.enroll(&wanted, credentials) };
+        let uuid = node.status.uuid;
+        if self.status.provisioning.id != uuid.to_string() {
+            self.status.provisioning.id = uuid.to_string();
+            self.status.tried_credentials = CredentialsStatus::default();
+        }
+
+        let unverified = node.status.provision_state == Some(ProvisionState::Enroll);
+        let sent_earlier =
+            self.status.tried_credentials == credentials && !(unverified && self.may_retry(ERROR));
+        let sent = Some((uuid, credentials.clone()));
+        let login = if sent_earlier || self.memory.login_sent == sent {
+            Login::Sent
+        } else {
+            Login::Unsent
+        };
+        match ops::configure(node, &wanted, login) {
+            // Work in progress is followed by its own state; the settings can wait for its end.
+            Next::Wait(Waiting::Activity(_)) => {}
+            Next::Call(call) => {
+                self.hold_back(ERROR)?;
+                self.memory.login_sent = sent;
+                return self.call(call, ERROR);
+            }
+            next => {
+                self.follow(next, ERROR)?;
+                self.add_ports(node)?;
+            }
+        }
+        if login == Login::Sent {
+            self.status.tried_credentials = credentials.clone();
+        }
+        self.follow(ops::verify(node), ERROR)?;
+
+        if login == Login::Sent && self.status.good_credentials != credentials {
+            self.status.good_credentials = credentials;
+            self.events.push(Event::new("BMCAccessValidated", "Ironic has the BMC's credentials"));
+        }
+        if self.status.error_type == Some(ERROR) {
+            self.clear_error();
+        }
+        Ok(node)
+    }
+
+    pub(super) fn cleaning(&self) -> Cleaning {
+        match self.spec.automated_cleaning_mode {
+            Some(CleaningMode::Disabled) => Cleaning::Disabled,
+            Some(CleaningMode::Metadata) | None => Cleaning::Automated,
+        }
+    }
+
+    /// A deleted host can go on with the node that Ironic has, but cannot get a new one.
+    fn node_without_enrollment(&mut self) -> Flow<&'a Node> {
+        match self.node()? {
+            Some(node) if ops::verify(node) == Next::Done => Ok(node),
+            _ => self.give_up(HostState::Deleting, "Ironic cannot reach the server's BMC"),
+        }
+    }
+
+    /// The node's settings, and the Secret that they hold. An error comes with its event's reason.
+    fn enrollment(
+        &mut self,
+    ) -> Flow<Result<(Enrollment, CredentialsStatus), (&'static str, BadInput)>> {
+        let (login, credentials) =
+            checked!(self.credentials()?.map_err(|bad| ("BMCCredentialError", bad)));
+        let invalid = |bad| ("RegistrationError", bad);
+        let mut wanted = checked!(self.settings(login).map_err(invalid));
+        wanted.network_data = match self.preprovisioning_network_data()? {
+            Err(_) if self.is_terminating() => None,
+            verdict => checked!(verdict.map_err(invalid)),
+        };
+        Ok(Ok((wanted, credentials)))
+    }
+
+    fn credentials(&mut self) -> Checked<(Credentials, CredentialsStatus)> {
+        const FIELD: &str = "spec.bmc.credentialsName";
+        let name = self.spec.bmc.as_ref().map_or("", |bmc| &bmc.credentials_name);
+        let secret = checked!(self.secret(FIELD, name, Hold::Own)?);
+        let part = |key| match text(secret, FIELD, &[key])?.as_deref().map(str::trim) {
+            None | Some("") => Err(BadInput(format!("{FIELD}: the Secret {name} has no {key}"))),
+            Some(part) => Ok(part.to_owned()),
+        };
+        let login = Credentials {
+            username: checked!(part("username")),
+            password: checked!(part("password")).into(),
+        };
+        self.password = Some(login.password.expose_secret().to_owned());
+        let credentials = CredentialsStatus {
+            credentials: Some(SecretReference {
+                name: name.into(),
+                namespace: self.key().namespace,
+            }),
+            credentials_version: meta::version(secret).into(),
+        };
+        if self.memory.credentials != credentials {
+            self.memory.credentials = credentials.clone();
+            self.memory.backing_off = false;
+        }
+        Ok(Ok((login, credentials)))
+    }
+
+    fn settings(&mut self, login: Credentials) -> Result<Enrollment, BadInput> {
+        let details = self.spec.bmc.clone().unwrap_or_default();
+        let bmc: Bmc =
+            details.address.parse().map_err(|why| BadInput(format!("spec.bmc.address: {why}")))?;
+        if let Some(why) = self.contradiction(&bmc) {
+            return Err(BadInput(why.into()));
+        }
+        self.match_profile(&bmc)?;
+        let uid = meta::uid(&self.seen.raw).to_owned();
+        let mut wanted = Enrollment::new(node_name(&self.key()), uid, bmc, login);
+        wanted.verify_certificate = !details.disable_certificate_verification;
+        wanted.boot_mode = match self.status.provisioning.boot_mode.or(self.spec.boot_mode) {
+            Some(BootMode::Uefi) | None => ops::BootMode::Uefi,
+            Some(BootMode::UefiSecureBoot) => ops::BootMode::UefiSecure,
+            Some(BootMode::Legacy) => ops::BootMode::Legacy,
+        };
+        let inspected = self.status.hardware.as_ref().map(|hardware| &hardware.cpu.arch);
+        if let Some(known) = [Some(&self.spec.architecture), inspected]
+            .into_iter()
+            .flatten()
+            .find(|it| !it.is_empty())
+        {
+            wanted.architecture.clone_from(known);
+        }
+        wanted.cleaning = self.cleaning();
+        wanted.inspect_out_of_band = self.spec.inspection_mode == Some(InspectionMode::Fast);
+        wanted.disable_power_off = self.spec.disable_power_off;
+        wanted.ramdisk = self.seen.settings.ramdisk.clone();
+        Ok(wanted)
+    }
+
+    fn contradiction(&self, bmc: &Bmc) -> Option<&'static str> {
+        let (spec, ipmi) = (self.spec, !bmc.speaks_redfish());
+        let mac = &spec.boot_mac_address;
+        let old_ironic = self.seen.facts.node.is_some()
+            && self.seen.ironic_version < Microversion::DISABLE_POWER_OFF;
+        [
+            (!mac.is_empty() && !is_mac(mac), "spec.bootMACAddress is not a MAC address"),
+            (mac.is_empty() && bmc.is_libvirt(), "spec.bootMACAddress is required for libvirt"),
+            (
+                mac.is_empty() && self.inspection_is_disabled(),
+                "spec.bootMACAddress is required when inspection is disabled",
+            ),
+            (
+                ipmi && spec.boot_mode == Some(BootMode::UefiSecureBoot),
+                "spec.bootMode: secure boot needs a Redfish BMC",
+            ),
+            (
+                ipmi && spec.inspection_mode == Some(InspectionMode::Fast),
+                "spec.inspectionMode: fast needs a Redfish BMC",
+            ),
+            (
+                spec.disable_power_off && !spec.online,
+                "spec.disablePowerOff needs spec.online to be true",
+            ),
+            (
+                spec.disable_power_off && old_ironic,
+                "spec.disablePowerOff needs Ironic API 1.95 or newer",
+            ),
+        ]
+        .into_iter()
+        .find_map(|(holds, why)| holds.then_some(why))
+    }
+
+    /// The profile is chosen once. It gives the root disk of a host that has no hints.
+    fn match_profile(&mut self, bmc: &Bmc) -> Result<(), BadInput> {
+        let fallback = if bmc.is_libvirt() { "libvirt" } else { "unknown" };
+        let chosen = [&self.status.hardware_profile, &self.spec.hardware_profile];
+        let profile =
+            chosen.into_iter().find(|name| !name.is_empty()).map_or(fallback, |it| it).to_owned();
+        let default_hints = image::profile_hints(&profile)?;
+        self.status.provisioning.root_device_hints =
+            self.spec.root_device_hints.clone().or(Some(default_hints));
+        if self.status.hardware_profile != profile {
+            self.events
+                .push(Event::new("ProfileSet", format!("The hardware profile is {profile}")));
+            self.status.hardware_profile = profile;
+        }
+        Ok(())
+    }
+
+    /// Takes over a node that was made for this server by other means, or creates one.
+    fn enroll<T>(&mut self, wanted: &Enrollment, credentials: CredentialsStatus) -> Flow<T> {
+        let namesake = known(self.seen.facts.namesake.as_ref(), || Fact::Namesake)?.as_ref();
+        let mac = self.spec.boot_mac_address.to_ascii_lowercase();
+        let existing = match namesake {
+            None if !mac.is_empty() => match self.mac_owner(&mac)? {
+                Some(owner) if owner.status.name.is_some() => return self.reject_mac(&mac, owner),
+                unnamed => unnamed,
+            },
+            namesake => namesake,
+        };
+        let Some(existing) = existing else {
+            // The node's UUID is not known yet; the pass fills it in when Ironic answers.
+            self.memory.login_sent = Some((Uuid::nil(), credentials));
+            return self.call(ops::enroll(wanted), ERROR);
+        };
+        match ops::configure(existing, wanted, Login::Unsent) {
+            Next::Call(rename @ Call::Patch(..)) => self.call(rename, ERROR),
+            Next::Wait(_) => Err(Halt::Rest(Wake::Soon)),
+            _ => {
+                let uuid = existing.status.uuid;
+                self.fail(ERROR, &format!("node {uuid} matches this host, but has another driver"))
+            }
+        }
+    }
+
+    /// The agent finds its node by MAC, so a node made anew needs the ports of the old one.
+    fn add_ports(&mut self, node: &Node) -> Flow<()> {
+        let (uuid, boot_mac) = (node.status.uuid, self.spec.boot_mac_address.to_ascii_lowercase());
+        let checked = Some((uuid, boot_mac.clone()));
+        if self.memory.ports_checked == checked {
+            return Ok(());
+        }
+        let nics = self.status.hardware.iter().flat_map(|hardware| &hardware.nics);
+        let inspected = nics.map(|nic| (nic.mac.to_ascii_lowercase(), nic.pxe));
+        let wanted: Vec<_> = [(boot_mac.clone(), true)].into_iter().chain(inspected).collect();
+        for (mac, pxe) in wanted.into_iter().filter(|(mac, _)| is_mac(mac)) {
+            let ports = known(self.seen.facts.ports.as_ref(), || Fact::Ports(uuid))?;
+            if ports.iter().any(|port| port.address == mac) {
+                continue;
+            }
+            match self.mac_owner(&mac)? {
+                None if node.status.reservation.is_some() => {
+                    return self.follow(Next::Wait(Waiting::Lock), ERROR);
+                }
+                None => return self.call(Call::AddPort { node: uuid, mac, pxe }, ERROR),
+                Some(owner) if mac == boot_mac && owner.status.uuid != uuid => {
+                    return self.reject_mac(&mac, owner);
+                }
+                // Some servers all report the same address for the NIC that leads to their BMC.
+                Some(_) => {}
+            }
+        }
+        self.memory.ports_checked = checked;
+        Ok(())
+    }
+
+    fn mac_owner(&self, mac: &str) -> Flow<Option<&'a Node>> {
+        Ok(known(self.seen.facts.mac_owners.get(mac), || Fact::MacOwner(mac.into()))?.as_ref())
+    }
+
+    fn reject_mac<T>(&mut self, mac: &str, owner: &Node) -> Flow<T> {
+        let owner = owner.status.name.clone().unwrap_or_else(|| owner.status.uuid.to_string());
+        let message = format!("spec.bootMACAddress: {mac} already belongs to the node {owner}");
+        if self.is_terminating() {
+            return self.give_up(HostState::Deleting, &message);
+        }
+        self.reject_with(ERROR, Event::of_error(ERROR, &message), Wake::Soon)
+    }
+}

@@ -1,0 +1,144 @@
+//! Reading the Secrets that a host names, and holding on to those it cannot do without.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use pyrite_api_spec::wire::Properties;
+use serde_json::Value;
+
+use super::draft::{Draft, Flow, write};
+use crate::meta::{self, SECRET_LABEL};
+use crate::seam::{Kind, Request};
+
+/// How firmly a host holds a Secret. Each level includes the one before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hold {
+    /// Labelled, so that changes to it are seen.
+    Watch,
+    /// Kept until the host is gone, because deprovisioning needs it.
+    Keep,
+    /// Deleted with the host.
+    Own,
+}
+
+/// Input that cannot work. The message names the field, and never quotes a Secret.
+pub struct BadInput(pub String);
+
+/// Ends the decision, or gives a verdict on the input.
+pub type Checked<T> = Flow<Result<T, BadInput>>;
+
+/// Like `?`, for the inner result of a [`Checked`].
+macro_rules! checked {
+    ($verdict:expr) => {
+        match $verdict {
+            Ok(value) => value,
+            Err(bad) => return Ok(Err(bad)),
+        }
+    };
+}
+pub(super) use checked;
+
+impl<'a> Draft<'a> {
+    /// The Secret that `field` names. Data for a server is read live, since it is used only once.
+    pub(super) fn secret(&mut self, field: &str, name: &str, hold: Hold) -> Checked<&'a Value> {
+        if !is_secret_name(name) {
+            return Ok(Err(BadInput(format!("{field} is not the name of a Secret"))));
+        }
+        let secret = match hold {
+            Hold::Watch => self.live_object(Kind::SECRET, name)?,
+            Hold::Keep | Hold::Own => self.object(Kind::SECRET, name)?,
+        };
+        let Some(secret) = secret else {
+            return Ok(Err(BadInput(format!("{field}: the Secret {name} does not exist"))));
+        };
+        if !self.is_terminating()
+            && let Some(claimed) = claim(secret, &self.seen.raw, hold)
+        {
+            return write(Request::Update(Kind::SECRET, claimed));
+        }
+        Ok(Ok(secret))
+    }
+}
+
+/// The Secret as it must become, unless it is so already.
+fn claim(secret: &Value, host: &Value, hold: Hold) -> Option<Value> {
+    let (label, value) = SECRET_LABEL;
+    let finalizer = meta::finalizer_of(Kind::SECRET);
+    let add_label = secret["metadata"]["labels"].get(label).is_none();
+    let add_finalizer = hold >= Hold::Keep
+        && !meta::is_terminating(secret)
+        && !meta::has_finalizer(secret, finalizer);
+    let add_owner = hold == Hold::Own && !meta::is_owned_by(secret, host);
+    let mut claimed = (add_label || add_finalizer || add_owner).then(|| secret.clone())?;
+    if add_label {
+        claimed["metadata"]["labels"][label] = value.into();
+    }
+    if add_finalizer {
+        meta::push(&mut claimed, "finalizers", finalizer.into());
+    }
+    if add_owner {
+        meta::push(&mut claimed, "ownerReferences", meta::reference_to(host));
+    }
+    Some(claimed)
+}
+
+/// The name ends up in a URL, where `/` or `..` would reach another object.
+pub(super) fn is_secret_name(name: &str) -> bool {
+    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-' || c == '.';
+    name.len() <= 253
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(allowed)
+}
+
+/// The text under the first of `keys` that the Secret has.
+pub(super) fn text(secret: &Value, field: &str, keys: &[&str]) -> Result<Option<String>, BadInput> {
+    let Some((key, encoded)) =
+        keys.iter().find_map(|key| Some((key, secret["data"][key].as_str()?)))
+    else {
+        return Ok(None);
+    };
+    let text = STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let text = text.ok_or_else(|| BadInput(format!("{field}: the key {key} is not UTF-8 text")))?;
+    // Editors on Windows put a byte-order mark first, which would hide a `#cloud-config` line.
+    Ok(Some(text.trim_start_matches('\u{feff}').to_owned()))
+}
+
+/// A YAML or JSON mapping. The parser's own message would quote the Secret.
+pub(super) fn mapping(field: &str, text: &str) -> Result<Properties, BadInput> {
+    match serde_saphyr::from_str::<Option<Properties>>(text) {
+        Ok(mapping) => Ok(mapping.unwrap_or_default()),
+        Err(error) => {
+            let line =
+                error.location().map(|at| format!(" (line {})", at.line())).unwrap_or_default();
+            Err(BadInput(format!("{field}: the Secret does not hold a YAML or JSON mapping{line}")))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_reach_outside_the_namespace() {
+        assert!(is_secret_name("worker-0.bmc"));
+        for name in ["", "..", "../../other/secrets/bmc", "a/b", "a?watch=1", "Upper"] {
+            assert!(!is_secret_name(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_syntax_error_gives_the_line_but_not_the_text() {
+        let BadInput(message) = mapping("spec.metaData", "a: 1\ntoken: [hunter2\n").err().unwrap();
+        assert!(message.contains("line") && !message.contains("hunter2"), "{message}");
+    }
+
+    #[test]
+    fn mappings_read_alike_however_they_were_saved() {
+        for text in ["a: 1\r\nb: x\r\n", r#"{"a": 1, "b": "x"}"#, "---\na: 1\nb: x"] {
+            assert_eq!(mapping("f", text).ok().map(Value::from), Some(json!({"a": 1, "b": "x"})));
+        }
+        assert_eq!(mapping("f", "").ok(), Some(Properties::new()));
+    }
+}

@@ -1,0 +1,141 @@
+//! Reading and editing objects as raw JSON, which keeps the fields that we do not know.
+
+use serde_json::{Map, Value, json};
+
+use crate::seam::{Key, Kind};
+
+pub const HOST_FINALIZER: &str = "baremetalhost.metal3.io";
+/// Only Secrets with this label are watched.
+pub const SECRET_LABEL: (&str, &str) = ("environment.metal3.io", "baremetal");
+pub const PAUSED: &str = "baremetalhost.metal3.io/paused";
+
+/// The finalizer that keeps an object of this kind while a host needs it.
+pub fn finalizer_of(kind: Kind) -> &'static str {
+    match kind {
+        Kind::SECRET => "baremetalhost.metal3.io/secret",
+        Kind::HARDWARE_DATA => "baremetalhost.metal3.io/hardwareData",
+        _ => HOST_FINALIZER,
+    }
+}
+
+pub fn uid(object: &Value) -> &str {
+    object["metadata"]["uid"].as_str().unwrap_or_default()
+}
+
+pub fn version(object: &Value) -> &str {
+    object["metadata"]["resourceVersion"].as_str().unwrap_or_default()
+}
+
+/// Versions of one kind are numbers that only grow. If they are not, nothing counts as older.
+pub fn is_older(object: &Value, than: &Value) -> bool {
+    matches!((version(object).parse::<u128>(), version(than).parse()), (Ok(a), Ok(b)) if a < b)
+}
+
+pub fn is_terminating(object: &Value) -> bool {
+    !object["metadata"]["deletionTimestamp"].is_null()
+}
+
+pub fn annotation<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
+    object["metadata"]["annotations"][name].as_str()
+}
+
+pub fn has_finalizer(object: &Value, finalizer: &str) -> bool {
+    list(object, "finalizers").iter().any(|present| present == finalizer)
+}
+
+pub fn is_owned_by(object: &Value, owner: &Value) -> bool {
+    list(object, "ownerReferences").iter().any(|reference| reference["uid"] == uid(owner))
+}
+
+/// The fields that name a host, in an owner reference or an event.
+pub fn reference_to(host: &Value) -> Value {
+    let (kind, name) = (Kind::HOST, &host["metadata"]["name"]);
+    json!({"apiVersion": kind.api_version, "kind": kind.name, "name": name, "uid": uid(host)})
+}
+
+/// Appends to a list in the metadata.
+pub fn push(object: &mut Value, field: &str, item: Value) {
+    let mut items = list(object, field).to_vec();
+    items.push(item);
+    object["metadata"][field] = items.into();
+}
+
+pub fn without_finalizer(object: &Value, finalizer: &str) -> Value {
+    let kept = list(object, "finalizers").iter().filter(|present| *present != finalizer);
+    let mut edited = object.clone();
+    edited["metadata"]["finalizers"] = kept.cloned().collect();
+    edited
+}
+
+pub fn without_annotation(object: &Value, name: &str) -> Value {
+    let mut edited = object.clone();
+    if let Some(annotations) = edited["metadata"]["annotations"].as_object_mut() {
+        annotations.remove(name);
+    }
+    edited
+}
+
+/// The objects that carry a finalizer for this host's sake, even if the host does not parse.
+pub fn held_objects(host: &Value) -> Vec<(Kind, Key)> {
+    let spec = &host["spec"];
+    let mut held =
+        secrets(host, [&spec["bmc"]["credentialsName"], &spec["preprovisioningNetworkDataName"]]);
+    held.push((Kind::HARDWARE_DATA, Key::of(host)));
+    held
+}
+
+/// Those, and the objects that it only reads.
+pub fn dependencies(host: &Value) -> Vec<(Kind, Key)> {
+    let data = ["userData", "networkData", "metaData"].map(|field| &host["spec"][field]["name"]);
+    [held_objects(host), secrets(host, data)].concat()
+}
+
+fn secrets<const N: usize>(host: &Value, names: [&Value; N]) -> Vec<(Kind, Key)> {
+    let namespace = host["metadata"]["namespace"].as_str().unwrap_or_default();
+    let names = names.into_iter().filter_map(Value::as_str);
+    names.map(|name| (Kind::SECRET, Key::new(namespace, name))).collect()
+}
+
+/// Makes in `stored` the changes that lead from `old` to `new`, which are our view of it.
+pub fn apply_changes(stored: &mut Value, old: &Value, new: Value) {
+    match (stored, old, new) {
+        (Value::Object(stored), Value::Object(old), Value::Object(new)) => {
+            stored.retain(|key, _| new.contains_key(key) || !old.contains_key(key));
+            apply_fields(stored, old, new);
+        }
+        (stored, old, new) if stored.is_null() || *old != new => *stored = new,
+        _ => {}
+    }
+}
+
+fn apply_fields(
+    stored: &mut Map<String, Value>,
+    old: &Map<String, Value>,
+    new: Map<String, Value>,
+) {
+    for (key, value) in new {
+        let before = old.get(&key).unwrap_or(&Value::Null);
+        apply_changes(stored.entry(key).or_insert(Value::Null), before, value);
+    }
+}
+
+fn list<'a>(object: &'a Value, field: &str) -> &'a [Value] {
+    object["metadata"][field].as_array().map_or(&[], Vec::as_slice)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_keeps_the_fields_that_we_do_not_know() {
+        let mut stored =
+            json!({"a": {"ours": 1, "newer": 2}, "gone": 3, "list": [{"x": 1, "newer": 4}]});
+        let old = json!({"a": {"ours": 1}, "gone": 3, "list": [{"x": 1}], "required": 0});
+        let new = json!({"a": {"ours": 5}, "list": [{"x": 1}], "required": 0});
+        apply_changes(&mut stored, &old, new);
+        let expected =
+            json!({"a": {"ours": 5, "newer": 2}, "list": [{"x": 1, "newer": 4}], "required": 0});
+        assert_eq!(stored, expected);
+    }
+}

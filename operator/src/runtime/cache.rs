@@ -1,0 +1,164 @@
+//! The watched objects, and which hosts depend on which of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use crate::meta;
+use crate::seam::{Key, Kind, Object, Selection, WatchEvent};
+
+type Id = (Kind, Key);
+
+#[derive(Default)]
+pub struct Cache {
+    objects: BTreeMap<Id, Object>,
+    dependents: BTreeMap<Id, BTreeSet<Key>>,
+}
+
+/// An object that came, changed or went, and what it was before.
+pub struct Change {
+    pub key: Key,
+    pub old: Option<Object>,
+}
+
+impl Cache {
+    pub fn get(&self, kind: Kind, key: &Key) -> Option<&Object> {
+        self.objects.get(&(kind, key.clone()))
+    }
+
+    pub fn hosts(&self) -> impl Iterator<Item = (&Key, &Object)> {
+        self.objects
+            .iter()
+            .filter(|((kind, _), _)| *kind == Kind::HOST)
+            .map(|((_, key), host)| (key, host))
+    }
+
+    pub fn dependents(&self, kind: Kind, key: &Key) -> impl Iterator<Item = &Key> {
+        self.dependents.get(&(kind, key.clone())).into_iter().flatten()
+    }
+
+    /// The hosts for whose sake this object carries a finalizer.
+    pub fn holders(&self, kind: Kind, key: &Key) -> impl Iterator<Item = &Object> {
+        let id = (kind, key.clone());
+        let hosts = self.dependents(kind, key).filter_map(|host| self.get(Kind::HOST, host));
+        hosts.filter(move |host| meta::held_objects(host).contains(&id))
+    }
+
+    pub fn apply(&mut self, selection: &Selection, event: WatchEvent) -> Vec<Change> {
+        let kind = selection.kind;
+        match event {
+            WatchEvent::Applied(object) => self.put(kind, object).into_iter().collect(),
+            WatchEvent::Deleted(object) => {
+                let key = Key::of(&object);
+                // A live read may already have brought the next object of that name.
+                let replaced = self.get(kind, &key).is_some_and(|cached| {
+                    meta::uid(cached) != meta::uid(&object) && meta::is_older(&object, cached)
+                });
+                if replaced { Vec::new() } else { self.set(kind, key, None).into_iter().collect() }
+            }
+            WatchEvent::Listed(objects) => {
+                let listed: BTreeSet<Key> = objects.iter().map(|object| Key::of(object)).collect();
+                let in_scope =
+                    |key: &Key| selection.namespace.as_ref().is_none_or(|it| *it == key.namespace);
+                let cached = self.objects.keys().filter(|(of, key)| *of == kind && in_scope(key));
+                let gone: Vec<_> = cached
+                    .map(|(_, key)| key)
+                    .filter(|key| !listed.contains(key))
+                    .cloned()
+                    .collect();
+                let mut changes: Vec<_> =
+                    gone.into_iter().filter_map(|key| self.set(kind, key, None)).collect();
+                changes.extend(objects.into_iter().filter_map(|object| self.put(kind, object)));
+                changes
+            }
+        }
+    }
+
+    /// Takes in a reply, so that a lagging watch cannot show us our own past. Only the watch adds
+    /// objects: a late reply must not bring back one whose deletion has been seen.
+    pub fn refresh(&mut self, kind: Kind, object: &Object) -> Option<Change> {
+        self.get(kind, &Key::of(object))?;
+        self.put(kind, Object::clone(object))
+    }
+
+    fn put(&mut self, kind: Kind, object: Object) -> Option<Change> {
+        let key = Key::of(&object);
+        let no_news = |cached: &Value| {
+            meta::version(cached) == meta::version(&object) || meta::is_older(&object, cached)
+        };
+        if self.get(kind, &key).is_some_and(|cached| no_news(cached)) {
+            return None;
+        }
+        self.set(kind, key, Some(object))
+    }
+
+    fn set(&mut self, kind: Kind, key: Key, new: Option<Object>) -> Option<Change> {
+        let id = (kind, key.clone());
+        let old = match &new {
+            Some(new) => self.objects.insert(id, Object::clone(new)),
+            None => Some(self.objects.remove(&id)?),
+        };
+        if kind == Kind::HOST {
+            self.index(&key, old.as_deref(), new.as_deref());
+        }
+        Some(Change { key, old })
+    }
+
+    fn index(&mut self, host: &Key, old: Option<&Value>, new: Option<&Value>) {
+        let [old, new] = [old, new].map(|host| host.map(meta::dependencies).unwrap_or_default());
+        if old == new {
+            return;
+        }
+        for id in old {
+            if self
+                .dependents
+                .get_mut(&id)
+                .is_some_and(|hosts| hosts.remove(host) && hosts.is_empty())
+            {
+                self.dependents.remove(&id);
+            }
+        }
+        for id in new {
+            self.dependents.entry(id).or_default().insert(host.clone());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use serde_json::json;
+
+    use super::*;
+
+    fn host(uid: &str, version: u32) -> Object {
+        let version = version.to_string();
+        Arc::new(
+            json!({"metadata": {"namespace": "lab", "name": "a", "uid": uid, "resourceVersion": version}}),
+        )
+    }
+
+    fn cached_version(cache: &Cache) -> Option<&str> {
+        cache.get(Kind::HOST, &Key::new("lab", "a")).map(|host| meta::version(host))
+    }
+
+    #[test]
+    fn a_lagging_watch_does_not_undo_a_reply() {
+        let (mut cache, hosts) = (Cache::default(), Selection::all(Kind::HOST));
+        cache.apply(&hosts, WatchEvent::Listed(vec![host("first", 9)]));
+        cache.refresh(Kind::HOST, &host("second", 12));
+        assert!(cache.apply(&hosts, WatchEvent::Applied(host("first", 10))).is_empty());
+        assert!(cache.apply(&hosts, WatchEvent::Deleted(host("first", 11))).is_empty());
+        assert_eq!(cached_version(&cache), Some("12"));
+    }
+
+    #[test]
+    fn a_late_reply_does_not_bring_back_a_deleted_object() {
+        let (mut cache, hosts) = (Cache::default(), Selection::all(Kind::HOST));
+        cache.apply(&hosts, WatchEvent::Applied(host("first", 1)));
+        cache.apply(&hosts, WatchEvent::Listed(Vec::new()));
+        cache.refresh(Kind::HOST, &host("first", 2));
+        assert_eq!(cached_version(&cache), None);
+    }
+}

@@ -1,0 +1,54 @@
+//! Clearing up after hosts that are gone: nodes that arrived too late, and finalizers.
+
+use pyrite_api_spec::ProvisionState;
+use pyrite_provisioner::{Call, Error, ops};
+
+use super::Context;
+use super::queue::Outcome;
+use crate::decide::Wake;
+use crate::meta;
+use crate::seam::{Failure, Key, Kind, Request};
+
+const DONE: Outcome = Outcome::Rest(Wake::OnChange);
+
+/// Removes a node that we asked for just before a crash, and that Ironic made after its host had
+/// gone. Any other node without a host may be someone's running server, and stays.
+pub async fn remove_orphan(context: &Context, host: &Key) -> Outcome {
+    let suspect =
+        context.state.lock().nodes.status_of(host).map(|it| (it.uuid, it.provision_state));
+    let Some((uuid, Some(ProvisionState::Enroll))) = suspect else { return DONE };
+    let node = match context.ironic.node(uuid).await {
+        Ok(Some(node)) => node,
+        Ok(None) => return DONE,
+        Err(error) => return Outcome::Retry(error.to_string()),
+    };
+    if node.status.provision_state != Some(ProvisionState::Enroll) || ops::host_uid(&node).is_none()
+    {
+        return DONE;
+    }
+    match context.cluster.call(Request::Get(Kind::HOST, host.clone())).await {
+        Err(Failure::NotFound) => {}
+        // The watch will bring it, and its pass will take the node over.
+        Ok(_) => return DONE,
+        Err(failure) => return Outcome::Retry(failure.to_string()),
+    }
+    match context.ironic.perform(&Call::Delete(uuid)).await {
+        Ok(_) | Err(Error::NotFound(_)) => {
+            tracing::info!(%host, node = %uuid, "removed a node whose host is gone");
+            context.state.lock().nodes.remove(uuid);
+            DONE
+        }
+        Err(error) => Outcome::Retry(error.to_string()),
+    }
+}
+
+/// Takes our finalizer off an object that no host refers to any more.
+pub async fn release(context: &Context, kind: Kind, key: &Key) -> Outcome {
+    let Some(held) = context.state.lock().leftover(kind, key).cloned() else { return DONE };
+    let released = meta::without_finalizer(&held, meta::finalizer_of(kind));
+    match context.cluster.call(Request::Update(kind, released)).await {
+        // After a conflict the watch brings the newer version, and with it another try.
+        Ok(_) | Err(Failure::NotFound | Failure::Conflict) => DONE,
+        Err(failure) => Outcome::Retry(failure.to_string()),
+    }
+}

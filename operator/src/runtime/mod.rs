@@ -1,0 +1,149 @@
+//! Observing and performing: the caches, the work queue and the Ironic watcher.
+//!
+//! The whole operator is one future that spawns nothing. Whoever polls it owns its only thread of
+//! control, and dropping it is a crash.
+
+mod cache;
+mod leftovers;
+mod nodes;
+mod pass;
+mod queue;
+mod slots;
+mod state;
+mod watcher;
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use futures::channel::mpsc;
+use futures::future::{self, AbortHandle, Abortable};
+use futures::stream::{self, FuturesUnordered};
+use futures::{FutureExt, StreamExt, select_biased};
+use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
+use pyrite_provisioner::{Client, Transport};
+
+use self::queue::{Outcome, Target};
+use self::state::State;
+use crate::Settings;
+use crate::meta::SECRET_LABEL;
+use crate::seam::{Clock, Cluster, Kind, Request, Selection, Timer};
+
+/// Events are dropped beyond this backlog, rather than holding up hosts.
+const EVENT_BACKLOG: usize = 4096;
+const EVENTS_AT_ONCE: usize = 8;
+
+/// Everything outside the operator.
+#[derive(Clone)]
+pub struct Environment {
+    pub cluster: Arc<dyn Cluster>,
+    pub ironic: Transport,
+    pub clock: Arc<dyn Clock>,
+}
+
+struct Context {
+    settings: Arc<Settings>,
+    cluster: Arc<dyn Cluster>,
+    ironic: Client,
+    clock: Arc<dyn Clock>,
+    /// Never held across an await.
+    state: Mutex<State>,
+    outbox: Mutex<mpsc::Sender<Request>>,
+}
+
+/// Runs the operator until the future is dropped, which is safe at any point.
+pub async fn run(environment: Environment, settings: Settings) -> Infallible {
+    let Environment { cluster, ironic, clock } = environment;
+    let (outbox, events) = mpsc::channel(EVENT_BACKLOG);
+    let settings = Arc::new(settings);
+    let state = Mutex::new(State::new(Arc::clone(&settings)));
+    let ironic = Client::new(ironic);
+    let context = Context { settings, cluster, ironic, clock, state, outbox: Mutex::new(outbox) };
+
+    let publish = events.for_each_concurrent(EVENTS_AT_ONCE, async |event| {
+        if let Err(failure) = context.cluster.call(event).await {
+            tracing::debug!("an event was not stored: {failure}");
+        }
+    });
+    future::join3(work(&context), watcher::watch(&context), publish).await.0
+}
+
+fn selections(settings: &Settings) -> Vec<Selection> {
+    let named = settings.namespaces.iter().cloned().map(Some);
+    let namespaces: Vec<_> = named.chain(settings.namespaces.is_empty().then_some(None)).collect();
+    let kinds =
+        [(Kind::HOST, None), (Kind::HARDWARE_DATA, None), (Kind::SECRET, Some(SECRET_LABEL))];
+    let in_each = |(kind, label)| {
+        namespaces.iter().map(move |namespace| Selection {
+            kind,
+            label,
+            namespace: namespace.clone(),
+        })
+    };
+    kinds.into_iter().flat_map(in_each).collect()
+}
+
+/// Feeds watch events to the cache, and runs a pass for each target that the queue hands out.
+async fn work(context: &Context) -> Infallible {
+    let selections = selections(&context.settings);
+    let watches = selections.iter().map(|selection| {
+        context.cluster.watch(selection.clone()).map(move |event| (selection, event))
+    });
+    let mut watches = stream::select_all(watches);
+    let mut unlisted: Vec<_> = selections.iter().collect();
+    // Nothing is decided on half a picture.
+    while !unlisted.is_empty() {
+        let (selection, event) = watches.select_next_some().await;
+        unlisted.retain(|waiting| *waiting != selection);
+        context.state.lock().apply(selection, event);
+    }
+    let started = context.clock.now();
+    context.state.lock().inherit_slots();
+    let mut grace = context.clock.sleep_until(after(started, slots::GRACE), Timer::Work).fuse();
+    tracing::info!("watching hosts");
+
+    let (mut passes, mut timers) = (FuturesUnordered::new(), FuturesUnordered::new());
+    let woken = context.state.lock().queue.signal();
+    loop {
+        while passes.len() < context.settings.concurrency.get()
+            && let Some(target) = context.state.lock().queue.start()
+        {
+            passes.push(reconcile(context, target));
+        }
+        select_biased! {
+            (selection, event) = watches.select_next_some() => context.state.lock().apply(selection, event),
+            (target, outcome, began) = passes.select_next_some() => {
+                let mut state = context.state.lock();
+                if let Some((deadline, timer)) = state.finish(&target, outcome, began, context.clock.now()) {
+                    let (handle, registration) = AbortHandle::new_pair();
+                    state.queue.set_timer(&target, handle);
+                    let sleep = context.clock.sleep_until(deadline, timer).map(|()| target);
+                    timers.push(Abortable::new(sleep, registration));
+                }
+            }
+            due = timers.select_next_some() => if let Ok(target) = due {
+                context.state.lock().queue.wake(target);
+            },
+            () = grace => context.state.lock().end_grace(),
+            () = woken.notified().fuse() => {}
+        }
+    }
+}
+
+async fn reconcile(context: &Context, target: Target) -> (Target, Outcome, Timestamp) {
+    let began = context.clock.now();
+    let outcome = match &target {
+        Target::Host(key) => pass::reconcile(context, key).await,
+        Target::Held(kind, key) => leftovers::release(context, *kind, key).await,
+    };
+    (target, outcome, began)
+}
+
+fn after(time: Timestamp, wait: SignedDuration) -> Timestamp {
+    time.saturating_add(wait).unwrap_or(time)
+}
+
+/// `first`, then twice as long for each earlier try, up to `longest`.
+fn doubling(first: SignedDuration, tries: u32, longest: SignedDuration) -> SignedDuration {
+    first.saturating_mul(1 << tries.min(20)).min(longest)
+}

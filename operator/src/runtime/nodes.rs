@@ -1,0 +1,215 @@
+//! What is known of Ironic's nodes, from the watcher and from the passes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use pyrite_api_spec::wire::{Node, NodeStatus};
+use pyrite_provisioner::ops::{self, Activity};
+use tokio::sync::Notify;
+use uuid::Uuid;
+
+use crate::decide::host_of_node;
+use crate::seam::Key;
+
+/// A point in the order of reads and writes. A clock could not tell apart those of one instant.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment(u64);
+
+/// Why a node must be looked at again, whether or not it seems busy.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Doubt {
+    /// Its host is to be woken by that look, even if nothing has changed.
+    pub wake: bool,
+    /// A request may have made it busy.
+    pub busy: bool,
+}
+
+struct Entry {
+    status: NodeStatus,
+    /// The rest of the node, as a pass last read it.
+    settings: Option<Arc<Node>>,
+    host: Option<Key>,
+    /// An observation that began before this is out of date.
+    as_of: Moment,
+    doubt: Option<Doubt>,
+}
+
+#[derive(Default)]
+pub struct Nodes {
+    entries: BTreeMap<Uuid, Entry>,
+    by_host: BTreeMap<Key, Uuid>,
+    /// The nodes that are in doubt, or that Ironic is working on.
+    unsettled: BTreeSet<Uuid>,
+    clock: Moment,
+    /// Set by a write whose effect is awaited, so that the watcher looks soon.
+    pub hurry: bool,
+    pub swept: bool,
+    signal: Arc<Notify>,
+}
+
+impl Nodes {
+    /// Notified when the watcher has something new to look at.
+    pub fn signal(&self) -> Arc<Notify> {
+        Arc::clone(&self.signal)
+    }
+
+    pub fn moment(&mut self) -> Moment {
+        self.clock.0 += 1;
+        self.clock
+    }
+
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn unsettled(&self) -> &BTreeSet<Uuid> {
+        &self.unsettled
+    }
+
+    pub fn any_in_doubt(&self) -> bool {
+        self.unsettled_entries().any(|entry| entry.doubt.is_some())
+    }
+
+    pub fn status_of(&self, host: &Key) -> Option<&NodeStatus> {
+        Some(&self.entries.get(self.by_host.get(host)?)?.status)
+    }
+
+    /// The host's node as last read, with the watcher's latest status.
+    pub fn node_of(&self, host: &Key) -> Option<Arc<Node>> {
+        self.entries.get(self.by_host.get(host)?)?.settings.clone()
+    }
+
+    /// The host of each node that takes up a provisioning slot, if it has one.
+    pub fn busy_hosts(&self) -> impl Iterator<Item = Option<&Key>> {
+        let busy = |entry: &&Entry| {
+            ops::takes_capacity(&entry.status) || entry.doubt.is_some_and(|it| it.busy)
+        };
+        self.unsettled_entries().filter(busy).map(|entry| entry.host.as_ref())
+    }
+
+    /// Takes in a node that a pass has just read or written.
+    pub fn record(&mut self, host: &Key, node: &Arc<Node>) {
+        let (status, as_of) = (node.status.clone(), self.moment());
+        // A request whose reply was lost may land yet.
+        let doubt = self.entries.get(&status.uuid).and_then(|entry| entry.doubt);
+        self.put(Entry {
+            status,
+            settings: Some(Arc::clone(node)),
+            host: Some(host.clone()),
+            as_of,
+            doubt,
+        });
+    }
+
+    pub fn doubt(&mut self, uuid: Uuid, new: Doubt) {
+        let as_of = self.moment();
+        if let Some(mut entry) = self.take(uuid) {
+            let old = entry.doubt.unwrap_or_default();
+            entry.doubt = Some(Doubt { wake: old.wake || new.wake, busy: old.busy || new.busy });
+            self.put(Entry { as_of, ..entry });
+            self.signal.notify_one();
+        }
+    }
+
+    /// Takes in the watcher's view of a node, and gives the host to wake.
+    pub fn observe(&mut self, status: NodeStatus, began: Moment) -> Option<Key> {
+        let uuid = status.uuid;
+        if let Some(entry) = self.entries.get(&uuid) {
+            let same = entry.status == status;
+            if entry.as_of > began && !same {
+                // Either reading may be the later one.
+                self.doubt(uuid, Doubt::default());
+                return None;
+            }
+            if entry.as_of > began || (same && entry.doubt.is_none()) {
+                return None;
+            }
+        }
+        let old = self.take(uuid);
+        let wake = old
+            .as_ref()
+            .is_none_or(|old| old.status != status || old.doubt.is_some_and(|it| it.wake));
+        let (mut settings, known_host) = old.map_or((None, None), |old| (old.settings, old.host));
+        if let Some(node) = &mut settings {
+            Arc::make_mut(node).status = status.clone();
+        }
+        let host = status.name.as_deref().and_then(host_of_node).or(known_host);
+        self.put(Entry { status, settings, host: host.clone(), as_of: began, doubt: None });
+        host.filter(|_| wake)
+    }
+
+    /// The known nodes that a sweep did not list. Only a read of each can prove it gone.
+    pub fn missing_from(&self, listed: &BTreeSet<Uuid>, began: Moment) -> Vec<Uuid> {
+        let missing = self
+            .entries
+            .iter()
+            .filter(|(uuid, entry)| entry.as_of < began && !listed.contains(uuid));
+        missing.map(|(uuid, _)| *uuid).collect()
+    }
+
+    /// Drops a node that Ironic no longer has, and gives its host.
+    pub fn remove(&mut self, uuid: Uuid) -> Option<Key> {
+        self.take(uuid)?.host
+    }
+
+    fn take(&mut self, uuid: Uuid) -> Option<Entry> {
+        let entry = self.entries.remove(&uuid)?;
+        self.unsettled.remove(&uuid);
+        if let Some(host) = entry.host.as_ref().filter(|host| self.by_host.get(host) == Some(&uuid))
+        {
+            self.by_host.remove(host);
+        }
+        Some(entry)
+    }
+
+    fn put(&mut self, entry: Entry) {
+        let (uuid, status) = (entry.status.uuid, &entry.status);
+        let was_unsettled = self.unsettled.contains(&uuid);
+        self.take(uuid);
+        if entry.doubt.is_some() || status.reservation.is_some() || Activity::of(status).is_some() {
+            self.unsettled.insert(uuid);
+            if !was_unsettled {
+                self.signal.notify_one();
+            }
+        }
+        if let Some(host) = &entry.host {
+            self.by_host.insert(host.clone(), uuid);
+        }
+        self.entries.insert(uuid, entry);
+    }
+
+    fn unsettled_entries(&self) -> impl Iterator<Item = &Entry> {
+        self.unsettled.iter().filter_map(|uuid| self.entries.get(uuid))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn status(state: &str) -> NodeStatus {
+        serde_json::from_value(
+            json!({"name": "lab~a", "provision_state": state, "boot_interface": "ipxe"}),
+        )
+        .unwrap()
+    }
+
+    #[test]
+    fn only_an_observation_begun_after_a_write_answers_it() {
+        let (mut nodes, host) = (Nodes::default(), Some(Key::new("lab", "a")));
+        let before = nodes.moment();
+        assert_eq!(nodes.observe(status("manageable"), before), host);
+        nodes.doubt(Uuid::nil(), Doubt { wake: true, busy: true });
+
+        assert_eq!(nodes.observe(status("manageable"), before), None);
+        assert_eq!(nodes.busy_hosts().count(), 1);
+
+        let after = nodes.moment();
+        assert_eq!(nodes.observe(status("manageable"), after), host, "woken although unchanged");
+        assert_eq!(nodes.busy_hosts().count(), 0);
+        let later = nodes.moment();
+        assert_eq!(nodes.observe(status("manageable"), later), None);
+    }
+}

@@ -1,0 +1,152 @@
+//! Performing a write. Each rests on the host's present version, and is tried once.
+
+use std::ops::ControlFlow::Continue;
+
+use pyrite_api_spec::wire::{Node, Port};
+use pyrite_provisioner::{Call, Error};
+
+use super::{Pass, Progress, Success, rest, retry};
+use crate::decide::Event;
+use crate::meta;
+use crate::runtime::nodes::Doubt;
+use crate::seam::{Failure, Request};
+
+impl Pass<'_> {
+    /// The API server itself checks the version.
+    pub(super) async fn write_host(&mut self, request: Request, success: Success) -> Progress {
+        self.confirmed = false;
+        match self.context.cluster.call(request).await {
+            Ok(host) => {
+                let state =
+                    |host: &serde_json::Value| host["status"]["provisioning"]["state"].clone();
+                if state(&host) != state(&self.seen.raw) {
+                    tracing::info!(host = %self.key, "now {}", state(&host));
+                }
+                self.succeed(success);
+                self.adopt_host(host)
+            }
+            Err(Failure::Conflict) => self.read_host().await,
+            Err(Failure::NotFound) => rest(),
+            Err(failure) => retry(failure),
+        }
+    }
+
+    pub(super) async fn write_object(&mut self, request: Request) -> Progress {
+        if !self.confirm().await? {
+            return Continue(());
+        }
+        let (kind, key) = request.target();
+        match self.context.cluster.call(request).await {
+            // Taking the last finalizer off a deleted object answers with one that is gone.
+            Ok(object) if !object.is_null() && !meta::is_terminating(&object) => {
+                self.saw_object(kind, key.name, Some(object));
+                Continue(())
+            }
+            Ok(_) | Err(Failure::Conflict | Failure::AlreadyExists | Failure::NotFound) => {
+                self.read_object(kind, key.name).await
+            }
+            Err(failure) => retry(failure),
+        }
+    }
+
+    pub(super) async fn report(&mut self, event: &Event, success: Success) -> Progress {
+        if !self.confirm().await? {
+            return Continue(());
+        }
+        tracing::warn!(host = %self.key, "{}: {}", event.reason, event.message);
+        match self.context.cluster.call(event.request(&self.seen.raw, self.seen.now)).await {
+            Err(failure @ Failure::Unavailable(_)) => retry(failure),
+            // A namespace that is being deleted takes no events, and must not hold the host up.
+            _ => {
+                self.succeed(success);
+                Continue(())
+            }
+        }
+    }
+
+    pub(super) async fn call_ironic(&mut self, call: Call, success: Success) -> Progress {
+        if !self.confirm().await? {
+            return Continue(());
+        }
+        tracing::debug!(host = %self.key, "asking Ironic to {call}");
+        let reply = self.context.ironic.perform(&call).await;
+        self.seen.facts.obstacles = None;
+        match reply {
+            Ok(node) => {
+                self.succeed(success);
+                return self.accepted(call, node);
+            }
+            // No observation will wake a host that has no node yet.
+            Err(Error::Busy(why))
+                if self.context.state.lock().nodes.status_of(self.key).is_none() =>
+            {
+                return retry(why);
+            }
+            Err(Error::Busy(why)) => {
+                tracing::debug!(host = %self.key, "Ironic is busy: {why}");
+                // Ironic has been seen to answer 409 to a request that took effect.
+                self.doubt(&call, Doubt { wake: true, busy: call.starts_work() });
+                return rest();
+            }
+            // The node may have moved on since it was read. If the decision stands, it is an error.
+            Err(Error::Refused(why)) => self.seen.facts.refusals.push((call, why)),
+            Err(Error::NotFound(_)) if matches!(call, Call::Delete(_)) => {}
+            Err(error) => {
+                self.doubt(&call, Doubt { wake: false, busy: call.starts_work() });
+                return retry(error);
+            }
+        }
+        self.seen.facts.node = None;
+        Continue(())
+    }
+
+    fn accepted(&mut self, call: Call, node: Option<Node>) -> Progress {
+        let facts = &mut self.seen.facts;
+        match &call {
+            Call::Provision(..) | Call::Power(..) => {
+                self.doubt(&call, Doubt { wake: true, busy: call.starts_work() });
+                let mut state = self.context.state.lock();
+                state.nodes.hurry = true;
+                if call.starts_work() {
+                    state.slots.supersede(self.key);
+                }
+                return rest();
+            }
+            Call::AddPort { mac, .. } => {
+                let mut port = Port::default();
+                port.address.clone_from(mac);
+                facts.ports.get_or_insert_default().push(port);
+            }
+            Call::Enroll(_) => {
+                facts.ports = Some(Vec::new());
+                if let (Some(node), Some((uuid, _))) = (&node, &mut self.seen.memory.login_sent) {
+                    *uuid = node.status.uuid;
+                }
+                self.saw_node(node);
+            }
+            Call::Patch(..) => self.saw_node(node),
+            _ => {
+                facts.node = None;
+                facts.mac_owners.clear();
+            }
+        }
+        Continue(())
+    }
+
+    fn doubt(&self, call: &Call, doubt: Doubt) {
+        if let Some(node) = call.node() {
+            self.context.state.lock().nodes.doubt(node, doubt);
+        }
+    }
+
+    /// Whether the host is still as the decision saw it. One confirmation covers one attempt.
+    async fn confirm(&mut self) -> Progress<bool> {
+        let decided_on = meta::version(&self.seen.raw).to_owned();
+        if !self.confirmed {
+            self.read_host().await?;
+        }
+        let unchanged = meta::version(&self.seen.raw) == decided_on;
+        self.confirmed = !unchanged;
+        Continue(unchanged)
+    }
+}

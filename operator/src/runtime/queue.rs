@@ -1,0 +1,185 @@
+//! Which targets need a pass. No target has two at once, and no wake-up is lost.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use futures::future::AbortHandle;
+use jiff::{SignedDuration, Timestamp};
+use tokio::sync::Notify;
+
+use super::{after, doubling};
+use crate::decide::Wake;
+use crate::seam::{Key, Kind, Timer};
+
+const FIRST_RETRY: SignedDuration = SignedDuration::from_millis(50);
+const LONGEST_RETRY: SignedDuration = SignedDuration::from_secs(30);
+const LONGEST_LOOK: SignedDuration = SignedDuration::from_secs(10);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Target {
+    Host(Key),
+    /// An object with our finalizer that perhaps no host needs any more.
+    Held(Kind, Key),
+}
+
+/// How a pass ended.
+pub enum Outcome {
+    Rest(Wake),
+    /// A request failed in a way that says nothing about the host. Its status stays as it is.
+    Retry(String),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Asleep,
+    Queued,
+    Running,
+    /// Running, and woken meanwhile.
+    Outdated,
+}
+
+#[derive(Default)]
+struct Entry {
+    phase: Phase,
+    failures: u32,
+    looks: u32,
+    timer: Option<AbortHandle>,
+}
+
+#[derive(Default)]
+pub struct Queue {
+    ready: VecDeque<Target>,
+    /// A target that only waits for a change has no entry.
+    entries: BTreeMap<Target, Entry>,
+    signal: Arc<Notify>,
+}
+
+impl Queue {
+    /// Notified when there is something to start.
+    pub fn signal(&self) -> Arc<Notify> {
+        Arc::clone(&self.signal)
+    }
+
+    pub fn wake(&mut self, target: Target) {
+        let entry = self.entries.entry(target.clone()).or_default();
+        if let Some(timer) = entry.timer.take() {
+            timer.abort();
+        }
+        match entry.phase {
+            Phase::Asleep => {
+                entry.phase = Phase::Queued;
+                self.ready.push_back(target);
+                self.signal.notify_one();
+            }
+            Phase::Running => entry.phase = Phase::Outdated,
+            Phase::Queued | Phase::Outdated => {}
+        }
+    }
+
+    /// Ends the waits of all targets whose last pass failed.
+    pub fn wake_failed(&mut self) {
+        let failed = self.entries.iter().filter(|(_, entry)| entry.failures > 0);
+        for target in failed.map(|(target, _)| target.clone()).collect::<Vec<_>>() {
+            self.wake(target);
+        }
+    }
+
+    pub fn start(&mut self) -> Option<Target> {
+        let target = self.ready.pop_front()?;
+        self.entries.entry(target.clone()).or_default().phase = Phase::Running;
+        Some(target)
+    }
+
+    pub fn is_running(&self, target: &Target) -> bool {
+        self.entries
+            .get(target)
+            .is_some_and(|entry| matches!(entry.phase, Phase::Running | Phase::Outdated))
+    }
+
+    pub fn is_queued(&self, target: &Target) -> bool {
+        self.entries.get(target).is_some_and(|entry| entry.phase == Phase::Queued)
+    }
+
+    /// Ends a pass that `began` at that time, and gives the timer to set for the next one.
+    pub fn finish(
+        &mut self,
+        target: &Target,
+        outcome: Outcome,
+        began: Timestamp,
+        now: Timestamp,
+    ) -> Option<(Timestamp, Timer)> {
+        let last = self.entries.remove(target).unwrap_or_default();
+        let mut entry = Entry::default();
+        let timer = match outcome {
+            Outcome::Rest(Wake::OnChange) => None,
+            Outcome::Rest(Wake::At(deadline, timer)) => Some((deadline, timer)),
+            Outcome::Rest(Wake::Soon) => {
+                entry.looks = last.looks.saturating_add(1);
+                Some((
+                    after(now, doubling(FIRST_RETRY, entry.looks, LONGEST_LOOK)),
+                    Timer::Look { since: began },
+                ))
+            }
+            Outcome::Retry(why) => {
+                entry.failures = last.failures.saturating_add(1);
+                if entry.failures.is_power_of_two() {
+                    let (Target::Host(key) | Target::Held(_, key)) = target;
+                    tracing::warn!(object = %key, failures = entry.failures, "will try again: {why}");
+                }
+                Some((after(now, doubling(FIRST_RETRY, last.failures, LONGEST_RETRY)), Timer::Work))
+            }
+        };
+        if timer.is_some() {
+            self.entries.insert(target.clone(), entry);
+        }
+        if last.phase == Phase::Outdated {
+            self.wake(target.clone());
+            return None;
+        }
+        timer
+    }
+
+    pub fn set_timer(&mut self, target: &Target, timer: AbortHandle) {
+        self.entries.entry(target.clone()).or_default().timer = Some(timer);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NOW: Timestamp = Timestamp::UNIX_EPOCH;
+
+    fn target() -> Target {
+        Target::Host(Key::new("lab", "a"))
+    }
+
+    #[test]
+    fn a_wake_up_during_a_pass_causes_exactly_one_more() {
+        let mut queue = Queue::default();
+        queue.wake(target());
+        assert_eq!(queue.start(), Some(target()));
+        queue.wake(target());
+        queue.wake(target());
+        assert_eq!(queue.start(), None);
+        queue.finish(&target(), Outcome::Rest(Wake::OnChange), NOW, NOW);
+        assert_eq!((queue.start(), queue.start()), (Some(target()), None));
+    }
+
+    #[test]
+    fn retries_slow_down_until_a_pass_succeeds() {
+        let mut queue = Queue::default();
+        let mut wait_after = |outcome| {
+            queue.wake(target());
+            queue.start();
+            queue
+                .finish(&target(), outcome, NOW, NOW)
+                .map(|(deadline, _)| deadline.as_millisecond())
+        };
+        let failure = || Outcome::Retry("down".into());
+        let waits = [failure(), failure(), failure(), Outcome::Rest(Wake::OnChange), failure()]
+            .map(&mut wait_after);
+        assert_eq!(waits, [Some(50), Some(100), Some(200), None, Some(50)]);
+    }
+}

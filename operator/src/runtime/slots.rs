@@ -1,0 +1,113 @@
+//! The provisioning limit: how many network-booted hosts may be busy at once.
+//!
+//! A host counts from the moment it is granted a slot, which is before Ironic shows it as busy.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use jiff::SignedDuration;
+
+use super::nodes::Nodes;
+use crate::seam::Key;
+
+/// How long after a start a request of the last operator may still be on its way.
+pub const GRACE: SignedDuration = SignedDuration::from_secs(30);
+
+#[derive(Default)]
+pub struct Slots {
+    granted: BTreeSet<Key>,
+    /// Hosts that the last operator was working on. They count until this one has taken them on.
+    inherited: BTreeSet<Key>,
+    waiting: VecDeque<Key>,
+}
+
+impl Slots {
+    pub fn inherit(&mut self, hosts: impl IntoIterator<Item = Key>) {
+        self.inherited.extend(hosts);
+    }
+
+    /// Ironic has accepted a verb of ours, so an older one would now be refused.
+    pub fn supersede(&mut self, host: &Key) {
+        self.inherited.remove(host);
+    }
+
+    pub fn end_grace(&mut self) {
+        self.inherited.clear();
+    }
+
+    /// Grants a slot, or puts the host in line for one. `None` until Ironic's nodes are known.
+    pub fn request(&mut self, host: &Key, nodes: &Nodes, limit: usize) -> Option<bool> {
+        let granted =
+            self.granted.contains(host) || (nodes.swept && self.has_room(host, nodes, limit));
+        if granted {
+            self.waiting.retain(|waiting| waiting != host);
+            self.granted.insert(host.clone());
+        } else if !self.waiting.contains(host) {
+            self.waiting.push_back(host.clone());
+        }
+        nodes.swept.then_some(granted)
+    }
+
+    pub fn release(&mut self, host: &Key) {
+        self.granted.remove(host);
+    }
+
+    /// Hands free slots to the hosts that have waited longest, and names them.
+    pub fn hand_out(&mut self, nodes: &Nodes, limit: usize) -> Vec<Key> {
+        let mut served = Vec::new();
+        while nodes.swept
+            && self.waiting.front().is_some_and(|host| self.has_room(host, nodes, limit))
+            && let Some(host) = self.waiting.pop_front()
+        {
+            self.granted.insert(host.clone());
+            served.push(host);
+        }
+        served
+    }
+
+    pub fn waiting(&self) -> impl Iterator<Item = &Key> {
+        self.waiting.iter()
+    }
+
+    fn has_room(&self, host: &Key, nodes: &Nodes, limit: usize) -> bool {
+        let claims = |key: &Key| self.granted.contains(key) || self.inherited.contains(key);
+        let mut others = self.granted.union(&self.inherited).filter(|key| *key != host).count();
+        for busy in nodes.busy_hosts() {
+            if busy == Some(host) {
+                return true;
+            }
+            others += usize::from(!busy.is_some_and(claims));
+        }
+        others < limit
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn swept() -> Nodes {
+        let mut nodes = Nodes::default();
+        nodes.swept = true;
+        nodes
+    }
+
+    #[test]
+    fn slots_go_to_the_hosts_that_waited_longest() {
+        let (mut slots, nodes) = (Slots::default(), swept());
+        let [a, b, c] = ["a", "b", "c"].map(|name| Key::new("lab", name));
+        let answers = [&a, &c, &b].map(|host| slots.request(host, &nodes, 1));
+        assert_eq!(answers, [Some(true), Some(false), Some(false)]);
+        slots.release(&a);
+        assert_eq!(slots.hand_out(&nodes, 1), [c]);
+    }
+
+    #[test]
+    fn the_last_operators_hosts_count_until_the_grace_ends() {
+        let (mut slots, nodes) = (Slots::default(), swept());
+        let [old, new] = ["old", "new"].map(|name| Key::new("lab", name));
+        slots.inherit([old]);
+        assert_eq!(slots.request(&new, &nodes, 1), Some(false));
+        slots.end_grace();
+        assert_eq!(slots.hand_out(&nodes, 1), [new]);
+    }
+}

@@ -1,0 +1,200 @@
+//! All that the operator holds in memory, and who is woken when some of it changes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use pyrite_api_spec::ProvisionState;
+use pyrite_api_spec::wire::NodeStatus;
+use serde_json::Value;
+use uuid::Uuid;
+
+use super::cache::{Cache, Change};
+use super::nodes::{Moment, Nodes};
+use super::queue::{Outcome, Queue, Target};
+use super::slots::Slots;
+use crate::crd::{HostState, OperationalStatus};
+use crate::decide::{Memory, is_working_state};
+use crate::seam::{Key, Kind, Object, Selection, Timer, WatchEvent};
+use crate::{Settings, meta};
+
+pub struct State {
+    settings: Arc<Settings>,
+    pub cache: Cache,
+    pub queue: Queue,
+    pub nodes: Nodes,
+    pub slots: Slots,
+    pub notes: BTreeMap<Key, Notes>,
+}
+
+/// What the last pass over a host left for the next.
+pub struct Notes {
+    /// The host as that pass last saw it.
+    pub host: Object,
+    pub memory: Memory,
+}
+
+impl State {
+    pub fn new(settings: Arc<Settings>) -> Self {
+        let (cache, queue, nodes, slots, notes) = Default::default();
+        Self { settings, cache, queue, nodes, slots, notes }
+    }
+
+    pub fn apply(&mut self, selection: &Selection, event: WatchEvent) {
+        for change in self.cache.apply(selection, event) {
+            self.changed(selection.kind, change, None);
+        }
+    }
+
+    /// Takes in an object that a pass over `host` has read or written.
+    pub fn refresh(&mut self, kind: Kind, object: &Object, host: &Key) {
+        if let Some(change) = self.cache.refresh(kind, object) {
+            self.changed(kind, change, Some(host));
+        }
+    }
+
+    pub fn observe_node(&mut self, status: NodeStatus, began: Moment) {
+        let host = self.nodes.observe(status, began);
+        self.node_changed(host);
+    }
+
+    pub fn node_is_gone(&mut self, uuid: Uuid) {
+        let host = self.nodes.remove(uuid);
+        self.node_changed(host);
+    }
+
+    pub fn first_sweep_done(&mut self) {
+        self.nodes.swept = true;
+        for host in self.slots.waiting() {
+            self.queue.wake(Target::Host(host.clone()));
+        }
+    }
+
+    pub fn inherit_slots(&mut self) {
+        let may_have_sent_a_verb = |host: &Value| {
+            let idle = [OperationalStatus::Delayed, OperationalStatus::Detached];
+            let bmc = host["spec"]["bmc"]["address"].as_str().and_then(|it| it.parse().ok());
+            is_working_state(state_of(host))
+                && !idle.contains(&operational_status(host))
+                && bmc.is_none_or(|bmc: pyrite_provisioner::Bmc| bmc.boots_from_network())
+        };
+        let hosts = self.cache.hosts().filter(|(_, host)| may_have_sent_a_verb(host));
+        self.slots.inherit(hosts.map(|(key, _)| key.clone()));
+    }
+
+    pub fn end_grace(&mut self) {
+        self.slots.end_grace();
+        self.hand_out_slots();
+    }
+
+    pub fn request_slot(&mut self, host: &Key) -> Option<bool> {
+        self.slots.request(host, &self.nodes, self.settings.provisioning_limit.get())
+    }
+
+    pub fn hand_out_slots(&mut self) {
+        for host in self.slots.hand_out(&self.nodes, self.settings.provisioning_limit.get()) {
+            self.queue.wake(Target::Host(host));
+        }
+    }
+
+    pub fn finish(
+        &mut self,
+        target: &Target,
+        outcome: Outcome,
+        began: Timestamp,
+        now: Timestamp,
+    ) -> Option<(Timestamp, Timer)> {
+        let Target::Host(key) = target else {
+            return self.queue.finish(target, outcome, began, now);
+        };
+        let host = self.cache.get(Kind::HOST, key).cloned();
+        let unseen = match (&host, self.notes.get(key)) {
+            (Some(host), Some(notes)) => {
+                meta::version(host) != meta::version(&notes.host)
+                    && !meta::is_older(host, &notes.host)
+            }
+            (None, None) => false,
+            _ => true,
+        };
+        if unseen {
+            self.queue.wake(target.clone());
+        }
+        let timer = self.queue.finish(target, outcome, began, now);
+        if !self.queue.is_queued(target) && !host.is_some_and(|host| keeps_slot(&host)) {
+            self.slots.release(key);
+            self.hand_out_slots();
+        }
+        timer
+    }
+
+    fn changed(&mut self, kind: Kind, change: Change, seen_by: Option<&Key>) {
+        if kind != Kind::HOST {
+            for host in
+                self.cache.dependents(kind, &change.key).filter(|host| Some(*host) != seen_by)
+            {
+                self.queue.wake(Target::Host(host.clone()));
+            }
+            return self.check_still_held(kind, change.key);
+        }
+        let respecified = |old: &&Value| {
+            self.cache.get(kind, &change.key).is_none_or(|new| new["spec"] != old["spec"])
+        };
+        for (kind, key) in
+            change.old.as_deref().filter(respecified).map(meta::held_objects).unwrap_or_default()
+        {
+            self.check_still_held(kind, key);
+        }
+        // Most changes during a pass are its own writes. `finish` finds those that were not.
+        let target = Target::Host(change.key);
+        if !self.queue.is_running(&target) {
+            self.queue.wake(target);
+        }
+    }
+
+    fn check_still_held(&mut self, kind: Kind, key: Key) {
+        if self.leftover(kind, &key).is_some() {
+            self.queue.wake(Target::Held(kind, key));
+        }
+    }
+
+    /// The object, if it has our finalizer although no host needs it.
+    pub fn leftover(&self, kind: Kind, key: &Key) -> Option<&Object> {
+        let held = self
+            .cache
+            .get(kind, key)
+            .filter(|it| meta::has_finalizer(it, meta::finalizer_of(kind)))?;
+        self.cache.holders(kind, key).next().is_none().then_some(held)
+    }
+
+    /// Whether a host other than this one still needs the Secret.
+    pub fn is_shared(&self, secret: &Key, host: &Key) -> bool {
+        let mut holders = self.cache.holders(Kind::SECRET, secret);
+        holders.any(|other| Key::of(other) != *host && state_of(other) != HostState::Deleting)
+    }
+
+    fn node_changed(&mut self, host: Option<Key>) {
+        let Some(host) = host.filter(|host| self.settings.manages(&host.namespace)) else { return };
+        let state = self.nodes.status_of(&host).and_then(|status| status.provision_state);
+        if state == Some(ProvisionState::Enroll) || self.cache.get(Kind::HOST, &host).is_some() {
+            self.queue.wake(Target::Host(host));
+        }
+    }
+}
+
+/// A host keeps its slot between the verbs of one operation, but not while it is stuck.
+fn keeps_slot(host: &Value) -> bool {
+    is_working_state(state_of(host))
+        && operational_status(host) == OperationalStatus::Ok
+        && meta::annotation(host, meta::PAUSED).is_none()
+}
+
+fn state_of(host: &Value) -> HostState {
+    host["status"]["provisioning"]["state"]
+        .as_str()
+        .and_then(|it| it.parse().ok())
+        .unwrap_or_default()
+}
+
+fn operational_status(host: &Value) -> OperationalStatus {
+    host["status"]["operationalStatus"].as_str().and_then(|it| it.parse().ok()).unwrap_or_default()
+}

@@ -1,0 +1,184 @@
+//! A real API server behind the [`Cluster`] seam.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::{BoxFuture, ready};
+use futures::stream::BoxStream;
+use futures::{FutureExt, StreamExt};
+use kube::api::{Api, ApiResource, DeleteParams, DynamicObject, PostParams, Preconditions};
+use kube::runtime::{WatchStreamExt, watcher};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::{Cluster, Failure, Key, Kind, Object, Request, Selection, WatchEvent};
+
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub struct KubeCluster {
+    client: kube::Client,
+    limit: Option<RateLimit>,
+}
+
+/// Spaces requests evenly, after a first burst. Watches are not counted.
+pub struct RateLimit {
+    spacing: Duration,
+    burst: Duration,
+    next_turn: Mutex<Instant>,
+}
+
+impl RateLimit {
+    /// `None` unless `per_second` is a usable, positive rate.
+    pub fn new(per_second: f64, burst: u32) -> Option<Self> {
+        let spacing = Duration::try_from_secs_f64(1.0 / per_second).ok()?.min(REQUEST_TIMEOUT);
+        let burst = spacing * burst.saturating_sub(1);
+        Some(Self { spacing, burst, next_turn: Mutex::new(Instant::now()) })
+    }
+
+    /// Books a turn, and says how long it is until then.
+    fn book(&self, now: Instant) -> Duration {
+        let mut next_turn = self.next_turn.lock();
+        let turn = now.max(*next_turn);
+        *next_turn = turn + self.spacing;
+        (turn - now).saturating_sub(self.burst)
+    }
+}
+
+impl KubeCluster {
+    pub fn new(mut config: kube::Config, limit: Option<RateLimit>) -> Result<Self, kube::Error> {
+        // A repeated write would rest on a read that is no longer fresh.
+        config.default_retry = false;
+        Ok(Self { client: config.try_into()?, limit })
+    }
+}
+
+impl Cluster for KubeCluster {
+    fn call(&self, request: Request) -> BoxFuture<'static, Result<Object, Failure>> {
+        let client = self.client.clone();
+        let wait = self.limit.as_ref().map(|limit| limit.book(Instant::now())).unwrap_or_default();
+        async move {
+            if !wait.is_zero() {
+                tokio::time::sleep(wait).await;
+            }
+            let reply = tokio::time::timeout(REQUEST_TIMEOUT, send(client, request)).await;
+            reply
+                .map_err(|_| Failure::Unavailable("the request timed out".into()))?
+                .map_err(failure)
+        }
+        .boxed()
+    }
+
+    fn watch(&self, selection: Selection) -> BoxStream<'static, WatchEvent> {
+        let kind = selection.kind;
+        let api = api(self.client.clone(), kind, selection.namespace.as_deref());
+        let label_selector = selection.label.map(|(key, value)| format!("{key}={value}"));
+        let config = watcher::Config { label_selector, ..watcher::Config::default() };
+        let mut listing = Vec::new();
+        let translate = move |event| {
+            match event {
+                Ok(watcher::Event::Init) => listing.clear(),
+                Ok(watcher::Event::InitApply(item)) => listing.push(object(kind, item)),
+                Ok(watcher::Event::InitDone) => {
+                    return Some(WatchEvent::Listed(std::mem::take(&mut listing)));
+                }
+                Ok(watcher::Event::Apply(item)) => {
+                    return Some(WatchEvent::Applied(object(kind, item)));
+                }
+                Ok(watcher::Event::Delete(item)) => {
+                    return Some(WatchEvent::Deleted(object(kind, item)));
+                }
+                Err(watcher::Error::InitialListFailed(kube::Error::Api(status)))
+                    if status.code == 404 =>
+                {
+                    let hint = "pyrite crds | kubectl apply -f -";
+                    tracing::warn!("the cluster has no {} yet; run `{hint}`", kind.plural);
+                }
+                Err(error) => tracing::warn!("watching {}: {error}", kind.plural),
+            }
+            None
+        };
+        watcher(api, config).default_backoff().map(translate).filter_map(ready).boxed()
+    }
+}
+
+async fn send(client: kube::Client, request: Request) -> Result<Object, kube::Error> {
+    let (kind, key) = request.target();
+    let Key { namespace, name } = key;
+    let api = api(client, kind, Some(&namespace));
+    let params = PostParams { field_manager: Some("pyrite".into()), ..PostParams::default() };
+    let typed =
+        |value| serde_json::from_value::<DynamicObject>(value).map_err(kube::Error::SerdeError);
+    let reply = match request {
+        Request::Get(..) => api.get(&name).await?,
+        Request::Create(_, value) => api.create(&params, &typed(value)?).await?,
+        Request::Update(_, value) => api.replace(&name, &params, &typed(value)?).await?,
+        Request::UpdateStatus(_, value) => {
+            api.replace_status(&name, &params, &typed(value)?).await?
+        }
+        Request::Delete(_, _, uid) => {
+            let same_object = Preconditions { uid: Some(uid), resource_version: None };
+            api.delete(&name, &DeleteParams::default().preconditions(same_object)).await?;
+            return Ok(Arc::new(Value::Null));
+        }
+    };
+    Ok(object(kind, reply))
+}
+
+fn api(client: kube::Client, kind: Kind, namespace: Option<&str>) -> Api<DynamicObject> {
+    let (group, version) = kind.api_version.split_once('/').unwrap_or(("", kind.api_version));
+    let resource = ApiResource {
+        group: group.into(),
+        version: version.into(),
+        api_version: kind.api_version.into(),
+        kind: kind.name.into(),
+        plural: kind.plural.into(),
+    };
+    match namespace {
+        Some(namespace) => Api::namespaced_with(client, namespace, &resource),
+        None => Api::all_with(client, &resource),
+    }
+}
+
+fn object(kind: Kind, mut item: DynamicObject) -> Object {
+    // They are often half of the object. A write without them leaves the server's copy as it is.
+    item.metadata.managed_fields = None;
+    let mut value = if item.data.is_object() { item.data } else { json!({}) };
+    value["apiVersion"] = kind.api_version.into();
+    value["kind"] = kind.name.into();
+    value["metadata"] = json!(item.metadata);
+    Arc::new(value)
+}
+
+fn failure(error: kube::Error) -> Failure {
+    match error {
+        kube::Error::Api(status) => match (status.code, status.reason.as_str()) {
+            (404, _) => Failure::NotFound,
+            (409, "AlreadyExists") => Failure::AlreadyExists,
+            (409, _) => Failure::Conflict,
+            (400 | 403 | 413 | 422, _) => Failure::Refused(status.message),
+            (code, _) => Failure::Unavailable(format!("HTTP {code}: {}", status.message)),
+        },
+        kube::Error::BuildRequest(error) => Failure::Refused(error.to_string()),
+        other => Failure::Unavailable(other.to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn requests_are_spaced_after_the_burst() {
+        let limit = RateLimit::new(10.0, 2).unwrap();
+        let now = Instant::now();
+        let waits: Vec<_> = (0..4).map(|_| limit.book(now).as_millis()).collect();
+        assert_eq!(waits, [0, 0, 100, 200]);
+        assert_eq!(limit.book(now + Duration::from_secs(1)), Duration::ZERO);
+    }
+
+    #[test]
+    fn a_rate_of_zero_is_no_limit() {
+        assert!(RateLimit::new(0.0, 30).is_none());
+    }
+}

@@ -1,0 +1,37 @@
+use std::num::NonZeroUsize;
+
+use pyrite_provisioner::ops::Ramdisk;
+
+/// How the operator is set up. The defaults are baremetal-operator's, apart from `concurrency`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The namespaces to manage; all of them if empty.
+    pub namespaces: Vec<String>,
+    /// How many hosts are worked on at once. Waiting for Ironic does not count as work.
+    pub concurrency: NonZeroUsize,
+    /// How many network-booted hosts may be busy at once.
+    pub provisioning_limit: NonZeroUsize,
+    /// How often one image is tried; 0 means for ever.
+    pub max_provisioning_retries: u32,
+    pub ramdisk: Ramdisk,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let count = |count| NonZeroUsize::new(count).unwrap_or(NonZeroUsize::MIN);
+        Self {
+            namespaces: Vec::new(),
+            concurrency: count(16),
+            provisioning_limit: count(20),
+            max_provisioning_retries: 5,
+            ramdisk: Ramdisk::default(),
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn manages(&self, namespace: &str) -> bool {
+        self.namespaces.is_empty() || self.namespaces.iter().any(|managed| managed == namespace)
+    }
+}
