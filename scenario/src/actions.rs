@@ -1,0 +1,179 @@
+//! What the steps of a scenario ask of a cluster, be it the embedded one or a real one.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use pyrite_operator::crd;
+use pyrite_operator::seam::{Key, Kind};
+use serde_json::{Value, json};
+
+use crate::file::{DEFAULT_NAMESPACE, HostName, ObjectName, Patch, Step};
+use crate::manifests::{Hardware, secret_and_host};
+
+/// Its objects have keys with an empty namespace.
+pub const NAMESPACE: Kind = Kind { name: "Namespace", api_version: "v1", plural: "namespaces" };
+pub const CONFIG_MAP: Kind = Kind { name: "ConfigMap", api_version: "v1", plural: "configmaps" };
+
+static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
+    let custom = crd::definitions().into_iter().filter_map(|crd| {
+        let version = &crd.spec.versions.first()?.name;
+        Some(Kind {
+            api_version: format!("{}/{version}", crd.spec.group).leak(),
+            name: crd.spec.names.kind.leak(),
+            plural: crd.spec.names.plural.leak(),
+        })
+    });
+    [NAMESPACE, Kind::SECRET, CONFIG_MAP, Kind::EVENT].into_iter().chain(custom).collect()
+});
+
+/// Every kind that a scenario can name.
+pub fn kinds() -> &'static [Kind] {
+    &KINDS
+}
+
+pub fn kind_named(name: &str) -> Option<Kind> {
+    kinds().iter().copied().find(|kind| kind.name == name)
+}
+
+pub fn kind_names() -> impl Iterator<Item = &'static str> {
+    kinds().iter().map(|kind| kind.name)
+}
+
+/// Something that a user does to a cluster. It has no `Debug`, because it may hold a Secret.
+#[derive(Clone, PartialEq)]
+pub enum Action {
+    Create(Kind, Value),
+    /// Creates the object, or replaces all of it but its status and finalizers.
+    Apply(Kind, Value),
+    /// A JSON merge patch. Its `status` goes to the status subresource.
+    Patch(Kind, Key, Value),
+    Delete(Kind, Key),
+}
+
+impl Action {
+    /// The object that this is about.
+    pub fn target(&self) -> (Kind, Key) {
+        match self {
+            Self::Create(kind, object) | Self::Apply(kind, object) => (*kind, Key::of(object)),
+            Self::Patch(kind, key, _) | Self::Delete(kind, key) => (*kind, key.clone()),
+        }
+    }
+}
+
+/// The update that applies `manifest` to an object that exists.
+pub fn replacement(mut manifest: Value, current: &Value) -> Value {
+    if let Some(metadata) = manifest.get_mut("metadata").and_then(Value::as_object_mut) {
+        for kept in ["resourceVersion", "finalizers"] {
+            metadata.insert(kept.into(), current["metadata"][kept].clone());
+        }
+    }
+    manifest
+}
+
+/// Where a run's objects go, and which hardware its hosts get.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    namespace: String,
+    run: u32,
+    hardware: BTreeMap<HostName, u16>,
+}
+
+impl Default for Scope {
+    fn default() -> Self {
+        Self::new(DEFAULT_NAMESPACE.into(), 0)
+    }
+}
+
+impl Scope {
+    /// `namespace` stands in for `default`, and `run` sets the hardware apart from other runs'.
+    pub fn new(namespace: String, run: u32) -> Self {
+        Self { namespace, run, hardware: BTreeMap::new() }
+    }
+
+    /// The namespace that stands in for one that a scenario names.
+    pub fn namespace(&self, named: &str) -> String {
+        match (self.namespace.as_str(), named) {
+            (own, DEFAULT_NAMESPACE) => own.into(),
+            (DEFAULT_NAMESPACE, other) => other.into(),
+            (own, other) => format!("{own}-{other}"),
+        }
+    }
+
+    pub fn host(&self, host: &HostName) -> Key {
+        let Key { namespace, name } = host.key();
+        Key::new(self.namespace(&namespace), name)
+    }
+
+    fn key(&self, kind: Kind, namespace: Option<&str>, name: &str) -> Key {
+        match kind {
+            NAMESPACE => Key::new("", self.namespace(name)),
+            _ => Key::new(self.namespace(namespace.unwrap_or(DEFAULT_NAMESPACE)), name),
+        }
+    }
+
+    fn hardware(&mut self, host: &HostName) -> Result<Hardware, String> {
+        let next = self.hardware.len().try_into().map_err(|_| "there are too many hosts")?;
+        let index = *self.hardware.entry(HostName::of(&host.key())).or_insert(next);
+        Ok(Hardware { run: self.run, index })
+    }
+
+    /// Fills in the header of a manifest, and moves it into this scope.
+    fn place(&self, manifest: &mut Value) -> Result<(Kind, Key), String> {
+        let kind = known_kind(manifest["kind"].as_str())?;
+        let metadata = &manifest["metadata"];
+        let name = metadata["name"].as_str().ok_or("the manifest needs a `metadata.name`")?;
+        let key = self.key(kind, metadata["namespace"].as_str(), name);
+        let mut header = json!({"metadata": {"name": key.name}});
+        if kind != NAMESPACE {
+            header["metadata"]["namespace"] = key.namespace.as_str().into();
+        }
+        if manifest["apiVersion"].is_null() {
+            header["apiVersion"] = kind.api_version.into();
+        }
+        json_patch::merge(manifest, &header);
+        Ok((kind, key))
+    }
+}
+
+/// What `step` does to the cluster, in order. Most kinds of step do nothing to it.
+pub fn actions(step: &Step, scope: &mut Scope) -> Result<Vec<Action>, String> {
+    let action = match step {
+        Step::Host(host) => {
+            let hardware = scope.hardware(&host.name)?;
+            let (secret, host) = secret_and_host(host, &scope.host(&host.name), hardware);
+            // An earlier host of this name may have left its Secret behind.
+            return Ok(vec![Action::Apply(Kind::SECRET, secret), Action::Create(Kind::HOST, host)]);
+        }
+        Step::Apply(manifest) => {
+            let mut manifest = manifest.clone();
+            Action::Apply(scope.place(&mut manifest)?.0, manifest)
+        }
+        Step::Patch(Patch { host, manifest }) => {
+            let mut patch = Value::Object(manifest.clone());
+            let (kind, key) = match host {
+                Some(host) => (Kind::HOST, scope.host(host)),
+                None => scope.place(&mut patch)?,
+            };
+            Action::Patch(kind, key, patch)
+        }
+        Step::Annotate(step) => {
+            let patch = json!({"metadata": {"annotations": step.with}});
+            Action::Patch(Kind::HOST, scope.host(&step.host), patch)
+        }
+        Step::Delete(ObjectName { host: Some(host), .. }) => {
+            Action::Delete(Kind::HOST, scope.host(host))
+        }
+        Step::Delete(ObjectName { kind, name, namespace, .. }) => {
+            let kind = known_kind(kind.as_deref())?;
+            let name = name.as_deref().ok_or("`delete` needs `host`, or `kind` and `name`")?;
+            Action::Delete(kind, scope.key(kind, namespace.as_deref(), name))
+        }
+        _ => return Ok(Vec::new()),
+    };
+    Ok(vec![action])
+}
+
+fn known_kind(name: Option<&str>) -> Result<Kind, String> {
+    let choices = || kind_names().collect::<Vec<_>>().join(", ");
+    name.and_then(kind_named).ok_or_else(|| format!("`kind` must be one of {}", choices()))
+}

@@ -1,0 +1,102 @@
+//! The controllers that delete things: owner collection and namespace deletion.
+
+use jiff::Timestamp;
+use pyrite_operator::seam::{Key, Kind, Object};
+use serde_json::Value;
+
+use super::{Change, Embedded, finalizers, is_terminating, items};
+use crate::actions::{NAMESPACE, kind_named};
+
+enum Chore {
+    Delete,
+    /// Some of the object's owners are gone, and some are not.
+    ForgetLostOwners,
+    /// The namespace has been emptied.
+    Remove,
+}
+
+impl Embedded {
+    /// Whether [`Embedded::collect`] would do anything.
+    pub fn has_garbage(&self) -> bool {
+        !self.garbage.is_empty()
+    }
+
+    /// Makes one write on behalf of owner collection or namespace deletion, if one is due.
+    pub fn collect(&mut self, now: Timestamp) {
+        let Some((kind, key)) = self.garbage.pop_first() else { return };
+        let Some(object) = self.get(kind, &key) else { return };
+        match self.chore(kind, &key, object) {
+            // It exists and is not the namespace `default`, so this cannot fail.
+            Some(Chore::Delete) => drop(self.delete(kind, key, now)),
+            Some(Chore::Remove) => self.remove(kind, key),
+            Some(Chore::ForgetLostOwners) => {
+                let mut object = Value::clone(object);
+                if let Some(owners) = object["metadata"]["ownerReferences"].as_array_mut() {
+                    owners.retain(|owner| !self.is_lost(owner, &key.namespace));
+                }
+                self.store(kind, key, object);
+            }
+            None => {}
+        }
+    }
+
+    /// Brings the set of garbage up to date with a change that has just been made.
+    pub(super) fn look_for_garbage(&mut self, change: &Change) {
+        let Change { kind, key, new, .. } = change;
+        let namespace = if *kind == NAMESPACE { &key.name } else { &key.namespace };
+        if !self.garbage.is_empty() {
+            self.garbage.remove(&(*kind, key.clone()));
+        }
+        if let Some(object) = new.as_ref().filter(|_| *kind != NAMESPACE) {
+            if self.chore(*kind, key, object).is_some() {
+                self.garbage.insert((*kind, key.clone()));
+            }
+            return;
+        }
+        let itself = Key::new("", namespace);
+        let itself = self.get(NAMESPACE, &itself).map(|object| (NAMESPACE, &itself, object));
+        let found: Vec<_> = (self.contents(namespace).chain(itself))
+            .filter(|(kind, key, object)| self.chore(*kind, key, object).is_some())
+            .map(|(kind, key, _)| (kind, key.clone()))
+            .collect();
+        self.garbage.extend(found);
+    }
+
+    fn chore(&self, kind: Kind, key: &Key, object: &Value) -> Option<Chore> {
+        if is_terminating(object) {
+            let done = kind == NAMESPACE
+                && finalizers(object).is_empty()
+                && self.contents(&key.name).next().is_none();
+            return done.then_some(Chore::Remove);
+        }
+        if self.terminating_namespaces.contains(&key.namespace) {
+            return Some(Chore::Delete);
+        }
+        let owners = items(&object["metadata"]["ownerReferences"]);
+        match owners.iter().filter(|owner| self.is_lost(owner, &key.namespace)).count() {
+            0 => None,
+            _ if kind == NAMESPACE => None,
+            lost if lost == owners.len() => Some(Chore::Delete),
+            _ => Some(Chore::ForgetLostOwners),
+        }
+    }
+
+    /// An owner of an unknown kind cannot be looked up, so it is never taken for lost.
+    fn is_lost(&self, owner: &Value, namespace: &str) -> bool {
+        let kind = owner["kind"].as_str().and_then(kind_named);
+        let Some(kind) = kind.filter(|kind| owner["apiVersion"] == kind.api_version) else {
+            return false;
+        };
+        let namespace = if kind == NAMESPACE { "" } else { namespace };
+        let key = Key::new(namespace, owner["name"].as_str().unwrap_or_default());
+        self.get(kind, &key).is_none_or(|found| found["metadata"]["uid"] != owner["uid"])
+    }
+
+    fn contents(&self, namespace: &str) -> impl Iterator<Item = (Kind, &Key, &Object)> {
+        self.objects.iter().flat_map(move |(kind, objects)| {
+            let from_first = objects.range(Key::new(namespace, "")..);
+            let inside = from_first.take_while(move |(key, _)| key.namespace == namespace);
+            inside.map(|(key, object)| (*kind, key, object))
+        })
+    }
+}
