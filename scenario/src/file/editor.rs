@@ -1,0 +1,28 @@
+//! The JSON Schema that lets editors complete and check scenario files.
+
+use schemars::generate::SchemaSettings;
+use serde_json::json;
+
+use super::read::File;
+use super::shape::Shape;
+use super::vocabulary::EVENT_REASONS;
+
+/// The JSON Schema of a scenario file. [`Scenario::parse`](crate::Scenario::parse) checks more.
+pub fn json_schema() -> String {
+    // Draft 7 is the newest that the common YAML editors follow in full.
+    let mut schema =
+        SchemaSettings::draft07().into_generator().into_root_schema_for::<File>().to_value();
+    let types = &mut schema["definitions"];
+    for (owner, field, mut stricter) in [
+        ("Check", "status", Shape::host_status().json_schema()),
+        ("Check", "event", json!({"enum": EVENT_REASONS})),
+        ("NewHost", "spec", Shape::host_spec().json_schema()),
+    ] {
+        let field = &mut types[owner]["properties"][field];
+        stricter["description"] = field["description"].take();
+        *field = stricter;
+    }
+    // An editor takes an unquoted 1.110 for a number.
+    types["Microversion"]["type"] = json!(["string", "number"]);
+    format!("{schema:#}\n")
+}

@@ -1,0 +1,207 @@
+//! From text to a scenario, or to the line that is at fault.
+
+use std::fmt;
+use std::path::Path;
+
+use pyrite_api_spec::admin::SettingsPatch;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::{
+    DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
+use serde_json::Value;
+use serde_path_to_error::{Segment, Track};
+use serde_saphyr::{Error as YamlError, MessageFormatter, Options, Spanned, UserMessageFormatter};
+
+use super::mistake::{InvalidScenario, Mistake};
+use super::validate::validate;
+use super::{OperatorOptions, Scenario, Step};
+
+/// The most text in a file, before aliases are expanded and after.
+const MOST_BYTES: usize = 4 << 20;
+
+/// One story about hosts, their operator and Ironic.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a mapping with the key `steps`")]
+#[schemars(title = "Pyrite scenario")]
+pub struct File {
+    /// The file's name without its extension, unless given.
+    #[serde(default)]
+    name: String,
+    /// What the story shows.
+    #[serde(default)]
+    description: String,
+    /// Orders events that are ready at once, and seeds the simulator. With 0, the oldest is first.
+    #[serde(default)]
+    seed: u64,
+    /// The simulator's settings.
+    #[serde(default)]
+    ironic: SettingsPatch,
+    #[serde(default)]
+    operator: OperatorOptions,
+    /// At least one must be a `wait`, an `expect` or a `never`.
+    steps: Vec<Step>,
+}
+
+/// Read apart from [`File`], in whose error paths `Spanned` would show.
+#[derive(Deserialize)]
+struct Places {
+    steps: Vec<Spanned<IgnoredAny>>,
+}
+
+impl Scenario {
+    /// Reads YAML or JSON, and checks all that can be checked without playing it.
+    ///
+    /// `source` names the file in messages.
+    pub fn parse(source: &str, text: &str) -> Result<Self, InvalidScenario> {
+        let text = text.trim_start_matches('\u{feff}');
+        let refuse = |(line, mistake): (Option<u64>, Mistake)| InvalidScenario {
+            file: source.to_owned(),
+            line: line.unwrap_or_else(|| line_of(text, &mistake.path)),
+            problem: mistake.sentence(),
+        };
+        if text.len() > MOST_BYTES {
+            let problem = format!("the file is larger than {} MiB", MOST_BYTES >> 20);
+            return Err(refuse((Some(1), Mistake::new(problem))));
+        }
+        // The model cannot tell a null from a key that is left out, so both forms are read.
+        let written: Value = deserialize(text).map_err(refuse)?;
+        one_key_each(&written["steps"]).map_err(|mistake| refuse((None, mistake)))?;
+        let File { name, description, seed, ironic, operator, steps } =
+            deserialize(text).map_err(refuse)?;
+
+        let stem =
+            || Path::new(source).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let name = if name.is_empty() { stem() } else { name };
+        let places: Places = deserialize(text).map_err(refuse)?;
+        let lines = places.steps.iter().map(|step| step.referenced.line()).collect();
+        let source = source.to_owned();
+        let scenario = Self { name, description, seed, ironic, operator, steps, source, lines };
+        validate(&scenario, &written).map_err(|mistake| refuse((None, mistake)))?;
+        Ok(scenario)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn description(&self) -> &str {
+        self.description.trim_end()
+    }
+
+    /// The same story in another order of events.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+}
+
+/// A forgotten dash or indent is a common slip, for which the parser's own words are no help.
+fn one_key_each(steps: &Value) -> Result<(), Mistake> {
+    let mut steps = steps.as_array().into_iter().flatten();
+    let Some(index) = steps.position(|step| step.as_object().is_none_or(|keys| keys.len() != 1))
+    else {
+        return Ok(());
+    };
+    let problem = "a step is a dash and exactly one key, as in `- settle: {}`";
+    Err(Mistake::new(problem).within(index).within("steps"))
+}
+
+/// A snippet of the file could show a password. `on` and `off` are power states.
+fn options() -> Options {
+    serde_saphyr::options! {
+        with_snippet: false,
+        strict_booleans: true,
+        budget: serde_saphyr::budget! { max_total_scalar_bytes: MOST_BYTES, max_depth: 32 },
+    }
+}
+
+fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, (Option<u64>, Mistake)> {
+    let mut track = Track::new();
+    let read = serde_saphyr::with_deserializer_from_str_with_options(text, options(), |input| {
+        T::deserialize(serde_path_to_error::Deserializer::new(input, &mut track))
+    });
+    read.map_err(|error| {
+        let key = |segment: &Segment| match segment {
+            Segment::Seq { index } => Some(index.to_string()),
+            Segment::Map { key } | Segment::Enum { variant: key } => Some(key.clone()),
+            Segment::Unknown => None,
+        };
+        let path = track.path().iter().map_while(key).collect();
+        (error.location().map(|place| place.line()), explain(&error, path))
+    })
+}
+
+fn explain(error: &YamlError, mut path: Vec<String>) -> Mistake {
+    let problem = match error.original_error() {
+        YamlError::SerdeUnknownField { field, expected, .. } => {
+            path.pop_if(|last| last == field);
+            Mistake::unknown("key", field, expected).problem
+        }
+        YamlError::SerdeUnknownVariant { variant, expected, .. } => {
+            path.pop_if(|last| last == variant);
+            let what = if path.len() == 2 && path[0] == "steps" { "step" } else { "value" };
+            Mistake::unknown(what, variant, expected).problem
+        }
+        other => UserMessageFormatter.format_message(other).into_owned(),
+    };
+    Mistake { path, problem }
+}
+
+/// The line of the last key on `path` that the text has.
+fn line_of(text: &str, path: &[String]) -> u64 {
+    let mut line = 1;
+    let seek = Seek { path, line: &mut line };
+    // The search leaves the rest of the text unread, which the parser reports as an error.
+    drop(serde_saphyr::with_deserializer_from_str_with_options(text, options(), |input| {
+        seek.deserialize(input)
+    }));
+    line
+}
+
+/// Follows a path into a document, noting the line of each key on the way.
+struct Seek<'a> {
+    path: &'a [String],
+    line: &'a mut u64,
+}
+
+impl<'de> DeserializeSeed<'de> for Seek<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
+        input.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Seek<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a mapping or a list")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let Some((wanted, path)) = self.path.split_first() else { return Ok(()) };
+        while let Some(key) = map.next_key::<Spanned<String>>()? {
+            if key.value == *wanted {
+                *self.line = key.referenced.line();
+                return map.next_value_seed(Seek { path, line: self.line });
+            }
+            map.next_value::<IgnoredAny>()?;
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let Some((index, path)) = self.path.split_first() else { return Ok(()) };
+        for _ in 0..index.parse().unwrap_or(0_usize) {
+            items.next_element::<IgnoredAny>()?;
+        }
+        if !path.is_empty() {
+            return items.next_element_seed(Seek { path, line: self.line }).map(drop);
+        }
+        let item = items.next_element::<Spanned<IgnoredAny>>()?;
+        *self.line = item.map_or(*self.line, |item| item.referenced.line());
+        Ok(())
+    }
+}

@@ -1,0 +1,139 @@
+//! The keys, types and choices that parts of Kubernetes objects may have.
+//!
+//! Scenarios give subsets and merge patches, so nothing is required and anything may be null.
+//! Patterns and bounds are left to the cluster, whose refusal fails the step.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Secret};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use pyrite_operator::crd::{self, HostState};
+use pyrite_operator::seam::Kind;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde_json::{Value, json};
+use strum::VariantArray;
+
+use super::mistake::{Checked, Mistake, Within, one_of};
+use super::vocabulary::{CONDITION_REASONS, CONDITION_TYPES};
+
+/// A structural schema, as in a CRD. Null admits everything.
+#[derive(Clone, Copy)]
+pub struct Shape(&'static Value);
+
+static OF_KIND: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
+    let custom = crd::definitions().into_iter().map(|crd| {
+        let schema = json!(crd.spec.versions)[0]["schema"]["openAPIV3Schema"].take();
+        (crd.spec.names.kind, schema)
+    });
+    let built_in = [
+        ("ConfigMap".into(), inlined::<ConfigMap>()),
+        ("Secret".into(), inlined::<Secret>()),
+        ("Namespace".into(), inlined::<Namespace>()),
+    ];
+    let mut schemas: BTreeMap<_, _> = custom.chain(built_in).collect();
+    for schema in schemas.values_mut() {
+        schema["properties"]["metadata"] = inlined::<ObjectMeta>();
+    }
+    schemas
+});
+
+/// Stricter than the CRD, which leaves these fields as free text.
+static HOST_STATUS: LazyLock<Value> = LazyLock::new(|| {
+    let mut status = Shape::of_kind(Kind::HOST).0["properties"]["status"].clone();
+    let fields = &mut status["properties"];
+    fields["provisioning"]["properties"]["state"]["enum"] = json!(HostState::VARIANTS);
+    let condition = &mut fields["conditions"]["items"]["properties"];
+    condition["type"]["enum"] = json!(CONDITION_TYPES);
+    condition["reason"]["enum"] = json!(CONDITION_REASONS);
+    status
+});
+
+fn inlined<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<T>().to_value()
+}
+
+impl Shape {
+    pub fn of_kind(kind: Kind) -> Self {
+        Self(OF_KIND.get(kind.name).unwrap_or(&Value::Null))
+    }
+
+    pub fn host_spec() -> Self {
+        Self(&Self::of_kind(Kind::HOST).0["properties"]["spec"])
+    }
+
+    pub fn host_status() -> Self {
+        Self(&HOST_STATUS)
+    }
+
+    pub fn check(self, value: &Value) -> Checked {
+        let (fits, wanted) = match self.0["type"].as_str() {
+            Some("object") => (value.is_object(), "a mapping"),
+            Some("array") => (value.is_array(), "a list"),
+            Some("string") => (value.is_string(), "text; put it in quotes"),
+            Some("boolean") => (value.is_boolean(), "true or false"),
+            Some("integer") => (value.is_i64() || value.is_u64(), "a whole number"),
+            Some("number") => (value.is_number(), "a number"),
+            _ => return Ok(()),
+        };
+        match value {
+            Value::Null => Ok(()),
+            _ if !fits => Err(Mistake::new(format!("must be {wanted}"))),
+            Value::Object(fields) => fields.iter().try_for_each(|(key, value)| {
+                self.field(key).and_then(|it| it.check(value)).within(key)
+            }),
+            Value::Array(items) => {
+                let shape = Self(&self.0["items"]);
+                items
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(index, item)| shape.check(item).within(index))
+            }
+            // An empty text stands for an absent one, as it does in Go.
+            Value::String(text) if !text.is_empty() => match self.0["enum"].as_array() {
+                Some(choices) => one_of(
+                    "value",
+                    text,
+                    &choices.iter().filter_map(Value::as_str).collect::<Vec<_>>(),
+                ),
+                None => Ok(()),
+            },
+            _ => Ok(()),
+        }
+    }
+
+    fn field(self, key: &str) -> Checked<Self> {
+        let Some(fields) = self.0["properties"].as_object() else {
+            return Ok(Self(&self.0["additionalProperties"]));
+        };
+        fields.get(key).map(Self).ok_or_else(|| Mistake::unknown("key", key, fields.keys()))
+    }
+
+    /// What [`Self::check`] admits, as JSON Schema.
+    pub fn json_schema(self) -> Value {
+        let Some(name) = self.0["type"].as_str() else { return json!({}) };
+        let mut schema = json!({"type": [name, "null"]});
+        if let Some(description) = self.0.get("description") {
+            schema["description"] = description.clone();
+        }
+        if let Some(choices) = self.0["enum"].as_array() {
+            let choices = choices.iter().filter(|choice| *choice != "").cloned();
+            schema["enum"] = choices.chain([json!(""), Value::Null]).collect();
+        }
+        for keyword in ["items", "additionalProperties"] {
+            if let Some(inner) = self.0.get(keyword) {
+                schema[keyword] = Self(inner).json_schema();
+            }
+        }
+        if let Some(fields) = self.0["properties"].as_object() {
+            schema["properties"] = fields
+                .iter()
+                .map(|(key, field)| (key.clone(), Self(field).json_schema()))
+                .collect();
+            schema["additionalProperties"] = false.into();
+        }
+        schema
+    }
+}

@@ -1,0 +1,295 @@
+use serde_json::{Value, json};
+
+use super::{Annotate, HostName, Step};
+use crate::{Scenario, json_schema, library};
+
+const EVERY_STEP: &str = r#"
+name: every-step
+description: "Two lines,\nand a 'quote'."
+seed: 18446744073709551615
+ironic: {max_version: 1.110, timing: fast, durations: {agent_boot: 90s, write_image: 2m}}
+operator: {provisioning_limit: 2, max_provisioning_retries: 0}
+steps:
+  - rule: {name: hold, when: {node: "worker-*", power: off}, then: {delay: 1m}, probability: 0.5}
+  - host: {name: worker-0, image: true, virtual_media: true, labels: {rack: 1.10}, spec: {online: false}}
+  - apply: {apiVersion: v1, kind: Secret, metadata: {name: extra}, stringData: {password: "007"}}
+  - apply: {kind: BareMetalHost, metadata: {name: other, namespace: lab}, spec: {online: true}}
+  - patch: {host: worker-0, spec: {image: null}}
+  - patch: {kind: Secret, metadata: {name: extra}, stringData: {username: root}}
+  - annotate: {host: lab/other, with: {a: "", b: null, c: '{"force":true}'}}
+  - server: {host: worker-0, with: {power: on, bmc: {reachable: false}}}
+  - request: {method: POST, path: /v1/nodes, body: {driver: ipmi}}
+  - trap: {request: create-node, host: worker-0, skip: 1, then: crash-after, by: 250ms}
+  - restart: {database: lose, down_for: 5s}
+  - crash: operator
+  - watch: stall
+  - advance: 1h 30m
+  - settle: {}
+  - settle: {until: {trapped: true}}
+  - wait: {rule: hold, hits: 2}
+  - unrule: hold
+  - never: {host: worker-0, status: {errorType: null, conditions: [{type: Ready, status: "True"}]}}
+  - expect: {node: worker-0, state: wait call-back, step: write_image, verbs: []}
+  - expect: {server: worker-0, power: off, image: false, counters: {wipes: 0}, pyrite_only: true}
+  - delete: {kind: Secret, name: extra}
+  - delete: {host: worker-0}
+"#;
+
+fn parse(text: &str) -> Scenario {
+    Scenario::parse("story.yaml", text).unwrap()
+}
+
+fn refusal(text: &str) -> String {
+    Scenario::parse("story.yaml", text).expect_err(text).to_string()
+}
+
+/// Each step is put on line 4, after a host and a rule.
+fn assert_refused(cases: &[(&str, &str)]) {
+    let start = "steps:\n  - host: {name: worker-0}\n  - rule: {name: hold, when: {state: cleaning}, then: {pause: true}}";
+    let wrong = cases.iter().filter_map(|(step, advice)| {
+        let message =
+            refusal(&format!("{start}\n  - {step}\n  - expect: {{host: worker-0, gone: false}}\n"));
+        let is_right = message.starts_with("story.yaml:4: ") && message.contains(advice);
+        (!is_right).then(|| format!("{step}\n  gave {message}\n"))
+    });
+    assert_eq!(wrong.collect::<String>(), "");
+}
+
+fn unplaced(scenario: Scenario) -> Scenario {
+    Scenario { source: String::new(), lines: Vec::new(), ..scenario }
+}
+
+#[test]
+fn a_written_scenario_reads_back_the_same() {
+    for scenario in library().unwrap().into_iter().chain([parse(EVERY_STEP)]) {
+        let text = scenario.to_yaml();
+        assert_eq!(text.matches("\n  - ").count(), scenario.steps.len());
+        assert_eq!(unplaced(parse(&text)), unplaced(scenario));
+    }
+}
+
+#[test]
+fn awkward_text_survives_being_written() {
+    let words =
+        "1.110 0x1f 1e3s ~ null NULL No Infinity .inf << - -a a#b *a &a !a 'a' \"a\" '\" \\ é"
+            .split(' ');
+    let others = [
+        "",
+        " a ",
+        "a: b",
+        "a, b",
+        "a\nb",
+        "\t",
+        "\0",
+        "\u{1b}[0m",
+        "\u{7f}",
+        "\u{85}",
+        "\u{2028}",
+        "\u{feff}",
+    ];
+    for text in words.chain(others) {
+        let mut scenario = parse(EVERY_STEP);
+        let with = [(text.to_owned(), Some(text.to_owned()))].into();
+        scenario.steps.push(Step::Annotate(Annotate { host: HostName("worker-0".into()), with }));
+        scenario.steps.push(Step::Apply(
+            json!({"kind": "Secret", "metadata": {"name": "a"}, "stringData": {"a": text}}),
+        ));
+        assert_eq!(parse(&scenario.to_yaml()).steps, scenario.steps, "{text:?}");
+    }
+}
+
+#[test]
+fn line_ends_and_a_byte_order_mark_change_nothing() {
+    let scenario = parse(EVERY_STEP);
+    assert_eq!(scenario.lines, (8..=30).collect::<Vec<_>>());
+    assert_eq!(parse(&format!("\u{feff}{}", EVERY_STEP.replace('\n', "\r\n"))), scenario);
+}
+
+#[test]
+fn a_version_keeps_its_last_zero_in_yaml_and_json() {
+    let json = "{\n\t\"ironic\": {\"max_version\":1.110},\n\t\"steps\": [\n\t\t{\"wait\":{\"method\":\"GET\"}}\n\t]\n}";
+    for text in [EVERY_STEP, json] {
+        assert_eq!(parse(text).ironic.max_version.unwrap().to_string(), "1.110");
+    }
+    assert_eq!((parse(json).name(), parse(json).lines), ("story", vec![4]));
+}
+
+#[test]
+fn an_unknown_word_is_refused_with_the_nearest_one() {
+    assert_refused(&[
+        ("wiat: {host: worker-0, gone: true}", "unknown step `wiat`; did you mean `wait`?"),
+        ("wait: {host: worker-0, goen: true}", "unknown key `goen`; did you mean `gone`?"),
+        ("wait: {node: worker-0, state: wait callback}", "mean `wait call-back`?"),
+        ("wait: {node: worker-0, step: write_imag}", "mean `deploy.write_image`?"),
+        ("wait: {target: delete}", "mean `deleted`?"),
+        ("wait: {rule: held}", "mean `hold`?"),
+        ("expect: {node: worker-0, verbs: [manage, abrot]}", "mean `abort`?"),
+        ("expect: {server: worker-0, counters: {wipe: 1}}", "mean `wipes`?"),
+        ("never: {host: worker0, gone: true}", "mean `worker-0`?"),
+        ("never: {host: worker-0, event: Detatched}", "mean `Detached`?"),
+        (
+            "never: {host: worker-0, status: {provisioning: {state: provisoned}}}",
+            "mean `provisioned`?",
+        ),
+        ("never: {host: worker-0, status: {operationalStatus: ok}}", "mean `OK`?"),
+        (
+            "never: {host: worker-0, status: {errorType: power error}}",
+            "mean `power management error`?",
+        ),
+        ("never: {host: worker-0, status: {errorcount: 1}}", "mean `errorCount`?"),
+        ("never: {host: worker-0, status: {conditions: [{type: Redy}]}}", "mean `Ready`?"),
+        ("host: {name: b, spec: {onlin: true}}", "mean `online`?"),
+        ("patch: {host: worker-0, spec: {image: {format: qcow}}}", "mean `qcow2`?"),
+        ("patch: {host: worker-0, metadata: {label: {a: b}}}", "mean `labels`?"),
+        ("apply: {kind: BareMetalHost, metadata: {name: b}, sepc: {}}", "mean `spec`?"),
+        ("apply: {kind: Secret, metadata: {name: b}, stringdata: {}}", "mean `stringData`?"),
+        ("delete: {kind: Secrt, name: b}", "mean `Secret`?"),
+        (
+            "rule: {when: {node: 'wroker-*', state: cleaning}, then: {pause: true}}",
+            "mean `worker-0`?",
+        ),
+        ("rule: {when: {step: erase_device}, then: {pause: true}}", "mean `deploy.erase_devices`?"),
+        ("unrule: hol", "mean `hold`?"),
+        ("trap: {request: create_node, then: delay}", "mean `create-node`?"),
+        ("trap: {request: power, host: worker-1, then: delay}", "mean `worker-0`?"),
+        ("settle: {until: {node: worker-1, gone: true}}", "mean `worker-0`?"),
+    ]);
+}
+
+#[test]
+fn a_check_whose_keys_do_not_fit_is_refused() {
+    assert_refused(&[
+        ("wait: {}", "checks nothing"),
+        ("wait: {pyrite_only: true}", "checks nothing"),
+        ("wait: {host: worker-0}", "wait.host: needs status or event or gone"),
+        ("wait: {node: worker-0, rule: hold}", "wait.node: needs state"),
+        ("wait: {host: worker-0, state: active}", "wait.state: needs node"),
+        ("wait: {node: worker-0, status: {poweredOn: true}}", "wait.status: needs host"),
+        ("wait: {node: worker-0, gone: true, state: active}", "a node that is gone has no state"),
+        ("never: {host: worker-0, gone: true, status: {poweredOn: true}}", "gone has no status"),
+        ("expect: {host: worker-0, status: {}}", "expect.status: is empty"),
+        ("expect: {host: worker-0, status: {provisioning: {}}}", "status.provisioning: is empty"),
+        ("expect: {server: worker-0, counters: {}}", "expect.counters: is empty"),
+        ("expect: {server: worker-0, power: on, image: null}", "expect.image: needs a value"),
+        ("expect: {target: deleted, count: 0}", "0 always holds"),
+        ("never: {host: worker-0, status: {errorCount: '1'}}", "must be a whole number"),
+        ("never: {host: worker-0, status: {conditions: [{status: True}]}}", "put it in quotes"),
+        ("wait: {trapped: true}", "no earlier step sets a trap"),
+    ]);
+}
+
+#[test]
+fn a_step_that_cannot_be_done_is_refused() {
+    assert_refused(&[
+        ("settle", "exactly one key"),
+        ("{settle: {}, crash: operator}", "exactly one key"),
+        ("advance: 30", "not a duration"),
+        ("host: {name: Worker_1}", "needs a Kubernetes name"),
+        ("host: {name: a, name: b}", "duplicate"),
+        ("apply: {metadata: {name: a}}", "needs a kind"),
+        ("apply: {kind: Secret}", "metadata.name: needs a Kubernetes name"),
+        ("patch: {host: worker-0}", "changes nothing"),
+        ("patch: {spec: {online: true}}", "needs host, or kind"),
+        ("delete: {host: worker-0, kind: Secret}", "either host, or kind and name"),
+        ("delete: {host: late}\n  - host: {name: late}", "only by a later step"),
+        ("rule: {when: {state: cleaning, method: GET}, then: {pause: true}}", "do not mix"),
+        ("rule: {name: hold, when: {state: cleaning}, then: {pause: true}}", "rule.name"),
+        ("request: {method: POST, path: /admin/reset}", "from /v1 on"),
+    ]);
+}
+
+#[test]
+fn a_mistake_is_placed_on_its_own_line() {
+    let steps = "steps:\n  - host:\n      name: a\n  - never:\n      host: a\n      status:\n        poweredOn: true\n";
+    for (text, start) in [
+        (
+            format!("{steps}        errorTyp: x\n"),
+            "story.yaml:8: never.status.errorTyp: unknown key",
+        ),
+        (format!("{steps}      evnt: x\n"), "story.yaml:8: never: unknown key `evnt`"),
+        (format!("{steps}sed: 1\n"), "story.yaml:8: unknown key `sed`; did you mean `seed`?"),
+        (
+            format!("{steps}ironic:\n  timing: fast\n  max_version: 1.999\n"),
+            "story.yaml:10: ironic.max_version",
+        ),
+        (
+            format!("{steps}ironic:\n  durations:\n    agentboot: 1s\n"),
+            "story.yaml:10: ironic.durations.agentboot: unknown duration `agentboot`; did you mean `agent_boot`?",
+        ),
+        (
+            "name: a\nsteps:\n  - settle: {}\n".into(),
+            "story.yaml:2: steps: the scenario checks nothing",
+        ),
+    ] {
+        assert!(refusal(&text).starts_with(start), "{}", refusal(&text));
+    }
+}
+
+#[test]
+fn damaged_and_outsize_files_are_refused_in_one_short_line() {
+    let aliases =
+        (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)));
+    let long = "x".repeat(100_000);
+    for text in [
+        String::new(),
+        "just words".into(),
+        "\0\u{1b}[2J".into(),
+        "steps: [{\"\\e[2J\\n\": 1}]".into(),
+        format!("{EVERY_STEP}---\n{EVERY_STEP}"),
+        "[".repeat(100_000),
+        "steps: &a [*a]".into(),
+        format!("a0: &a0 x\n{}", aliases.collect::<String>()),
+        format!("name: &a {long}\nsteps: [{}]", "{unrule: *a}, ".repeat(90)),
+        format!("steps: [{{{long}: 1}}]"),
+        format!("steps: [{{advance: {long}}}]"),
+        "#".repeat(5 << 20),
+    ] {
+        let message = Scenario::parse("story.yaml", &text).err().unwrap().to_string();
+        assert!(message.len() < 1500 && !message.contains(char::is_control), "{message:.200}");
+    }
+}
+
+#[test]
+fn a_file_cut_anywhere_is_read_as_fewer_steps_or_refused_within_its_lines() {
+    let whole = parse(EVERY_STEP).steps;
+    for end in (0..EVERY_STEP.len()).step_by(7) {
+        let text = &EVERY_STEP[..end];
+        match Scenario::parse("story.yaml", text) {
+            Ok(scenario) => assert!(scenario.steps.len() < whole.len()),
+            Err(refusal) => assert!(
+                (1..=text.split('\n').count() as u64 + 1).contains(&refusal.line),
+                "{refusal}"
+            ),
+        }
+    }
+}
+
+#[test]
+fn the_published_schema_is_current() {
+    let published = include_str!("../../../docs/scenario.schema.json");
+    assert!(
+        published == json_schema(),
+        "run: cargo run -- run --schema > docs/scenario.schema.json"
+    );
+}
+
+#[test]
+fn the_schema_admits_the_library_and_refuses_typos() {
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    compiler.add_resource("urn:scenario", serde_json::from_str(&json_schema()).unwrap()).unwrap();
+    let schema = compiler.compile("urn:scenario", &mut schemas).unwrap();
+    let verdict = |text: &str| {
+        let options = serde_saphyr::options! { strict_booleans: true };
+        let value: Value = serde_saphyr::from_str_with_options(text, options).unwrap();
+        schemas.validate(&value, schema).map_err(|error| format!("{error:#}"))
+    };
+    for (source, text) in crate::library::FILES {
+        assert_eq!(verdict(text), Ok(()), "{source}");
+    }
+    let valid = EVERY_STEP.replace("rack: 1.10", "rack: a");
+    assert_eq!(verdict(&valid), Ok(()));
+    for word in ["seed", "crash", "errorType", "Ready", "wait call-back", "wipes", "online: false"]
+    {
+        assert!(verdict(&valid.replace(word, &format!("x{word}"))).is_err(), "{word}");
+    }
+}

@@ -1,0 +1,237 @@
+//! A dry run of the steps, which refuses what they could not do or would not mean.
+
+use std::collections::BTreeSet;
+
+use pyrite_api_spec::admin::{ClockMode, Config, Rule, ServerSpec};
+use pyrite_operator::seam::{Key, Kind};
+use pyrite_simulator::Simulator;
+use serde_json::{Value, json};
+use wildmatch::WildMatch;
+
+use super::checks::coherent;
+use super::mistake::{Checked, Mistake, Within, one_of, require};
+use super::shape::Shape;
+use super::{Check, DEFAULT_NAMESPACE, HostName, IronicRequest, ObjectName, Patch, Scenario, Step};
+use crate::actions::{kind_named, kind_names};
+
+const MOST_STEPS: usize = 10_000;
+const LONGEST_NAME: usize = 253;
+const METHODS: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
+/// The one node of the scratch simulator.
+const STAND_IN: &str = "node-0";
+
+/// `written` is the same scenario as it stands in the file.
+pub fn validate(scenario: &Scenario, written: &Value) -> Checked {
+    let steps = &scenario.steps;
+    require(steps.len() <= MOST_STEPS, &format!("there are more than {MOST_STEPS}"))
+        .within("steps")?;
+    let config = Config { clock: ClockMode::Manual, nodes: 1, ..Config::default() };
+    let simulator = Simulator::new(config).map_err(Mistake::of_simulator)?;
+    simulator.configure(scenario.ironic.clone()).map_err(Mistake::of_simulator).within("ironic")?;
+
+    let cast = steps.iter().filter_map(host_made_by).collect();
+    let mut run =
+        DryRun { simulator, cast, hosts: BTreeSet::new(), rules: Vec::new(), has_trap: false };
+    for (index, step) in steps.iter().enumerate() {
+        let name: &str = step.into();
+        run.step(step, &written["steps"][index][name])
+            .within(name)
+            .within(index)
+            .within("steps")?;
+        run.hosts.extend(host_made_by(step));
+    }
+    let checks =
+        steps.iter().any(|step| matches!(step, Step::Wait(_) | Step::Expect(_) | Step::Never(_)));
+    require(checks, "the scenario checks nothing; add a wait, an expect or a never").within("steps")
+}
+
+struct DryRun {
+    /// Judges rules, waits and servers as the real one will.
+    simulator: Simulator,
+    /// The hosts of the whole story, since a rule comes before the host that it is to catch.
+    cast: BTreeSet<Key>,
+    /// The hosts made so far.
+    hosts: BTreeSet<Key>,
+    /// The names of the rules in force.
+    rules: Vec<String>,
+    has_trap: bool,
+}
+
+impl DryRun {
+    fn step(&mut self, step: &Step, written: &Value) -> Checked {
+        match step {
+            Step::Host(host) => {
+                let Key { namespace, name } = host.name.key();
+                object_name(&namespace).and(object_name(&name)).within("name")?;
+                Shape::host_spec().check(&json!(host.spec)).within("spec")
+            }
+            Step::Apply(whole) => manifest(whole).map(drop),
+            Step::Patch(patch) => self.patch(patch),
+            Step::Annotate(annotate) => {
+                self.host(&annotate.host).within("host")?;
+                require(!annotate.with.is_empty(), "is empty, so it changes nothing").within("with")
+            }
+            Step::Delete(object) => self.delete(object),
+            Step::Rule(rule) => self.add_rule(rule),
+            Step::Unrule(name) => {
+                one_of("rule", name, &self.rules)?;
+                self.rules.retain(|other| other != name);
+                self.simulator.remove_rule(name).map_err(Mistake::of_simulator)
+            }
+            Step::Server(change) => {
+                self.host(&change.host).within("host")?;
+                self.change_server(&change.with).within("with")
+            }
+            Step::Request(IronicRequest { method, path, .. }) => {
+                one_of("method", method, &METHODS).within("method")?;
+                let is_ironics = path.starts_with("/v1") && path.parse::<http::Uri>().is_ok();
+                require(is_ironics, "must be a URL's path from /v1 on").within("path")
+            }
+            Step::Trap(trap) => {
+                self.has_trap = true;
+                trap.host.iter().try_for_each(|host| self.host(host)).within("host")
+            }
+            Step::Wait(check) | Step::Expect(check) | Step::Never(check) => {
+                self.check(check, written)
+            }
+            Step::Settle(settle) => settle
+                .until
+                .iter()
+                .try_for_each(|check| self.check(check, &written["until"]))
+                .within("until"),
+            Step::Restart(_) | Step::Crash(_) | Step::Watch(_) | Step::Advance(_) => Ok(()),
+        }
+    }
+
+    fn host(&self, name: &HostName) -> Checked {
+        if self.hosts.contains(&name.key()) {
+            return Ok(());
+        }
+        require(
+            !self.cast.contains(&name.key()),
+            &format!("`{}` is made only by a later step", name.0),
+        )?;
+        Err(unknown_host(&name.0, &self.hosts))
+    }
+
+    fn patch(&self, patch: &Patch) -> Checked {
+        let body = json!(patch.manifest);
+        let Some(host) = &patch.host else {
+            require(body.get("kind").is_some(), "needs host, or kind and metadata.name")?;
+            return match manifest(&body)? {
+                Kind::HOST => {
+                    self.host(&HostName::of(&key_of(&body))).within("name").within("metadata")
+                }
+                _ => Ok(()),
+            };
+        };
+        self.host(host).within("host")?;
+        require(body.get("kind").is_none(), "does not go with host").within("kind")?;
+        require(!patch.manifest.is_empty(), "changes nothing; give spec or metadata")?;
+        Shape::of_kind(Kind::HOST).check(&body)
+    }
+
+    fn delete(&self, object: &ObjectName) -> Checked {
+        match object {
+            ObjectName { host: Some(host), kind: None, name: None, namespace: None } => {
+                self.host(host).within("host")
+            }
+            ObjectName { host: None, kind: Some(given), name: Some(name), namespace } => {
+                let key = Key::new(namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE), name);
+                match kind(given).within("kind")? {
+                    Kind::HOST => self.host(&HostName::of(&key)).within("name"),
+                    _ => object_name(name).within("name"),
+                }
+            }
+            _ => Err(Mistake::new("give either host, or kind and name")),
+        }
+    }
+
+    fn add_rule(&mut self, rule: &Rule) -> Checked {
+        if let Some(glob) = &rule.when.node {
+            self.matches_a_host(glob).within("node").within("when")?;
+        }
+        self.simulator.add_rule(rule.clone()).map_err(Mistake::of_simulator)?;
+        self.rules.extend(rule.name.clone());
+        Ok(())
+    }
+
+    fn matches_a_host(&self, glob: &str) -> Checked {
+        require(glob.len() <= 2 * LONGEST_NAME, "is longer than any host's name")?;
+        let wanted = HostName(glob.to_owned()).key();
+        let (namespace, name) = (WildMatch::new(&wanted.namespace), WildMatch::new(&wanted.name));
+        let matches = |host: &Key| namespace.matches(&host.namespace) && name.matches(&host.name);
+        let found = self.cast.contains(&wanted) || self.cast.iter().any(matches);
+        if found { Ok(()) } else { Err(unknown_host(glob, &self.cast)) }
+    }
+
+    fn change_server(&self, change: &ServerSpec) -> Checked {
+        require(*change != ServerSpec::default(), "is empty, so it changes nothing")?;
+        let id = self.simulator.server(STAND_IN).map(|server| server.id).unwrap_or_default();
+        self.simulator.change_server(&id, change.clone()).map(drop).map_err(Mistake::of_simulator)
+    }
+
+    fn check(&self, check: &Check, written: &Value) -> Checked {
+        coherent(check, written)?;
+        for (key, host) in [("host", &check.host), ("node", &check.node), ("server", &check.server)]
+        {
+            host.iter().try_for_each(|host| self.host(host)).within(key)?;
+        }
+        check.rule.iter().try_for_each(|name| one_of("rule", name, &self.rules)).within("rule")?;
+        require(check.trapped.is_none() || self.has_trap, "no earlier step sets a trap")
+            .within("trapped")?;
+        let Some(wait) = check.simulator_wait(|_| STAND_IN.to_owned()) else { return Ok(()) };
+        self.simulator.unmet(&wait).map(drop).map_err(Mistake::of_simulator)
+    }
+}
+
+fn unknown_host(given: &str, hosts: &BTreeSet<Key>) -> Mistake {
+    Mistake::unknown("host", given, hosts.iter().map(|key| HostName::of(key).0))
+}
+
+fn host_made_by(step: &Step) -> Option<Key> {
+    match step {
+        Step::Host(host) => Some(host.name.key()),
+        Step::Apply(manifest) if manifest["kind"] == Kind::HOST.name => Some(key_of(manifest)),
+        _ => None,
+    }
+}
+
+fn key_of(manifest: &Value) -> Key {
+    let text = |field| manifest["metadata"][field].as_str();
+    Key::new(text("namespace").unwrap_or(DEFAULT_NAMESPACE), text("name").unwrap_or_default())
+}
+
+fn kind(name: &str) -> Checked<Kind> {
+    kind_named(name).ok_or_else(|| Mistake::unknown("kind", name, kind_names()))
+}
+
+/// Checks a whole or partial manifest, and gives its kind.
+fn manifest(manifest: &Value) -> Checked<Kind> {
+    let given = manifest["kind"].as_str().ok_or_else(|| Mistake::new("a manifest needs a kind"))?;
+    let kind = kind(given).within("kind")?;
+    Shape::of_kind(kind).check(manifest)?;
+    if let Some(version) = manifest["apiVersion"].as_str() {
+        one_of("version", version, &[kind.api_version]).within("apiVersion")?;
+    }
+    let Key { namespace, name } = key_of(manifest);
+    object_name(&namespace)
+        .within("namespace")
+        .and(object_name(&name).within("name"))
+        .within("metadata")?;
+    Ok(kind)
+}
+
+fn object_name(name: &str) -> Checked {
+    let is_edge = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let is_label = |label: &str| {
+        label.starts_with(is_edge)
+            && label.ends_with(is_edge)
+            && label.chars().all(|c| is_edge(c) || c == '-')
+    };
+    let is_valid = name.len() <= LONGEST_NAME && name.split('.').all(is_label);
+    require(
+        is_valid,
+        "needs a Kubernetes name: lower-case letters and digits, with - or . between them",
+    )
+}

@@ -1,0 +1,38 @@
+//! The scenarios that are built into the binary.
+
+use crate::{InvalidScenario, Scenario};
+
+macro_rules! bundle {
+    ($($name:literal,)*) => {
+        &[$((concat!("library/", $name, ".yaml"), include_str!(concat!("../library/", $name, ".yaml"))),)*]
+    };
+}
+
+/// The source and the text of each, in the order in which they are listed and played.
+pub const FILES: &[(&str, &str)] = bundle!["forced-detach",];
+
+/// The bundled scenarios, the plainest first.
+pub fn library() -> Result<Vec<Scenario>, InvalidScenario> {
+    FILES.iter().map(|(source, text)| Scenario::parse(source, text)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn every_file_in_the_folder_is_bundled_under_its_name_with_a_description() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/library")).unwrap();
+        let files: BTreeSet<_> =
+            folder.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+        let scenarios = library().unwrap();
+        assert_eq!(files, scenarios.iter().map(|it| format!("{}.yaml", it.name())).collect());
+        assert_eq!(files.len(), scenarios.len());
+        for scenario in scenarios {
+            assert_eq!(scenario.source, format!("library/{}.yaml", scenario.name()));
+            assert_eq!(scenario.description().lines().count(), 1, "{}", scenario.name());
+        }
+    }
+}
