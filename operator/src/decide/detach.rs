@@ -72,12 +72,12 @@ impl Draft<'_> {
     /// Goes on only once a look-up by ID and by name finds no node.
     pub(super) fn remove_node(&mut self) -> Flow<()> {
         let Some(node) = self.node()? else { return Ok(()) };
-        let version = self.seen.ironic_version;
-        let (purpose, interrupt) = match self.detach_request() {
-            None => ("delete", Interrupt::Never),
-            Some(Detach { force: false, .. }) => ("detach", Interrupt::Never),
-            Some(_) if self.is_stable() => ("detach", Interrupt::Abort(version)),
-            Some(_) => ("detach", Interrupt::AbortOrUndeploy(version)),
+        let detach = self.detach_request();
+        let purpose = if detach.is_some() { "detach" } else { "delete" };
+        // An abort can switch the server off, which a host in a stable state is promised it won't.
+        let interrupt = match detach.is_some_and(|detach| detach.force) && !self.is_stable() {
+            true => Interrupt::Force(self.seen.ironic_version),
+            false => Interrupt::Never,
         };
         let call = match ops::remove(node, interrupt) {
             Next::Call(call) => call,

@@ -127,7 +127,8 @@ impl Queue {
                     let (Target::Host(key) | Target::Held(_, key)) = target;
                     tracing::warn!(object = %key, failures = entry.failures, "will try again: {why}");
                 }
-                Some((after(now, doubling(FIRST_RETRY, last.failures, LONGEST_RETRY)), Timer::Work))
+                let wait = doubling(FIRST_RETRY, last.failures, LONGEST_RETRY);
+                Some((after(now, wait), Timer::Backoff { failures: entry.failures }))
             }
         };
         if timer.is_some() {

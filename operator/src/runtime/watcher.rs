@@ -40,6 +40,8 @@ struct Schedule {
     swept: Timestamp,
     polled: Timestamp,
     polls_since_write: u32,
+    /// How many looks in a row were owed to a write that Ironic did not accept.
+    rebuffs: u32,
 }
 
 pub async fn watch(context: &Context) -> Infallible {
@@ -51,6 +53,7 @@ pub async fn watch(context: &Context) -> Infallible {
         swept: now,
         polled: now,
         polls_since_write: 0,
+        rebuffs: 0,
     };
     let (mut look, mut failures) = (Look::Sweep, 0u32);
     loop {
@@ -74,13 +77,18 @@ pub async fn watch(context: &Context) -> Infallible {
                     tracing::warn!(failures, "cannot watch nodes: {error}");
                 }
                 let wait = doubling(FIRST_POLL, failures, SLOWEST_RETRY);
-                context.clock.sleep_until(after(context.clock.now(), wait), Timer::Work).await;
+                context
+                    .clock
+                    .sleep_until(after(context.clock.now(), wait), Timer::Backoff { failures })
+                    .await;
                 // Ironic may be back with other nodes than it had.
                 look = Look::Sweep;
                 continue;
             }
         }
         look = schedule.next(context).await;
+        let owed = context.state.lock().nodes.any_in_doubt();
+        schedule.rebuffs = if owed { schedule.rebuffs.saturating_add(1) } else { 0 };
     }
 }
 
@@ -104,12 +112,12 @@ impl Schedule {
                 let nodes = &mut context.state.lock().nodes;
                 if std::mem::take(&mut nodes.hurry) {
                     let (now, soon) = (context.clock.now(), after(context.clock.now(), FIRST_POLL));
-                    self.polls_since_write = 0;
+                    (self.polls_since_write, self.rebuffs) = (0, 0);
                     self.next_poll =
                         if self.next_poll > now { self.next_poll.min(soon) } else { soon };
                 }
                 let timer = if nodes.any_in_doubt() {
-                    Timer::Work
+                    Timer::Backoff { failures: self.rebuffs }
                 } else {
                     Timer::Look { since: self.polled }
                 };

@@ -14,11 +14,9 @@ const REASON: &str = "pyrite is removing this node";
 pub enum Interrupt {
     /// Let it end.
     Never,
-    /// Abort it where this version of Ironic can, and let the rest end.
-    Abort(Microversion),
-    /// Also undeploy a waiting deployment that cannot be aborted. That starts cleaning, which is
-    /// aborted in turn, but may have erased the disk by then.
-    AbortOrUndeploy(Microversion),
+    /// Abort it. If this version of Ironic cannot abort a deployment, undeploy instead. That starts
+    /// cleaning, which is aborted in turn, but may have erased the disk by then.
+    Force(Microversion),
 }
 
 /// Never `Done`: the node is gone when a look-up no longer finds it.
@@ -32,16 +30,11 @@ pub fn remove(node: &Node, interrupt: Interrupt) -> Next {
         Ok(_) => return when_unlocked(node, Call::StartMaintenance(uuid, REASON)),
         Err(waiting) => waiting,
     };
-    let (Interrupt::Abort(version) | Interrupt::AbortOrUndeploy(version)) = interrupt else {
-        return Next::Wait(waiting);
-    };
+    let Interrupt::Force(version) = interrupt else { return Next::Wait(waiting) };
     match node.status.provision_state {
-        Some(State::DeployWait) if version < Microversion::ABORT_DEPLOYMENT => match interrupt {
-            Interrupt::AbortOrUndeploy(_) => {
-                when_unlocked(node, Call::Provision(uuid, Verb::Deleted.into()))
-            }
-            _ => Next::Wait(waiting),
-        },
+        Some(State::DeployWait) if version < Microversion::ABORT_DEPLOYMENT => {
+            when_unlocked(node, Call::Provision(uuid, Verb::Deleted.into()))
+        }
         Some(
             State::InspectWait
             | State::CleanWait
