@@ -1,6 +1,8 @@
 //! The `pyrite` command: arguments and wiring only.
 
+mod explore;
 mod operator;
+mod run;
 mod sim;
 
 use std::ffi::OsString;
@@ -21,6 +23,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play scenarios: the operator against the simulator, on simulated time
+    Run(run::Args),
+    /// Search orderings and faults for a run that breaks one of the operator's promises
+    Explore(explore::Args),
     /// Serve a simulated Ironic, with an admin API for delays, pauses and faults
     Sim(sim::Args),
     /// Manage BareMetalHosts on real or simulated Ironic
@@ -50,6 +56,8 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<(), Failure> {
     match command {
+        Command::Run(args) => run::run(&args),
+        Command::Explore(args) => explore::run(&args),
         Command::Sim(args) => serve(sim::run(args)),
         Command::Operator(args) => serve(operator::run(args)),
         Command::Crds => print(&pyrite_operator::crd::definitions_yaml()),

@@ -346,6 +346,11 @@ pub struct Check {
     #[serde(skip_serializing_if = "is_default")]
     pub trapped: Option<bool>,
 
+    /// A promise that must have been kept so far. All of them always must; this says which one a
+    /// story is about.
+    #[serde(skip_serializing_if = "is_default")]
+    pub kept: Option<crate::report::Promise>,
+
     /// Other operators need not meet this.
     #[serde(skip_serializing_if = "is_default")]
     pub pyrite_only: bool,

@@ -1,0 +1,143 @@
+//! What a search has reached.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use pyrite_operator::crd::HostState;
+use pyrite_operator::seam::Kind;
+use strum::VariantArray;
+
+use super::invent::Deed;
+use crate::file::{Fault, RequestKind};
+use crate::play::System;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Coverage {
+    /// The explorer chose the user's actions, so they are its to cover.
+    invented: bool,
+    runs: u64,
+    provisioning_runs: u64,
+    /// `None` is a host that does not exist.
+    deeds: BTreeSet<(Option<HostState>, Deed)>,
+    faults: BTreeSet<(RequestKind, Fault)>,
+}
+
+/// A pair that could be reached, whether it was, and if it cannot be, why.
+struct Pair {
+    name: String,
+    reached: bool,
+    obstacle: Option<&'static str>,
+}
+
+impl Coverage {
+    pub(super) fn new(invented: bool) -> Self {
+        Self {
+            invented,
+            runs: 0,
+            provisioning_runs: 0,
+            deeds: BTreeSet::new(),
+            faults: BTreeSet::new(),
+        }
+    }
+
+    pub(super) fn note_deed(&mut self, state: Option<HostState>, deed: Deed) {
+        self.deeds.insert((state, deed));
+    }
+
+    pub(super) fn note_run(&mut self, system: &System) {
+        let hosts = system.cluster.history().iter().filter(|change| change.kind == Kind::HOST);
+        let mut versions = hosts.filter_map(|change| change.new.as_deref());
+        self.runs += 1;
+        self.provisioning_runs += u64::from(
+            versions.any(|host| host["status"]["provisioning"]["state"] == "provisioned"),
+        );
+        self.faults.extend(&system.traps.sprung);
+    }
+
+    pub(super) fn add(&mut self, other: &Self) {
+        self.runs += other.runs;
+        self.provisioning_runs += other.provisioning_runs;
+        self.deeds.extend(&other.deeds);
+        self.faults.extend(&other.faults);
+    }
+
+    /// The share of runs in which some host was stored as provisioned, from 0 to 1.
+    pub fn provisioning_share(&self) -> f64 {
+        self.provisioning_runs as f64 / self.runs.max(1) as f64
+    }
+
+    fn deed_pairs(&self) -> Vec<Pair> {
+        let states = [None].into_iter().chain(HostState::VARIANTS.iter().copied().map(Some));
+        let pairs = states.flat_map(|state| Deed::VARIANTS.iter().map(move |deed| (state, *deed)));
+        let pair = |(state, deed): (Option<HostState>, Deed)| Pair {
+            name: format!(
+                "{deed} on {}",
+                state.map_or("no host".into(), |state| format!("\"{state}\""))
+            ),
+            reached: self.deeds.contains(&(state, deed)),
+            obstacle: match (state, deed) {
+                (Some(HostState::MatchProfile | HostState::Ready), _) => Some(
+                    "any action on \"match profile\" or \"ready\": only old releases of the Go operator store them",
+                ),
+                (Some(_), Deed::Create) => {
+                    Some("create on a host that exists: the API server refuses it")
+                }
+                (None, Deed::Create) | (Some(_), _) => None,
+                (None, _) => Some("any other action on no host: there is nothing to change"),
+            },
+        };
+        pairs.map(pair).collect()
+    }
+
+    fn fault_pairs(&self) -> Vec<Pair> {
+        let writes = RequestKind::VARIANTS.iter().filter(|kind| kind.is_write());
+        let pairs =
+            writes.flat_map(|kind| Fault::VARIANTS.iter().map(move |fault| (*kind, *fault)));
+        let pair = |(kind, fault)| Pair {
+            name: format!("{fault} on {kind}"),
+            reached: self.faults.contains(&(kind, fault)),
+            obstacle: (kind == RequestKind::OtherVerb)
+                .then_some("any fault on other-verb: the operator sends no other verb"),
+        };
+        pairs.map(pair).collect()
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "{} runs, no breach; {:.0}% of them provisioned a host",
+            self.runs,
+            100.0 * self.provisioning_share()
+        )?;
+        if self.invented {
+            table(f, "host state and user action", &self.deed_pairs())?;
+        }
+        table(f, "write and fault", &self.fault_pairs())
+    }
+}
+
+fn table(f: &mut fmt::Formatter<'_>, title: &str, pairs: &[Pair]) -> fmt::Result {
+    const MOST_NAMED: usize = 12;
+    let reached = pairs.iter().filter(|pair| pair.reached).count();
+    let open = pairs.iter().filter(|pair| !pair.reached);
+    let missed: Vec<_> = open
+        .clone()
+        .filter(|pair| pair.obstacle.is_none())
+        .map(|pair| pair.name.as_str())
+        .collect();
+    writeln!(f, "pairs of {title}: reached {reached} of {}", reached + missed.len())?;
+    if !missed.is_empty() {
+        let more = missed.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
+        let more = more.map(|more| format!(", and {more} more")).unwrap_or_default();
+        writeln!(
+            f,
+            "  not reached in these runs: {}{more}",
+            missed[..missed.len().min(MOST_NAMED)].join(", ")
+        )?;
+    }
+    let mut obstacles = BTreeMap::<_, usize>::new();
+    open.filter_map(|pair| pair.obstacle).for_each(|why| *obstacles.entry(why).or_default() += 1);
+    obstacles.into_iter().try_for_each(|(why, count)| writeln!(f, "  unreachable ({count}): {why}"))
+}

@@ -1,0 +1,18 @@
+//! Scenarios: stories that play the operator and the simulator against each other.
+
+mod actions;
+mod check;
+mod cluster;
+mod explore;
+mod file;
+mod library;
+mod manifests;
+mod play;
+mod report;
+mod timeline;
+
+pub use explore::{Coverage, Exploration, Search, explore};
+pub use file::{InvalidScenario, Scenario, json_schema};
+pub use library::library;
+pub use play::play;
+pub use report::{Failure, Outcome, Promise, Report, junit};

@@ -1,0 +1,245 @@
+//! A request's way from the operator to a server and back, and what a fault does to it.
+
+use std::time::Duration;
+
+use axum::body::Body;
+use bytes::Bytes;
+use futures::FutureExt;
+use futures::channel::oneshot;
+use futures::future::BoxFuture;
+use http::StatusCode;
+use jiff::Timestamp;
+use pyrite_operator::seam::{Failure, Key};
+use serde_json::json;
+use tower::Service;
+
+use super::process::{ClusterReply, IronicReply, Sent};
+use super::promises::{Actor, Terms};
+use super::requests::{self, Label};
+use super::system::{System, later};
+use crate::file::{Fault, HostName, RequestKind};
+use crate::timeline::Lane;
+
+/// As the operator's client has in production.
+const IRONIC_TIMEOUT: Duration = Duration::from_secs(30);
+const USUAL_LATENESS: Duration = Duration::from_secs(5);
+
+pub struct Flight {
+    stage: Stage,
+    /// When it may next move.
+    pub due: Timestamp,
+    label: Label,
+    /// The terms of the host that the request was decided on, or that its reply shows.
+    terms: Terms,
+    fault: Option<(Fault, Duration)>,
+    /// The operator that sent it has crashed.
+    pub orphaned: bool,
+}
+
+enum Stage {
+    Sent(Sent),
+    /// A rule of the simulator holds it.
+    Held(BoxFuture<'static, IronicReply>, oneshot::Sender<IronicReply>),
+    Answered(Answer),
+}
+
+enum Answer {
+    Cluster(ClusterReply, oneshot::Sender<ClusterReply>),
+    Ironic(Box<IronicReply>, oneshot::Sender<IronicReply>),
+}
+
+/// The reply that the operator is reacting to.
+pub struct Cue {
+    host: Option<Key>,
+    terms: Terms,
+    /// It shows the host's present version, and so licenses one write.
+    confirms: bool,
+}
+
+impl System {
+    /// Lets the operator run, and takes charge of what it sends.
+    pub(super) fn run_operator(&mut self, mut cue: Option<Cue>) {
+        let mut crashed = false;
+        for sent in self.process.run(self.now) {
+            let mut label = requests::label(&sent, |node| self.monitor.host_of(node));
+            let terms = self.terms_of(&mut label, &mut cue);
+            let trap = self.traps.spring(&label);
+            let fault = trap.map(|trap| (trap.then, trap.by.map_or(USUAL_LATENESS, |by| by.0)));
+            let mut due = self.now;
+            if let Some((fault, by)) = fault {
+                let (now, host) = (self.now, label.host.as_ref().map(HostName::of));
+                self.note(|timeline| {
+                    timeline.push(now, Lane::Fault, host, format!("{}: {fault}", label.kind))
+                });
+                crashed |= matches!(fault, Fault::CrashBefore | Fault::CrashInFlight);
+                if matches!(fault, Fault::Delay | Fault::CrashInFlight) {
+                    due = later(self.now, by);
+                }
+            }
+            if !matches!(fault, Some((Fault::CrashBefore, _))) {
+                self.flights.push(Flight {
+                    stage: Stage::Sent(sent),
+                    due,
+                    label,
+                    terms,
+                    fault,
+                    orphaned: false,
+                });
+            }
+        }
+        if crashed {
+            self.crash();
+        }
+    }
+
+    /// A write is judged by the host as it was confirmed just before, and failing that as it is.
+    /// An event shares the terms of the request whose outcome it reports.
+    fn terms_of(&self, label: &mut Label, cue: &mut Option<Cue>) -> Terms {
+        let fitting = cue
+            .as_mut()
+            .filter(|cue| label.kind == RequestKind::WriteSecret || cue.host == label.host);
+        match fitting {
+            Some(cue) if label.kind == RequestKind::CreateEvent => cue.terms,
+            Some(cue) if cue.confirms && label.kind.is_write() => {
+                cue.confirms = false;
+                label.host.clone_from(&cue.host);
+                cue.terms
+            }
+            _ => self.monitor.terms(label.host.as_ref()),
+        }
+    }
+
+    /// Takes a flight one stage further.
+    pub(super) fn move_flight(&mut self, index: usize) {
+        let mut flight = self.flights.remove(index);
+        flight.stage = match flight.stage {
+            Stage::Sent(sent) => match flight.fault {
+                Some((Fault::Unavailable, _)) => {
+                    Stage::Answered(turn_away(sent, StatusCode::SERVICE_UNAVAILABLE))
+                }
+                Some((Fault::Conflict, _)) => {
+                    Stage::Answered(turn_away(sent, StatusCode::CONFLICT))
+                }
+                _ => self.land(sent, &flight.label, flight.terms, flight.orphaned),
+            },
+            Stage::Held(_, reply) => Stage::Answered(Answer::Ironic(
+                Box::new(Err("the request timed out".into())),
+                reply,
+            )),
+            Stage::Answered(answer) => {
+                return self.deliver(answer, flight.label, flight.terms, flight.fault);
+            }
+        };
+        flight.due = match (&flight.stage, flight.fault) {
+            (Stage::Held(..), _) => later(self.now, IRONIC_TIMEOUT),
+            (_, Some((Fault::DelayReply, by))) => later(self.now, by),
+            _ => self.now,
+        };
+        if shows_host(&flight.label, &flight.stage) {
+            flight.terms = self.monitor.terms(flight.label.host.as_ref());
+        }
+        match flight.fault {
+            _ if flight.orphaned => {}
+            Some((Fault::CrashAfter, _)) => self.crash(),
+            _ => self.flights.push(flight),
+        }
+    }
+
+    /// Collects the answers to requests that the simulator has let through since.
+    pub(super) fn collect_held_answers(&mut self) {
+        for flight in &mut self.flights {
+            if let Stage::Held(answer, reply) = &mut flight.stage
+                && let Some(answer) = answer.now_or_never()
+            {
+                let reply = std::mem::replace(reply, oneshot::channel().0);
+                (flight.stage, flight.due) =
+                    (Stage::Answered(Answer::Ironic(Box::new(answer), reply)), self.now);
+            }
+        }
+    }
+
+    /// After a crash nobody waits for replies, but requests on their way still land.
+    pub(super) fn orphan_flights(&mut self) {
+        self.flights.retain(|flight| matches!(flight.stage, Stage::Sent(_)));
+        self.flights.iter_mut().for_each(|flight| flight.orphaned = true);
+    }
+
+    pub(super) fn ask_ironic(
+        &mut self,
+        request: http::Request<Bytes>,
+    ) -> BoxFuture<'static, IronicReply> {
+        let response = self.router.call(request.map(Body::from));
+        async move {
+            let (head, body) = response.await?.into_parts();
+            Ok(http::Response::from_parts(head, axum::body::to_bytes(body, usize::MAX).await?))
+        }
+        .boxed()
+    }
+
+    fn land(&mut self, sent: Sent, label: &Label, terms: Terms, orphaned: bool) -> Stage {
+        match sent {
+            Sent::Cluster(request, reply) => {
+                let before = self.cluster.history().len();
+                let answer = self.cluster.handle(request, self.now);
+                if self.cluster.history().len() > before {
+                    self.monitor.write_arrives(label, terms, &self.simulator);
+                    self.review_cluster(Actor::Operator);
+                }
+                Stage::Answered(Answer::Cluster(answer, reply))
+            }
+            Sent::Ironic(request, reply) => {
+                if label.kind.is_write() {
+                    self.monitor.write_arrives(label, terms, &self.simulator);
+                }
+                let mut answer = self.ask_ironic(*request);
+                let stage = match (&mut answer).now_or_never() {
+                    Some(answer) => Stage::Answered(Answer::Ironic(Box::new(answer), reply)),
+                    None => Stage::Held(answer, reply),
+                };
+                let late = orphaned.then_some(Actor::CrashedOperator);
+                self.review_world(late.unwrap_or(Actor::Operator));
+                stage
+            }
+        }
+    }
+
+    fn deliver(
+        &mut self,
+        answer: Answer,
+        label: Label,
+        terms: Terms,
+        fault: Option<(Fault, Duration)>,
+    ) {
+        let lost = matches!(fault, Some((Fault::LoseReply, _)));
+        let stage = Stage::Answered(answer);
+        let cue = Cue { confirms: !lost && shows_host(&label, &stage), host: label.host, terms };
+        // A send fails if the operator has lost interest, and a dropped sender is a lost reply.
+        match stage {
+            Stage::Answered(Answer::Cluster(answer, reply)) if !lost => drop(reply.send(answer)),
+            Stage::Answered(Answer::Ironic(answer, reply)) if !lost => drop(reply.send(*answer)),
+            unsent => drop(unsent),
+        }
+        self.run_operator(Some(cue));
+    }
+}
+
+fn shows_host(label: &Label, stage: &Stage) -> bool {
+    matches!(label.kind, RequestKind::ReadHost | RequestKind::StoreStatus | RequestKind::EditHost)
+        && matches!(stage, Stage::Answered(Answer::Cluster(Ok(_), _)))
+}
+
+fn turn_away(sent: Sent, status: StatusCode) -> Answer {
+    const WHY: &str = "a trap turned the request away";
+    match sent {
+        Sent::Cluster(_, reply) if status == StatusCode::CONFLICT => {
+            Answer::Cluster(Err(Failure::Conflict), reply)
+        }
+        Sent::Cluster(_, reply) => Answer::Cluster(Err(Failure::Unavailable(WHY.into())), reply),
+        Sent::Ironic(_, reply) => {
+            let mut response =
+                http::Response::new(Bytes::from(json!({"error_message": WHY}).to_string()));
+            *response.status_mut() = status;
+            Answer::Ironic(Box::new(Ok(response)), reply)
+        }
+    }
+}

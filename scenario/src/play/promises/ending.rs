@@ -1,0 +1,185 @@
+//! What must hold once the faults have ended: every host matches its spec, and then rests.
+
+use std::collections::BTreeMap;
+
+use pyrite_api_spec::ProvisionState;
+use pyrite_api_spec::admin::{Power, Server};
+use pyrite_operator::seam::{Key, Kind};
+use serde_json::Value;
+
+use super::terms::{deployment, detach_options, is_terminating, state};
+use super::{Breach, FINALIZER, MARK, breach};
+use crate::check::{host_of_node, node_name};
+use crate::play::System;
+use crate::report::Promise::{P2, P4, P7};
+
+/// One retry, with its calls, events and status writes, stays well below this.
+const MOST_WRITES_OF_A_RETRY: u64 = 20;
+
+pub fn check_converged(system: &System) -> Result<(), Breach> {
+    system.cluster.list(Kind::HOST).try_for_each(|host| check_host(system, host))?;
+    for node in system.simulator.nodes() {
+        let Some(host) = node.name.as_deref().and_then(host_of_node) else { continue };
+        let ours = !node.extra[MARK].is_null() && node.state == ProvisionState::Enroll;
+        if ours && system.cluster.get(Kind::HOST, &host).is_none() {
+            return Err(breach(P4, &host, "the host is gone, but the node made for it is not"));
+        }
+    }
+    if system.cluster.list(Kind::HOST).next().is_some() {
+        return Ok(());
+    }
+    let held = system.cluster.list(Kind::SECRET).chain(system.cluster.list(Kind::HARDWARE_DATA));
+    let mut stuck =
+        held.filter(|object| object["metadata"]["finalizers"].to_string().contains(FINALIZER));
+    stuck.next().map_or(Ok(()), |object| {
+        Err(breach(P7, &Key::of(object), format_args!("a {} keeps our finalizer", object["kind"])))
+    })
+}
+
+fn check_host(system: &System, host: &Value) -> Result<(), Breach> {
+    let key = Key::of(host);
+    let (status, name) = (&host["status"], node_name(&key));
+    if system.monitor.terms(Some(&key)).paused {
+        return Ok(());
+    }
+    let detach = detach_options(host);
+    let ours_to_release = host["metadata"]["finalizers"].to_string().contains(FINALIZER);
+    let delayed = detach.as_ref().is_some_and(|options| options["deleteAction"] == "delay");
+    if is_terminating(host) && !(delayed && ours_to_release) {
+        let stuck =
+            || breach(P7, &key, format_args!("its deletion is stuck in state `{}`", state(host)));
+        return if ours_to_release { Err(stuck()) } else { Ok(()) };
+    }
+    if detach.is_some() {
+        let stays = || {
+            breach(
+                P2,
+                &key,
+                format_args!("it is detached in state `{}`, but keeps its node", state(host)),
+            )
+        };
+        return if system.simulator.node(&name).is_some() { Err(stays()) } else { Ok(()) };
+    }
+    let server = system.simulator.server(&name);
+    let mismatch = match status["errorMessage"].as_str().filter(|message| !message.is_empty()) {
+        Some(message) if has_cause(system, host, message) => None,
+        Some(message) => Some(format!("it keeps an error whose cause is gone: {message}")),
+        None if is_held_by_its_annotation(system, host) => None,
+        None => mismatch(system, host, server.as_ref()),
+    };
+    mismatch.map_or(Ok(()), |what| Err(breach(P7, &key, what)))
+}
+
+/// An unreadable status annotation keeps a host from being taken in, and an event says so.
+fn is_held_by_its_annotation(system: &System, host: &Value) -> bool {
+    let annotations = &host["metadata"]["annotations"];
+    let pending = ["baremetalhost.metal3.io/status", "inspect.metal3.io/hardwaredetails"];
+    let record = system.monitor.record(&Key::of(host));
+    pending.iter().any(|name| !annotations[name].is_null())
+        && record.is_some_and(|record| {
+            record.events.iter().any(|reason| reason == "InvalidAnnotationValue")
+        })
+}
+
+fn has_cause(system: &System, host: &Value, message: &str) -> bool {
+    let limit = u64::from(system.monitor.max_provisioning_retries);
+    let at_limit = limit > 0 && host["status"]["provisioningFailCount"].as_u64() >= Some(limit);
+    let broken = system.monitor.record(&Key::of(host)).is_some_and(|record| record.tampered)
+        && system
+            .simulator
+            .node(&node_name(&Key::of(host)))
+            .is_some_and(|node| node.last_error.is_some() || node.maintenance);
+    // Input that cannot work is reported by the name of its field.
+    at_limit || broken || message.starts_with("spec.")
+}
+
+fn mismatch(system: &System, host: &Value, server: Option<&Server>) -> Option<String> {
+    let (spec, state) = (&host["spec"], state(host));
+    let [image, method] = deployment(spec);
+    let online = spec["online"] == true;
+    let fitting: &[&str] = match () {
+        () if spec["bmc"].is_null() => {
+            return (state != "unmanaged").then(|| format!("it has no BMC, but is `{state}`"));
+        }
+        () if spec["externallyProvisioned"] == true => &["externally provisioned", "provisioned"],
+        () if image.or(method).is_none() => &["available", "ready"],
+        () if online => &["provisioned"],
+        () => &["available", "ready", "provisioned"],
+    };
+    if !fitting.contains(&state) {
+        return Some(format!("it is `{state}`, and should be `{}`", fitting[0]));
+    }
+    let key = Key::of(host);
+    let (Some(node), Some(server)) = (system.simulator.node(&node_name(&key)), server) else {
+        return Some("it has no node".into());
+    };
+    let record = system.monitor.record(&key)?;
+    // The operator takes a user's word for what is on a server that it did not deploy.
+    let deployed_by_us = record.deployed_by_operator;
+    let runs = server.iso.as_deref().or(server.image.as_deref());
+    let provisioned = state.ends_with("provisioned");
+    [
+        (
+            host["status"]["operationalStatus"] != "OK",
+            format!("its status is {}", host["status"]["operationalStatus"]),
+        ),
+        (
+            provisioned != (node.state == ProvisionState::Active),
+            format!("it is `{state}`, but its node is `{}`", node.state),
+        ),
+        (
+            state == "provisioned"
+                && deployed_by_us
+                && method.is_none()
+                && runs != image
+                && !record.tampered,
+            format!("its server runs {runs:?}"),
+        ),
+        (
+            (server.power == Power::On) != online && !record.tampered,
+            format!("its server is {}", server.power),
+        ),
+        (
+            host["status"]["poweredOn"] != online && !record.tampered,
+            format!("poweredOn is {}", !online),
+        ),
+    ]
+    .into_iter()
+    .find_map(|(wrong, what)| wrong.then_some(what))
+}
+
+/// The writes and errors of each host at the start of a time in which nothing should happen.
+pub struct Rest(BTreeMap<Key, (u64, u64)>);
+
+impl Rest {
+    pub fn begin(system: &System) -> Self {
+        let tally = |(key, record): (&Key, &super::Record)| {
+            (key.clone(), (record.writes, error_count(system, key)))
+        };
+        Self(system.monitor.records.iter().map(tally).collect())
+    }
+
+    pub fn check(&self, system: &System) -> Result<(), Breach> {
+        for (key, (writes, errors)) in Self::begin(system).0 {
+            let (writes_before, errors_before) = self.0.get(&key).copied().unwrap_or_default();
+            let allowed = if errors_before > 0 { MOST_WRITES_OF_A_RETRY } else { 0 };
+            if writes - writes_before > allowed || errors > errors_before + 1 {
+                let count = writes - writes_before;
+                return Err(breach(
+                    P7,
+                    &key,
+                    format_args!("it caused {count} writes in an hour of rest"),
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn error_count(system: &System, host: &Key) -> u64 {
+    system
+        .cluster
+        .get(Kind::HOST, host)
+        .and_then(|host| host["status"]["errorCount"].as_u64())
+        .unwrap_or(0)
+}

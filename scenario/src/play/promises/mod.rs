@@ -1,0 +1,311 @@
+//! The operator's promises, judged from the journal, the servers and the cluster's history.
+
+pub mod ending;
+mod terms;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use pyrite_api_spec::admin::{self, Entry, Event, NodeEvent, ServerEvent, Timing};
+use pyrite_api_spec::{Microversion, ProvisionState as State, Verb};
+use pyrite_operator::Settings;
+use pyrite_operator::seam::{Key, Kind};
+use pyrite_simulator::{NodeSummary, Simulator};
+use serde_json::Value;
+use uuid::Uuid;
+
+use self::terms::Detach;
+pub use self::terms::Terms;
+use super::requests::{Label, subject_of};
+use crate::check::{accepted_verb, host_of_node, node_name};
+use crate::cluster::Change;
+use crate::file::{HostName, RequestKind as Is};
+use crate::report::Promise::{self, P1, P2, P3, P4, P5, P6};
+use crate::timeline::describe_effect;
+
+const FINALIZER: &str = "baremetalhost.metal3.io";
+/// The key in `extra` with which the operator marks the nodes that it creates.
+const MARK: &str = "pyrite_host_uid";
+
+pub struct Breach(pub Promise, pub String);
+
+/// Who caused a change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Actor {
+    Operator,
+    /// A request of an operator that has crashed since it sent it.
+    CrashedOperator,
+    Other,
+}
+
+/// What has happened to the hosts of one name.
+#[derive(Default)]
+pub struct Record {
+    pub verbs: Vec<Verb>,
+    pub events: Vec<String>,
+    exists: bool,
+    terms: Terms,
+    /// The terms of the operator's last write to Ironic that has arrived.
+    arriving: Terms,
+    /// The terms of the request that the server is acting on.
+    acting_on: Terms,
+    /// The present deployment has been in `wait call-back`.
+    has_waited: bool,
+    /// The forced detach has fallen back to undeploying.
+    fell_back: bool,
+    /// The scenario has changed the server or node behind the operator's back.
+    tampered: bool,
+    /// It reached `provisioned` through `provisioning`.
+    deployed_by_operator: bool,
+    writes: u64,
+}
+
+pub struct Monitor {
+    pub breach: Option<Breach>,
+    /// Nothing has kept the operator from reacting in time.
+    pub calm: bool,
+    can_abort_deployments: bool,
+    provisioning_limit: usize,
+    max_provisioning_retries: u32,
+    records: BTreeMap<Key, Record>,
+    hosts_of_nodes: BTreeMap<Uuid, Key>,
+    /// Nodes that a crashed operator's request made, which no look-up could have been sure to find.
+    latecomers: BTreeSet<Uuid>,
+}
+
+fn breach(promise: Promise, host: &Key, what: impl std::fmt::Display) -> Breach {
+    Breach(promise, format!("{}: {what}", HostName::of(host).0))
+}
+
+fn is_busy(state: State) -> bool {
+    use State::{CleanWait, Cleaning, Deleting, DeployWait, Deploying, InspectWait, Inspecting};
+    matches!(
+        state,
+        Inspecting | InspectWait | Cleaning | CleanWait | Deploying | DeployWait | Deleting
+    )
+}
+
+fn boots_from_network(node: &NodeSummary) -> bool {
+    node.boot_interface.ends_with("pxe")
+}
+
+impl Monitor {
+    pub fn new(ironic: &admin::Settings, operator: &Settings) -> Self {
+        Self {
+            breach: None,
+            // With shorter timing, a wait state can be over before any poll could see it.
+            calm: ironic.timing == Timing::Realistic && ironic.durations.is_empty(),
+            can_abort_deployments: ironic.max_version >= Microversion::ABORT_DEPLOYMENT,
+            provisioning_limit: operator.provisioning_limit.get(),
+            max_provisioning_retries: operator.max_provisioning_retries,
+            records: BTreeMap::new(),
+            hosts_of_nodes: BTreeMap::new(),
+            latecomers: BTreeSet::new(),
+        }
+    }
+
+    pub fn record(&self, host: &Key) -> Option<&Record> {
+        self.records.get(host)
+    }
+
+    pub fn terms(&self, host: Option<&Key>) -> Terms {
+        host.and_then(|host| self.record(host)).map(|record| record.terms).unwrap_or_default()
+    }
+
+    pub fn host_of(&self, node: Uuid) -> Option<Key> {
+        self.hosts_of_nodes.get(&node).cloned()
+    }
+
+    pub fn tampered(&mut self, host: &Key) {
+        self.record_mut(host).tampered = true;
+    }
+
+    /// A write of the operator, decided under `terms`, reaches Ironic or changes the cluster.
+    pub fn write_arrives(&mut self, write: &Label, terms: Terms, simulator: &Simulator) {
+        let node = || simulator.node(&write.node?.to_string());
+        let Some(host) = &write.host else {
+            let swept = (write.kind == Is::DeleteNode).then(node).flatten();
+            return self.note(
+                swept.map(|node| {
+                    Breach(P4, format!("the node {} of no host was deleted", node.uuid))
+                }),
+            );
+        };
+        let can_abort = self.can_abort_deployments;
+        let record = self.record_mut(host);
+        let (kind, terms) = (write.kind, terms.and(record.terms));
+        record.writes += 1;
+        if write.node.is_some() {
+            record.arriving = terms;
+        }
+        let state = || node().map(|node| node.state);
+        let sent = |promise, although: &str| {
+            Some(breach(promise, host, format_args!("`{kind}` was sent although {although}")))
+        };
+        let found = match (kind, terms.detach) {
+            _ if terms.paused => sent(P5, "the host is paused"),
+            (Is::Provide | Is::Active | Is::Deleted | Is::OtherVerb, _) if terms.deployed => {
+                sent(P3, "the host was provisioned and its image is unchanged")
+            }
+            (Is::Abort | Is::Deleted, Some(Detach::Patient)) => {
+                sent(P2, "the detach is not forced")
+            }
+            (Is::Deleted, Some(Detach::Forced)) if !can_abort && record.has_waited => {
+                record.fell_back = true;
+                let warned = record.events.iter().any(|reason| reason == "DetachFallback");
+                sent(P2, "no event has warned that the disk may be erased")
+                    .filter(|_| !warned && !record.tampered)
+            }
+            (Is::Provide | Is::Deleted, Some(Detach::Forced)) => sent(P2, "the detach is forced"),
+            (Is::Abort, _) if !can_abort && state() == Some(State::DeployWait) => {
+                sent(P2, "this Ironic cannot abort a deployment")
+            }
+            (Is::DeleteNode, Some(Detach::Patient))
+                if node().is_some_and(|it| it.maintenance && is_busy(it.state)) =>
+            {
+                sent(P2, "the operation has not ended")
+            }
+            (Is::DeleteNode, _)
+                if !record.exists && node().is_some_and(|it| it.extra[MARK].is_null()) =>
+            {
+                sent(P4, "the node is not one that the operator made")
+            }
+            _ => None,
+        };
+        self.note(found);
+    }
+
+    pub fn cluster_changed(&mut self, change: &Change, actor: Actor, simulator: &Simulator) {
+        let (old, new) = (change.old.as_deref(), change.new.as_deref());
+        if let (Kind::EVENT, None, Some(event)) = (change.kind, old, new) {
+            self.record_mut(&subject_of(event))
+                .events
+                .extend(event["reason"].as_str().map(str::to_owned));
+        }
+        if change.kind != Kind::HOST {
+            return;
+        }
+        let record = self.record_mut(&change.key);
+        record.exists = new.is_some();
+        record.deployed_by_operator = match new.map(terms::state) {
+            Some("provisioned") => record.deployed_by_operator,
+            state => state == Some("provisioning"),
+        };
+        record.terms = new.map(|new| record.terms.next(old, new)).unwrap_or_default();
+        record.fell_back &= record.terms.detach == Some(Detach::Forced) && !record.terms.paused;
+
+        let holds = |host: &Value| {
+            host["metadata"]["finalizers"]
+                .as_array()
+                .is_some_and(|all| all.iter().any(|it| it == FINALIZER))
+        };
+        let Some(released) =
+            old.filter(|old| actor == Actor::Operator && holds(old) && !new.is_some_and(holds))
+        else {
+            return;
+        };
+        let name = node_name(&change.key);
+        let by_id =
+            released["status"]["provisioning"]["ID"].as_str().and_then(|id| simulator.node(id));
+        let by_id = by_id.filter(|node| node.name.as_deref().and_then(host_of_node).is_none());
+        if simulator.node(&name).or(by_id).is_some_and(|node| !self.latecomers.contains(&node.uuid))
+        {
+            self.note(Some(breach(
+                P4,
+                &change.key,
+                "the finalizer went although the node is still there",
+            )));
+        }
+    }
+
+    pub fn world_changed(&mut self, entry: &Entry, actor: Actor, simulator: &Simulator) {
+        if matches!(&entry.event, Event::Request(request) if request.method == "GET") {
+            return;
+        }
+        let (Some(uuid), Some(host)) = (entry.uuid, entry.node.as_deref().and_then(host_of_node))
+        else {
+            return;
+        };
+        self.hosts_of_nodes.entry(uuid).or_insert_with(|| host.clone());
+        let calm = self.calm;
+        let record = self.record_mut(&host);
+        let found = match &entry.event {
+            Event::Request(request) if request.applied => {
+                record.verbs.extend(accepted_verb(entry));
+                record.tampered |= actor == Actor::Other;
+                if request.target.is_some() {
+                    record.acting_on =
+                        if actor == Actor::Other { Terms::default() } else { record.arriving };
+                }
+                None
+            }
+            Event::Server { event, .. }
+                if record.acting_on.detach == Some(Detach::AtRest) && !record.tampered =>
+            {
+                Some(breach(
+                    P1,
+                    &host,
+                    format_args!("the host is detached, yet its server {}", describe_effect(event)),
+                ))
+            }
+            Event::Server { event: ServerEvent::EraseStarted, .. } if record.fell_back && calm => {
+                Some(breach(
+                    P2,
+                    &host,
+                    "the cleaning after a forced detach was not aborted at its first wait state",
+                ))
+            }
+            Event::Transition { from, to } => {
+                record.has_waited =
+                    *to == State::DeployWait || (record.has_waited && *to != State::Available);
+                let starts = is_busy(*to) && !is_busy(*from) && actor != Actor::Other;
+                starts.then(|| self.check_limit(&host, uuid, simulator)).flatten()
+            }
+            Event::Node { event: NodeEvent::Created } => {
+                if actor == Actor::CrashedOperator {
+                    self.latecomers.insert(uuid);
+                }
+                self.check_single_node(&host, uuid, simulator)
+            }
+            _ => None,
+        };
+        self.note(found);
+    }
+
+    fn check_limit(&self, host: &Key, started: Uuid, simulator: &Simulator) -> Option<Breach> {
+        let nodes = simulator.nodes();
+        let counts = |node: &&NodeSummary| {
+            boots_from_network(node) && (node.uuid == started || is_busy(node.state))
+        };
+        let busy: Vec<_> = nodes.iter().filter(counts).collect();
+        let (count, limit) = (busy.len(), self.provisioning_limit);
+        (count > limit && busy.iter().any(|node| node.uuid == started)).then(|| {
+            breach(
+                P6,
+                host,
+                format_args!("its verb made {count} hosts busy, and the limit is {limit}"),
+            )
+        })
+    }
+
+    fn check_single_node(
+        &self,
+        host: &Key,
+        created: Uuid,
+        simulator: &Simulator,
+    ) -> Option<Breach> {
+        let nodes = simulator.nodes();
+        let mark = &nodes.iter().find(|node| node.uuid == created)?.extra[MARK];
+        let twins =
+            nodes.iter().filter(|node| !mark.is_null() && node.extra[MARK] == *mark).count();
+        (twins > 1).then(|| breach(P4, host, format_args!("it has {twins} nodes")))
+    }
+
+    fn record_mut(&mut self, host: &Key) -> &mut Record {
+        self.records.entry(host.clone()).or_default()
+    }
+
+    /// The first breach is the one to explain.
+    fn note(&mut self, found: Option<Breach>) {
+        self.breach = self.breach.take().or(found);
+    }
+}

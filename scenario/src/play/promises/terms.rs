@@ -1,0 +1,115 @@
+//! What a host's history forbids at one version of it.
+//!
+//! This reads raw objects and shares no code with the operator, so they cannot share a mistake.
+
+use serde_json::Value;
+
+const DETACHED: &str = "baremetalhost.metal3.io/detached";
+const PAUSED: &str = "baremetalhost.metal3.io/paused";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Terms {
+    pub detach: Option<Detach>,
+    /// It was stored as provisioned, and nothing since has asked for another image or a deletion.
+    pub deployed: bool,
+    pub paused: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detach {
+    /// The annotation met the host in a stable state. That lasts as long as the annotation does.
+    AtRest,
+    Patient,
+    Forced,
+}
+
+pub fn state(host: &Value) -> &str {
+    host["status"]["provisioning"]["state"].as_str().unwrap_or_default()
+}
+
+pub fn is_terminating(host: &Value) -> bool {
+    !host["metadata"]["deletionTimestamp"].is_null()
+}
+
+/// The value of the detached annotation as JSON, or null if it is something else.
+pub fn detach_options(host: &Value) -> Option<Value> {
+    let text = host["metadata"]["annotations"][DETACHED].as_str()?;
+    Some(serde_json::from_str(text).unwrap_or_default())
+}
+
+/// The image's URL and the custom method, in a spec or in `status.provisioning`.
+pub fn deployment(within: &Value) -> [Option<&str>; 2] {
+    [&within["image"]["url"], &within["customDeploy"]["method"]]
+        .map(|it| it.as_str().filter(|it| !it.is_empty()))
+}
+
+impl Terms {
+    /// The terms of `new`, given those of the version before it.
+    pub fn next(self, old: Option<&Value>, new: &Value) -> Self {
+        let (spec, state) = (&new["spec"], state(new));
+        let stable =
+            matches!(state, "available" | "ready" | "provisioned" | "externally provisioned");
+        let detach = detach_options(new).map(|options| match options["force"] == true {
+            _ if stable || self.detach == Some(Detach::AtRest) => Detach::AtRest,
+            true => Detach::Forced,
+            false => Detach::Patient,
+        });
+        let (wanted, external) = (deployment(spec), spec["externallyProvisioned"] == true);
+        let asks_the_same = |old: &Value| {
+            deployment(&old["spec"]) == wanted
+                && old["spec"]["externallyProvisioned"] == spec["externallyProvisioned"]
+        };
+        let deployed = match state {
+            _ if is_terminating(new) => false,
+            "provisioned" => {
+                wanted != [None, None] && wanted == deployment(&new["status"]["provisioning"])
+            }
+            "externally provisioned" => external || wanted != [None, None],
+            _ => self.deployed && old.is_some_and(asks_the_same),
+        };
+        Self { detach, deployed, paused: !new["metadata"]["annotations"][PAUSED].is_null() }
+    }
+
+    /// What held both when a write was decided and when it arrived.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            detach: self.detach.filter(|_| self.detach == other.detach),
+            deployed: self.deployed && other.deployed,
+            paused: self.paused && other.paused,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn host(state: &str, url: &str, annotations: Value) -> Value {
+        json!({
+            "metadata": {"annotations": annotations},
+            "spec": {"image": {"url": url}},
+            "status": {"provisioning": {"state": state, "image": {"url": "a"}}},
+        })
+    }
+
+    #[test]
+    fn the_operator_cannot_escape_a_promise_by_storing_another_state() {
+        let provisioned = host("provisioned", "a", json!({DETACHED: ""}));
+        let terms = Terms::default().next(None, &provisioned);
+        let after =
+            terms.next(Some(&provisioned), &host("deprovisioning", "a", json!({DETACHED: ""})));
+        assert_eq!(after, Terms { detach: Some(Detach::AtRest), deployed: true, paused: false });
+    }
+
+    #[test]
+    fn the_user_can_lift_a_promise() {
+        let provisioned = host("provisioned", "a", json!({DETACHED: ""}));
+        let terms = Terms::default().next(None, &provisioned);
+        assert_eq!(
+            terms.next(Some(&provisioned), &host("provisioned", "b", json!({}))),
+            Terms::default()
+        );
+    }
+}

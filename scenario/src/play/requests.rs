@@ -1,0 +1,90 @@
+//! Telling what a request of the operator is, and whom it concerns, from the request alone.
+
+use bytes::Bytes;
+use pyrite_api_spec::Verb;
+use pyrite_operator::seam::{Key, Kind, Request};
+use serde_json::Value;
+use uuid::Uuid;
+
+use super::process::Sent;
+use crate::check::host_of_node;
+use crate::file::RequestKind as Is;
+
+#[derive(Clone)]
+pub struct Label {
+    pub kind: Is,
+    pub host: Option<Key>,
+    pub node: Option<Uuid>,
+}
+
+impl Is {
+    pub fn is_write(self) -> bool {
+        !matches!(self, Is::ReadHost | Is::ReadObject | Is::ReadNode | Is::ReadList)
+    }
+}
+
+pub fn label(sent: &Sent, host_of: impl Fn(Uuid) -> Option<Key>) -> Label {
+    match sent {
+        Sent::Cluster(request, _) => cluster_label(request),
+        Sent::Ironic(request, _) => {
+            let label = ironic_label(request);
+            Label { host: label.host.or_else(|| host_of(label.node?)), ..label }
+        }
+    }
+}
+
+fn cluster_label(request: &Request) -> Label {
+    let (of, key) = request.target();
+    let (kind, host) = match (request, of) {
+        (Request::Get(..), Kind::HOST) => (Is::ReadHost, Some(key)),
+        (Request::Get(..), _) => (Is::ReadObject, (of == Kind::HARDWARE_DATA).then_some(key)),
+        (Request::UpdateStatus(..), Kind::HOST) => (Is::StoreStatus, Some(key)),
+        (_, Kind::HOST) => (Is::EditHost, Some(key)),
+        (Request::Create(_, event), Kind::EVENT) => (Is::CreateEvent, Some(subject_of(event))),
+        (_, Kind::SECRET) => (Is::WriteSecret, None),
+        _ => (Is::WriteHardwareData, Some(key)),
+    };
+    Label { kind, host, node: None }
+}
+
+/// The host that an event is about.
+pub fn subject_of(event: &Value) -> Key {
+    let field = |name| event["involvedObject"][name].as_str().unwrap_or_default();
+    Key::new(field("namespace"), field("name"))
+}
+
+fn ironic_label(request: &http::Request<Bytes>) -> Label {
+    let mut segments = request.uri().path().split('/').skip(2);
+    let (resource, ident) = (segments.next(), segments.next());
+    let below = segments.last();
+    let body = || serde_json::from_slice::<Value>(request.body()).unwrap_or_default();
+    let text = |field: &str| body()[field].as_str().map(str::to_owned);
+    let (kind, subject) = match (request.method().as_str(), resource, below) {
+        ("GET", Some("nodes"), _) if ident.is_some() => (Is::ReadNode, None),
+        ("GET", ..) => (Is::ReadList, None),
+        ("POST", Some("nodes"), None) => (Is::CreateNode, text("name")),
+        ("POST", Some("ports"), _) => (Is::CreatePort, text("node_uuid")),
+        (_, _, Some("provision")) => {
+            (verb_kind(text("target").and_then(|it| it.parse().ok())), None)
+        }
+        (_, _, Some("power")) => (Is::Power, None),
+        (_, _, Some("maintenance")) => (Is::Maintenance, None),
+        ("DELETE", Some("nodes"), None) => (Is::DeleteNode, None),
+        _ => (Is::PatchNode, None),
+    };
+    let subject = subject.as_deref().or(ident).unwrap_or_default();
+    Label { kind, host: host_of_node(subject), node: Uuid::try_parse(subject).ok() }
+}
+
+fn verb_kind(verb: Option<Verb>) -> Is {
+    match verb {
+        Some(Verb::Manage) => Is::Manage,
+        Some(Verb::Inspect) => Is::Inspect,
+        Some(Verb::Provide) => Is::Provide,
+        Some(Verb::Active | Verb::Deploy) => Is::Active,
+        Some(Verb::Deleted | Verb::Undeploy) => Is::Deleted,
+        Some(Verb::Abort) => Is::Abort,
+        Some(Verb::Adopt) => Is::Adopt,
+        _ => Is::OtherVerb,
+    }
+}

@@ -1,0 +1,315 @@
+//! The operator, the simulator and the embedded cluster on one clock, one event at a time.
+
+use std::time::Duration;
+
+use axum::Router;
+use jiff::Timestamp;
+use pyrite_api_spec::Verb;
+use pyrite_api_spec::admin::{ClockMode, Config, Server};
+use pyrite_operator::Settings;
+use pyrite_operator::seam::{Kind, Object, Timer};
+use pyrite_simulator::Simulator;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::flights::Flight;
+use super::process::{Process, Sleep};
+use super::promises::{Actor, Monitor};
+use super::requests::subject_of;
+use super::traps::Traps;
+use crate::check::{View, node_name};
+use crate::cluster::Embedded;
+use crate::file::{Check, HostName, Scenario};
+use crate::timeline::{Lane, Timeline};
+
+/// Something that has failed this often in a row, with nobody stepping in, will fail again.
+const HOPELESS_AFTER: u32 = 10;
+/// A poll that was skipped comes this long after the change that gives it something to see.
+const REACTION: Duration = Duration::from_millis(1);
+
+pub fn later(time: Timestamp, by: Duration) -> Timestamp {
+    time.saturating_add(by).unwrap_or(Timestamp::MAX)
+}
+
+pub struct System {
+    pub now: Timestamp,
+    pub simulator: Simulator,
+    pub router: Router,
+    pub cluster: Embedded,
+    pub process: Process,
+    pub flights: Vec<Flight>,
+    pub traps: Traps,
+    pub monitor: Monitor,
+    pub timeline: Option<Timeline>,
+    pub stalled: bool,
+    /// Grows whenever a check could come out differently.
+    pub news: u64,
+    settings: Settings,
+    /// Picks among the events that are ready. Without it, the oldest goes first.
+    chance: Option<ChaCha8Rng>,
+    history_read: usize,
+    journal_read: u64,
+    /// Where the journal stood before the last event.
+    journal_before: u64,
+    revision: u64,
+    /// When something last changed that a poll could find.
+    changed_at: Timestamp,
+    /// Until when a step of the scenario may change how a retry comes out.
+    pub disturbed_until: Timestamp,
+}
+
+#[derive(Clone, Copy)]
+enum Event {
+    Watch(usize),
+    Flight(usize),
+    Collection,
+    Alarm(usize),
+}
+
+impl System {
+    pub fn new(scenario: &Scenario) -> Result<Self, pyrite_simulator::Error> {
+        let simulator = Simulator::new(Config {
+            clock: ClockMode::Manual,
+            seed: scenario.seed,
+            ..Config::default()
+        })?;
+        let ironic = simulator.configure(scenario.ironic.clone())?;
+        let mut settings = Settings::default();
+        let options = &scenario.operator;
+        settings.provisioning_limit =
+            options.provisioning_limit.unwrap_or(settings.provisioning_limit);
+        settings.max_provisioning_retries =
+            options.max_provisioning_retries.unwrap_or(settings.max_provisioning_retries);
+        let now = simulator.now();
+        let mut system = Self {
+            now,
+            router: simulator.router(),
+            revision: simulator.revision(),
+            simulator,
+            cluster: Embedded::new(scenario.seed),
+            process: Process::start(settings.clone()),
+            flights: Vec::new(),
+            traps: Traps::default(),
+            monitor: Monitor::new(&ironic, &settings),
+            timeline: None,
+            stalled: false,
+            news: 0,
+            settings,
+            chance: (scenario.seed != 0).then(|| ChaCha8Rng::seed_from_u64(scenario.seed)),
+            history_read: 0,
+            journal_read: 0,
+            journal_before: 0,
+            changed_at: now,
+            disturbed_until: now,
+        };
+        system.run_operator(None);
+        Ok(system)
+    }
+
+    /// Makes one thing happen, by `limit` at the latest. False if there is nothing: the system is
+    /// quiet, or with a limit, its time is up.
+    pub fn next_event(&mut self, limit: Option<Timestamp>) -> bool {
+        self.journal_before = self.journal_read;
+        let ready = self.ready_events();
+        let choice = match &mut self.chance {
+            Some(chance) if ready.len() > 1 => chance.random_range(0..ready.len()),
+            _ => 0,
+        };
+        match ready.get(choice) {
+            Some(Event::Watch(index)) => self.deliver_watch(*index),
+            Some(Event::Flight(index)) => self.move_flight(*index),
+            Some(Event::Collection) => {
+                self.cluster.collect(self.now);
+                self.review_cluster(Actor::Other);
+            }
+            Some(Event::Alarm(index)) => {
+                let _ = self.process.desk().sleeps.remove(*index).alarm.send(());
+                self.run_operator(None);
+            }
+            None => return self.pass_time(limit),
+        }
+        true
+    }
+
+    pub fn crash(&mut self) {
+        let now = self.now;
+        self.note(|timeline| {
+            timeline.push(now, Lane::Fault, None, "the operator starts again".into())
+        });
+        self.orphan_flights();
+        self.process = Process::start(self.settings.clone());
+        self.run_operator(None);
+    }
+
+    /// Takes in what a step of the scenario did.
+    pub fn disturbed(&mut self) {
+        (self.changed_at, self.disturbed_until) = (self.now, self.disturbed_until.max(self.now));
+        self.journal_before = self.journal_read;
+        self.review_cluster(Actor::Other);
+        self.review_world(Actor::Other);
+    }
+
+    pub fn note(&mut self, write: impl FnOnce(&mut Timeline)) {
+        self.news += 1;
+        if let Some(timeline) = &mut self.timeline {
+            write(timeline);
+        }
+    }
+
+    pub(super) fn review_cluster(&mut self, actor: Actor) {
+        for change in &self.cluster.history()[self.history_read..] {
+            self.news += 1;
+            self.monitor.cluster_changed(change, actor, &self.simulator);
+            let Some(timeline) = &mut self.timeline else { continue };
+            match (change.kind, change.old.as_deref(), change.new.as_deref()) {
+                (Kind::HOST, old, new) => {
+                    timeline.host(self.now, HostName::of(&change.key), old, new)
+                }
+                (Kind::EVENT, None, Some(event)) => {
+                    timeline.event(self.now, HostName::of(&subject_of(event)), event)
+                }
+                _ => {}
+            }
+        }
+        self.history_read = self.cluster.history().len();
+    }
+
+    pub(super) fn review_world(&mut self, actor: Actor) {
+        for entry in self.simulator.journal_after(self.journal_read) {
+            self.journal_read = entry.seq;
+            self.monitor.world_changed(&entry, actor, &self.simulator);
+            self.note(|timeline| timeline.journal(entry.at, &entry));
+        }
+        let revision = self.simulator.revision();
+        if std::mem::replace(&mut self.revision, revision) != revision {
+            self.changed_at = self.now;
+            self.news += 1;
+        }
+        self.collect_held_answers();
+    }
+
+    fn ready_events(&mut self) -> Vec<Event> {
+        let mut ready = Vec::new();
+        let mut desk = self.process.desk();
+        for (index, (watch, _)) in desk.watches.iter_mut().enumerate() {
+            ready.extend(
+                (!self.stalled && watch.is_ready(&self.cluster)).then_some(Event::Watch(index)),
+            );
+        }
+        let flights = self.flights.iter().enumerate().filter(|(_, flight)| flight.due <= self.now);
+        ready.extend(flights.map(|(index, _)| Event::Flight(index)));
+        ready.extend(self.cluster.has_garbage().then_some(Event::Collection));
+        let due = |(_, sleep): &(usize, &Sleep)| {
+            self.alarm_time(sleep).is_some_and(|time| time <= self.now)
+        };
+        let first =
+            desk.sleeps.iter().enumerate().filter(due).min_by_key(|(_, sleep)| match sleep.timer {
+                Timer::Look { since } => since,
+                _ => sleep.deadline,
+            });
+        ready.extend(first.map(|(index, _)| Event::Alarm(index)));
+        ready
+    }
+
+    /// All at once, so that steps with no wait between them reach the operator as one change.
+    fn deliver_watch(&mut self, index: usize) {
+        if let Some((watch, sender)) = self.process.desk().watches.get_mut(index) {
+            while let Some(event) = watch.next(&self.cluster) {
+                let _ = sender.unbounded_send(event);
+            }
+        }
+        self.run_operator(None);
+    }
+
+    /// `None` for a poll of a world that has not changed.
+    fn alarm_time(&self, sleep: &Sleep) -> Option<Timestamp> {
+        match sleep.timer {
+            Timer::Look { since } if self.changed_at < since => None,
+            Timer::Look { .. } => Some(sleep.deadline.max(later(self.changed_at, REACTION))),
+            _ => Some(sleep.deadline),
+        }
+    }
+
+    fn pass_time(&mut self, limit: Option<Timestamp>) -> bool {
+        let mut next = self
+            .flights
+            .iter()
+            .map(|flight| flight.due)
+            .chain(self.simulator.next_deadline())
+            .min();
+        let mut promising = next.is_some();
+        for sleep in &self.process.desk().sleeps {
+            let Some(time) = self.alarm_time(sleep) else { continue };
+            let repeats =
+                matches!(sleep.timer, Timer::Backoff { failures } if failures >= HOPELESS_AFTER);
+            promising |= !repeats || sleep.began <= self.disturbed_until;
+            next = Some(next.map_or(time, |next| next.min(time)));
+        }
+        let (time, more) = match (next, limit) {
+            (Some(next), None) if promising => (next, true),
+            (Some(next), Some(limit)) if next <= limit => (next, true),
+            (_, Some(limit)) => (limit, false),
+            (_, None) => return false,
+        };
+        self.now = self.now.max(time);
+        self.simulator.advance_to(self.now);
+        self.review_world(Actor::Operator);
+        more
+    }
+
+    /// For `wait` and `never`, to which a state counts even if it came and went within one event.
+    pub fn lately(&self) -> Snapshot<'_> {
+        Snapshot { system: self, since: Some(self.journal_before) }
+    }
+
+    pub fn presently(&self) -> Snapshot<'_> {
+        Snapshot { system: self, since: None }
+    }
+}
+
+pub struct Snapshot<'a> {
+    system: &'a System,
+    since: Option<u64>,
+}
+
+impl View for Snapshot<'_> {
+    fn host(&self, host: &HostName) -> Option<Object> {
+        self.system.cluster.get(Kind::HOST, &host.key()).cloned()
+    }
+
+    fn events(&self, host: &HostName) -> Vec<String> {
+        self.system
+            .monitor
+            .record(&host.key())
+            .map(|record| record.events.clone())
+            .unwrap_or_default()
+    }
+
+    fn server(&self, host: &HostName) -> Option<Server> {
+        self.system.simulator.server(&node_name(&host.key()))
+    }
+
+    fn verbs(&self, host: &HostName) -> Vec<Verb> {
+        self.system
+            .monitor
+            .record(&host.key())
+            .map(|record| record.verbs.clone())
+            .unwrap_or_default()
+    }
+
+    fn unmet(&self, check: &Check) -> Option<String> {
+        let mut wait = check.simulator_wait(|host| node_name(&host.key()))?;
+        let unmet = |wait: &_| {
+            self.system.simulator.unmet(wait).unwrap_or_else(|error| Some(error.to_string()))
+        };
+        let seen = unmet(&wait)?;
+        wait.after = self.since.filter(|since| {
+            *since < self.system.journal_read && (wait.state.is_some() || wait.step.is_some())
+        });
+        (wait.after.is_none() || unmet(&wait).is_some()).then_some(seen)
+    }
+
+    fn trapped(&self) -> bool {
+        self.system.traps.last_has_sprung()
+    }
+}

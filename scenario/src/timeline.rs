@@ -1,0 +1,237 @@
+//! One account of a run: the user's actions, host states, Ironic's calls and effects on servers.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use pyrite_api_spec::admin::{Entry, Event, NodeEvent, Request, ServerEvent};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::check::host_of_node;
+use crate::file::{HostName, Step};
+
+/// Who or what a line is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Lane {
+    Step,
+    Host,
+    Event,
+    Call,
+    Node,
+    Server,
+    Fault,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Line {
+    /// Milliseconds since the start.
+    pub at_ms: u64,
+    pub lane: Lane,
+    pub host: Option<String>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Timeline {
+    start: Timestamp,
+    pub lines: Vec<Line>,
+}
+
+impl Timeline {
+    pub fn new(start: Timestamp) -> Self {
+        Self { start, lines: Vec::new() }
+    }
+
+    pub fn push(&mut self, at: Timestamp, lane: Lane, host: Option<HostName>, text: String) {
+        let at_ms = self.start.duration_until(at).as_millis().try_into().unwrap_or(0);
+        self.lines.push(Line { at_ms, lane, host: host.map(|host| host.0), text });
+    }
+
+    pub fn step(&mut self, at: Timestamp, step: &Step) {
+        self.push(at, Lane::Step, None, describe_step(step));
+    }
+
+    /// A write to a host, if it changed anything worth a line.
+    pub fn host(
+        &mut self,
+        at: Timestamp,
+        name: HostName,
+        old: Option<&Value>,
+        new: Option<&Value>,
+    ) {
+        let text = new.map_or_else(|| "gone".to_owned(), summary);
+        if !text.is_empty() && old.map(summary).as_ref() != Some(&text) {
+            self.push(at, Lane::Host, Some(name), text);
+        }
+    }
+
+    /// A Kubernetes event. Only warnings say more than the other lanes do.
+    pub fn event(&mut self, at: Timestamp, name: HostName, event: &Value) {
+        if event["type"] == "Warning" {
+            let text = |field: &str| event[field].as_str().unwrap_or_default();
+            self.push(
+                at,
+                Lane::Event,
+                Some(name),
+                format!("{}: {}", text("reason"), text("message")),
+            );
+        }
+    }
+
+    /// An entry of the simulator's journal, unless it is only a read.
+    pub fn journal(&mut self, at: Timestamp, entry: &Entry) {
+        let (lane, text) = match &entry.event {
+            Event::Request(request) if request.method != "GET" => {
+                (Lane::Call, describe_request(request))
+            }
+            Event::Transition { to, .. } => (Lane::Node, to.to_string()),
+            Event::Node { event: NodeEvent::Lost } => {
+                (Lane::Node, "lost with Ironic's database".into())
+            }
+            Event::Server { event, .. } => (Lane::Server, describe_effect(event)),
+            Event::Rule { rule, then } => {
+                (Lane::Fault, format!("rule {rule}: {}", flow(&json!(then))))
+            }
+            _ => return,
+        };
+        let host = |node: &String| {
+            host_of_node(node).map_or_else(|| HostName(node.clone()), |key| HostName::of(&key))
+        };
+        self.push(at, lane, entry.node.as_ref().map(host), text);
+    }
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (seconds, millis) = (self.at_ms / 1000, self.at_ms % 1000);
+        let (hours, minutes, seconds) = (seconds / 3600, seconds / 60 % 60, seconds % 60);
+        write!(f, "{hours:>2}:{minutes:02}:{seconds:02}.{millis:03}  {:<6}  ", self.lane)?;
+        if let Some(host) = &self.host {
+            write!(f, "{}  ", printable(host))?;
+        }
+        f.write_str(&printable(&self.text))
+    }
+}
+
+/// Users' text must not steer the terminal, nor break a line in two.
+pub fn printable(text: &str) -> String {
+    let shown =
+        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(shown).collect()
+}
+
+/// A step as one line of YAML. Secrets are left out.
+pub fn describe_step(step: &Step) -> String {
+    let name: &str = step.into();
+    let mut body = json!(step)[name].take();
+    let is_secret = body["kind"] == "Secret";
+    for pointer in ["/data", "/stringData"]
+        .iter()
+        .filter(|_| is_secret)
+        .chain(&["/with/bmc/password", "/body"])
+    {
+        if let Some(secret) = body.pointer_mut(pointer) {
+            *secret = "...".into();
+        }
+    }
+    format!("{name}: {}", flow(&body))
+}
+
+/// A value in YAML's flow style, with its subject first.
+pub fn flow(value: &Value) -> String {
+    const FIRST: [&str; 9] =
+        ["name", "host", "node", "server", "request", "when", "method", "path", "kind"];
+    match value {
+        Value::Object(fields) => {
+            let mut fields: Vec<_> = fields.iter().collect();
+            fields.sort_by_key(|(key, _)| {
+                FIRST.iter().position(|first| first == key).unwrap_or(FIRST.len())
+            });
+            let fields =
+                fields.into_iter().map(|(key, value)| format!("{}: {}", scalar(key), flow(value)));
+            format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
+        }
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", "))
+        }
+        Value::String(text) => scalar(text),
+        other => other.to_string(),
+    }
+}
+
+/// Quoted unless it can only be read as this very text.
+fn scalar(text: &str) -> String {
+    const OTHER_TYPES: [&str; 11] =
+        ["true", "false", "null", "on", "off", "yes", "no", "y", "n", "nan", "inf"];
+    let is_duration =
+        text.ends_with(['s', 'm', 'h']) && text.chars().all(|c| c.is_ascii_alphanumeric());
+    let plain = (is_duration || text.starts_with(|c: char| c.is_ascii_alphabetic()))
+        && !text.ends_with(' ')
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || " -_./~".contains(c))
+        && !OTHER_TYPES.iter().any(|word| word.eq_ignore_ascii_case(text));
+    // JSON leaves some characters bare that YAML does not admit.
+    let is_barred = |c: char| c.is_control() || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    let escape = |c| if is_barred(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    match plain {
+        true => text.to_owned(),
+        false if text.contains('"') && !text.contains(|c| c == '\'' || is_barred(c)) => {
+            format!("'{text}'")
+        }
+        false => json!(text).to_string().chars().map(escape).collect(),
+    }
+}
+
+fn summary(host: &Value) -> String {
+    let status = &host["status"];
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let state = text(&status["provisioning"]["state"]);
+    match text(&status["operationalStatus"]).as_str() {
+        "" | "OK" | "discovered" => state,
+        "error" => format!(
+            "{state}, {} {}: {}",
+            text(&status["errorType"]),
+            status["errorCount"],
+            text(&status["errorMessage"])
+        ),
+        other => format!("{state}, {other}"),
+    }
+}
+
+fn describe_request(request: &Request) -> String {
+    let what = match (request.method.as_str(), request.path.rsplit('/').next(), &request.target) {
+        (_, _, Some(target)) => target.clone(),
+        ("POST", Some("nodes"), _) => "create node".into(),
+        ("POST", Some("ports"), _) => "create port".into(),
+        ("PUT", Some("maintenance"), _) => "start maintenance".into(),
+        ("DELETE", Some("maintenance"), _) => "end maintenance".into(),
+        ("PATCH", ..) if request.path.starts_with("/v1/nodes/") => "patch node".into(),
+        ("DELETE", ..)
+            if request.path.matches('/').count() == 3 && request.path.starts_with("/v1/nodes/") =>
+        {
+            "delete node".into()
+        }
+        (method, ..) => format!("{method} {}", request.path),
+    };
+    match (request.status, request.applied) {
+        (Some(200..300), _) => what,
+        (Some(status), false) => format!("{what}: refused with {status}"),
+        (Some(status), true) => format!("{what}: done, but answered {status}"),
+        (None, false) => format!("{what}: dropped"),
+        (None, true) => format!("{what}: done, but the reply was dropped"),
+    }
+}
+
+pub fn describe_effect(event: &ServerEvent) -> String {
+    let named = |image: &Option<String>| image.clone().unwrap_or_else(|| "a custom image".into());
+    match event {
+        ServerEvent::PoweredOn { booted_from } => format!("powers on, from {booted_from}"),
+        ServerEvent::PoweredOff => "powers off".into(),
+        ServerEvent::EraseStarted => "erases its disk".into(),
+        ServerEvent::WriteStarted { image } => format!("starts writing {}", named(image)),
+        ServerEvent::WriteFinished { image } => format!("has written {}", named(image)),
+        ServerEvent::RamdiskDeployed { image } => format!("boots {}", named(image)),
+        other => json!(other)["event"].as_str().unwrap_or_default().replace('_', " "),
+    }
+}
