@@ -83,15 +83,23 @@ pub struct Request {
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ServerEvent {
-    PoweredOn { booted_from: BootSource },
+    PoweredOn {
+        booted_from: BootSource,
+    },
     PoweredOff,
     EraseStarted,
-    WriteStarted { image: Option<String> },
-    WriteFinished { image: Option<String> },
+    WriteStarted {
+        image: Option<String>,
+    },
+    WriteFinished {
+        image: Option<String>,
+    },
     /// The write failed, or lost its power.
     WriteInterrupted,
     /// A live image is about to be booted, leaving the disk alone.
-    RamdiskDeployed { image: Option<String> },
+    RamdiskDeployed {
+        image: Option<String>,
+    },
     BiosChanged,
     RaidChanged,
     FirmwareChanged,

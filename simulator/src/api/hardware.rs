@@ -1,0 +1,149 @@
+//! What Ironic knows of a node's hardware: validation, inventory, BIOS, firmware and RAID.
+
+use http::StatusCode;
+use pyrite_api_spec::Microversion;
+use pyrite_api_spec::fields::NodeField as F;
+use serde_json::{Value, json};
+
+use super::{Call, Reply};
+use crate::refusal::{Refusable, Refusal, listed};
+use crate::resource::timestamp;
+use crate::world::{Node, Reading, World, drivers};
+
+const RAID_LEVELS: [&str; 9] = ["JBOD", "0", "1", "2", "5", "6", "1+0", "5+0", "6+0"];
+
+const LOGICAL_DISK_KEYS: [&str; 10] = [
+    "raid_level",
+    "size_gb",
+    "volume_name",
+    "is_root_volume",
+    "share_physical_disks",
+    "disk_type",
+    "interface_type",
+    "number_of_physical_disks",
+    "controller",
+    "physical_disks",
+];
+
+pub fn validate(world: &mut World, call: &Call) -> Refusable<Reply> {
+    let id = call.node(world)?;
+    let verdict = |field| match world.validate(id, field) {
+        Ok(()) => json!({"result": true}),
+        Err(reason) => json!({"result": false, "reason": reason}),
+    };
+    let interfaces = drivers::interface_fields().filter(|&field| field != F::VendorInterface);
+    Reply::ok(&interfaces.map(|field| (drivers::kind_of(field), verdict(field))).collect::<Value>())
+}
+
+pub fn inventory(world: &mut World, call: &Call) -> Refusable<Reply> {
+    let node = &world.nodes[call.node(world)?];
+    let missing = || Refusal::not_found("The inventory of node", node.uuid);
+    Reply::ok(node.inventory.as_ref().ok_or_else(missing)?)
+}
+
+/// Keeps the fields that the query selects, and those that every item has.
+fn select(call: &Call, mut item: Value) -> Refusable<Value> {
+    if let (Some(fields), Some(entries)) = (call.query.list("fields"), item.as_object_mut()) {
+        if let Some(unknown) = fields.clone().find(|&field| !entries.contains_key(field)) {
+            return Err(Refusal::invalid(format!("There is no field {unknown}.")));
+        }
+        let always = ["created_at", "updated_at", "links"];
+        entries.retain(|key, _| fields.clone().chain(always).any(|field| field == key));
+    }
+    Ok(item)
+}
+
+fn setting(call: &Call, node: &Node, (name, read): (&String, &Reading), detailed: bool) -> Value {
+    let mut setting = json!({
+        "created_at": timestamp(read.created_at),
+        "updated_at": read.updated_at.map(timestamp),
+        "name": name,
+        "value": read.value,
+        "links": call.audience.links(format_args!("nodes/{}/bios/{name}", node.uuid)),
+    });
+    if detailed {
+        // The registry is inferred from the value that the server came with.
+        let choices = [["Enabled", "Disabled"], ["Uefi", "Bios"], ["On", "Off"]];
+        let choices = choices.into_iter().find(|pair| pair.contains(&&*read.first));
+        let kind = match choices {
+            Some(_) => "Enumeration",
+            None if read.first.parse::<i64>().is_ok() => "Integer",
+            None => "String",
+        };
+        setting["attribute_type"] = kind.into();
+        setting["allowable_values"] = json!(choices);
+        setting["read_only"] = false.into();
+        setting["reset_required"] = true.into();
+        for unknown in ["lower_bound", "upper_bound", "min_length", "max_length", "unique"] {
+            setting[unknown] = Value::Null;
+        }
+    }
+    setting
+}
+
+pub fn bios(world: &mut World, call: &Call) -> Refusable<Reply> {
+    let node = &world.nodes[call.node(world)?];
+    let detailed = call.query.flag("detail")? == Some(true) || call.query.text("fields").is_some();
+    let settings = node.bios.iter().map(|entry| select(call, setting(call, node, entry, detailed)));
+    Reply::ok(&json!({"bios": settings.collect::<Refusable<Value>>()?}))
+}
+
+pub fn bios_setting(world: &mut World, call: &Call) -> Refusable<Reply> {
+    let node = &world.nodes[call.node(world)?];
+    let entry = node.bios.get_key_value(call.item);
+    let entry = entry.ok_or_else(|| Refusal::not_found("BIOS setting", call.item))?;
+    let detailed = call.version() >= Microversion::BIOS_REGISTRY;
+    Reply::ok(&json!({call.item: setting(call, node, entry, detailed)}))
+}
+
+pub fn firmware(world: &mut World, call: &Call) -> Refusable<Reply> {
+    let components = world.nodes[call.node(world)?].firmware.iter().map(|(name, read)| {
+        let component = json!({
+            "created_at": timestamp(read.created_at),
+            "updated_at": read.updated_at.map(timestamp),
+            "component": name,
+            "initial_version": read.first,
+            "current_version": read.value,
+            "last_version_flashed": read.updated_at.map(|_| &read.value),
+        });
+        select(call, component)
+    });
+    Reply::ok(&json!({"firmware": components.collect::<Refusable<Value>>()?}))
+}
+
+pub fn set_raid(world: &mut World, call: &Call) -> Refusable<Reply> {
+    let (config, id, now) = (call.request.body()?, call.node(world)?, world.now());
+    let node = &mut world.nodes[id];
+    node.check_unlocked()?;
+    if !node.supports(F::RaidInterface) && *config != json!({}) {
+        let sentence = format!("Node {} does not support raid.", node.uuid);
+        return Err(Refusal::new(StatusCode::NOT_FOUND, sentence));
+    }
+    if !is_raid_config(config) {
+        return Err(Refusal::invalid(format!(
+            "A RAID configuration is {{}} or has logical_disks, each with a size_gb (or \"MAX\") \
+             and a raid_level ({}).",
+            listed(RAID_LEVELS)
+        )));
+    }
+    node.record.set(F::TargetRaidConfig, config.clone());
+    node.record.touch(now);
+    Ok(Reply::empty(StatusCode::NO_CONTENT))
+}
+
+fn is_raid_config(config: &Value) -> bool {
+    let is_disk = |disk: &Value| {
+        let known = |key: &String| LOGICAL_DISK_KEYS.contains(&key.as_str());
+        disk.as_object().is_some_and(|disk| disk.keys().all(known))
+            && (disk["size_gb"].is_u64() || disk["size_gb"] == "MAX")
+            && RAID_LEVELS.iter().any(|&level| disk["raid_level"] == level)
+    };
+    match (config.as_object().map(|keys| keys.len()), config["logical_disks"].as_array()) {
+        (Some(0), _) => true,
+        (Some(1), Some(disks)) => {
+            let roots = disks.iter().filter(|disk| disk["is_root_volume"] == true).count();
+            !disks.is_empty() && roots <= 1 && disks.iter().all(is_disk)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,91 @@
+//! Why a request was not performed, for Ironic's API and for the admin API.
+
+use std::fmt::Display;
+
+use http::StatusCode;
+
+/// An error reply of Ironic's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Refusal {
+    pub status: StatusCode,
+    pub sentence: String,
+    pub origin: Origin,
+}
+
+/// Ironic words its envelope differently before a request has reached a route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Route,
+    Router,
+}
+
+pub(crate) type Refusable<T = ()> = Result<T, Refusal>;
+
+impl Refusal {
+    pub fn new(status: StatusCode, sentence: impl Into<String>) -> Self {
+        Self { status, sentence: sentence.into(), origin: Origin::Route }
+    }
+
+    pub fn unrouted(status: StatusCode, sentence: impl Into<String>) -> Self {
+        Self { origin: Origin::Router, ..Self::new(status, sentence) }
+    }
+
+    pub fn invalid(sentence: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, sentence)
+    }
+
+    pub fn conflict(sentence: impl Into<String>) -> Self {
+        Self::new(StatusCode::CONFLICT, sentence)
+    }
+
+    pub fn not_found(kind: &str, ident: impl Display) -> Self {
+        Self::new(StatusCode::NOT_FOUND, format!("{kind} {ident} could not be found."))
+    }
+
+    pub fn with_status(self, status: StatusCode) -> Self {
+        Self { status, ..self }
+    }
+}
+
+/// Why the simulator refused a configuration or an admin request. Nothing was changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The message names the field, and the choices where there are any.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{0}")]
+    Conflict(String),
+}
+
+impl Error {
+    pub(crate) fn field(field: &str, problem: impl Display) -> Self {
+        Self::Invalid(format!("{field}: {problem}"))
+    }
+
+    pub(crate) fn unknown<C: Display>(
+        field: &str,
+        value: impl Display,
+        choices: impl IntoIterator<Item = C>,
+    ) -> Self {
+        Self::field(field, format_args!("`{value}` is not one of {}", listed(choices)))
+    }
+
+    pub(crate) fn at_path(error: serde_path_to_error::Error<impl Display>) -> Self {
+        match error.path().iter().next() {
+            Some(_) => Self::field(&error.path().to_string(), error.inner()),
+            None => Self::Invalid(error.inner().to_string()),
+        }
+    }
+
+    /// The same mistake, as seen from the enclosing document.
+    pub(crate) fn within(self, place: impl Display) -> Self {
+        Self::Invalid(format!("{place}.{self}"))
+    }
+}
+
+pub(crate) fn listed<C: Display>(choices: impl IntoIterator<Item = C>) -> String {
+    choices.into_iter().map(|choice| choice.to_string()).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,91 @@
+//! The values of one resource's fields.
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use jiff::tz::Offset;
+use pyrite_api_spec::fields::{Field, Kind};
+use serde_json::{Map, Value};
+
+/// One value for each field, always of the field's kind. It has no `Debug`: it holds passwords.
+#[derive(Clone, PartialEq)]
+pub struct Record<F> {
+    values: Box<[Value]>,
+    fields: PhantomData<F>,
+}
+
+/// A time as Ironic writes it.
+pub fn timestamp(at: Timestamp) -> Value {
+    format!("{:.6}", at.display_with_offset(Offset::UTC)).into()
+}
+
+pub(super) fn unset(kind: Kind) -> Value {
+    match kind {
+        Kind::Group => "".into(),
+        Kind::Flag(default) => default.into(),
+        Kind::Object | Kind::Secrets => Map::new().into(),
+        Kind::List => Value::Array(Vec::new()),
+        Kind::Text(_) | Kind::Uuid | Kind::Mac | Kind::Time | Kind::Links => Value::Null,
+    }
+}
+
+impl<F: Field> Record<F> {
+    pub fn blank() -> Self {
+        let values = F::ALL.iter().map(|field| unset(field.spec().kind)).collect();
+        Self { values, fields: PhantomData }
+    }
+
+    pub fn uuid(&self) -> &str {
+        self.text(F::UUID).unwrap_or_default()
+    }
+
+    pub fn text(&self, field: F) -> Option<&str> {
+        self[field].as_str()
+    }
+
+    pub fn flag(&self, field: F) -> bool {
+        self[field] == true
+    }
+
+    pub fn parsed<T: FromStr>(&self, field: F) -> Option<T> {
+        self.text(field)?.parse().ok()
+    }
+
+    /// The non-empty string under `key` in an object field.
+    pub fn entry(&self, field: F, key: &str) -> Option<&str> {
+        self[field].get(key)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    pub fn remove_entry(&mut self, field: F, key: &str) -> Option<Value> {
+        self[field].as_object_mut()?.remove(key)
+    }
+
+    /// Unique fields are indexed, so a stored record changes those through its table.
+    pub fn set(&mut self, field: F, value: impl Into<Value>) {
+        self[field] = value.into();
+    }
+
+    pub fn clear(&mut self, field: F) {
+        self[field] = unset(field.spec().kind);
+    }
+
+    pub fn touch(&mut self, now: Timestamp) {
+        self[F::UPDATED_AT] = timestamp(now);
+    }
+}
+
+impl<F: Field> Index<F> for Record<F> {
+    type Output = Value;
+
+    fn index(&self, field: F) -> &Value {
+        &self.values[field.index()]
+    }
+}
+
+impl<F: Field> IndexMut<F> for Record<F> {
+    fn index_mut(&mut self, field: F) -> &mut Value {
+        &mut self.values[field.index()]
+    }
+}

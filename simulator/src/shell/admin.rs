@@ -1,0 +1,282 @@
+//! The routes of the admin API.
+
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, delete, get, post};
+use axum::{Json, Router, middleware};
+use futures::{StreamExt, stream};
+use http::{HeaderMap, StatusCode, Uri, header};
+use pyrite_api_spec::admin::{
+    Advance, ClockMode, Journal, Restart, Rule, SEQ_HEADER, ServerSpec, SettingsPatch, Wait,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Hosted, Worlds};
+use crate::Error;
+use crate::world::{Ticket, no_such_node};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
+type Outcome = Result<Response, Error>;
+
+pub(super) fn routes(worlds: &Worlds) -> Router<Worlds> {
+    Router::new()
+        .route("/admin/config", get(config).patch(configure))
+        .route("/admin/clock", get(clock).put(set_clock))
+        .route("/admin/clock/advance", post(advance))
+        .route("/admin/rules", get(rules).post(add_rule))
+        .route("/admin/rules/{key}", get(rule).merge(delete(remove_rule)))
+        .route("/admin/wait", get(wait))
+        .route("/admin/nodes/{ident}", get(node))
+        .route("/admin/nodes/{ident}/resume", post(resume))
+        .route("/admin/servers", get(servers).post(declare_server))
+        .route("/admin/servers/{id}", get(server).patch(change_server))
+        .route("/admin/servers/{id}/reset", post(reset_server))
+        .route("/admin/journal", get(journal))
+        .route("/admin/restart", post(restart))
+        .route("/admin/reset", post(reset))
+        .route("/admin", any(unknown))
+        .route("/admin/", any(unknown))
+        .route("/admin/{*rest}", any(unknown))
+        .method_not_allowed_fallback(wrong_method)
+        .route_layer(middleware::map_response_with_state(worlds.clone(), add_seq))
+}
+
+async fn add_seq(world: Hosted, mut response: Response) -> Response {
+    response.headers_mut().insert(SEQ_HEADER, world.with(|world| world.journal.seq()).into());
+    response
+}
+
+fn reply(status: StatusCode, body: impl Serialize) -> Response {
+    (status, Json(body)).into_response()
+}
+
+fn ok(body: impl Serialize) -> Response {
+    reply(StatusCode::OK, body)
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let status = match self {
+            Self::Invalid(_) => StatusCode::BAD_REQUEST,
+            Self::NotFound(_) => StatusCode::NOT_FOUND,
+            Self::Conflict(_) => StatusCode::CONFLICT,
+        };
+        reply(status, json!({"error": self.to_string()}))
+    }
+}
+
+/// A JSON body, whatever its content type, so that a bare `curl -d` works. None counts as `{}`.
+struct Body<T>(T);
+
+impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Error> {
+        let bytes = Bytes::from_request(request, state).await;
+        let bytes = bytes.map_err(|error| Error::field("body", error.body_text()))?;
+        let json = if bytes.trim_ascii().is_empty() { b"{}" } else { &bytes[..] };
+        let mut input = serde_json::Deserializer::from_slice(json);
+        let value = serde_path_to_error::deserialize(&mut input).map_err(Error::at_path)?;
+        input.end().map_err(|error| Error::field("body", error))?;
+        Ok(Self(value))
+    }
+}
+
+struct Query<T>(T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(head: &mut http::request::Parts, _: &S) -> Result<Self, Error> {
+        let query = axum::extract::Query::try_from_uri(&head.uri);
+        query.map(|query| Self(query.0)).map_err(|error| Error::Invalid(error.body_text()))
+    }
+}
+
+async fn unknown(uri: Uri) -> Error {
+    let routes = "clock, config, journal, nodes/{ident}, reset, restart, rules, servers, wait";
+    Error::NotFound(format!("{} is not served; below /admin are {routes}", uri.path()))
+}
+
+async fn wrong_method(method: http::Method, uri: Uri) -> Response {
+    let error = format!("{} does not take {method}", uri.path());
+    reply(StatusCode::METHOD_NOT_ALLOWED, json!({"error": error}))
+}
+
+async fn config(world: Hosted) -> Response {
+    world.with(|world| ok(&world.settings))
+}
+
+async fn configure(world: Hosted, Body(patch): Body<SettingsPatch>) -> Outcome {
+    world.with(|world| world.configure(patch).map(ok))
+}
+
+async fn clock(world: Hosted) -> Response {
+    ok(world.with(|world| world.clock_reading()))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ClockChange {
+    mode: ClockMode,
+}
+
+async fn set_clock(world: Hosted, Body(change): Body<ClockChange>) -> Response {
+    world.set_clock(change.mode);
+    clock(world).await
+}
+
+async fn advance(world: Hosted, how: Result<Body<Advance>, Error>) -> Outcome {
+    let hint = |error| Error::Invalid(format!("{error}; give either `by` or `until`"));
+    let Body(how) = how.map_err(hint)?;
+    world.with(|world| world.advance(how).map(|()| ok(world.clock_reading())))
+}
+
+async fn rules(world: Hosted) -> Response {
+    world.with(|world| ok(json!({"rules": world.rules.list().collect::<Vec<_>>()})))
+}
+
+async fn rule(world: Hosted, Path(key): Path<String>) -> Outcome {
+    world.with(|world| world.rules.find(&key).map(ok))
+}
+
+async fn add_rule(world: Hosted, Body(rule): Body<Rule>) -> Outcome {
+    Ok(reply(StatusCode::CREATED, world.with(|world| world.add_rule(rule))?))
+}
+
+async fn remove_rule(world: Hosted, Path(key): Path<String>) -> Result<StatusCode, Error> {
+    world.with(|world| world.remove_rule(&key)).map(|()| StatusCode::NO_CONTENT)
+}
+
+async fn node(world: Hosted, Path(ident): Path<String>) -> Outcome {
+    world.with(|world| world.node_record(&ident)).map(ok).ok_or_else(|| no_such_node(&ident))
+}
+
+async fn resume(world: Hosted, Path(ident): Path<String>) -> Outcome {
+    world.with(|world| {
+        world.resume(&ident).map(|()| ok(world.node_record(&ident).unwrap_or_else(|| json!({}))))
+    })
+}
+
+/// Ends a wait whose client has hung up.
+struct Waiting<'a>(&'a Hosted, Ticket);
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        self.0.give_up(self.1);
+    }
+}
+
+async fn wait(world: Hosted, Query(wait): Query<Wait>) -> Outcome {
+    let timeout = wait.timeout.map_or(DEFAULT_TIMEOUT, |span| span.0);
+    let (ticket, mut met) = world.watch(wait)?;
+    let _waiting = Waiting(&world, ticket);
+    let met = match tokio::time::timeout(timeout, &mut met).await {
+        Ok(met) => met,
+        Err(_) => match world.give_up(ticket) {
+            Some(seen) => return Ok(reply(StatusCode::REQUEST_TIMEOUT, seen)),
+            None => met.await,
+        },
+    };
+    met.map(ok).map_err(|_| Error::Conflict("the world was reset during the wait".to_owned()))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ServerFilter {
+    node: Option<String>,
+}
+
+async fn servers(world: Hosted, Query(filter): Query<ServerFilter>) -> Response {
+    world.with(|world| {
+        let servers: Vec<_> = match &filter.node {
+            Some(node) => {
+                world.server_of(node).iter().map(|&id| &world.servers[id].shown).collect()
+            }
+            None => world.servers.all().map(|machine| &machine.shown).collect(),
+        };
+        ok(json!({"servers": servers}))
+    })
+}
+
+async fn server(world: Hosted, Path(id): Path<String>) -> Outcome {
+    world.with(|world| world.server(&id).map(ok))
+}
+
+async fn declare_server(world: Hosted, Body(spec): Body<ServerSpec>) -> Outcome {
+    world.with(|world| Ok(reply(StatusCode::CREATED, world.declare_server(spec)?)))
+}
+
+async fn change_server(world: Hosted, Path(id): Path<String>, spec: Body<ServerSpec>) -> Outcome {
+    world.with(|world| world.change_server(&id, spec.0).map(ok))
+}
+
+async fn reset_server(world: Hosted, Path(id): Path<String>) -> Outcome {
+    world.with(|world| world.reset_server(&id).map(ok))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct JournalFilter {
+    node: Option<String>,
+    after: Option<u64>,
+}
+
+async fn journal(
+    world: Hosted,
+    headers: HeaderMap,
+    Query(filter): Query<JournalFilter>,
+) -> Response {
+    let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
+    let JournalFilter { node, after } = filter;
+    if header(header::ACCEPT.as_str()).is_some_and(|accept| accept.contains("text/event-stream")) {
+        let resumed = header("last-event-id").and_then(|id| id.parse().ok());
+        return follow(world, node, resumed.or(after).unwrap_or(0));
+    }
+    ok(world.with(|world| Journal {
+        entries: world.journal.select(node.as_deref(), after.unwrap_or(0)),
+        dropped: world.journal.dropped(),
+    }))
+}
+
+/// Each reader keeps its own place in the journal, so a slow one holds nothing up.
+fn follow(world: Hosted, node: Option<String>, after: u64) -> Response {
+    let mut news = world.news();
+    news.mark_changed();
+    let resets = news.borrow().resets;
+    let batches = stream::unfold((news, resets, after), move |(mut news, resets, after)| {
+        let (world, node) = (world.clone(), node.clone());
+        async move {
+            news.changed().await.ok()?;
+            let latest = news.borrow_and_update().resets;
+            let after = if latest == resets { after } else { 0 };
+            let (entries, seq) = world
+                .with(|world| (world.journal.select(node.as_deref(), after), world.journal.seq()));
+            Some((stream::iter(entries), (news, latest, seq.max(after))))
+        }
+    });
+    let event = |entry: pyrite_api_spec::admin::Entry| {
+        sse::Event::default().id(entry.seq.to_string()).json_data(entry)
+    };
+    Sse::new(batches.flatten().map(event)).keep_alive(KeepAlive::default()).into_response()
+}
+
+async fn restart(world: Hosted, Body(restart): Body<Restart>) -> Response {
+    world.with(|world| world.restart(restart));
+    ok(restart)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Nothing {}
+
+async fn reset(world: Hosted, _: Body<Nothing>) -> Outcome {
+    world.reset().map(|()| ok(json!({})))
+}

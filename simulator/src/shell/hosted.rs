@@ -1,0 +1,180 @@
+//! A world behind a lock, tied to the wall clock and to the tasks that wait on it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::channel::oneshot::{self, Receiver, Sender};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use pyrite_api_spec::admin::{ClockMode, Config, Wait};
+use serde_json::Value;
+use tokio::sync::watch;
+
+use crate::Error;
+use crate::api::Request;
+use crate::world::{Answer, EPOCH, Receipt, Ticket, World, later};
+
+#[derive(Clone)]
+pub struct Hosted(Arc<Shared>);
+
+struct Shared {
+    config: Config,
+    state: Mutex<State>,
+    /// When, by the wall clock, the world next needs attention.
+    alarm: watch::Sender<Option<Instant>>,
+    news: watch::Sender<News>,
+}
+
+/// How far the journal has got.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct News {
+    pub resets: u64,
+    pub seq: u64,
+}
+
+struct State {
+    world: World,
+    pace: Option<Pace>,
+    resets: u64,
+    requests: BTreeMap<Ticket, Sender<Answer>>,
+    waits: BTreeMap<Ticket, Sender<Value>>,
+}
+
+/// How a clock that runs by itself follows the wall clock.
+#[derive(Clone, Copy)]
+struct Pace {
+    speed: u32,
+    wall: Instant,
+    simulated: Timestamp,
+}
+
+impl Pace {
+    fn of(world: &World) -> Option<Self> {
+        Some(Self { speed: world.clock.speed()?, wall: Instant::now(), simulated: world.now() })
+    }
+
+    fn now(self) -> Timestamp {
+        later(self.simulated, self.wall.elapsed().saturating_mul(self.speed))
+    }
+
+    fn wall_time_of(self, at: Timestamp) -> Option<Instant> {
+        let ahead = at.duration_since(self.simulated).unsigned_abs() / self.speed;
+        self.wall.checked_add(ahead + Duration::from_nanos(1))
+    }
+}
+
+#[expect(clippy::disallowed_methods, reason = "this is where a running clock gets its start")]
+fn new_world(config: &Config) -> Result<World, Error> {
+    World::new(config, if config.clock.speed().is_some() { Timestamp::now() } else { EPOCH })
+}
+
+impl Hosted {
+    pub fn new(config: Config) -> Result<Self, Error> {
+        let world = new_world(&config)?;
+        let (pace, requests, waits) = (Pace::of(&world), BTreeMap::new(), BTreeMap::new());
+        let state = Mutex::new(State { world, pace, resets: 0, requests, waits });
+        let (alarm, news) = (watch::Sender::default(), watch::Sender::default());
+        Ok(Self(Arc::new(Shared { config, state, alarm, news })))
+    }
+
+    /// Brings the world up to date, uses it, and wakes whoever waited for what happened.
+    pub fn with<T>(&self, use_world: impl FnOnce(&mut World) -> T) -> T {
+        self.locked(|state| use_world(&mut state.world))
+    }
+
+    fn locked<T>(&self, use_state: impl FnOnce(&mut State) -> T) -> T {
+        let state = &mut *self.0.state.lock();
+        if let Some(pace) = state.pace {
+            state.world.advance_to(pace.now());
+        }
+        let result = use_state(state);
+        deliver(&mut state.world.answers, &mut state.requests);
+        deliver(&mut state.world.met, &mut state.waits);
+        let due = state.pace.zip(state.world.next_deadline());
+        announce(&self.0.alarm, due.and_then(|(pace, deadline)| pace.wall_time_of(deadline)));
+        announce(&self.0.news, News { resets: state.resets, seq: state.world.journal.seq() });
+        result
+    }
+
+    /// Needs no runtime: a held request waits on a plain channel.
+    pub async fn answer(&self, request: Request) -> Answer {
+        let answered = self.locked(|state| match state.world.receive(request) {
+            Receipt::Answered(answer) => Ok(answer),
+            Receipt::Held(ticket) => Err(expect(&mut state.requests, ticket)),
+        });
+        match answered {
+            Ok(answer) => answer,
+            Err(later) => later.await.ok().flatten(),
+        }
+    }
+
+    /// The receiver gets the node once the conditions hold, and is cancelled by a reset.
+    pub fn watch(&self, wait: Wait) -> Result<(Ticket, Receiver<Value>), Error> {
+        self.locked(|state| {
+            state.world.watch(wait).map(|ticket| (ticket, expect(&mut state.waits, ticket)))
+        })
+    }
+
+    /// Ends a wait, and says what it saw unless it was already over.
+    pub fn give_up(&self, ticket: Ticket) -> Option<Value> {
+        self.locked(|state| {
+            state.world.give_up(ticket).inspect(|_| drop(state.waits.remove(&ticket)))
+        })
+    }
+
+    pub fn news(&self) -> watch::Receiver<News> {
+        self.0.news.subscribe()
+    }
+
+    pub fn set_clock(&self, mode: ClockMode) {
+        self.locked(|state| {
+            state.world.set_clock(mode);
+            state.pace = Pace::of(&state.world);
+        });
+    }
+
+    pub fn reset(&self) -> Result<(), Error> {
+        let fresh = new_world(&self.0.config)?;
+        self.locked(|state| {
+            state.world.start_over(fresh);
+            state.pace = Pace::of(&state.world);
+            state.resets += 1;
+            state.requests.clear();
+            state.waits.clear();
+        });
+        Ok(())
+    }
+
+    /// Attends to the world at each deadline of a running clock, and sleeps in between.
+    pub async fn keep_time(&self) -> ! {
+        let mut alarm = self.0.alarm.subscribe();
+        loop {
+            self.with(|_| ());
+            let due = *alarm.borrow_and_update();
+            match due {
+                Some(due) => drop(tokio::time::timeout_at(due.into(), alarm.changed()).await),
+                None => drop(alarm.changed().await),
+            }
+        }
+    }
+}
+
+fn expect<T>(waiting: &mut BTreeMap<Ticket, Sender<T>>, ticket: Ticket) -> Receiver<T> {
+    let (sender, receiver) = oneshot::channel();
+    waiting.insert(ticket, sender);
+    receiver
+}
+
+fn deliver<T>(finished: &mut Vec<(Ticket, T)>, waiting: &mut BTreeMap<Ticket, Sender<T>>) {
+    for (ticket, outcome) in finished.drain(..) {
+        if let Some(sender) = waiting.remove(&ticket) {
+            // The client may have hung up; its request has landed all the same.
+            let _ = sender.send(outcome);
+        }
+    }
+}
+
+fn announce<T: PartialEq + Copy>(channel: &watch::Sender<T>, value: T) {
+    channel.send_if_modified(|old| std::mem::replace(old, value) != value);
+}

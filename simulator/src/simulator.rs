@@ -1,0 +1,154 @@
+//! The handle through which a program uses a simulator.
+
+use axum::Router;
+use axum::serve::ListenerExt;
+use jiff::Timestamp;
+use pyrite_api_spec::ProvisionState;
+use pyrite_api_spec::admin::{
+    ActiveRule, Config, Entry, Power, Restart, Rule, Server, ServerSpec, Settings, SettingsPatch,
+    Wait,
+};
+use pyrite_api_spec::fields::NodeField as F;
+use serde_json::Value;
+use tokio::net::TcpListener;
+use uuid::Uuid;
+
+use crate::Error;
+use crate::shell::{self, Hosted};
+use crate::world::{Lane, Node, Step};
+
+/// A simulated Ironic with its servers. Clones share it.
+///
+/// Only [`Self::serve`] and the routes `/admin/wait` and `/admin/journal` as a stream need a
+/// tokio runtime. The other methods do what the admin API does, without HTTP.
+#[derive(Clone)]
+pub struct Simulator(Hosted);
+
+/// What a test most often asks about a node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NodeSummary {
+    pub uuid: Uuid,
+    pub name: Option<String>,
+    pub state: ProvisionState,
+    /// As `interface.name`.
+    pub step: Option<String>,
+    pub locked: bool,
+    pub maintenance: bool,
+    /// What Ironic believes; the server may know better.
+    pub power: Option<Power>,
+    pub last_error: Option<String>,
+    pub boot_interface: String,
+    pub extra: Value,
+}
+
+impl NodeSummary {
+    fn of(node: &Node) -> Self {
+        Self {
+            uuid: node.uuid,
+            name: node.name().map(str::to_owned),
+            state: node.state(),
+            step: node
+                .work(Lane::Provision)
+                .and_then(|work| work.step.as_ref())
+                .map(Step::full_name),
+            locked: node.is_locked(),
+            maintenance: node.in_maintenance(),
+            power: node.power(),
+            last_error: node.record.text(F::LastError).map(str::to_owned),
+            boot_interface: node.interface(F::BootInterface).to_owned(),
+            extra: node.record[F::Extra].clone(),
+        }
+    }
+}
+
+impl Simulator {
+    pub fn new(config: Config) -> Result<Self, Error> {
+        Hosted::new(config).map(Self)
+    }
+
+    /// Serves Ironic and `/admin` until the future is dropped.
+    pub async fn serve(&self, listener: TcpListener) -> std::io::Result<()> {
+        // A connection on which this fails is only slower.
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        tokio::select! {
+            served = axum::serve(listener, self.router()) => served,
+            never = self.0.keep_time() => never,
+        }
+    }
+
+    /// Ironic and `/admin` as a tower service, for use in process with the manual or auto clock.
+    ///
+    /// A request reaches the world when its future is first polled. One that a rule holds stays
+    /// pending until the clock or a release lets it through, and lands even if its future has
+    /// been dropped. One that a rule drops gets a response whose body fails.
+    pub fn router(&self) -> Router {
+        shell::router(self.0.clone())
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.0.with(|world| world.now())
+    }
+
+    /// When work in progress, a delayed request or a restart next moves. Paused work never does.
+    pub fn next_deadline(&self) -> Option<Timestamp> {
+        self.0.with(|world| world.next_deadline())
+    }
+
+    /// Moves the manual or auto clock forward to `time`, doing all work that is due by then.
+    pub fn advance_to(&self, time: Timestamp) {
+        self.0.with(|world| world.advance_to(time));
+    }
+
+    /// A number that grows whenever anything may have changed. Reads leave it alone.
+    pub fn revision(&self) -> u64 {
+        self.0.with(|world| world.revision)
+    }
+
+    pub fn add_rule(&self, rule: Rule) -> Result<ActiveRule, Error> {
+        self.0.with(|world| world.add_rule(rule))
+    }
+
+    /// Removes the rule with this ID or name, and releases what it holds.
+    pub fn remove_rule(&self, id_or_name: &str) -> Result<(), Error> {
+        self.0.with(|world| world.remove_rule(id_or_name))
+    }
+
+    pub fn configure(&self, patch: SettingsPatch) -> Result<Settings, Error> {
+        self.0.with(|world| world.configure(patch).cloned())
+    }
+
+    pub fn restart(&self, restart: Restart) {
+        self.0.with(|world| world.restart(restart));
+    }
+
+    /// The journal's entries after the one numbered `seq`; the first is numbered 1.
+    pub fn journal_after(&self, seq: u64) -> Vec<Entry> {
+        self.0.with(|world| world.journal.select(None, seq))
+    }
+
+    /// All nodes, oldest first.
+    pub fn nodes(&self) -> Vec<NodeSummary> {
+        self.0.with(|world| world.nodes.rows().values().map(|node| NodeSummary::of(node)).collect())
+    }
+
+    /// The node with this name or UUID.
+    pub fn node(&self, ident: &str) -> Option<NodeSummary> {
+        self.0.with(|world| Some(NodeSummary::of(&world.nodes[world.find_node(ident)?])))
+    }
+
+    /// The server of the node with this name or UUID, even after the node has gone.
+    pub fn server(&self, node: &str) -> Option<Server> {
+        self.0.with(|world| Some(world.servers[world.server_of(node)?].shown.clone()))
+    }
+
+    /// Changes the server with this ID behind Ironic's back.
+    pub fn change_server(&self, id: &str, change: ServerSpec) -> Result<Server, Error> {
+        self.0.with(|world| world.change_server(id, change).cloned())
+    }
+
+    /// `None` if the conditions hold now, and otherwise a sentence on what is seen instead.
+    pub fn unmet(&self, wait: &Wait) -> Result<Option<String>, Error> {
+        self.0.with(|world| world.unmet(wait.clone()))
+    }
+}

@@ -1,0 +1,178 @@
+//! Simulated time, and everything that waits on it or on a rule.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use pyrite_api_spec::admin::RuleId;
+
+use super::servers::ServerId;
+use crate::resource::Id;
+
+/// Who waits. Each has at most one timer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    Work(Job),
+    /// An image write that has outlived its deployment.
+    Write(ServerId),
+    PowerSync(Id),
+    Startup,
+    /// A delayed or paused request. It stays last, for [`Agenda::delays_a_request`].
+    Request(u64),
+}
+
+/// One line of work on a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Job {
+    pub node: Id,
+    pub lane: Lane,
+}
+
+/// A client may change a node's power while an operation on it waits, so there are two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lane {
+    Provision,
+    Power,
+}
+
+/// What a rule does to a timer.
+#[derive(Clone, Copy)]
+pub enum Hold {
+    Pause,
+    Delay(Duration),
+}
+
+/// A deadline, with ties broken by the order in which they were set.
+type Slot = (Timestamp, u64);
+
+struct Timer {
+    /// The time left as of `since`: the normal time, then each rule's delay.
+    left: Vec<(Option<RuleId>, Duration)>,
+    since: Timestamp,
+    pauses: Vec<RuleId>,
+    slot: Option<Slot>,
+}
+
+pub struct Agenda {
+    now: Timestamp,
+    timers: BTreeMap<Owner, Timer>,
+    heap: BTreeMap<Slot, Owner>,
+    slots_given: u64,
+}
+
+/// `at + span`, or the end of time.
+pub fn later(at: Timestamp, span: Duration) -> Timestamp {
+    at.checked_add(span).unwrap_or(Timestamp::MAX)
+}
+
+impl Agenda {
+    pub fn new(now: Timestamp) -> Self {
+        Self { now, timers: BTreeMap::new(), heap: BTreeMap::new(), slots_given: 0 }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    pub fn next_deadline(&self) -> Option<Timestamp> {
+        self.heap.first_key_value().map(|((at, _), _)| *at)
+    }
+
+    /// Moves the clock to the next timer due by `limit` and returns its owner, or else to `limit`.
+    pub fn pop(&mut self, limit: Timestamp) -> Option<Owner> {
+        let Some(due) = self.heap.first_entry().filter(|first| first.key().0 <= limit) else {
+            self.now = self.now.max(limit);
+            return None;
+        };
+        let ((at, _), owner) = due.remove_entry();
+        self.now = self.now.max(at);
+        self.timers.remove(&owner);
+        Some(owner)
+    }
+
+    /// Sets `owner`'s timer, in place of any that it had.
+    pub fn start(&mut self, owner: Owner, span: Duration) {
+        self.cancel(owner);
+        let timer = Timer { left: vec![(None, span)], since: self.now, pauses: vec![], slot: None };
+        self.put(owner, timer);
+    }
+
+    pub fn cancel(&mut self, owner: Owner) {
+        self.take(owner);
+    }
+
+    /// Gives what is left of a timer to another owner, with the rules that hold it.
+    pub fn hand_over(&mut self, from: Owner, to: Owner) {
+        if let Some(timer) = self.take(from) {
+            self.cancel(to);
+            self.put(to, timer);
+        }
+    }
+
+    pub fn hold(&mut self, owner: Owner, rule: RuleId, hold: Hold) {
+        if let Some(mut timer) = self.take(owner) {
+            match hold {
+                Hold::Pause => timer.pauses.push(rule),
+                Hold::Delay(span) => timer.left.push((Some(rule), span)),
+            }
+            self.put(owner, timer);
+        }
+    }
+
+    /// Ends the pauses and delays that the chosen rules have put on `owner`.
+    pub fn release(&mut self, owner: Owner, chosen: impl Fn(RuleId) -> bool) {
+        if let Some(mut timer) = self.take(owner) {
+            timer.pauses.retain(|&rule| !chosen(rule));
+            timer.left.retain(|(rule, _)| !rule.is_some_and(&chosen));
+            self.put(owner, timer);
+        }
+    }
+
+    pub fn held_by(&self, rule: RuleId) -> Vec<Owner> {
+        let held = self.timers.iter().filter(|(_, timer)| {
+            timer.pauses.contains(&rule) || timer.left.iter().any(|part| part.0 == Some(rule))
+        });
+        held.map(|(&owner, _)| owner).collect()
+    }
+
+    pub fn jobs(&self) -> Vec<Job> {
+        let job = |owner: &Owner| if let Owner::Work(job) = owner { Some(*job) } else { None };
+        self.timers.keys().map_while(job).collect()
+    }
+
+    pub fn has(&self, owner: Owner) -> bool {
+        self.timers.contains_key(&owner)
+    }
+
+    pub fn is_paused(&self, owner: Owner) -> bool {
+        self.timers.get(&owner).is_some_and(|timer| !timer.pauses.is_empty())
+    }
+
+    pub fn delays_a_request(&self) -> bool {
+        self.timers.range(Owner::Request(0)..).any(|(_, timer)| timer.slot.is_some())
+    }
+
+    /// Removes a timer, with its time left brought up to date.
+    fn take(&mut self, owner: Owner) -> Option<Timer> {
+        let mut timer = self.timers.remove(&owner)?;
+        if let Some(slot) = timer.slot.take() {
+            self.heap.remove(&slot);
+            let mut passed = self.now.duration_since(timer.since).unsigned_abs();
+            for (_, left) in &mut timer.left {
+                (*left, passed) = (left.saturating_sub(passed), passed.saturating_sub(*left));
+            }
+        }
+        timer.since = self.now;
+        Some(timer)
+    }
+
+    fn put(&mut self, owner: Owner, mut timer: Timer) {
+        if timer.pauses.is_empty() {
+            let due = timer.left.iter().fold(self.now, |at, &(_, span)| later(at, span));
+            self.slots_given += 1;
+            timer.slot = Some((due, self.slots_given));
+            self.heap.insert((due, self.slots_given), owner);
+        }
+        self.timers.insert(owner, timer);
+    }
+}

@@ -1,0 +1,170 @@
+//! Nodes and ports.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use pyrite_api_spec::admin::Power;
+use pyrite_api_spec::fields::{NodeField as F, PortField};
+use pyrite_api_spec::{Microversion, PowerState, ProvisionState};
+use serde_json::Value;
+use uuid::Uuid;
+
+use super::agenda::Lane;
+use super::conductor::Work;
+use super::journal::Subject;
+use super::servers::ServerId;
+use crate::refusal::{Refusable, Refusal};
+use crate::resource::{Id, Record, Resource};
+
+/// The host name of the only conductor.
+pub const CONDUCTOR: &str = "conductor.test";
+
+pub struct Node {
+    pub record: Record<F>,
+    pub uuid: Uuid,
+    pub server: ServerId,
+    pub ports: BTreeSet<Id>,
+    /// Which of the server's boots brought up the agent that Ironic talks to.
+    pub agent: Option<u64>,
+    pub inventory: Option<Value>,
+    pub bios: BTreeMap<String, Reading>,
+    pub firmware: BTreeMap<String, Reading>,
+    work: [Option<Box<Work>>; 2],
+}
+
+/// What Ironic last read of a BIOS setting or a firmware version.
+pub struct Reading {
+    pub first: String,
+    pub value: String,
+    pub created_at: Timestamp,
+    pub updated_at: Option<Timestamp>,
+}
+
+pub fn power_state(power: Power) -> &'static str {
+    if power == Power::On { PowerState::On } else { PowerState::Off }.into()
+}
+
+impl Node {
+    pub fn new(record: Record<F>, uuid: Uuid, server: ServerId) -> Self {
+        let (ports, bios, firmware) = Default::default();
+        let (agent, inventory, work) = Default::default();
+        Self { record, uuid, server, ports, agent, inventory, bios, firmware, work }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.record.text(F::Name)
+    }
+
+    pub fn subject(&self) -> Subject {
+        Subject { name: self.name().map(str::to_owned), uuid: Some(self.uuid) }
+    }
+
+    pub fn state(&self) -> ProvisionState {
+        self.record.parsed(F::ProvisionState).unwrap_or(ProvisionState::Enroll)
+    }
+
+    pub fn power(&self) -> Option<Power> {
+        let known = self.record.text(F::PowerState)?;
+        [Power::On, Power::Off].into_iter().find(|&power| power_state(power) == known)
+    }
+
+    pub fn in_maintenance(&self) -> bool {
+        self.record.flag(F::Maintenance)
+    }
+
+    /// Enters maintenance because something is wrong.
+    pub fn set_fault(&mut self, fault: &str, reason: &str) {
+        self.record.set(F::Maintenance, true);
+        self.record.set(F::MaintenanceReason, reason);
+        self.record.set(F::Fault, fault);
+    }
+
+    pub fn end_maintenance(&mut self) {
+        for field in [F::Maintenance, F::MaintenanceReason, F::Fault] {
+            self.record.clear(field);
+        }
+    }
+
+    pub fn is_locked(&self) -> bool {
+        !self.record[F::Reservation].is_null()
+    }
+
+    pub fn check_unlocked(&self) -> Refusable {
+        if !self.is_locked() {
+            return Ok(());
+        }
+        let uuid = self.uuid;
+        Err(Refusal::conflict(format!("Node {uuid} is locked by host {CONDUCTOR}; try again.")))
+    }
+
+    pub fn interface(&self, field: F) -> &str {
+        self.record.text(field).unwrap_or_default()
+    }
+
+    /// Whether an interface does anything, unlike `no-raid` and its kind.
+    pub fn supports(&self, field: F) -> bool {
+        !self.interface(field).starts_with("no-")
+    }
+
+    /// Such a node has no agent and no BMC to wait for.
+    pub fn is_fake(&self) -> bool {
+        self.interface(F::Driver) == "fake-hardware"
+    }
+
+    pub fn uses_virtual_media(&self) -> bool {
+        self.interface(F::BootInterface).contains("virtual-media")
+    }
+
+    pub fn work(&self, lane: Lane) -> Option<&Work> {
+        self.work[lane as usize].as_deref()
+    }
+
+    pub fn work_mut(&mut self, lane: Lane) -> &mut Option<Box<Work>> {
+        &mut self.work[lane as usize]
+    }
+}
+
+impl Resource for Node {
+    type Field = F;
+
+    fn record(&self) -> &Record<F> {
+        &self.record
+    }
+
+    fn record_mut(&mut self) -> &mut Record<F> {
+        &mut self.record
+    }
+
+    fn shown(&self, field: F, version: Microversion) -> Cow<'_, Value> {
+        if field == F::ProvisionState && version < Microversion::INSPECT_WAIT_STATE {
+            match self.state() {
+                ProvisionState::InspectWait => {
+                    return Cow::Owned(ProvisionState::Inspecting.to_string().into());
+                }
+                ProvisionState::Available if version < Microversion::AVAILABLE_STATE => {
+                    return Cow::Owned(Value::Null);
+                }
+                _ => {}
+            }
+        }
+        Cow::Borrowed(&self.record[field])
+    }
+}
+
+pub struct Port {
+    pub record: Record<PortField>,
+    pub node: Id,
+}
+
+impl Resource for Port {
+    type Field = PortField;
+
+    fn record(&self) -> &Record<PortField> {
+        &self.record
+    }
+
+    fn record_mut(&mut self) -> &mut Record<PortField> {
+        &mut self.record
+    }
+}

@@ -1,0 +1,132 @@
+//! A request's way through the world: rules, then Ironic's API, then the journal.
+
+use std::time::Duration;
+
+use http::{Method, StatusCode};
+use pyrite_api_spec::admin::{self, ClockMode, Event};
+
+use super::World;
+use super::agenda::{Hold, Owner};
+use super::journal::{Shelf, Subject};
+use super::rules::{Action, Reach, Spoil};
+use crate::api::{self, Reply, Request};
+use crate::refusal::Refusal;
+use crate::secrets::{redact, redact_query};
+
+const MAX_HELD: usize = 10_000;
+
+/// Names a request or a wait whose answer comes later.
+pub type Ticket = u64;
+
+/// `None` closes the connection.
+pub type Answer = Option<Reply>;
+
+pub enum Receipt {
+    Answered(Answer),
+    /// The answer will be among [`World::answers`].
+    Held(Ticket),
+}
+
+pub struct Held {
+    request: Request,
+    spoil: Option<Spoil>,
+}
+
+fn shelf(request: &Request) -> Shelf {
+    if matches!(request.method, Method::GET | Method::HEAD) { Shelf::Reads } else { Shelf::Changes }
+}
+
+impl World {
+    pub fn receive(&mut self, request: Request) -> Receipt {
+        let subject = api::subject(self, &request);
+        let (method, target) = (request.method.as_str(), request.target());
+        let hits = self.rules.fire(&subject, false, None, |armed| match &armed.reach {
+            Reach::Requests(Some(pattern)) => pattern.matches(method, &request.path, target),
+            Reach::Requests(None) => true,
+            Reach::Progress => false,
+        });
+        let mut spoil = None;
+        let mut holds: Vec<(_, Hold)> = Vec::new();
+        for hit in hits {
+            self.note_hit(shelf(&request), &subject, &hit);
+            match hit.action {
+                Action::Hold(hold) => holds.push((hit.rule, hold)),
+                Action::Spoil(how) => spoil = Some(how),
+                Action::Fail(_) => {}
+            }
+        }
+        if !holds.is_empty() && self.held.len() >= MAX_HELD {
+            holds.clear();
+            spoil = Some(Spoil { status: Some(StatusCode::SERVICE_UNAVAILABLE), applied: false });
+        }
+        if holds.is_empty() {
+            let answer = self.answer(&request, subject, spoil);
+            self.settle();
+            if self.clock == ClockMode::Auto {
+                self.advance_to_next();
+            }
+            return Receipt::Answered(answer);
+        }
+        let ticket = self.new_ticket();
+        self.agenda.start(Owner::Request(ticket), Duration::ZERO);
+        for (rule, hold) in holds {
+            self.agenda.hold(Owner::Request(ticket), rule, hold);
+        }
+        self.held.insert(ticket, Held { request, spoil });
+        self.changed();
+        Receipt::Held(ticket)
+    }
+
+    pub(super) fn let_through(&mut self, ticket: Ticket) {
+        if let Some(Held { request, spoil }) = self.held.remove(&ticket) {
+            let answer = self.answer(&request, api::subject(self, &request), spoil);
+            self.answers.push((ticket, answer));
+        }
+    }
+
+    fn answer(&mut self, request: &Request, subject: Subject, spoil: Option<Spoil>) -> Answer {
+        let (shelf, max_version) = (shelf(request), self.settings.max_version);
+        let entry = admin::Request {
+            method: request.method.to_string(),
+            path: request.path.clone(),
+            query: request.query.as_deref().map(|query| redact_query(query).to_owned()),
+            version: request.version(max_version).ok(),
+            target: request.target().map(str::to_owned),
+            body: request.body_for_journal().map(redact),
+            ..admin::Request::default()
+        };
+        let seq = self.journal.push(shelf, self.now(), subject, Event::Request(entry));
+
+        let performed = spoil.is_none_or(|spoil| spoil.applied);
+        let reply = match performed {
+            true if self.is_down() => {
+                Some(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "Ironic is restarting.").into())
+            }
+            true => Some(api::serve(self, request)),
+            false => None,
+        };
+        let applied = reply.as_ref().is_some_and(|reply: &Reply| reply.status.is_success());
+        let injected = |status| Refusal::new(status, "A rule of the simulator chose this status.");
+        let mut answer = match spoil {
+            Some(spoil) => spoil.status.map(|status| injected(status).into()),
+            None => reply,
+        };
+        if let Some(reply) = &mut answer {
+            reply.stamp(request, max_version, self.request_ids.uuid());
+        }
+
+        let created =
+            (applied && request.method == Method::POST).then(|| api::created(self, request));
+        if let Some(entry) = self.journal.amend(shelf, seq) {
+            if let Some(Some(Subject { name, uuid })) = created {
+                (entry.node, entry.uuid) = (name, uuid);
+            }
+            if let Event::Request(noted) = &mut entry.event {
+                (noted.status, noted.applied) =
+                    (answer.as_ref().map(|r| r.status.as_u16()), applied);
+            }
+        }
+        self.revision += u64::from(applied && matches!(shelf, Shelf::Changes));
+        answer
+    }
+}

@@ -1,0 +1,123 @@
+//! Settings, and the durations that follow from them.
+
+use std::time::Duration;
+
+use pyrite_api_spec::Microversion;
+use pyrite_api_spec::admin::{Profile, Settings, SettingsPatch, Timing};
+use strum::VariantArray;
+
+use super::World;
+use super::chance::Chance;
+use super::steps::{self, Effect, Place, Step};
+use crate::Error;
+
+/// A stretch of time with a name in `durations`. Each step has one of its own as well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Phase {
+    Conductor,
+    Unlock,
+    Verify,
+    Power,
+    AgentBoot,
+    Inspect,
+    Abort,
+    PowerSync,
+    CallbackTimeout,
+}
+
+impl Phase {
+    /// Milliseconds in instant, fast and realistic timing.
+    fn millis(self) -> [u64; 3] {
+        match self {
+            Self::Conductor => [0, 50, 2_000],
+            Self::Unlock => [0, 0, 200],
+            Self::Verify => [0, 100, 3_000],
+            Self::Power => [0, 50, 5_000],
+            Self::AgentBoot => [0, 200, 180_000],
+            Self::Inspect => [0, 150, 30_000],
+            Self::Abort => [0, 50, 4_000],
+            Self::PowerSync => [1_000, 1_000, 60_000],
+            Self::CallbackTimeout => [1_800_000; 3],
+        }
+    }
+
+    pub fn duration(self, settings: &Settings, chance: &mut Chance) -> Duration {
+        let [instant, fast, realistic] = self.millis().map(Duration::from_millis);
+        let exact = matches!(self, Self::PowerSync | Self::CallbackTimeout);
+        match (settings.durations.get(<&str>::from(self)), settings.timing) {
+            (Some(span), _) => span.0,
+            (None, Timing::Instant) => instant,
+            (None, Timing::Fast) => fast,
+            (None, _) if exact => realistic,
+            (None, _) => jittered(realistic, chance),
+        }
+    }
+}
+
+impl Step {
+    pub fn duration(&self, settings: &Settings, chance: &mut Chance) -> Duration {
+        let named = |name: &str| settings.durations.get(name);
+        match (named(&self.full_name()).or_else(|| named(&self.name)), settings.timing) {
+            (Some(span), _) => span.0,
+            (None, Timing::Instant) => Duration::ZERO,
+            (None, Timing::Fast) => Duration::from_millis(match (self.effect, self.place) {
+                (Effect::Write, _) => 300,
+                (_, Place::Conductor) => 40,
+                _ => 200,
+            }),
+            (None, _) => jittered(self.realistic, chance),
+        }
+    }
+}
+
+/// Within a fifth of `usual`, in whole milliseconds.
+fn jittered(usual: Duration, chance: &mut Chance) -> Duration {
+    Duration::from_millis((usual.as_millis() as f64 * (0.8 + 0.4 * chance.fraction())) as u64)
+}
+
+pub fn defaults(profile: Profile) -> Settings {
+    Settings {
+        max_version: Microversion::NEWEST,
+        timing: Timing::Fast,
+        fast_track: profile == Profile::Metal3,
+        automated_clean: true,
+        default_agent_image: true,
+        max_limit: 1000,
+        custom_steps: vec!["install_coreos".into(), "start_assisted_install".into()],
+        durations: Default::default(),
+    }
+}
+
+impl World {
+    /// Work that has begun a phase keeps that phase's duration.
+    pub fn configure(&mut self, patch: SettingsPatch) -> Result<&Settings, Error> {
+        let named: Vec<String> = patch.durations.keys().cloned().collect();
+        let settings = self.settings.clone().patched(patch);
+        let (oldest, newest) = (Microversion::OLDEST, Microversion::NEWEST);
+        if !(oldest..=newest).contains(&settings.max_version) {
+            let problem = format!("{} is not from {oldest} to {newest}", settings.max_version);
+            return Err(Error::field("max_version", problem));
+        }
+        if settings.max_limit == 0 {
+            return Err(Error::field("max_limit", "must be at least 1"));
+        }
+        let phases = Phase::VARIANTS.iter().map(|&phase| <&str>::from(phase).to_owned());
+        let choices = || phases.clone().chain(steps::known(&settings.custom_steps));
+        if let Some(name) = named.iter().find(|n| !choices().any(|known| steps::names(n, &known))) {
+            return Err(Error::unknown("durations", name, choices()));
+        }
+        self.settings = settings;
+        self.revision += 1;
+        Ok(&self.settings)
+    }
+
+    /// Refuses the name of a step that no node will ever be in.
+    pub(super) fn check_step(&self, field: &str, given: &str) -> Result<(), Error> {
+        let known = || steps::known(&self.settings.custom_steps);
+        if known().any(|full_name| steps::names(given, &full_name)) {
+            return Ok(());
+        }
+        Err(Error::unknown(field, given, known().chain(["any in `custom_steps`".to_owned()])))
+    }
+}

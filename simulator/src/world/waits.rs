@@ -1,0 +1,207 @@
+//! Conditions that a test waits for. They are judged after every event, so none is missed.
+
+use pyrite_api_spec::ProvisionState;
+use pyrite_api_spec::admin::{Entry, Event, NodeEvent, Power, RuleId, ServerEvent, Wait};
+use serde_json::{Value, json};
+
+use super::agenda::Lane;
+use super::rules::RequestPattern;
+use super::steps::{self, Step};
+use super::{Ticket, World};
+use crate::Error;
+
+const MAX_WATCHERS: usize = 10_000;
+
+pub struct Watcher {
+    wait: Wait,
+    rule: Option<RuleId>,
+    pattern: Option<RequestPattern>,
+    /// The last journal entry that `seen` takes into account.
+    read_to: u64,
+    seen: Seen,
+}
+
+/// What the journal has shown of a wait's conditions.
+#[derive(Default)]
+struct Seen {
+    state: bool,
+    step: bool,
+    power: bool,
+    creation: bool,
+    deletion: bool,
+    hits: u64,
+    requests: u64,
+}
+
+impl Watcher {
+    fn new(world: &World, wait: Wait) -> Result<Self, Error> {
+        let Wait { method, path, target, .. } = &wait;
+        let pattern = RequestPattern::new(method.as_deref(), path.as_deref(), target.as_deref())?;
+        let rule = wait.rule.as_deref().map(|key| world.rules.find(key)).transpose();
+        let rule = rule.map_err(|error| Error::field("rule", error))?;
+        if let Some(step) = &wait.step {
+            world.check_step("step", step)?;
+        }
+        let needs_record = wait.state.is_some() || wait.step.is_some() || wait.unlocked.is_some();
+        let needs_node = needs_record || wait.power.is_some() || wait.gone.is_some();
+        if wait.node.is_none() && (needs_node || (pattern.is_none() && rule.is_none())) {
+            return Err(Error::field(
+                "node",
+                "is needed, unless waiting for a rule or for requests",
+            ));
+        }
+        if wait.gone == Some(true) && needs_record && wait.after.is_none() {
+            return Err(Error::field("gone", "a node that is gone has no state, step or lock"));
+        }
+        if wait.hits.is_some() && rule.is_none() {
+            return Err(Error::field("hits", "goes only with rule"));
+        }
+        if wait.count.is_some() && pattern.is_none() {
+            return Err(Error::field("count", "goes only with method, path or target"));
+        }
+        let read_to = wait.after.unwrap_or(if pattern.is_some() { 0 } else { world.journal.seq() });
+        let seen = Seen::default();
+        let mut watcher = Self { wait, rule: rule.map(|rule| rule.id), pattern, read_to, seen };
+        watcher.catch_up(world);
+        if let (Some(rule), None) = (rule, watcher.wait.after) {
+            watcher.seen.hits = rule.hits;
+        }
+        Ok(watcher)
+    }
+
+    fn catch_up(&mut self, world: &World) {
+        let Self { wait, rule, pattern, read_to, seen } = self;
+        let about = wait.node.as_deref().map(|node| world.journal.about(node));
+        for entry in world.journal.after(*read_to) {
+            if matches!(entry.event, Event::Rule { rule: fired, .. } if Some(fired) == *rule) {
+                seen.hits += 1;
+            } else if about.as_ref().is_none_or(|about| about(entry)) {
+                seen.take(wait, pattern.as_ref(), entry);
+            }
+        }
+        *read_to = world.journal.seq().max(*read_to);
+    }
+
+    /// The first condition that does not hold.
+    fn unmet(&self, world: &World) -> Option<&'static str> {
+        let Self { wait, seen, .. } = self;
+        let ident = wait.node.as_deref().unwrap_or_default();
+        let node = world.find_node(ident).map(|id| &world.nodes[id]);
+        // With `after` the journal decides, and otherwise how things stand.
+        let either = |happened, stands| if wait.after.is_some() { happened } else { stands };
+        let in_step = |given: &str| {
+            let step = node.and_then(|node| node.work(Lane::Provision)?.step.as_ref());
+            step.is_some_and(|step| steps::names(given, &step.full_name()))
+        };
+        let power = || match node {
+            Some(node) => node.power(),
+            None => world.server_of(ident).map(|server| world.servers[server].shown.power),
+        };
+        let only_node = Wait { node: None, after: None, timeout: None, ..wait.clone() };
+        let gone = wait.gone.or((only_node == Wait::default()).then_some(false));
+        let conditions = [
+            ("state", wait.state.map(|s| either(seen.state, node.is_some_and(|n| n.state() == s)))),
+            ("step", wait.step.as_deref().map(|step| either(seen.step, in_step(step)))),
+            ("unlocked", wait.unlocked.map(|free| node.is_some_and(|n| n.is_locked() != free))),
+            ("power", wait.power.map(|wanted| either(seen.power, power() == Some(wanted)))),
+            ("gone", (gone == Some(true)).then(|| either(seen.deletion, node.is_none()))),
+            ("node", (gone == Some(false)).then(|| either(seen.creation, node.is_some()))),
+            ("hits", self.rule.map(|_| seen.hits >= wait.hits.unwrap_or(1))),
+            ("count", self.pattern.as_ref().map(|_| seen.requests >= wait.count.unwrap_or(1))),
+        ];
+        conditions.into_iter().find(|(_, holds)| *holds == Some(false)).map(|(name, _)| name)
+    }
+
+    /// What is seen instead, if the conditions do not hold.
+    fn complaint(&self, world: &World) -> Option<String> {
+        let (wait, unmet) = (&self.wait, self.unmet(world)?);
+        let since = wait.after.map(|seq| format!(" since entry {seq}")).unwrap_or_default();
+        let ident = wait.node.as_deref().unwrap_or_default();
+        let seen = match (unmet, world.find_node(ident).map(|id| &world.nodes[id])) {
+            ("hits", _) => format!("the rule has fired {} times", self.seen.hits),
+            ("count", _) => format!("{} requests match", self.seen.requests),
+            (_, None) => format!("there is no node {ident}"),
+            (_, Some(node)) => {
+                let step = node.work(Lane::Provision).and_then(|work| work.step.as_ref());
+                format!(
+                    "node {ident} is in {}{}, {}, with its power {}",
+                    node.state(),
+                    step.map(Step::full_name).map(|step| format!(" at {step}")).unwrap_or_default(),
+                    if node.is_locked() { "locked" } else { "unlocked" },
+                    node.power().map_or("unknown", Into::into),
+                )
+            }
+        };
+        Some(format!("`{unmet}` has not been met{since}: {seen}"))
+    }
+
+    fn node_record(&self, world: &World) -> Option<Value> {
+        world.node_record(self.wait.node.as_deref()?)
+    }
+}
+
+impl Seen {
+    fn take(&mut self, wait: &Wait, pattern: Option<&RequestPattern>, entry: &Entry) {
+        match &entry.event {
+            Event::Transition { to, .. } => self.state |= wait.state == Some(*to),
+            Event::Step { step } => {
+                self.step |= wait.step.as_deref().is_some_and(|given| steps::names(given, step));
+            }
+            Event::Node { event: NodeEvent::Created } => {
+                self.creation = true;
+                self.state |= wait.state == Some(ProvisionState::Enroll);
+            }
+            Event::Node { .. } => self.deletion = true,
+            Event::Server { event: ServerEvent::PoweredOn { .. }, .. } => {
+                self.power |= wait.power == Some(Power::On);
+            }
+            Event::Server { event: ServerEvent::PoweredOff, .. } => {
+                self.power |= wait.power == Some(Power::Off);
+            }
+            Event::Request(request) => {
+                let (method, path, target) = (&request.method, &request.path, &request.target);
+                let matches = pattern.is_some_and(|p| p.matches(method, path, target.as_deref()));
+                self.requests += u64::from(matches);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl World {
+    /// What is seen instead, if the conditions do not hold now.
+    pub fn unmet(&self, wait: Wait) -> Result<Option<String>, Error> {
+        Ok(Watcher::new(self, wait)?.complaint(self))
+    }
+
+    /// Starts a wait. Its ticket turns up among [`World::met`] once the conditions hold.
+    pub fn watch(&mut self, wait: Wait) -> Result<Ticket, Error> {
+        if self.watchers.len() >= MAX_WATCHERS {
+            return Err(Error::Conflict(format!("there are already {MAX_WATCHERS} waits")));
+        }
+        let (watcher, ticket) = (Watcher::new(self, wait)?, self.new_ticket());
+        self.watchers.insert(ticket, watcher);
+        self.judge_waits();
+        Ok(ticket)
+    }
+
+    /// Ends a wait that is not over, with the body of its 408.
+    pub fn give_up(&mut self, ticket: Ticket) -> Option<Value> {
+        let watcher = self.watchers.remove(&ticket)?;
+        let complaint = watcher.complaint(self).unwrap_or_default();
+        Some(json!({"error": format!("timed out; {complaint}"), "node": watcher.node_record(self)}))
+    }
+
+    pub(super) fn judge_waits(&mut self) {
+        let mut watchers = std::mem::take(&mut self.watchers);
+        watchers.retain(|&ticket, watcher| {
+            watcher.catch_up(self);
+            let unmet = watcher.unmet(self).is_some();
+            if !unmet {
+                self.met.push((ticket, watcher.node_record(self).unwrap_or_else(|| json!({}))));
+            }
+            unmet
+        });
+        self.watchers = watchers;
+    }
+}
