@@ -101,6 +101,12 @@ class Services(contextlib.ExitStack):
         with self.log(name).open("w") as log:
             self.running[name] = self.enter_context(spawned(command, variables, log, log))
 
+    def prepare(self, name: str, command: Command, variables: Variables | None = None) -> None:
+        """Runs a step to its end. Its log is shown only if it fails."""
+        with self.log(name).open("w") as log, spawned(command, variables, log, log) as process:
+            if status := process.wait():
+                raise RigError(f"{name} ended with status {status}:\n{self.log(name).read_text()}")
+
     def check_alive(self) -> None:
         for name, process in self.running.items():
             if process.poll() is not None:

@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::process::{Command, Output};
 
-fn pyrite(arguments: &[&str]) -> Output {
+pub fn pyrite(arguments: &[&str]) -> Output {
     Command::new(env!("CARGO_BIN_EXE_pyrite")).env_clear().args(arguments).output().unwrap()
 }
 
 #[track_caller]
-fn assert_refused(arguments: &[&str], mentions: &[&str]) {
+pub fn assert_refused(arguments: &[&str], mentions: &[&str]) {
     let output = pyrite(arguments);
     let message = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(2), "{arguments:?}: {message}");

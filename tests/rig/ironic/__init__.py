@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 
 from rig.cache import programs
-from rig.processes import Services, Variables, free_ports, run
+from rig.processes import Services, Variables, free_ports
 
 HERE = Path(__file__).parent
 MACHINES = 2
@@ -54,7 +54,7 @@ def start(services: Services) -> Variables:
         "no_proxy": "127.0.0.1",
     }
     configs = write_configs(state, port=port, ironic=ironic, files=files)
-    run([binaries / "ironic-dbsync", *configs, "create_schema"], variables)
+    services.prepare("dbsync", [binaries / "ironic-dbsync", *configs, "create_schema"], variables)
 
     python = binaries / "python"
     commands: dict[str, list[str | Path]] = {

@@ -90,7 +90,6 @@ pub fn component(variable: &str) -> String {
 }
 
 pub fn http_client() -> reqwest::Client {
-    choose_tls_provider();
     reqwest::Client::builder().no_proxy().build().unwrap()
 }
 
@@ -100,12 +99,6 @@ pub async fn json_if_found(request: reqwest::RequestBuilder) -> Option<Value> {
         reqwest::StatusCode::NOT_FOUND => None,
         _ => Some(reply.error_for_status().unwrap().json().await.unwrap()),
     }
-}
-
-#[expect(deprecated, reason = "ring is the provider that kube brings, and the only one built")]
-fn choose_tls_provider() {
-    // An error only says that another test was first.
-    let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
 /// The items of a JSON array, which Kubernetes leaves out when it is empty.

@@ -11,7 +11,7 @@ use tokio::sync::OnceCell;
 
 use super::object::{CRD, HOST, Kind, NAMESPACE, SECRET};
 use super::process::pyrite;
-use super::{Host, Object, PATIENCE, choose_tls_provider, component, contains};
+use super::{Host, Object, PATIENCE, component, contains};
 
 /// It is left behind when its test ends; the whole cluster is thrown away after the run.
 pub struct Namespace {
@@ -23,7 +23,6 @@ impl Namespace {
     pub async fn create() -> Self {
         static CRDS: OnceCell<()> = OnceCell::const_new();
 
-        choose_tls_provider();
         let kubeconfig = Kubeconfig::read_from(component("PYRITE_TEST_KUBECONFIG")).unwrap();
         let config = kube::Config::from_custom_kubeconfig(kubeconfig, &Default::default()).await;
         let mut config = config.unwrap();
