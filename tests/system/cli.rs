@@ -61,7 +61,10 @@ fn a_missing_config_file_is_named() {
 #[test]
 fn the_operator_needs_a_usable_ironic_endpoint() {
     assert_refused(&["operator"], &["--ironic-endpoint"]);
-    assert_refused(&["operator", "--ironic-endpoint", "not a URL"], &["not a URL"]);
+    assert_refused(
+        &["operator", "--ironic-endpoint", "not a URL"],
+        &["--ironic-endpoint", "http://"],
+    );
 }
 
 #[test]
