@@ -5,7 +5,6 @@
 #![cfg(test)]
 
 mod cli;
-mod run;
 
 #[cfg(feature = "components")]
 mod annotations;
