@@ -71,10 +71,10 @@ pub struct Args {
     #[arg(long, default_value = ":9440", value_name = "[HOST]:PORT")]
     health_addr: String,
     /// Metrics are not served yet; any value but 0 gets a warning
-    #[arg(long, default_value = OFF, value_name = "[HOST]:PORT")]
+    #[arg(long, default_value = ":8443", value_name = "[HOST]:PORT")]
     metrics_addr: String,
     /// Webhooks are not served yet; any value but 0 gets a warning
-    #[arg(long, default_value_t = 0, value_name = "PORT")]
+    #[arg(long, default_value_t = 9443, value_name = "PORT")]
     webhook_port: u16,
 }
 
