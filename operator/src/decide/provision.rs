@@ -96,6 +96,11 @@ impl<'a> Draft<'a> {
     pub(super) fn keep_provisioned(&mut self) -> Flow {
         let node = self.registered_node()?;
         if self.differs_from(self.status.provisioning.image.as_ref()) {
+            if self.wants_deployment() {
+                // A running image is not wiped to make way for one that cannot be deployed.
+                self.deployment_and_drive()?;
+            }
+            self.clear_error();
             self.take_slot(node)?;
             return self.enter(HostState::Deprovisioning);
         }

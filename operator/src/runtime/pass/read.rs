@@ -26,7 +26,11 @@ impl Pass<'_> {
                 let node = answer(self.find_node().await)?;
                 self.saw_node(node);
             }
-            Fact::Namesake => facts.namesake = Some(answer(ironic.node_named(&key.name).await)?),
+            Fact::Namesake => match ironic.node_named(&key.name).await {
+                // A bare name such as `validate` is one of Ironic's routes.
+                Err(Error::Refused(_)) => facts.namesake = Some(None),
+                reply => facts.namesake = Some(answer(reply)?),
+            },
             Fact::MacOwner(mac) => {
                 let owner = match answer(ironic.port_with(&mac).await)? {
                     Some(port) => answer(ironic.node(port.node_uuid).await)?,
