@@ -9,7 +9,40 @@ macro_rules! bundle {
 }
 
 /// The source and the text of each, in the order in which they are listed and played.
-pub const FILES: &[(&str, &str)] = bundle!["forced-detach",];
+pub const FILES: &[(&str, &str)] = bundle![
+    "lifecycle",
+    "detach-then-delete",
+    "forced-detach",
+    "forced-detach-old-ironic",
+    "wait-for-deletion",
+    "ironic-loses-database",
+    "operator-crash",
+    "detach-waits-for-deployment",
+    "forced-detach-in-inspection",
+    "forced-detach-in-cleaning",
+    "forced-detach-of-locked-node",
+    "reattach",
+    "detach-delays-deletion",
+    "garbled-detach",
+    "pause",
+    "externally-provisioned",
+    "power-change-fails",
+    "delete-during-inspection",
+    "delete-unregistered-host",
+    "delete-namespace",
+    "secrets-deleted-first",
+    "credentials-lost",
+    "node-deleted-despite-conflict",
+    "adoption-fails",
+    "cleaning-fails",
+    "deletion-gives-up-cleaning",
+    "deployment-always-fails",
+    "switch-to-live-iso",
+    "provisioning-limit",
+    "duplicate-boot-mac",
+    "nameless-node-is-taken-over",
+    "checksum-forms",
+];
 
 /// The bundled scenarios, the plainest first.
 pub fn library() -> Result<Vec<Scenario>, InvalidScenario> {

@@ -357,7 +357,7 @@ pub struct Check {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged)]
+#[serde(untagged, expecting = "must be a URL, true or false")]
 pub enum ImageCheck {
     Any(bool),
     Url(String),

@@ -13,7 +13,7 @@ use serde_json::Value;
 use serde_path_to_error::{Segment, Track};
 use serde_saphyr::{Error as YamlError, MessageFormatter, Options, Spanned, UserMessageFormatter};
 
-use super::mistake::{InvalidScenario, Mistake};
+use super::mistake::{Checked, InvalidScenario, Mistake, require};
 use super::validate::validate;
 use super::{OperatorOptions, Scenario, Step};
 
@@ -22,15 +22,13 @@ const MOST_BYTES: usize = 4 << 20;
 
 /// One story about hosts, their operator and Ironic.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a mapping with the key `steps`")]
+#[serde(deny_unknown_fields)]
 #[schemars(title = "Pyrite scenario")]
 pub struct File {
     /// The file's name without its extension, unless given.
-    #[serde(default)]
-    name: String,
+    name: Option<String>,
     /// What the story shows.
-    #[serde(default)]
-    description: String,
+    description: Option<String>,
     /// Orders events that are ready at once, and seeds the simulator. With 0, the oldest is first.
     #[serde(default)]
     seed: u64,
@@ -65,14 +63,16 @@ impl Scenario {
             return Err(refuse((Some(1), Mistake::new(problem))));
         }
         // The model cannot tell a null from a key that is left out, so both forms are read.
-        let written: Value = deserialize(text).map_err(refuse)?;
-        one_key_each(&written["steps"]).map_err(|mistake| refuse((None, mistake)))?;
+        let written: Option<Value> = deserialize(text).map_err(refuse)?;
+        let written = written.unwrap_or_default();
+        check_outline(&written).map_err(|mistake| refuse((None, mistake)))?;
         let File { name, description, seed, ironic, operator, steps } =
             deserialize(text).map_err(refuse)?;
 
         let stem =
             || Path::new(source).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let name = if name.is_empty() { stem() } else { name };
+        let name = name.filter(|name| !name.is_empty()).unwrap_or_else(stem);
+        let description = description.unwrap_or_default();
         let places: Places = deserialize(text).map_err(refuse)?;
         let lines = places.steps.iter().map(|step| step.referenced.line()).collect();
         let source = source.to_owned();
@@ -96,9 +96,10 @@ impl Scenario {
     }
 }
 
-/// A forgotten dash or indent is a common slip, for which the parser's own words are no help.
-fn one_key_each(steps: &Value) -> Result<(), Mistake> {
-    let mut steps = steps.as_array().into_iter().flatten();
+/// Common slips, for which the parser's own words are no help.
+fn check_outline(written: &Value) -> Checked {
+    require(written.is_object(), "this is no scenario, which is a mapping with the key `steps`")?;
+    let mut steps = written["steps"].as_array().into_iter().flatten();
     let Some(index) = steps.position(|step| step.as_object().is_none_or(|keys| keys.len() != 1))
     else {
         return Ok(());
@@ -128,7 +129,15 @@ fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, (Option<u64>, Mista
             Segment::Unknown => None,
         };
         let path = track.path().iter().map_while(key).collect();
-        (error.location().map(|place| place.line()), explain(&error, path))
+        let (line, mut mistake) =
+            (error.location().map(|place| place.line()), explain(&error, path));
+        // Text copied from a web page has these, and they cannot be seen.
+        let up_to_it = text.lines().take(line.unwrap_or(0) as usize);
+        if let Some((_, line)) = up_to_it.zip(1..).find(|(text, _)| text.contains('\u{a0}')) {
+            mistake.problem +=
+                &format!(" (line {line} has a no-break space, which YAML reads as text)");
+        }
+        (line, mistake)
     })
 }
 
@@ -142,6 +151,13 @@ fn explain(error: &YamlError, mut path: Vec<String>) -> Mistake {
             path.pop_if(|last| last == variant);
             let what = if path.len() == 2 && path[0] == "steps" { "step" } else { "value" };
             Mistake::unknown(what, variant, expected).problem
+        }
+        YamlError::Unexpected { expected: "mapping start", .. } => {
+            "must be a mapping, in {}".into()
+        }
+        YamlError::Unexpected { expected: "sequence start", .. } => "must be a list, in []".into(),
+        YamlError::Unexpected { expected: "string scalar", .. } => {
+            "must be text; put it in quotes".into()
         }
         other => UserMessageFormatter.format_message(other).into_owned(),
     };

@@ -13,6 +13,7 @@ steps:
   - rule: {name: hold, when: {node: "worker-*", power: off}, then: {delay: 1m}, probability: 0.5}
   - host: {name: worker-0, image: true, virtual_media: true, labels: {rack: 1.10}, spec: {online: false}}
   - apply: {apiVersion: v1, kind: Secret, metadata: {name: extra}, stringData: {password: "007"}}
+  - apply: {kind: Namespace, metadata: {name: lab}}
   - apply: {kind: BareMetalHost, metadata: {name: other, namespace: lab}, spec: {online: true}}
   - patch: {host: worker-0, spec: {image: null}}
   - patch: {kind: Secret, metadata: {name: extra}, stringData: {username: root}}
@@ -101,8 +102,19 @@ fn awkward_text_survives_being_written() {
 #[test]
 fn line_ends_and_a_byte_order_mark_change_nothing() {
     let scenario = parse(EVERY_STEP);
-    assert_eq!(scenario.lines, (8..=30).collect::<Vec<_>>());
+    assert_eq!(scenario.lines, (8..=31).collect::<Vec<_>>());
     assert_eq!(parse(&format!("\u{feff}{}", EVERY_STEP.replace('\n', "\r\n"))), scenario);
+}
+
+#[test]
+fn a_description_may_be_left_blank() {
+    assert_eq!(parse("description:\nsteps: [{wait: {method: GET}}]").description(), "");
+}
+
+#[test]
+fn what_cannot_be_seen_is_named() {
+    assert!(refusal("# nothing yet\n").contains("this is no scenario"));
+    assert!(refusal("name:\u{a0}a\nsteps: []\n").contains("line 1 has a no-break space"));
 }
 
 #[test]
@@ -149,6 +161,7 @@ fn an_unknown_word_is_refused_with_the_nearest_one() {
             "mean `worker-0`?",
         ),
         ("rule: {when: {step: erase_device}, then: {pause: true}}", "mean `deploy.erase_devices`?"),
+        ("host: {name: defalt/b}", "unknown namespace `defalt`; did you mean `default`?"),
         ("unrule: hol", "mean `hold`?"),
         ("trap: {request: create_node, then: delay}", "mean `create-node`?"),
         ("trap: {request: power, host: worker-1, then: delay}", "mean `worker-0`?"),
@@ -183,6 +196,10 @@ fn a_step_that_cannot_be_done_is_refused() {
     assert_refused(&[
         ("settle", "exactly one key"),
         ("{settle: {}, crash: operator}", "exactly one key"),
+        ("settle:", "settle: must be a mapping"),
+        ("wait: {node: worker-0, verbs: manage}", "verbs: must be a list"),
+        ("wait: {server: worker-0, image: 3}", "image: must be a URL, true or false"),
+        ("annotate: {host: worker-0, with: {a: {force: true}}}", "put it in quotes"),
         ("advance: 30", "not a duration"),
         ("host: {name: Worker_1}", "needs a Kubernetes name"),
         ("host: {name: a, name: b}", "duplicate"),

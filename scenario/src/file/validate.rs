@@ -12,7 +12,7 @@ use super::checks::coherent;
 use super::mistake::{Checked, Mistake, Within, one_of, require};
 use super::shape::Shape;
 use super::{Check, DEFAULT_NAMESPACE, HostName, IronicRequest, ObjectName, Patch, Scenario, Step};
-use crate::actions::{kind_named, kind_names};
+use crate::actions::{NAMESPACE, kind_named, kind_names};
 
 const MOST_STEPS: usize = 10_000;
 const LONGEST_NAME: usize = 253;
@@ -30,8 +30,14 @@ pub fn validate(scenario: &Scenario, written: &Value) -> Checked {
     simulator.configure(scenario.ironic.clone()).map_err(Mistake::of_simulator).within("ironic")?;
 
     let cast = steps.iter().filter_map(host_made_by).collect();
-    let mut run =
-        DryRun { simulator, cast, hosts: BTreeSet::new(), rules: Vec::new(), has_trap: false };
+    let mut run = DryRun {
+        simulator,
+        cast,
+        hosts: BTreeSet::new(),
+        namespaces: vec![DEFAULT_NAMESPACE.into()],
+        rules: Vec::new(),
+        has_trap: false,
+    };
     for (index, step) in steps.iter().enumerate() {
         let name: &str = step.into();
         run.step(step, &written["steps"][index][name])
@@ -52,6 +58,7 @@ struct DryRun {
     cast: BTreeSet<Key>,
     /// The hosts made so far.
     hosts: BTreeSet<Key>,
+    namespaces: Vec<String>,
     /// The names of the rules in force.
     rules: Vec<String>,
     has_trap: bool,
@@ -62,10 +69,15 @@ impl DryRun {
         match step {
             Step::Host(host) => {
                 let Key { namespace, name } = host.name.key();
-                object_name(&namespace).and(object_name(&name)).within("name")?;
+                self.namespace(&namespace).and(object_name(&name)).within("name")?;
                 Shape::host_spec().check(&json!(host.spec)).within("spec")
             }
-            Step::Apply(whole) => manifest(whole).map(drop),
+            Step::Apply(manifest) => {
+                if self.manifest(manifest)? == NAMESPACE {
+                    self.namespaces.push(key_of(manifest).name);
+                }
+                Ok(())
+            }
             Step::Patch(patch) => self.patch(patch),
             Step::Annotate(annotate) => {
                 self.host(&annotate.host).within("host")?;
@@ -114,11 +126,35 @@ impl DryRun {
         Err(unknown_host(&name.0, &self.hosts))
     }
 
+    fn namespace(&self, name: &str) -> Checked {
+        let advice = |Mistake { problem, .. }| {
+            Mistake::new(format!("{problem} (`apply` a Namespace to make one)"))
+        };
+        one_of("namespace", name, &self.namespaces).map_err(advice)
+    }
+
+    /// Checks a whole or partial manifest, and gives its kind.
+    fn manifest(&self, manifest: &Value) -> Checked<Kind> {
+        let given =
+            manifest["kind"].as_str().ok_or_else(|| Mistake::new("a manifest needs a kind"))?;
+        let kind = kind(given).within("kind")?;
+        Shape::of_kind(kind).check(manifest)?;
+        if let Some(version) = manifest["apiVersion"].as_str() {
+            one_of("version", version, &[kind.api_version]).within("apiVersion")?;
+        }
+        let Key { namespace, name } = key_of(manifest);
+        self.namespace(&namespace)
+            .within("namespace")
+            .and(object_name(&name).within("name"))
+            .within("metadata")?;
+        Ok(kind)
+    }
+
     fn patch(&self, patch: &Patch) -> Checked {
         let body = json!(patch.manifest);
         let Some(host) = &patch.host else {
             require(body.get("kind").is_some(), "needs host, or kind and metadata.name")?;
-            return match manifest(&body)? {
+            return match self.manifest(&body)? {
                 Kind::HOST => {
                     self.host(&HostName::of(&key_of(&body))).within("name").within("metadata")
                 }
@@ -140,7 +176,11 @@ impl DryRun {
                 let key = Key::new(namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE), name);
                 match kind(given).within("kind")? {
                     Kind::HOST => self.host(&HostName::of(&key)).within("name"),
-                    _ => object_name(name).within("name"),
+                    NAMESPACE => self.namespace(name).within("name"),
+                    _ => self
+                        .namespace(&key.namespace)
+                        .within("namespace")
+                        .and(object_name(name).within("name")),
                 }
             }
             _ => Err(Mistake::new("give either host, or kind and name")),
@@ -204,22 +244,6 @@ fn key_of(manifest: &Value) -> Key {
 
 fn kind(name: &str) -> Checked<Kind> {
     kind_named(name).ok_or_else(|| Mistake::unknown("kind", name, kind_names()))
-}
-
-/// Checks a whole or partial manifest, and gives its kind.
-fn manifest(manifest: &Value) -> Checked<Kind> {
-    let given = manifest["kind"].as_str().ok_or_else(|| Mistake::new("a manifest needs a kind"))?;
-    let kind = kind(given).within("kind")?;
-    Shape::of_kind(kind).check(manifest)?;
-    if let Some(version) = manifest["apiVersion"].as_str() {
-        one_of("version", version, &[kind.api_version]).within("apiVersion")?;
-    }
-    let Key { namespace, name } = key_of(manifest);
-    object_name(&namespace)
-        .within("namespace")
-        .and(object_name(&name).within("name"))
-        .within("metadata")?;
-    Ok(kind)
 }
 
 fn object_name(name: &str) -> Checked {

@@ -1,7 +1,7 @@
 //! Words that operators write into fields which Kubernetes treats as free text.
 //!
 //! A misspelt one would never be seen, so a `never` about it would pass whatever happened. The
-//! lists cover pyrite and baremetal-operator.
+//! lists cover pyrite and baremetal-operator; a new reason must be added before a file can name it.
 
 pub const EVENT_REASONS: &[&str] = &[
     "BMCAccessValidated",
@@ -29,8 +29,10 @@ pub const EVENT_REASONS: &[&str] = &[
     "ProvisioningStarted",
     "Registered",
     "RegistrationError",
+    "RemoveAnnotation",
     "ServicingError",
     "UpdateHardwareDetails",
+    "ValidationFailed",
 ];
 
 pub const CONDITION_TYPES: &[&str] =
@@ -47,6 +49,7 @@ pub const CONDITION_REASONS: &[&str] = &[
     "Inspecting",
     "Manageable",
     "NotAvailable",
+    "NotManageableReason",
     "NotManaged",
     "NotProgressing",
     "NotProvisioned",

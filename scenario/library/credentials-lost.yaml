@@ -1,0 +1,17 @@
+name: credentials-lost
+description: With neither credentials nor a node there is no way to clean, so a deleted host is let go.
+steps:
+  - host: {name: worker-0, image: true}
+  - wait: {host: worker-0, status: {provisioning: {state: provisioned}}}
+  - annotate: {host: worker-0, with: {baremetalhost.metal3.io/paused: ""}}
+  - patch: {kind: Secret, metadata: {name: worker-0-bmc, finalizers: null}}
+  - delete: {kind: Secret, name: worker-0-bmc}
+  - restart: {database: lose}
+  - delete: {host: worker-0}
+  - settle: {}
+
+  - annotate: {host: worker-0, with: {baremetalhost.metal3.io/paused: null}}
+  - wait: {host: worker-0, gone: true}
+  - expect: {host: worker-0, event: CleanupAbandoned, pyrite_only: true}
+  - expect: {node: worker-0, gone: true, verbs: [manage, inspect, provide, active]}
+  - expect: {server: worker-0, power: "on", image: true, counters: {wipes: 1, deploys: 1, power_offs: 1}}

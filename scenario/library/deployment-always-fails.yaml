@@ -1,0 +1,21 @@
+name: deployment-always-fails
+description: An image that never deploys is tried five times. Then the host rests until it gets another.
+steps:
+  - rule: {name: full, when: {node: worker-0, step: write_image}, then: {fail: disk full}}
+  - host: {name: worker-0, image: true}
+  - wait:
+      host: worker-0
+      status: {provisioning: {state: available}, errorType: provisioning error, provisioningFailCount: 5}
+  - unrule: full
+  - advance: 24h
+  - expect:
+      host: worker-0
+      status: {provisioning: {state: available}, errorType: provisioning error, provisioningFailCount: 5}
+  - expect:
+      node: worker-0
+      verbs: [manage, inspect, provide, active, deleted, active, deleted, active, deleted, active, deleted, active, deleted]
+
+  - patch: {host: worker-0, spec: {image: {url: http://images.test/os-2.qcow2}}}
+  - wait: {host: worker-0, status: {provisioning: {state: provisioning}, provisioningFailCount: 0}}
+  - wait: {host: worker-0, status: {provisioning: {state: provisioned}, operationalStatus: OK}}
+  - expect: {server: worker-0, image: http://images.test/os-2.qcow2}
