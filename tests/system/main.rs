@@ -5,6 +5,7 @@
 #![cfg(test)]
 
 mod cli;
+mod run;
 
 #[cfg(feature = "components")]
 mod annotations;
