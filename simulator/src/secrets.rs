@@ -18,10 +18,29 @@ fn is_secret(key: &str) -> bool {
         "configdrive",
         "image_url",
     ];
-    let holds = |word: &&str| {
+    mentions(key, WORDS)
+}
+
+/// The journal hides more than Ironic does, since it ends up in test reports.
+fn is_sensitive(key: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "passwd",
+        "pwd",
+        "_key",
+        "-key",
+        "apikey",
+        "authorization",
+        "community",
+        "credential",
+        "user_data",
+    ];
+    key != "sort_key" && (is_secret(key) || mentions(key, WORDS))
+}
+
+fn mentions(key: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| {
         key.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
-    };
-    WORDS.iter().any(holds)
+    })
 }
 
 /// Serialises an object as Ironic shows it.
@@ -42,10 +61,14 @@ impl Serialize for Masked<'_> {
 pub fn redact(body: &Value) -> Value {
     match body {
         Value::Object(object) => {
-            // A JSON Patch operation names its key in `path`.
-            let secret_path = object.get("path").and_then(Value::as_str).is_some_and(is_secret);
+            // A JSON Patch operation names its key in `path`, and a BIOS setting in `name`.
+            let names_secret =
+                |key| object.get(key).and_then(Value::as_str).is_some_and(is_sensitive);
+            let (secret_path, secret_name) = (names_secret("path"), names_secret("name"));
             let redacted = object.iter().map(|(key, value)| {
-                let hidden = is_secret(key) || (secret_path && key != "op" && key != "path");
+                let hidden = is_sensitive(key)
+                    || (secret_path && key != "op" && key != "path")
+                    || (secret_name && key == "value");
                 (key.clone(), if hidden { MASK.into() } else { redact(value) })
             });
             Value::Object(redacted.collect())
@@ -56,22 +79,39 @@ pub fn redact(body: &Value) -> Value {
     }
 }
 
-/// Masks the login in a URL, and a query that looks signed. Other text is left alone.
+/// Masks the login of each URL in `text`, and each query that looks signed.
 pub fn redact_url(text: &str) -> String {
-    let Some((scheme, rest)) = text.split_once("://") else { return text.to_owned() };
-    let (authority, tail) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-    let authority = match authority.rsplit_once('@') {
-        Some((_, host)) => format!("{MASK}@{host}"),
-        None => authority.to_owned(),
+    text.split(' ').map(redact_word).collect::<Vec<_>>().join(" ")
+}
+
+fn redact_word(word: &str) -> String {
+    let (scheme, rest) = word.split_at(word.find("://").map_or(0, |at| at + "://".len()));
+    let (place, query) =
+        rest.split_once('?').map_or((rest, None), |(place, query)| (place, Some(query)));
+    let place = match login_end(place) {
+        // A BMC address needs no scheme, but `name@host` alone holds no secret.
+        Some(end) if !scheme.is_empty() || place[..end].contains(':') => {
+            format!("{MASK}{}", &place[end..])
+        }
+        _ => place.to_owned(),
     };
-    match tail.split_once('?') {
-        Some((path, query)) => format!("{scheme}://{authority}{path}?{}", redact_query(query)),
-        None => format!("{scheme}://{authority}{tail}"),
+    match query {
+        Some(query) => format!("{scheme}{place}?{}", redact_query(query)),
+        None => format!("{scheme}{place}"),
     }
+}
+
+/// Where the `@` after a login stands, in a URL that has lost its scheme and query.
+fn login_end(place: &str) -> Option<usize> {
+    let authority = place.split('/').next().unwrap_or(place);
+    // What is no port is the start of a password with a slash in it.
+    let is_port = |port: &str| port.ends_with(']') || port.parse::<u16>().is_ok();
+    let cut_short = authority.rsplit_once(':').is_some_and(|(_, port)| !is_port(port));
+    authority.rfind('@').or_else(|| place.rfind('@').filter(|_| cut_short))
 }
 
 pub fn redact_query(query: &str) -> &str {
     let names = query.split('&').map(|pair| pair.split('=').next().unwrap_or(pair));
     let mut names = names.map(str::to_ascii_lowercase);
-    if names.any(|name| is_secret(&name) || name.contains("sig")) { MASK } else { query }
+    if names.any(|name| is_sensitive(&name) || name.contains("sig")) { MASK } else { query }
 }

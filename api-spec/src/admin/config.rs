@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{ClockMode, Rule, ServerSpec, Span};
 use crate::Microversion;
@@ -23,6 +23,13 @@ spelled! {
         Fast = "fast",
         Realistic = "realistic",
     }
+}
+
+/// A YAML key whose entries are all commented out is null.
+fn null_as_empty<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(
+    input: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(input).map(Option::unwrap_or_default)
 }
 
 /// Lists each setting once. `serde(flatten)` cannot do this job: it lets unknown keys through,
@@ -64,8 +71,11 @@ macro_rules! settings {
             /// The base of links in replies, in place of the request's `Host`.
             pub public_url: Option<String>,
             $($(#[$doc])* pub $name: Option<$kind>,)*
+            #[serde(deserialize_with = "null_as_empty")]
             pub durations: BTreeMap<String, Option<Span>>,
+            #[serde(deserialize_with = "null_as_empty")]
             pub rules: Vec<Rule>,
+            #[serde(deserialize_with = "null_as_empty")]
             pub servers: Vec<ServerSpec>,
         }
 

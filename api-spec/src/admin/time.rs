@@ -17,10 +17,24 @@ impl FromStr for Span {
 
     fn from_str(text: &str) -> Result<Self, String> {
         const CENTURY: Duration = Duration::from_hours(100 * 366 * 24);
-        match humantime::parse_duration(text) {
+        match sum_of_terms(text) {
             Ok(duration) if duration <= CENTURY => Ok(Self(duration)),
             Ok(_) => Err(format!("{text:?} is longer than the limit of 100 years")),
             Err(_) => Err(format!("{text:?} is not a duration; write it like 250ms, 2s or 5m")),
+        }
+    }
+}
+
+/// Reads `1h 30m` a term at a time, since humantime panics when it adds up certain huge ones.
+fn sum_of_terms(mut text: &str) -> Result<Duration, humantime::DurationError> {
+    let mut sum = Duration::ZERO;
+    loop {
+        let unit = text.find(char::is_alphabetic).unwrap_or(text.len());
+        let end = text[unit..].find(|c: char| c.is_ascii_digit()).map_or(text.len(), |n| unit + n);
+        sum = sum.saturating_add(humantime::parse_duration(&text[..end])?);
+        text = &text[end..];
+        if text.is_empty() {
+            return Ok(sum);
         }
     }
 }

@@ -1,29 +1,13 @@
-//! What Ironic knows of a node's hardware: validation, inventory, BIOS, firmware and RAID.
+//! What Ironic knows of a node's hardware: validation, inventory, BIOS and firmware.
 
-use http::StatusCode;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::fields::NodeField as F;
 use serde_json::{Value, json};
 
 use super::{Call, Reply};
-use crate::refusal::{Refusable, Refusal, listed};
+use crate::refusal::{Refusable, Refusal};
 use crate::resource::timestamp;
 use crate::world::{Node, Reading, World, drivers};
-
-const RAID_LEVELS: [&str; 9] = ["JBOD", "0", "1", "2", "5", "6", "1+0", "5+0", "6+0"];
-
-const LOGICAL_DISK_KEYS: [&str; 10] = [
-    "raid_level",
-    "size_gb",
-    "volume_name",
-    "is_root_volume",
-    "share_physical_disks",
-    "disk_type",
-    "interface_type",
-    "number_of_physical_disks",
-    "controller",
-    "physical_disks",
-];
 
 pub fn validate(world: &mut World, call: &Call) -> Refusable<Reply> {
     let id = call.node(world)?;
@@ -109,41 +93,4 @@ pub fn firmware(world: &mut World, call: &Call) -> Refusable<Reply> {
         select(call, component)
     });
     Reply::ok(&json!({"firmware": components.collect::<Refusable<Value>>()?}))
-}
-
-pub fn set_raid(world: &mut World, call: &Call) -> Refusable<Reply> {
-    let (config, id, now) = (call.request.body()?, call.node(world)?, world.now());
-    let node = &mut world.nodes[id];
-    node.check_unlocked()?;
-    if !node.supports(F::RaidInterface) && *config != json!({}) {
-        let sentence = format!("Node {} does not support raid.", node.uuid);
-        return Err(Refusal::new(StatusCode::NOT_FOUND, sentence));
-    }
-    if !is_raid_config(config) {
-        return Err(Refusal::invalid(format!(
-            "A RAID configuration is {{}} or has logical_disks, each with a size_gb (or \"MAX\") \
-             and a raid_level ({}).",
-            listed(RAID_LEVELS)
-        )));
-    }
-    node.record.set(F::TargetRaidConfig, config.clone());
-    node.record.touch(now);
-    Ok(Reply::empty(StatusCode::NO_CONTENT))
-}
-
-fn is_raid_config(config: &Value) -> bool {
-    let is_disk = |disk: &Value| {
-        let known = |key: &String| LOGICAL_DISK_KEYS.contains(&key.as_str());
-        disk.as_object().is_some_and(|disk| disk.keys().all(known))
-            && (disk["size_gb"].is_u64() || disk["size_gb"] == "MAX")
-            && RAID_LEVELS.iter().any(|&level| disk["raid_level"] == level)
-    };
-    match (config.as_object().map(|keys| keys.len()), config["logical_disks"].as_array()) {
-        (Some(0), _) => true,
-        (Some(1), Some(disks)) => {
-            let roots = disks.iter().filter(|disk| disk["is_root_volume"] == true).count();
-            !disks.is_empty() && roots <= 1 && disks.iter().all(is_disk)
-        }
-        _ => false,
-    }
 }

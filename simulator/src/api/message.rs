@@ -61,7 +61,7 @@ impl Request {
     pub fn version(&self, max: Microversion) -> Refusable<Microversion> {
         let oldest = Microversion::OLDEST;
         match self.asked.as_deref().map(str::trim) {
-            None => Ok(oldest),
+            None | Some("") => Ok(oldest),
             Some(latest) if latest.eq_ignore_ascii_case("latest") => Ok(max),
             Some(asked) => asked.parse().ok().filter(|v| (oldest..=max).contains(v)).ok_or_else(|| {
                 let sentence = format!(

@@ -5,6 +5,7 @@ mod hardware;
 mod message;
 mod nodes;
 mod ports;
+mod raid;
 mod routes;
 mod states;
 
@@ -99,7 +100,8 @@ fn dispatch(world: &mut World, request: &Request) -> Refusable<Reply> {
         path = path.strip_suffix(".json").unwrap_or(path);
     }
     let found = routes::find(path)?;
-    let method = if request.method == Method::HEAD { &Method::GET } else { &request.method };
+    let probes_root = request.method == Method::HEAD && path.is_empty();
+    let method = if probes_root { &Method::GET } else { &request.method };
     let Some(route) = found.routes.iter().find(|route| route.method == method) else {
         let reply = Reply::from(Refusal::unrouted(StatusCode::METHOD_NOT_ALLOWED, ""));
         return Ok(reply.allowing(listed(found.routes.iter().map(|route| &route.method))));

@@ -5,7 +5,7 @@ use pyrite_api_spec::fields::{NodeField, PortField as F};
 use pyrite_api_spec::{Microversion, ProvisionState as State};
 
 use super::{Call, Reply};
-use crate::refusal::{Refusable, Refusal};
+use crate::refusal::{Refusable, Refusal, listed};
 use crate::resource::{Filter, Id, Listing, Record, Test};
 use crate::world::World;
 
@@ -17,6 +17,16 @@ const FILTERS: &[Filter<F>] = &[
         field: F::Description,
         test: Test::Contains,
     },
+];
+
+const LINK_KEYS: [&str; 7] = [
+    "port_id",
+    "switch_id",
+    "switch_info",
+    "hostname",
+    "network_type",
+    "vtep-logical-switch",
+    "vtep-physical-switch",
 ];
 
 pub fn list(world: &mut World, call: &Call) -> Refusable<Reply> {
@@ -56,6 +66,31 @@ fn check_references(world: &World, call: &Call, record: &Record<F>) -> Refusable
     named_node(world, call, record.text(F::NodeUuid).unwrap_or_default())
 }
 
+/// What the kinds in the table of fields cannot say.
+fn check_values(record: &Record<F>) -> Refusable {
+    if record.text(F::PhysicalNetwork) == Some("") {
+        return Err(Refusal::invalid("physical_network cannot be empty."));
+    }
+    let link = &record[F::LocalLinkConnection];
+    let entries = || link.as_object().into_iter().flatten();
+    let has = |key| link.get(key).is_some();
+    let known =
+        entries().all(|(key, value)| LINK_KEYS.contains(&key.as_str()) && value.is_string());
+    let peer = has("switch_id")
+        || has("hostname")
+        || (has("vtep-logical-switch") && has("vtep-physical-switch"));
+    let complete = entries().next().is_none()
+        || link["network_type"] == "unmanaged"
+        || (has("port_id") && peer);
+    if known && complete {
+        return Ok(());
+    }
+    Err(Refusal::invalid(format!(
+        "A managed local_link_connection needs port_id and what it leads to. Its strings are: {}.",
+        listed(LINK_KEYS)
+    )))
+}
+
 pub fn create(world: &mut World, call: &Call) -> Refusable<Reply> {
     let mut body = call.request.body()?.clone();
     if let Some(ident) = call.request.given("node_ident")
@@ -67,6 +102,7 @@ pub fn create(world: &mut World, call: &Call) -> Refusable<Reply> {
         fields.entry("node_uuid").or_insert(uuid.into());
     }
     let record = Record::described(&body, call.version())?;
+    check_values(&record)?;
     let id = world.add_port(check_references(world, call, &record)?, record)?;
     call.created(&world.ports[id])
 }
@@ -75,6 +111,7 @@ pub fn patch(world: &mut World, call: &Call) -> Refusable<Reply> {
     let id = find(world, call)?;
     let old = &world.ports[id].record;
     let new = old.patched(call.request.body()?, call.version())?;
+    check_values(&new)?;
     let node_id = check_references(world, call, &new)?;
     let node = &world.nodes[node_id];
     node.check_unlocked()?;

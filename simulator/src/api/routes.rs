@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use http::{Method, StatusCode};
 use pyrite_api_spec::Microversion;
 
-use super::{Call, Reply, discovery, hardware, nodes, ports, states};
+use super::{Call, Reply, discovery, hardware, nodes, ports, raid, states};
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::Param;
 use crate::world::World;
@@ -46,6 +46,11 @@ impl Route {
     }
 }
 
+/// What a client gets that has put an empty name into the path.
+fn lacks_ident(_: &mut World, call: &Call) -> Refusable<Reply> {
+    Err(Refusal::invalid(format!("Missing mandatory parameter: which of the {}.", call.path)))
+}
+
 fn served() -> Vec<Route> {
     use Microversion as V;
     const GET: Method = Method::GET;
@@ -65,6 +70,8 @@ fn served() -> Vec<Route> {
         route(GET, "drivers/{ident}/properties", discovery::driver_properties),
         route(GET, "nodes", nodes::list).list(),
         route(Method::POST, "nodes", nodes::create),
+        route(Method::PATCH, "nodes", lacks_ident),
+        route(Method::DELETE, "nodes", lacks_ident),
         route(GET, "nodes/detail", nodes::list).list(),
         route(GET, "nodes/{ident}", nodes::show).params(FIELDS),
         route(Method::PATCH, "nodes/{ident}", nodes::patch)
@@ -75,7 +82,7 @@ fn served() -> Vec<Route> {
         route(GET, "nodes/{ident}/states", states::show),
         route(PUT, "nodes/{ident}/states/provision", states::provision),
         route(PUT, "nodes/{ident}/states/power", states::power),
-        route(PUT, "nodes/{ident}/states/raid", hardware::set_raid).since(12, REFUSED),
+        route(PUT, "nodes/{ident}/states/raid", raid::set_target).since(12, REFUSED),
         route(GET, "nodes/{ident}/validate", hardware::validate),
         route(GET, "nodes/{ident}/inventory", hardware::inventory).since(81, ABSENT),
         route(GET, "nodes/{ident}/bios", hardware::bios)
@@ -89,6 +96,8 @@ fn served() -> Vec<Route> {
         route(GET, "nodes/{ident}/ports/detail", ports::list).list(),
         route(GET, "ports", ports::list).list(),
         route(Method::POST, "ports", ports::create),
+        route(Method::PATCH, "ports", lacks_ident),
+        route(Method::DELETE, "ports", lacks_ident),
         route(GET, "ports/detail", ports::list).list(),
         route(GET, "ports/{ident}", ports::show).params(FIELDS),
         route(Method::PATCH, "ports/{ident}", ports::patch),

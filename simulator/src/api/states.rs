@@ -199,7 +199,7 @@ fn check_config_drive(
     verb: Verb,
     drive: &Value,
 ) -> Result<(), &'static str> {
-    let base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=\r\n".contains(&byte);
+    let base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=\r\n\t ".contains(&byte);
     let well_formed = |(name, part): (&String, &Value)| match name.as_str() {
         "meta_data" | "network_data" => part.is_object(),
         "vendor_data" => part.is_object() && version >= Microversion::VENDOR_DATA,

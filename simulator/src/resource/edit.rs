@@ -74,6 +74,12 @@ fn destination<F: Field>(operation: &Value, version: Microversion) -> Refusable<
     let path = path.filter(|path| path.starts_with('/')).ok_or_else(|| {
         Refusal::invalid("An operation has an op (add, replace or remove), a path and a value.")
     })?;
+    let is_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
+    if !path.split('/').skip(1).all(|key| !key.is_empty() && key.chars().all(is_word)) {
+        return Err(Refusal::invalid(format!(
+            "Cannot patch {path}: keys are letters, digits, _ and -."
+        )));
+    }
     let mut segments = path.split('/').skip(1);
     let name = segments.next().unwrap_or_default();
     if segments.count() > MAX_PATH_DEPTH {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::body::Bytes;
-use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, delete, get, post};
@@ -82,6 +82,10 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
         let bytes = Bytes::from_request(request, state).await;
         let bytes = bytes.map_err(|error| Error::field("body", error.body_text()))?;
         let json = if bytes.trim_ascii().is_empty() { b"{}" } else { &bytes[..] };
+        // Serde would read a list as a struct's fields in order.
+        if !json.trim_ascii_start().starts_with(b"{") {
+            return Err(Error::field("body", "must be a JSON object"));
+        }
         let mut input = serde_json::Deserializer::from_slice(json);
         let value = serde_path_to_error::deserialize(&mut input).map_err(Error::at_path)?;
         input.end().map_err(|error| Error::field("body", error))?;
@@ -97,6 +101,17 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     async fn from_request_parts(head: &mut http::request::Parts, _: &S) -> Result<Self, Error> {
         let query = axum::extract::Query::try_from_uri(&head.uri);
         query.map(|query| Self(query.0)).map_err(|error| Error::Invalid(error.body_text()))
+    }
+}
+
+struct Path(String);
+
+impl<S: Send + Sync> FromRequestParts<S> for Path {
+    type Rejection = Error;
+
+    async fn from_request_parts(head: &mut http::request::Parts, state: &S) -> Result<Self, Error> {
+        let path = axum::extract::Path::from_request_parts(head, state).await;
+        path.map(|path| Self(path.0)).map_err(|error| Error::field("path", error.body_text()))
     }
 }
 
@@ -143,7 +158,7 @@ async fn rules(world: Hosted) -> Response {
     world.with(|world| ok(json!({"rules": world.rules.list().collect::<Vec<_>>()})))
 }
 
-async fn rule(world: Hosted, Path(key): Path<String>) -> Outcome {
+async fn rule(world: Hosted, Path(key): Path) -> Outcome {
     world.with(|world| world.rules.find(&key).map(ok))
 }
 
@@ -151,15 +166,15 @@ async fn add_rule(world: Hosted, Body(rule): Body<Rule>) -> Outcome {
     Ok(reply(StatusCode::CREATED, world.with(|world| world.add_rule(rule))?))
 }
 
-async fn remove_rule(world: Hosted, Path(key): Path<String>) -> Result<StatusCode, Error> {
+async fn remove_rule(world: Hosted, Path(key): Path) -> Result<StatusCode, Error> {
     world.with(|world| world.remove_rule(&key)).map(|()| StatusCode::NO_CONTENT)
 }
 
-async fn node(world: Hosted, Path(ident): Path<String>) -> Outcome {
+async fn node(world: Hosted, Path(ident): Path) -> Outcome {
     world.with(|world| world.node_record(&ident)).map(ok).ok_or_else(|| no_such_node(&ident))
 }
 
-async fn resume(world: Hosted, Path(ident): Path<String>) -> Outcome {
+async fn resume(world: Hosted, Path(ident): Path) -> Outcome {
     world.with(|world| {
         world.resume(&ident).map(|()| ok(world.node_record(&ident).unwrap_or_else(|| json!({}))))
     })
@@ -206,7 +221,7 @@ async fn servers(world: Hosted, Query(filter): Query<ServerFilter>) -> Response 
     })
 }
 
-async fn server(world: Hosted, Path(id): Path<String>) -> Outcome {
+async fn server(world: Hosted, Path(id): Path) -> Outcome {
     world.with(|world| world.server(&id).map(ok))
 }
 
@@ -214,11 +229,11 @@ async fn declare_server(world: Hosted, Body(spec): Body<ServerSpec>) -> Outcome 
     world.with(|world| Ok(reply(StatusCode::CREATED, world.declare_server(spec)?)))
 }
 
-async fn change_server(world: Hosted, Path(id): Path<String>, spec: Body<ServerSpec>) -> Outcome {
+async fn change_server(world: Hosted, Path(id): Path, spec: Body<ServerSpec>) -> Outcome {
     world.with(|world| world.change_server(&id, spec.0).map(ok))
 }
 
-async fn reset_server(world: Hosted, Path(id): Path<String>) -> Outcome {
+async fn reset_server(world: Hosted, Path(id): Path) -> Outcome {
     world.with(|world| world.reset_server(&id).map(ok))
 }
 

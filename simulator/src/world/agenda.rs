@@ -148,6 +148,11 @@ impl Agenda {
         self.timers.get(&owner).is_some_and(|timer| !timer.pauses.is_empty())
     }
 
+    /// Whether a deadline lies ahead, other than one of Ironic's periodic looks at a BMC.
+    pub fn has_work_in_progress(&self) -> bool {
+        self.heap.values().rev().any(|owner| !matches!(owner, Owner::PowerSync(_)))
+    }
+
     pub fn delays_a_request(&self) -> bool {
         self.timers.range(Owner::Request(0)..).any(|(_, timer)| timer.slot.is_some())
     }

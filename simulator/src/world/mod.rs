@@ -163,9 +163,10 @@ impl World {
         }
     }
 
-    /// Returns whether there was anything to advance to.
-    fn advance_to_next(&mut self) -> bool {
-        self.next_deadline().map(|deadline| self.advance_to(deadline)).is_some()
+    fn advance_to_next(&mut self) {
+        if let Some(deadline) = self.next_deadline() {
+            self.advance_to(deadline);
+        }
     }
 
     pub fn advance(&mut self, how: Advance) -> Result<(), Error> {
@@ -175,8 +176,12 @@ impl World {
         }
         match how {
             Advance::By(span) => self.advance_to(later(self.now(), span.0)),
-            Advance::Until(Until::Idle) => while self.advance_to_next() {},
-            Advance::Until(_) => drop(self.advance_to_next()),
+            Advance::Until(Until::Idle) => {
+                while self.agenda.has_work_in_progress() {
+                    self.advance_to_next();
+                }
+            }
+            Advance::Until(_) => self.advance_to_next(),
         }
         Ok(())
     }

@@ -27,6 +27,8 @@ pub struct Node {
     pub ports: BTreeSet<Id>,
     /// Which of the server's boots brought up the agent that Ironic talks to.
     pub agent: Option<u64>,
+    /// An agent that has only inspected has sent no heartbeat, so Ironic cannot call it yet.
+    pub awaits_heartbeat: bool,
     pub inventory: Option<Value>,
     pub bios: BTreeMap<String, Reading>,
     pub firmware: BTreeMap<String, Reading>,
@@ -48,8 +50,19 @@ pub fn power_state(power: Power) -> &'static str {
 impl Node {
     pub fn new(record: Record<F>, uuid: Uuid, server: ServerId) -> Self {
         let (ports, bios, firmware) = Default::default();
-        let (agent, inventory, work) = Default::default();
-        Self { record, uuid, server, ports, agent, inventory, bios, firmware, work }
+        let (agent, awaits_heartbeat, inventory, work) = Default::default();
+        Self {
+            record,
+            uuid,
+            server,
+            ports,
+            agent,
+            awaits_heartbeat,
+            inventory,
+            bios,
+            firmware,
+            work,
+        }
     }
 
     pub fn name(&self) -> Option<&str> {

@@ -52,6 +52,9 @@ impl RequestPattern {
         if path.is_some_and(|path| !path.starts_with(['/', '*'])) {
             return Err(Error::field("path", "must start with / or *, as in /v1/nodes*"));
         }
+        if path.is_some_and(|path| path.contains('?') && path.contains('=')) {
+            return Err(Error::field("path", "is matched without the query, so leave that out"));
+        }
         let verbs = Verb::VARIANTS.iter().map(<&str>::from);
         let targets = verbs.chain(PowerTarget::VARIANTS.iter().map(<&str>::from));
         if let Some(target) = target.filter(|&target| !targets.clone().any(|t| t == target)) {
@@ -229,6 +232,9 @@ impl World {
     fn check_rule(&self, rule: &Rule) -> Result<(), Error> {
         if let Some(step) = &rule.when.step {
             self.check_step("when.step", step)?;
+        }
+        if rule.when.node.as_deref() == Some("") {
+            return Err(Error::field("when.node", "is empty; give a name, a glob or a UUID"));
         }
         if rule.times == Some(0) {
             return Err(Error::field("times", "must be at least 1"));

@@ -197,15 +197,13 @@ impl Servers {
     }
 
     /// Forgets a server that only stood in while its node had no BMC address.
-    fn discard_if_placeholder(&mut self, id: ServerId) {
+    fn discard_if_placeholder(&mut self, id: ServerId, heir: ServerId) {
         let server = &self[id].shown;
         if server.bmc.address.is_none() && server.counters == Counters::default() {
-            let (name, node) = (server.id.clone(), server.node.clone());
+            let name = server.id.clone();
             self.by_name.remove(&name);
             self.machines.remove(&id);
-            if let Some(node) = node.filter(|node| self.by_node.get(node) == Some(&id)) {
-                self.by_node.remove(&node);
-            }
+            self.by_node.values_mut().filter(|known| **known == id).for_each(|known| *known = heir);
         }
     }
 }
@@ -325,7 +323,7 @@ impl World {
         if server != old {
             (self.nodes[id].server, self.nodes[id].agent) = (server, None);
             self.interrupt_write(old);
-            self.servers.discard_if_placeholder(old);
+            self.servers.discard_if_placeholder(old, server);
         }
         self.claim_server(id);
     }

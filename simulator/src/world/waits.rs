@@ -42,6 +42,9 @@ impl Watcher {
         if let Some(step) = &wait.step {
             world.check_step("step", step)?;
         }
+        if wait.node.as_deref() == Some("") {
+            return Err(Error::field("node", "is empty; give a name or a UUID"));
+        }
         let needs_record = wait.state.is_some() || wait.step.is_some() || wait.unlocked.is_some();
         let needs_node = needs_record || wait.power.is_some() || wait.gone.is_some();
         if wait.node.is_none() && (needs_node || (pattern.is_none() && rule.is_none())) {

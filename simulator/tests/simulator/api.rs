@@ -73,15 +73,15 @@ fn links_follow_the_host_or_the_public_url() {
 fn a_patch_adds_replaces_and_removes() {
     let lab = Lab::after(&[]);
     let patch = json!([
-        {"op": "add", "path": "/extra/a~1b", "value": [1]},
-        {"op": "add", "path": "/extra/a~1b/-", "value": 2},
+        {"op": "add", "path": "/extra/a-b", "value": [1]},
+        {"op": "add", "path": "/extra/a-b/-", "value": 2},
         {"op": "replace", "path": "/automated_clean", "value": "False"},
         {"op": "remove", "path": "/instance_info"},
         {"op": "replace", "path": "/driver", "value": "idrac"},
     ]);
     lab.call("PATCH", NODE, patch.clone()).refused(400, "idrac");
     let node = lab.call("PATCH", "/v1/nodes/a?reset_interfaces=true", patch).expect(200);
-    assert_has(&node, json!({"extra": {"a/b": [1, 2]}, "automated_clean": false}));
+    assert_has(&node, json!({"extra": {"a-b": [1, 2]}, "automated_clean": false}));
     assert_has(&node, json!({"instance_info": {}, "power_interface": "idrac-redfish"}));
 }
 

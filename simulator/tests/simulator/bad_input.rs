@@ -33,6 +33,21 @@ PUT /v1/nodes/a/states/provision | {"target": "provide", "configdrive": "x"} | 4
 PUT /v1/nodes/a/states/power | {"target": "power on", "timeout": 0} | 400 timeout
 PUT /v1/nodes/a/states/raid | {"logical_disks": [{}]} | 400 raid_level
 POST /v1/ports | {"node_ident": "a", "address": "x"} | 400 MAC
+PUT /v1/nodes/a/states/raid | {"logical_disks": [{"size_gb": 1, "raid_level": "1", "disk_type": "x"}]} | 400 hdd
+PUT /v1/nodes/a/states/raid | {"logical_disks": [{"size_gb": 1, "raid_level": "1", "physical_disks": []}]} | 400 controller
+PUT /v1/nodes/a/states/raid | {"logical_disks": [{"size_gb": 1, "raid_level": "1", "number_of_physical_disks": 0}]} | 400 positive
+POST /v1/ports | {"node_ident": "a", "address": "02:00:00:00:00:01", "physical_network": ""} | 400 physical_network
+POST /v1/ports | {"node_ident": "a", "address": "02:00:00:00:00:01", "local_link_connection": {"x": 1}} | 400 switch_id
+PATCH /v1/nodes/a | [{"op": "add", "path": "/extra/a.b", "value": 1}] | 400 letters
+PATCH /v1/nodes/a | [{"op": "add", "path": "/extra/", "value": 1}] | 400 letters
+DELETE /v1/nodes/ | | 400 Missing
+PATCH /v1/ports | [] | 400 Missing
+POST /admin/restart | [] | 400 object
+GET /admin/nodes/%ff | | 400 path
+GET /admin/wait?node= | | 400 empty
+POST /admin/rules | {"when": {"node": ""}, "then": {"pause": true}} | 400 when.node
+POST /admin/rules | {"when": {"path": "/v1/nodes?detail=true"}, "then": {"pause": true}} | 400 query
+POST /admin/clock/advance | {"by": "18446744073709551615s 1000000000ns"} | 400 100 years
 GET /v1/nodes?limit=0 | | 400 limit
 GET /v1/nodes?sort_key=extra | | 400 sort_key
 GET /v1/nodes?fields=colour | | 400 colour
@@ -90,6 +105,8 @@ fn config_files_are_read_as_people_save_them() {
     assert_eq!(clean.max_version.unwrap().minor(), 110);
     assert_eq!(parse_config("\u{feff}max_version: 1.110\r\nclock: 60x\r\n"), Ok(clean));
     assert_eq!(parse_config("# nothing yet\n"), Ok(Config::default()));
+    assert_eq!(parse_config("rules:\n# - none\nservers:\ndurations:\n"), Ok(Config::default()));
+    assert_eq!(parse_config("durations: {power: 1m 30s}"), parse_config("durations: {power: 90s}"));
 }
 
 #[test]
@@ -106,6 +123,35 @@ fn config_errors_name_the_field_and_the_choices() {
         assert!(fragments.iter().all(|part| error.contains(part)), "{error}");
         assert!(!error.contains("hunter2"));
     }
+}
+
+#[test]
+fn oddities_that_ironic_tolerates_or_refuses() {
+    let mut lab = Lab::after(&[]);
+    lab.call("PUT", "/v1/nodes/a/states/raid", Value::Null).expect(204);
+    lab.call("HEAD", "/v1/", Value::Null).expect(200);
+    lab.call("HEAD", "/v1/nodes", Value::Null).expect(405);
+    lab.version = "";
+    lab.get("/v1/nodes").expect(200);
+}
+
+#[test]
+fn the_journal_hides_secrets_wherever_a_body_puts_them() {
+    let lab = Lab::after(&[]);
+    for (path, value) in [
+        ("/driver_info/ipmi_kg_key", json!("hunter2")),
+        ("/driver_info/redfish_address", json!("admin:hunter2@bmc.test")),
+        ("/extra/headers", json!({"Authorization": "Bearer hunter2"})),
+        ("/extra/settings", json!([{"name": "AdminPassword", "value": "hunter2"}])),
+        ("/extra/kernel", json!("a=http://x.test/ b=http://u:hunter2@x.test/")),
+        ("/extra/url", json!("http://u:hunter2/hunter2@x.test/")),
+    ] {
+        lab.set(path, value).expect(200);
+    }
+    let harmless = "oci://x.test:5000/os:1@sha256:abc";
+    lab.set("/extra/image", json!(harmless)).expect(200);
+    let journal = lab.get("/admin/journal").body.to_string();
+    assert!(!journal.contains("hunter2") && journal.contains(harmless), "{journal}");
 }
 
 /// Whatever is done to it and in whatever order, a node comes to rest unlocked.

@@ -33,7 +33,8 @@ fn a_whole_life_with_fast_track() {
     assert_eq!(inventory["inventory"]["interfaces"][0]["mac_address"], "02:00:00:00:00:61");
     assert_eq!(lab.server().booted_from, Some(BootSource::Agent));
 
-    assert_sequence(&lab, "provide", "available", &format!("cleaning L, {ERASE}, available"));
+    let cleaning = format!("cleaning L, clean wait, cleaning L, {ERASE}, available");
+    assert_sequence(&lab, "provide", "available", &cleaning);
     assert_sequence(&lab, "active", "active", &format!("deploying L, deploying L deploy, {WRITE}"));
     let server = lab.server();
     assert_eq!(
@@ -47,6 +48,28 @@ fn a_whole_life_with_fast_track() {
     assert_has(&lab.node(), json!({"instance_info": {}, "deploy_interface": "autodetect"}));
     let server = lab.server();
     assert_eq!((server.image, server.power, server.counters.wipes), (None, Power::On, 2));
+}
+
+#[test]
+fn only_the_cleaning_after_an_inspection_waits_for_a_live_agent() {
+    let lab = Lab::after(&["manage", "inspect"]);
+    let rule = lab.hold("provide", json!({"state": "clean wait"}));
+    assert_eq!(lab.node()["clean_step"], json!({}));
+    assert_eq!(lab.server().counters, Counters { power_ons: 1, ..Counters::default() });
+    lab.delete(&rule).expect(204);
+    lab.idle();
+    lab.run("manage");
+    assert_sequence(&lab, "provide", "available", &format!("cleaning L, {ERASE}, available"));
+}
+
+#[test]
+fn a_packed_config_drive_reaches_the_server_as_it_was_sent() {
+    for drive in ["H4sI AAAA\n", "http://images.test/drive.gz"] {
+        let lab = Lab::after(&["manage", "provide"]);
+        lab.provision(json!({"target": "active", "configdrive": drive})).expect(202);
+        lab.idle();
+        assert_eq!(lab.server().config_drive, Some(json!(drive)));
+    }
 }
 
 #[test]

@@ -40,7 +40,10 @@ fn ironic_notices_a_pulled_plug_and_a_dead_bmc() {
     let lab = Lab::after(&["manage", "provide", "active"]);
     let change = |change: Value| {
         lab.call("PATCH", "/admin/servers/server-0", change).expect(200);
+        let before = lab.sim.now();
         lab.idle();
+        assert_eq!(lab.sim.now(), before, "power sync is periodic, and no work in progress");
+        lab.advance("3s");
         lab.node()
     };
     assert_eq!(change(json!({"power": "off"}))["power_state"], "power off");
@@ -68,4 +71,14 @@ fn starting_nodes_need_only_an_image() {
     lab.idle();
     let images = ["node-1", "node-2"].map(|name| lab.sim.server(name).unwrap().image);
     assert_eq!(images, [None, Some(IMAGE.to_owned())]);
+}
+
+#[test]
+fn an_old_name_leads_to_the_server_that_its_node_found_later() {
+    let lab = Lab::new("");
+    lab.call("POST", "/v1/nodes", json!({"name": "old", "driver": "ipmi"})).expect(201);
+    let rename = json!([{"op": "add", "path": "/name", "value": "a"}]);
+    lab.call("PATCH", "/v1/nodes/old", rename).expect(200);
+    lab.set("/driver_info/ipmi_address", json!("bmc.test")).expect(200);
+    assert_eq!(lab.sim.server("old"), Some(lab.server()));
 }

@@ -37,6 +37,7 @@ impl World {
         let node = &mut self.nodes[id];
         node.record[F::Properties]["cpu_arch"] = server.cpu_arch.into();
         node.inventory = Some(inventory);
+        node.awaits_heartbeat = in_band;
         Ok(())
     }
 }

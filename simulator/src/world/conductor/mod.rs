@@ -36,6 +36,8 @@ enum Op {
     Resume,
     /// Boot the agent, unless it is up.
     NeedAgent,
+    /// Wait for the first heartbeat of the agent that inspection left running.
+    NeedHeartbeat,
     AgentCallsIn,
     AutomatedClean,
     BeginStep(Box<Step>),
@@ -132,6 +134,11 @@ impl World {
             Op::NeedAgent => {
                 self.check_agent_image(id)?;
                 self.work(job).first(plans::boot_agent(Vec::new()));
+            }
+            Op::NeedHeartbeat => {
+                if std::mem::take(&mut self.nodes[id].awaits_heartbeat) && self.has_agent(id) {
+                    self.work(job).first(plans::await_heartbeat());
+                }
             }
             Op::AgentCallsIn => {
                 let machine = &self.servers[self.nodes[id].server];
@@ -241,6 +248,7 @@ impl World {
 
     fn begin_step(&mut self, job: Job, step: Step) {
         self.note(job.node, Event::Step { step: step.full_name() });
+        self.nodes[job.node].awaits_heartbeat = false;
         self.start_effect(job.node, &step);
         let plan = self.plan_step(job.node, &step);
         self.show_step(job.node, Some(&step));

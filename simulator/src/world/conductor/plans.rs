@@ -91,6 +91,10 @@ pub fn boot_agent(work: Vec<Op>) -> Vec<Op> {
     [reboot(BootSource::Agent), waiting([boot, work].concat())].concat()
 }
 
+pub fn await_heartbeat() -> Vec<Op> {
+    waiting(vec![Op::Spend(Spending::On(Phase::Heartbeat)), Op::AgentCallsIn])
+}
+
 /// What is left to do once the agent has lost its power.
 pub fn time_out() -> Vec<Op> {
     let reason = "timeout reached while waiting for the agent".to_owned();
@@ -178,15 +182,20 @@ impl World {
         if node.is_fake() || !wanted.unwrap_or(self.settings.automated_clean) {
             return vec![THINK];
         }
-        self.cleaning(node, vec![Step::new("deploy", "erase_devices_metadata", Some(10))], false)
+        let erase = Step::new("deploy", "erase_devices_metadata", Some(10));
+        [vec![THINK, Op::NeedHeartbeat], self.clean_with_agent(node, vec![erase])].concat()
     }
 
     fn cleaning(&self, node: &Node, steps: Vec<Step>, disable_ramdisk: bool) -> Vec<Op> {
         if disable_ramdisk || node.is_fake() {
             return [vec![THINK], self.run_steps(node, Flow::Clean, steps, false)].concat();
         }
+        [vec![THINK], self.clean_with_agent(node, steps)].concat()
+    }
+
+    fn clean_with_agent(&self, node: &Node, steps: Vec<Step>) -> Vec<Op> {
         let steps = self.run_steps(node, Flow::Clean, steps, true);
-        [vec![THINK, Op::NeedAgent], steps, self.dismiss_agent(node)].concat()
+        [vec![Op::NeedAgent], steps, self.dismiss_agent(node)].concat()
     }
 
     fn deployment(&self, node: &Node, asked: Vec<Step>) -> Vec<Op> {
