@@ -29,7 +29,7 @@ const SPOKEN: [Microversion; 5] = [
 ];
 const STATUS_FIELDS: &str = "uuid,name,provision_state,target_provision_state,\
     provision_updated_at,power_state,target_power_state,reservation,last_error,maintenance,fault,\
-    boot_interface";
+    maintenance_reason,boot_interface";
 const PORT_FIELDS: &str = "uuid,address,node_uuid,pxe_enabled";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// How often a listing starts over because its marker was deleted under it.

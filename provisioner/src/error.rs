@@ -21,13 +21,20 @@ pub enum Error {
 /// A proxy's error page can be long, and ends up in logs and statuses.
 const LONGEST_MESSAGE: usize = 1000;
 
+/// Refusals that go on to quote the data at fault, which came from a Secret.
+const QUOTING_SECRETS: [&str; 2] = ["Invalid network_data", "Invalid configdrive"];
+
 impl Error {
     pub(crate) fn from_reply(status: StatusCode, body: &[u8]) -> Self {
         let Ok(envelope) = serde_json::from_slice::<ErrorEnvelope>(body) else {
             // A 404 from a proxy in front of Ironic says nothing about any node.
             return Self::Unavailable(format!("HTTP {status}, without Ironic's error body"));
         };
-        let sentence: String = envelope.into_sentence().chars().take(LONGEST_MESSAGE).collect();
+        let sentence = envelope.into_sentence();
+        let sentence = match QUOTING_SECRETS.into_iter().find(|start| sentence.contains(start)) {
+            Some(start) => format!("{start}; the details are in Ironic's log"),
+            None => sentence.chars().take(LONGEST_MESSAGE).collect(),
+        };
         match status.as_u16() {
             404 => Self::NotFound(sentence),
             409 => Self::Busy(sentence),
@@ -49,6 +56,14 @@ pub(crate) fn found<T>(reply: Result<T, Error>) -> Result<Option<T>, Error> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_refusal_does_not_pass_on_the_data_that_it_quotes() {
+        let body =
+            br#"{"error_message": "Invalid network_data: 'hunter2' is not of type 'array'"}"#;
+        let message = Error::from_reply(StatusCode::BAD_REQUEST, body).to_string();
+        assert!(message.contains("network_data") && !message.contains("hunter2"), "{message}");
+    }
 
     #[test]
     fn only_ironic_itself_can_say_that_a_node_is_gone() {

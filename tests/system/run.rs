@@ -51,6 +51,14 @@ fn failure(steps: &[&str]) -> Value {
 }
 
 #[test]
+fn every_regression_scenario_passes() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/regressions")).unwrap();
+    let files: Vec<_> = folder.map(|file| file.unwrap().path().display().to_string()).collect();
+    let files: Vec<_> = files.iter().map(String::as_str).collect();
+    assert_eq!(reports(&files, 0).len(), files.len());
+}
+
+#[test]
 fn every_listed_scenario_passes_in_several_orders() {
     let list = run(&["--list"], 0);
     let passed = |line: &str| format!("ok      {}\n", line.split(' ').next().unwrap());

@@ -23,6 +23,10 @@ impl Draft<'_> {
             return Ok(());
         }
         if detach.is_some() || self.stored.operational_status == OperationalStatus::Detached {
+            if self.is_stable() {
+                // In `deleting` nothing would show any more that `force` must not interrupt.
+                self.remove_node()?;
+            }
             return self.enter(HostState::Deleting);
         }
         match self.state() {

@@ -2,13 +2,15 @@
 
 use jiff::SignedDuration;
 use pyrite_api_spec::Verb;
+use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::Next;
 use pyrite_provisioner::ops::{self, Interrupt};
 
 use super::annotations::{DETACHED, Detach};
 use super::draft::{Draft, Flow, Halt};
-use super::{Event, Step, Wake, conditions};
+use super::{Event, Step, Wake};
 use crate::crd::{HostState, OperationalStatus};
+use crate::meta;
 use crate::seam::Timer;
 
 const GARBLED: &str = "The value of the detached annotation is not understood, but the host counts \
@@ -22,13 +24,9 @@ impl Draft<'_> {
         self.annotation(DETACHED).map(Detach::parse)
     }
 
-    /// Says once that the annotation is garbled. The condition remembers that it was said.
     pub(super) fn report_garbled_detach(&mut self) {
         if self.detach_request().is_some_and(|detach| detach.garbled) {
-            if !conditions::note(&self.stored).contains(GARBLED) {
-                self.events.push(Event::warning("InvalidAnnotationValue", GARBLED));
-            }
-            self.notes.push(GARBLED.into());
+            self.note_bad_annotation(GARBLED.into());
         }
     }
 
@@ -58,7 +56,13 @@ impl Draft<'_> {
             // Otherwise the image would be deployed again when the host is attached.
             self.notice_finished_deployment(node)?;
         }
-        self.remove_node()?;
+        let (id, uid) = (&self.stored.provisioning.id, meta::uid(&self.seen.raw));
+        let is_ours =
+            |node: &Node| *id == node.status.uuid.to_string() || ops::host_uid(node) == Some(uid);
+        // Once the host is detached, another operator may make a node of that name.
+        if !was_detached || self.node_as_seen().is_some_and(is_ours) {
+            self.remove_node()?;
+        }
         self.standing = Some(OperationalStatus::Detached);
         if !was_detached {
             self.events.push(Event::new("Detached", "Ironic no longer manages the server"));
@@ -98,7 +102,7 @@ impl Draft<'_> {
         Err(Halt::Step(report.unwrap_or(Step::Ironic(call))))
     }
 
-    fn is_stable(&self) -> bool {
+    pub(super) fn is_stable(&self) -> bool {
         use HostState::{Available, ExternallyProvisioned, Provisioned, Ready};
         matches!(self.state(), Available | Ready | Provisioned | ExternallyProvisioned)
     }

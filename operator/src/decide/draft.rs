@@ -122,6 +122,19 @@ impl<'a> Draft<'a> {
         Ok(node)
     }
 
+    /// The node, if it is known without asking.
+    pub fn node_as_seen(&self) -> Option<&'a Node> {
+        self.seen.facts.node.as_ref()?.found.as_deref()
+    }
+
+    /// Says once that an annotation has no effect. The condition remembers that it was said.
+    pub fn note_bad_annotation(&mut self, sentence: String) {
+        if !conditions::note(&self.stored).contains(&sentence) {
+            self.events.push(Event::warning("InvalidAnnotationValue", &sentence));
+        }
+        self.notes.push(sentence);
+    }
+
     /// An object in the host's namespace, from the cache if it is there.
     pub fn object(&self, kind: Kind, name: &str) -> Flow<Option<&'a Value>> {
         let sighting = self.seen.facts.objects.get(&(kind, name.to_owned()));
@@ -217,7 +230,7 @@ impl<'a> Draft<'a> {
             HostState::Unmanaged => OperationalStatus::Discovered,
             _ => OperationalStatus::Ok,
         });
-        let node = self.seen.facts.node.as_ref().and_then(|sighting| sighting.found.as_deref());
+        let node = self.node_as_seen();
         let (now, generation) = (self.time(), self.host.metadata.generation);
         let note = self.redact(&self.notes.join(" "));
         conditions::update(&mut self.status, node.map(|node| &node.status), note, generation, &now);

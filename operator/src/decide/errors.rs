@@ -40,6 +40,15 @@ impl Draft<'_> {
     pub(super) fn follow(&mut self, next: Next, kind: ErrorType) -> Flow<()> {
         match next {
             Next::Done => Ok(()),
+            Next::Wait(Waiting::Fault(fault)) => {
+                let message = format!("Ironic cannot go on until the node's fault clears: {fault}");
+                // Failures are counted so that a BMC that is dead for good cannot hold a deletion.
+                if self.is_terminating() {
+                    self.fail(kind, &message)
+                } else {
+                    self.reject(kind, &message)
+                }
+            }
             Next::Wait(waiting) => self.wait_for_node(&waiting),
             Next::Call(call) => self.call(call, kind),
             Next::Failed { retry: Some(retry), .. } if self.may_retry(kind) => {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::annotations::{HARDWARE_DETAILS, STATUS};
 use super::draft::{Draft, Flow, Halt, edit};
-use super::{Event, Step, Wake};
+use super::{Event, Step, Wake, inventory};
 use crate::crd::{self, BareMetalHostStatus, HardwareData, HardwareDetails, HostState};
 use crate::meta::{self, HOST_FINALIZER};
 use crate::seam::Kind;
@@ -44,7 +44,12 @@ impl Draft<'_> {
 
     fn restore_status(&mut self, text: &str) -> Flow<()> {
         // Taken for a new host, a server that is in use would be rebooted and wiped.
-        let restored: BareMetalHostStatus = self.parse_annotation(STATUS, text)?;
+        let restored = parse_status(text).map_err(|why| {
+            let message =
+                format!("The host is left alone until {STATUS} is corrected or removed: {why}");
+            let event = Event::warning("InvalidAnnotationValue", message);
+            Halt::Step(self.memory.report_once(event).unwrap_or(Step::Rest(Wake::OnChange)))
+        })?;
         let twin = self.live_object(Kind::HARDWARE_DATA, &self.key().name)?;
         let hardware = twin.and_then(hardware_in).or(restored.hardware);
         let status = BareMetalHostStatus { hardware, last_updated: Some(self.time()), ..restored };
@@ -58,7 +63,13 @@ impl Draft<'_> {
         let annotated = self.annotation(HARDWARE_DETAILS);
         let twin = self.object(Kind::HARDWARE_DATA, &self.key().name)?;
         let offered = match (twin.filter(|_| open).and_then(hardware_in), annotated) {
-            (None, Some(text)) if open => Some(self.parse_annotation(HARDWARE_DETAILS, text)?),
+            (None, Some(text)) if open => match parse_hardware(text) {
+                Ok(hardware) => Some(hardware),
+                Err(why) => {
+                    self.note_bad_annotation(format!("{HARDWARE_DETAILS} is ignored: {why}."));
+                    return Ok(());
+                }
+            },
             (from_twin, _) => from_twin,
         };
         // Inspection stores its own result, together with its next state.
@@ -82,17 +93,39 @@ impl Draft<'_> {
             _ => Ok(()),
         }
     }
+}
 
-    /// The host is left alone until an annotation that does not parse is corrected or removed.
-    fn parse_annotation<T: DeserializeOwned>(&mut self, name: &str, text: &str) -> Flow<T> {
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    const LONGEST_REASON: usize = 200;
+    let mut json = serde_json::Deserializer::from_str(text);
+    serde_path_to_error::deserialize(&mut json)
+        .map_err(|error| error.to_string().chars().take(LONGEST_REASON).collect())
+}
+
+fn parse_status(text: &str) -> Result<BareMetalHostStatus, String> {
+    let status: BareMetalHostStatus = parse(text)?;
+    status.hardware.iter().try_for_each(check_storable)?;
+    // Unknown keys may come from a newer operator, but with no state they are a misspelt one.
+    let mut unknown = None;
+    if status.provisioning.state == HostState::None {
         let mut json = serde_json::Deserializer::from_str(text);
-        serde_path_to_error::deserialize(&mut json).map_err(|error| {
-            let message =
-                format!("The host is left alone until {name} is corrected or removed: {error}");
-            let event = Event::warning("InvalidAnnotationValue", self.redact(&message));
-            Halt::Step(self.memory.report_once(event).unwrap_or(Step::Rest(Wake::OnChange)))
-        })
+        let note = |path: serde_ignored::Path| unknown = Some(path.to_string());
+        drop(serde_ignored::deserialize::<_, _, BareMetalHostStatus>(&mut json, note));
     }
+    unknown.map_or(Ok(status), |key| {
+        Err(format!("it has no provisioning.state, and the unknown key {key}"))
+    })
+}
+
+fn parse_hardware(text: &str) -> Result<HardwareDetails, String> {
+    let hardware = parse(text)?;
+    check_storable(&hardware).map(|()| hardware)
+}
+
+/// Refuses what the API server would, because a refused write would stop the host.
+fn check_storable(hardware: &HardwareDetails) -> Result<(), String> {
+    let bad = hardware.nics.iter().position(|nic| !inventory::is_storable(nic));
+    bad.map_or(Ok(()), |index| Err(format!("nics[{index}] has a bad MAC address or VLAN ID")))
 }
 
 pub(super) fn hardware_in(twin: &Value) -> Option<HardwareDetails> {

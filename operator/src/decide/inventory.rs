@@ -8,6 +8,8 @@ use crate::crd::{
     Bios, Cpu, Disk, DiskType, Firmware, HardwareDetails, Lldp, Nic, SystemVendor, Vlan,
 };
 
+const VLAN_IDS: std::ops::RangeInclusive<i32> = 0..=4094;
+
 pub fn hardware_details(reply: &Value) -> HardwareDetails {
     let (inventory, plugins) = (&reply["inventory"], &reply["plugin_data"]);
     let (vendor, firmware) = (&inventory["system_vendor"], &inventory["system_vendor"]["firmware"]);
@@ -38,6 +40,16 @@ pub fn is_mac(text: &str) -> bool {
     text.len() == 17 && text.split(':').all(is_pair)
 }
 
+pub fn is_storable(nic: &Nic) -> bool {
+    let mut vlan_ids = nic.vlans.iter().map(|vlan| vlan.id).chain([nic.vlan_id]);
+    (nic.mac.is_empty() || starts_with_mac(&nic.mac)) && vlan_ids.all(|id| VLAN_IDS.contains(&id))
+}
+
+/// InfiniBand addresses are longer.
+fn starts_with_mac(text: &str) -> bool {
+    text.get(..17).is_some_and(is_mac)
+}
+
 fn cpu(cpu: &Value) -> Cpu {
     let frequency = &cpu["frequency"];
     let megahertz = frequency.as_f64().or_else(|| frequency.as_str()?.trim().parse().ok());
@@ -56,7 +68,7 @@ fn cpu(cpu: &Value) -> Cpu {
 fn nics(interface: &Value, plugins: &Value) -> Vec<Nic> {
     let name = text(&interface["name"]);
     let lldp = &plugins["parsed_lldp"][&name];
-    let vlan_id = |id: &Value| Some(number(id)).filter(|id| (0..=4094).contains(id)).unwrap_or(0);
+    let vlan_id = |id: &Value| Some(number(id)).filter(|id| VLAN_IDS.contains(id)).unwrap_or(0);
     let vlan = |vlan: &Value| Vlan { id: vlan_id(&vlan["id"]), name: text(&vlan["name"]) };
     let switch = Lldp {
         port_id: text(&lldp["switch_port_id"]),
@@ -66,7 +78,7 @@ fn nics(interface: &Value, plugins: &Value) -> Vec<Nic> {
     let nic = Nic {
         ip: String::new(),
         mac: Some(text(&interface["mac_address"]))
-            .filter(|mac| mac.get(..17).is_some_and(is_mac))
+            .filter(|mac| starts_with_mac(mac))
             .unwrap_or_default(),
         model: format!("{} {}", text(&interface["vendor"]), text(&interface["product"]))
             .trim()

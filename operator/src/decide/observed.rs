@@ -13,7 +13,7 @@ use uuid::Uuid;
 use super::{Event, Step};
 use crate::Settings;
 use crate::crd::{BareMetalHost, CredentialsStatus};
-use crate::seam::{Kind, Object};
+use crate::seam::{Key, Kind, Object};
 
 pub struct Observed {
     pub settings: Arc<Settings>,
@@ -32,6 +32,7 @@ pub enum Fact {
     /// The host's node, by stored ID and then by name.
     Node,
     Namesake,
+    Rival,
     MacOwner(String),
     Ports(Uuid),
     Inventory(Uuid),
@@ -47,6 +48,8 @@ pub struct Facts {
     pub node: Option<Sighting<Arc<Node>>>,
     /// A node with the host's bare name, as early releases of Metal3 made them.
     pub namesake: Option<Option<Node>>,
+    /// A registered host with the same boot MAC.
+    pub rival: Option<Option<Key>>,
     pub mac_owners: BTreeMap<String, Option<Node>>,
     pub ports: Option<Vec<Port>>,
     pub inventory: Option<Option<Value>>,

@@ -31,6 +31,10 @@ pub fn host_of_node(name: &str) -> Option<Key> {
     name.split_once('~').map(|(namespace, name)| Key::new(namespace, name))
 }
 
+fn label(node: &Node) -> String {
+    node.status.name.clone().unwrap_or_else(|| node.status.uuid.to_string())
+}
+
 impl<'a> Draft<'a> {
     pub(super) fn finish_registration(&mut self) -> Flow {
         let node = self.registered_node()?;
@@ -52,6 +56,7 @@ impl<'a> Draft<'a> {
                 return self.reject_with(ERROR, Event::new(reason, message), Wake::Soon);
             }
         };
+        self.refuse_a_second_host_for_one_server()?;
         let Some(node) = self.node()? else { return self.enroll(&wanted, credentials) };
         let uuid = node.status.uuid;
         if self.status.provisioning.id != uuid.to_string() {
@@ -71,7 +76,7 @@ impl<'a> Draft<'a> {
         match ops::configure(node, &wanted, login) {
             // Work in progress is followed by its own state; the settings can wait for its end.
             Next::Wait(Waiting::Activity(_)) => {}
-            Next::Call(call) => {
+            Next::Call(call @ Call::Patch(..)) => {
                 self.hold_back(ERROR)?;
                 self.memory.login_sent = sent;
                 return self.call(call, ERROR);
@@ -240,7 +245,9 @@ impl<'a> Draft<'a> {
         let mac = self.spec.boot_mac_address.to_ascii_lowercase();
         let existing = match namesake {
             None if !mac.is_empty() => match self.mac_owner(&mac)? {
-                Some(owner) if owner.status.name.is_some() => return self.reject_mac(&mac, owner),
+                Some(owner) if owner.status.name.is_some() => {
+                    return self.reject_mac(&mac, &label(owner));
+                }
                 unnamed => unnamed,
             },
             namesake => namesake,
@@ -280,8 +287,10 @@ impl<'a> Draft<'a> {
                     return self.follow(Next::Wait(Waiting::Lock), ERROR);
                 }
                 None => return self.call(Call::AddPort { node: uuid, mac, pxe }, ERROR),
-                Some(owner) if mac == boot_mac && owner.status.uuid != uuid => {
-                    return self.reject_mac(&mac, owner);
+                Some(owner)
+                    if mac == boot_mac && owner.status.uuid != uuid && !self.is_terminating() =>
+                {
+                    return self.reject_mac(&mac, &label(owner));
                 }
                 // Some servers all report the same address for the NIC that leads to their BMC.
                 Some(_) => {}
@@ -295,8 +304,20 @@ impl<'a> Draft<'a> {
         Ok(known(self.seen.facts.mac_owners.get(mac), || Fact::MacOwner(mac.into()))?.as_ref())
     }
 
-    fn reject_mac<T>(&mut self, mac: &str, owner: &Node) -> Flow<T> {
-        let owner = owner.status.name.clone().unwrap_or_else(|| owner.status.uuid.to_string());
+    /// Ironic's ports do not show a server whose host is detached, or whose node was lost.
+    fn refuse_a_second_host_for_one_server(&mut self) -> Flow<()> {
+        if self.state() != HostState::Registering || self.spec.externally_provisioned {
+            return Ok(());
+        }
+        match known(self.seen.facts.rival.as_ref(), || Fact::Rival)? {
+            Some(rival) => {
+                self.reject_mac(&self.spec.boot_mac_address.to_ascii_lowercase(), &node_name(rival))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn reject_mac<T>(&mut self, mac: &str, owner: &str) -> Flow<T> {
         let message = format!("spec.bootMACAddress: {mac} already belongs to the node {owner}");
         if self.is_terminating() {
             return self.give_up(HostState::Deleting, &message);

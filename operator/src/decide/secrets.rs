@@ -63,7 +63,7 @@ impl<'a> Draft<'a> {
 fn claim(secret: &Value, host: &Value, hold: Hold) -> Option<Value> {
     let (label, value) = SECRET_LABEL;
     let finalizer = meta::finalizer_of(Kind::SECRET);
-    let add_label = secret["metadata"]["labels"].get(label).is_none();
+    let add_label = secret["metadata"]["labels"][label] != value;
     let add_finalizer = hold >= Hold::Keep
         && !meta::is_terminating(secret)
         && !meta::has_finalizer(secret, finalizer);

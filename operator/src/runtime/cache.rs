@@ -8,11 +8,14 @@ use crate::meta;
 use crate::seam::{Key, Kind, Object, Selection, WatchEvent};
 
 type Id = (Kind, Key);
+/// The hosts that have each value.
+type Index<T> = BTreeMap<T, BTreeSet<Key>>;
 
 #[derive(Default)]
 pub struct Cache {
     objects: BTreeMap<Id, Object>,
-    dependents: BTreeMap<Id, BTreeSet<Key>>,
+    dependents: Index<Id>,
+    boot_macs: Index<String>,
 }
 
 /// An object that came, changed or went, and what it was before.
@@ -35,6 +38,11 @@ impl Cache {
 
     pub fn dependents(&self, kind: Kind, key: &Key) -> impl Iterator<Item = &Key> {
         self.dependents.get(&(kind, key.clone())).into_iter().flatten()
+    }
+
+    pub fn hosts_with_mac_of(&self, host: &Value) -> impl Iterator<Item = &Object> {
+        let hosts = boot_mac(host).into_iter().filter_map(|mac| self.boot_macs.get(&mac)).flatten();
+        hosts.filter_map(|host| self.get(Kind::HOST, host))
     }
 
     /// The hosts for whose sake this object carries a finalizer.
@@ -68,7 +76,16 @@ impl Cache {
                     .collect();
                 let mut changes: Vec<_> =
                     gone.into_iter().filter_map(|key| self.set(kind, key, None)).collect();
-                changes.extend(objects.into_iter().filter_map(|object| self.put(kind, object)));
+                for object in objects {
+                    // Even an older one counts: after etcd is restored, versions start lower.
+                    let key = Key::of(&object);
+                    if self
+                        .get(kind, &key)
+                        .is_none_or(|it| meta::version(it) != meta::version(&object))
+                    {
+                        changes.extend(self.set(kind, key, Some(object)));
+                    }
+                }
                 changes
             }
         }
@@ -99,28 +116,35 @@ impl Cache {
             None => Some(self.objects.remove(&id)?),
         };
         if kind == Kind::HOST {
-            self.index(&key, old.as_deref(), new.as_deref());
+            let versions = [old.as_deref(), new.as_deref()];
+            reindex(&mut self.dependents, &key, versions, meta::dependencies);
+            reindex(&mut self.boot_macs, &key, versions, boot_mac);
         }
         Some(Change { key, old })
     }
+}
 
-    fn index(&mut self, host: &Key, old: Option<&Value>, new: Option<&Value>) {
-        let [old, new] = [old, new].map(|host| host.map(meta::dependencies).unwrap_or_default());
-        if old == new {
-            return;
+fn boot_mac(host: &Value) -> Vec<String> {
+    host["spec"]["bootMACAddress"].as_str().map(str::to_ascii_lowercase).into_iter().collect()
+}
+
+fn reindex<T: Ord>(
+    index: &mut Index<T>,
+    host: &Key,
+    versions: [Option<&Value>; 2],
+    values: fn(&Value) -> Vec<T>,
+) {
+    let [old, new] = versions.map(|host| host.map(values).unwrap_or_default());
+    if old == new {
+        return;
+    }
+    for value in old {
+        if index.get_mut(&value).is_some_and(|hosts| hosts.remove(host) && hosts.is_empty()) {
+            index.remove(&value);
         }
-        for id in old {
-            if self
-                .dependents
-                .get_mut(&id)
-                .is_some_and(|hosts| hosts.remove(host) && hosts.is_empty())
-            {
-                self.dependents.remove(&id);
-            }
-        }
-        for id in new {
-            self.dependents.entry(id).or_default().insert(host.clone());
-        }
+    }
+    for value in new {
+        index.entry(value).or_default().insert(host.clone());
     }
 }
 
@@ -151,6 +175,14 @@ mod tests {
         assert!(cache.apply(&hosts, WatchEvent::Applied(host("first", 10))).is_empty());
         assert!(cache.apply(&hosts, WatchEvent::Deleted(host("first", 11))).is_empty());
         assert_eq!(cached_version(&cache), Some("12"));
+    }
+
+    #[test]
+    fn a_new_list_is_believed_even_if_its_versions_are_lower() {
+        let (mut cache, hosts) = (Cache::default(), Selection::all(Kind::HOST));
+        cache.apply(&hosts, WatchEvent::Applied(host("first", 90)));
+        assert_eq!(cache.apply(&hosts, WatchEvent::Listed(vec![host("first", 7)])).len(), 1);
+        assert_eq!(cached_version(&cache), Some("7"));
     }
 
     #[test]

@@ -120,6 +120,7 @@ impl State {
             self.queue.wake(target.clone());
         }
         let timer = self.queue.finish(target, outcome, began, now);
+
         if !self.queue.is_queued(target) && !host.is_some_and(|host| keeps_slot(&host)) {
             self.slots.release(key);
             self.hand_out_slots();
@@ -170,6 +171,17 @@ impl State {
     pub fn is_shared(&self, secret: &Key, host: &Key) -> bool {
         let mut holders = self.cache.holders(Kind::SECRET, secret);
         holders.any(|other| Key::of(other) != *host && state_of(other) != HostState::Deleting)
+    }
+
+    /// A host that is past registration with the same boot MAC as this one.
+    pub fn rival_of(&self, host: &Value) -> Option<Key> {
+        use HostState::{Deleting, Registering, Unmanaged};
+        let registered = |other: &&Object| {
+            !matches!(state_of(other), HostState::None | Unmanaged | Registering | Deleting)
+        };
+        let mut rivals =
+            self.cache.hosts_with_mac_of(host).filter(registered).map(|other| Key::of(other));
+        rivals.find(|other| *other != Key::of(host))
     }
 
     fn node_changed(&mut self, host: Option<Key>) {

@@ -19,6 +19,9 @@ pub use remove::{Interrupt, remove};
 
 use crate::Call;
 
+/// Our reason for maintenance.
+const REMOVING: &str = "pyrite is removing this node";
+
 /// What an operation needs next.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Next {
@@ -108,6 +111,15 @@ pub fn takes_capacity(status: &NodeStatus) -> bool {
     use Activity::{Cleaning, Deployment, Inspection, Teardown};
     matches!(Activity::of(status), Some(Inspection | Cleaning | Deployment | Teardown))
         && status.boot_interface.as_deref().is_none_or(crate::Bmc::is_network_boot)
+}
+
+/// Work stalls in maintenance. A late request can start some on a node that we were removing.
+fn let_finish(node: &Node, waiting: Waiting) -> Next {
+    let ours = node.status.maintenance_reason.as_deref() == Some(REMOVING);
+    match ours && node.status.reservation.is_none() {
+        true => Next::Call(Call::EndMaintenance(node.status.uuid)),
+        false => Next::Wait(waiting),
+    }
 }
 
 /// A locked node would only answer 409.

@@ -4,7 +4,7 @@ use pyrite_api_spec::wire::{Node, Properties};
 use pyrite_api_spec::{ProvisionState as State, Verb};
 use serde_json::{Value, json};
 
-use super::{Activity, Cleaning, Next, Waiting, failed, resting, start, when_unlocked};
+use super::{Activity, Cleaning, Next, Waiting, failed, let_finish, resting, start, when_unlocked};
 use crate::patch::Patch;
 use crate::{Bmc, Call, Credentials};
 
@@ -134,7 +134,7 @@ pub fn enroll(wanted: &Enrollment) -> Call {
 pub fn configure(node: &Node, wanted: &Enrollment, login: Login) -> Next {
     let state = match resting(node) {
         Ok(state) => state,
-        Err(waiting) => return Next::Wait(waiting),
+        Err(waiting) => return let_finish(node, waiting),
     };
     if node.driver != wanted.bmc.driver() {
         // A node that never reached its BMC holds nothing worth keeping.

@@ -3,11 +3,9 @@
 use pyrite_api_spec::wire::Node;
 use pyrite_api_spec::{Microversion, ProvisionState as State, Verb};
 
-use super::{Next, Waiting, abort, resting, when_unlocked};
+use super::{Next, REMOVING, Waiting, abort, let_finish, resting, when_unlocked};
 use crate::Call;
 use crate::deployment::forget_instance;
-
-const REASON: &str = "pyrite is removing this node";
 
 /// What may be done to work in progress.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,10 +25,10 @@ pub fn remove(node: &Node, interrupt: Interrupt) -> Next {
             return when_unlocked(node, forget_instance(node).unwrap_or(Call::Delete(uuid)));
         }
         Ok(_) if node.status.maintenance => return when_unlocked(node, Call::Delete(uuid)),
-        Ok(_) => return when_unlocked(node, Call::StartMaintenance(uuid, REASON)),
+        Ok(_) => return when_unlocked(node, Call::StartMaintenance(uuid, REMOVING)),
         Err(waiting) => waiting,
     };
-    let Interrupt::Force(version) = interrupt else { return Next::Wait(waiting) };
+    let Interrupt::Force(version) = interrupt else { return let_finish(node, waiting) };
     match node.status.provision_state {
         Some(State::DeployWait) if version < Microversion::ABORT_DEPLOYMENT => {
             when_unlocked(node, Call::Provision(uuid, Verb::Deleted.into()))

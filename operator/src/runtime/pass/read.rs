@@ -19,7 +19,7 @@ impl Pass<'_> {
     pub(super) async fn read(&mut self, fact: Fact) -> Progress {
         let (context, key) = (self.context, self.key);
         let ironic = &context.ironic;
-        self.confirmed &= matches!(fact, Fact::Slot | Fact::Shared(_));
+        self.confirmed &= matches!(fact, Fact::Slot | Fact::Shared(_) | Fact::Rival);
         let facts = &mut self.seen.facts;
         match fact {
             Fact::Node => {
@@ -31,6 +31,7 @@ impl Pass<'_> {
                 Err(Error::Refused(_)) => facts.namesake = Some(None),
                 reply => facts.namesake = Some(answer(reply)?),
             },
+            Fact::Rival => facts.rival = Some(context.state.lock().rival_of(&self.seen.raw)),
             Fact::MacOwner(mac) => {
                 let owner = match answer(ironic.port_with(&mac).await)? {
                     Some(port) => answer(ironic.node(port.node_uuid).await)?,

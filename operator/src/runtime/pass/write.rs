@@ -27,6 +27,15 @@ impl Pass<'_> {
             }
             Err(Failure::Conflict) => self.read_host().await,
             Err(Failure::NotFound) => rest(),
+            Err(failure @ Failure::Refused(_)) => {
+                // The status cannot say that it cannot be written.
+                let event =
+                    Event::warning("InvalidHost", format!("The host cannot be updated: {failure}"));
+                let mut memory = self.seen.memory.clone();
+                let events = memory.report_once(event.clone()).map(|_| event).into_iter().collect();
+                self.succeed(Success { memory, events });
+                retry(failure)
+            }
             Err(failure) => retry(failure),
         }
     }
