@@ -15,7 +15,9 @@ use jiff::Timestamp;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::Rule;
 
-use self::promises::{Breach, ending};
+pub use self::promises::terms;
+use self::promises::{Actor, Breach, ending};
+pub use self::requests::subject_of;
 pub use self::system::System;
 use self::system::later;
 use crate::actions::{Scope, actions};
@@ -148,7 +150,12 @@ impl Player {
         self.act(&Step::Watch(WatchAction::Expire)).map_err(|seen| self.failed(seen))?;
         self.system.disturbed();
         self.run(None, Some(later(deadline, TIME_AT_REST)))?;
-        rest.check(&self.system).map_err(|breach| self.breached(breach))
+        rest.check(&self.system).map_err(|breach| self.breached(breach))?;
+
+        let Some(errors) = ending::Errors::of(&self.system) else { return Ok(()) };
+        self.system.crash();
+        self.run(None, Some(later(self.system.now, TIME_AT_REST)))?;
+        errors.check_remain(&self.system).map_err(|breach| self.breached(breach))
     }
 
     /// Runs until `until` holds, which gives true, or else until `limit` or quiet.
@@ -166,7 +173,10 @@ impl Player {
                 }
             }
             if !more {
-                return Ok(false);
+                if limit.is_none() {
+                    self.system.monitor.went_quiet(&self.system.simulator);
+                }
+                return self.judge().map(|()| false);
             }
         }
         let seen = format!("the system is still busy after {MOST_EVENTS} events");
@@ -188,7 +198,7 @@ impl Player {
     fn act(&mut self, step: &Step) -> Result<(), String> {
         let system = &mut self.system;
         if step.is_fault() {
-            system.monitor.calm = false;
+            system.monitor.prompt = false;
         }
         match step {
             Step::Rule(rule) => {
@@ -215,7 +225,10 @@ impl Player {
                     .map_err(|error| error.to_string())?;
                 system.monitor.tampered(&change.host.key());
             }
-            Step::Request(request) => ask_ironic(system, request)?,
+            Step::Request(request) => {
+                ask_ironic(system, request)?;
+                system.review_world(Actor::Other);
+            }
             Step::Crash(_) => system.crash(),
             Step::Watch(WatchAction::Expire) => {
                 system.process.desk().watches.iter_mut().for_each(|(watch, _)| watch.expire())

@@ -146,7 +146,8 @@ impl System {
         (self.changed_at, self.disturbed_until) = (self.now, self.disturbed_until.max(self.now));
         self.journal_before = self.journal_read;
         self.review_cluster(Actor::Other);
-        self.review_world(Actor::Other);
+        // What a step releases in the simulator was asked for by the operator.
+        self.review_world(Actor::Operator);
     }
 
     pub fn note(&mut self, write: impl FnOnce(&mut Timeline)) {

@@ -44,7 +44,7 @@ fn check_host(system: &System, host: &Value) -> Result<(), Breach> {
     }
     let detach = detach_options(host);
     let ours_to_release = host["metadata"]["finalizers"].to_string().contains(FINALIZER);
-    let delayed = detach.as_ref().is_some_and(|options| options["deleteAction"] == "delay");
+    let delayed = detach.as_ref().is_some_and(|options| options["deleteaction"] == "delay");
     if is_terminating(host) && !(delayed && ours_to_release) {
         let stuck =
             || breach(P7, &key, format_args!("its deletion is stuck in state `{}`", state(host)));
@@ -58,7 +58,13 @@ fn check_host(system: &System, host: &Value) -> Result<(), Breach> {
                 format_args!("it is detached in state `{}`, but keeps its node", state(host)),
             )
         };
-        return if system.simulator.node(&name).is_some() { Err(stays()) } else { Ok(()) };
+        return if system.simulator.node(&name).is_some()
+            && !system.monitor.record(&key).is_some_and(|it| it.tampered)
+        {
+            Err(stays())
+        } else {
+            Ok(())
+        };
     }
     let server = system.simulator.server(&name);
     let mismatch = match status["errorMessage"].as_str().filter(|message| !message.is_empty()) {
@@ -73,22 +79,18 @@ fn check_host(system: &System, host: &Value) -> Result<(), Breach> {
 /// An unreadable status annotation keeps a host from being taken in, and an event says so.
 fn is_held_by_its_annotation(system: &System, host: &Value) -> bool {
     let annotations = &host["metadata"]["annotations"];
-    let pending = ["baremetalhost.metal3.io/status", "inspect.metal3.io/hardwaredetails"];
+
     let record = system.monitor.record(&Key::of(host));
-    pending.iter().any(|name| !annotations[name].is_null())
-        && record.is_some_and(|record| {
-            record.events.iter().any(|reason| reason == "InvalidAnnotationValue")
-        })
+    !annotations["baremetalhost.metal3.io/status"].is_null()
+        && record
+            .is_some_and(|record| record.events.iter().any(|reason| reason.starts_with("Invalid")))
 }
 
+/// Whether the error can have a cause. [`Errors`] then shows that it really has.
 fn has_cause(system: &System, host: &Value, message: &str) -> bool {
     let limit = u64::from(system.monitor.max_provisioning_retries);
     let at_limit = limit > 0 && host["status"]["provisioningFailCount"].as_u64() >= Some(limit);
-    let broken = system.monitor.record(&Key::of(host)).is_some_and(|record| record.tampered)
-        && system
-            .simulator
-            .node(&node_name(&Key::of(host)))
-            .is_some_and(|node| node.last_error.is_some() || node.maintenance);
+    let broken = system.monitor.record(&Key::of(host)).is_some_and(|record| record.tampered);
     // Input that cannot work is reported by the name of its field.
     at_limit || broken || message.starts_with("spec.")
 }
@@ -173,6 +175,29 @@ impl Rest {
             }
         }
         Ok(())
+    }
+}
+
+/// The hosts that rest with an error. If a restart of the operator cures one, its cause was gone.
+pub struct Errors(Vec<Key>);
+
+impl Errors {
+    pub fn of(system: &System) -> Option<Self> {
+        let failing = system
+            .cluster
+            .list(Kind::HOST)
+            .filter(|host| host["status"]["operationalStatus"] == "error");
+        let hosts: Vec<_> = failing.map(|host| Key::of(host)).collect();
+        (!hosts.is_empty()).then_some(Self(hosts))
+    }
+
+    pub fn check_remain(&self, system: &System) -> Result<(), Breach> {
+        match self.0.iter().find(|host| error_count(system, host) == 0) {
+            Some(host) => {
+                Err(breach(P7, host, "it kept an error until the operator was restarted"))
+            }
+            None => Ok(()),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The operator's promises, judged from the journal, the servers and the cluster's history.
 
 pub mod ending;
-mod terms;
+pub mod terms;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -50,9 +50,11 @@ pub struct Record {
     acting_on: Terms,
     /// The present deployment has been in `wait call-back`.
     has_waited: bool,
+    /// Ironic has accepted an abort of the present work.
+    interrupted: bool,
     /// The forced detach has fallen back to undeploying.
     fell_back: bool,
-    /// The scenario has changed the server or node behind the operator's back.
+    /// The scenario has changed the server or node behind the operator's back, or swapped them.
     tampered: bool,
     /// It reached `provisioned` through `provisioning`.
     deployed_by_operator: bool,
@@ -62,7 +64,9 @@ pub struct Record {
 pub struct Monitor {
     pub breach: Option<Breach>,
     /// Nothing has kept the operator from reacting in time.
-    pub calm: bool,
+    pub prompt: bool,
+    /// With shorter timing, a wait state can be over before any poll could see it.
+    waits_are_long: bool,
     can_abort_deployments: bool,
     provisioning_limit: usize,
     max_provisioning_retries: u32,
@@ -92,8 +96,8 @@ impl Monitor {
     pub fn new(ironic: &admin::Settings, operator: &Settings) -> Self {
         Self {
             breach: None,
-            // With shorter timing, a wait state can be over before any poll could see it.
-            calm: ironic.timing == Timing::Realistic && ironic.durations.is_empty(),
+            prompt: true,
+            waits_are_long: ironic.timing == Timing::Realistic && ironic.durations.is_empty(),
             can_abort_deployments: ironic.max_version >= Microversion::ABORT_DEPLOYMENT,
             provisioning_limit: operator.provisioning_limit.get(),
             max_provisioning_retries: operator.max_provisioning_retries,
@@ -130,7 +134,7 @@ impl Monitor {
                 }),
             );
         };
-        let can_abort = self.can_abort_deployments;
+        let (can_abort, prompt) = (self.can_abort_deployments, self.prompt);
         let record = self.record_mut(host);
         let (kind, terms) = (write.kind, terms.and(record.terms));
         record.writes += 1;
@@ -146,6 +150,10 @@ impl Monitor {
             (Is::Provide | Is::Active | Is::Deleted | Is::OtherVerb, _) if terms.deployed => {
                 sent(P3, "the host was provisioned and its image is unchanged")
             }
+            (
+                Is::Inspect | Is::Provide | Is::Active | Is::Deleted | Is::Abort | Is::Power,
+                Some(Detach::AtRest),
+            ) => sent(P1, "the host is detached"),
             (Is::Abort | Is::Deleted, Some(Detach::Patient)) => {
                 sent(P2, "the detach is not forced")
             }
@@ -160,7 +168,7 @@ impl Monitor {
                 sent(P2, "this Ironic cannot abort a deployment")
             }
             (Is::DeleteNode, Some(Detach::Patient))
-                if node().is_some_and(|it| it.maintenance && is_busy(it.state)) =>
+                if prompt && node().is_some_and(|it| it.maintenance && is_busy(it.state)) =>
             {
                 sent(P2, "the operation has not ended")
             }
@@ -198,11 +206,19 @@ impl Monitor {
                 .as_array()
                 .is_some_and(|all| all.iter().any(|it| it == FINALIZER))
         };
-        let Some(released) =
-            old.filter(|old| actor == Actor::Operator && holds(old) && !new.is_some_and(holds))
-        else {
-            return;
-        };
+        let released = old.filter(|old| holds(old) && !new.is_some_and(holds));
+        let [old_bmc, new_bmc] = [old, new].map(|host| host?["spec"]["bmc"]["address"].as_str());
+        let moved = old_bmc.zip(new_bmc).is_some_and(|(old, new)| old != new);
+        record.tampered |= moved || (released.is_some() && actor == Actor::Other);
+        let delayed = new.is_some_and(|host| host["status"]["operationalStatus"] == "delayed");
+        if delayed && !record.tampered && new_bmc.is_some_and(|it| it.contains("virtualmedia")) {
+            return self.note(Some(breach(
+                P6,
+                &change.key,
+                "it is delayed although it boots an ISO",
+            )));
+        }
+        let Some(released) = released.filter(|_| actor == Actor::Operator) else { return };
         let name = node_name(&change.key);
         let by_id =
             released["status"]["provisioning"]["ID"].as_str().and_then(|id| simulator.node(id));
@@ -226,11 +242,12 @@ impl Monitor {
             return;
         };
         self.hosts_of_nodes.entry(uuid).or_insert_with(|| host.clone());
-        let calm = self.calm;
+        let (prompt, calm) = (self.prompt, self.prompt && self.waits_are_long);
         let record = self.record_mut(&host);
         let found = match &entry.event {
             Event::Request(request) if request.applied => {
                 record.verbs.extend(accepted_verb(entry));
+                record.interrupted |= accepted_verb(entry) == Some(Verb::Abort);
                 record.tampered |= actor == Actor::Other;
                 if request.target.is_some() {
                     record.acting_on =
@@ -238,9 +255,7 @@ impl Monitor {
                 }
                 None
             }
-            Event::Server { event, .. }
-                if record.acting_on.detach == Some(Detach::AtRest) && !record.tampered =>
-            {
+            Event::Server { event, .. } if record.acting_on.detach == Some(Detach::AtRest) => {
                 Some(breach(
                     P1,
                     &host,
@@ -255,8 +270,10 @@ impl Monitor {
                 ))
             }
             Event::Transition { from, to } => {
-                record.has_waited =
-                    *to == State::DeployWait || (record.has_waited && *to != State::Available);
+                // Only a request that was held up can meet a deployment that has finished.
+                let over = *to == State::Available || (*to == State::Active && prompt);
+                record.has_waited = *to == State::DeployWait || (record.has_waited && !over);
+                record.interrupted &= !is_busy(*to) || is_busy(*from);
                 let starts = is_busy(*to) && !is_busy(*from) && actor != Actor::Other;
                 starts.then(|| self.check_limit(&host, uuid, simulator)).flatten()
             }
@@ -269,6 +286,22 @@ impl Monitor {
             _ => None,
         };
         self.note(found);
+    }
+
+    /// The system has gone quiet, so a forced detach has had every chance to abort.
+    pub fn went_quiet(&mut self, simulator: &Simulator) {
+        let forced = |(_, record): &(&Key, &Record)| {
+            record.terms.detach == Some(Detach::Forced)
+                && !record.terms.paused
+                && !record.interrupted
+        };
+        let waits = |node: NodeSummary| !node.locked && is_busy(node.state);
+        let mut hosts = self.records.iter().filter(forced).map(|(host, _)| host);
+        let stuck =
+            hosts.find(|host| self.prompt && simulator.node(&node_name(host)).is_some_and(waits));
+        self.note(
+            stuck.map(|host| breach(P2, host, "the detach is forced, but nothing was aborted")),
+        );
     }
 
     fn check_limit(&self, host: &Key, started: Uuid, simulator: &Simulator) -> Option<Breach> {

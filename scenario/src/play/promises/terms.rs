@@ -4,8 +4,8 @@
 
 use serde_json::Value;
 
-const DETACHED: &str = "baremetalhost.metal3.io/detached";
-const PAUSED: &str = "baremetalhost.metal3.io/paused";
+pub const DETACHED: &str = "baremetalhost.metal3.io/detached";
+pub const PAUSED: &str = "baremetalhost.metal3.io/paused";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Terms {
@@ -31,10 +31,10 @@ pub fn is_terminating(host: &Value) -> bool {
     !host["metadata"]["deletionTimestamp"].is_null()
 }
 
-/// The value of the detached annotation as JSON, or null if it is something else.
+/// The value of the detached annotation as JSON in lower case, or null if it is something else.
 pub fn detach_options(host: &Value) -> Option<Value> {
     let text = host["metadata"]["annotations"][DETACHED].as_str()?;
-    Some(serde_json::from_str(text).unwrap_or_default())
+    Some(serde_json::from_str(&text.to_ascii_lowercase()).unwrap_or_default())
 }
 
 /// The image's URL and the custom method, in a spec or in `status.provisioning`.
