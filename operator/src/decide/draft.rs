@@ -236,10 +236,16 @@ impl<'a> Draft<'a> {
         conditions::update(&mut self.status, node.map(|node| &node.status), note, generation, &now);
     }
 
+    /// The host to write. The draft is spent afterwards.
     pub fn host_with_status(&mut self) -> Value {
         self.status.last_updated = Some(self.time());
         let mut host = Value::clone(&self.seen.raw);
-        meta::apply_changes(&mut host["status"], &json!(self.stored), json!(self.status));
+        let mut old = BareMetalHostStatus::clone(&self.stored);
+        // The largest part by far, and it seldom changes.
+        if old.hardware == self.status.hardware {
+            (old.hardware, self.status.hardware) = (None, None);
+        }
+        meta::apply_changes(&mut host["status"], &json!(old), json!(self.status));
         host
     }
 }

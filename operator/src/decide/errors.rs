@@ -146,7 +146,7 @@ impl Draft<'_> {
         let password = self.password.as_deref().filter(|it| it.len() >= SHORTEST_HIDDEN_PASSWORD);
         let text =
             password.map_or_else(|| text.to_owned(), |password| text.replace(password, "***"));
-        text.chars().take(LONGEST_MESSAGE).collect()
+        text[..text.floor_char_boundary(LONGEST_MESSAGE)].to_owned()
     }
 
     fn set_error(&mut self, kind: ErrorType, event: Event) {

@@ -52,9 +52,7 @@ impl<'a> Draft<'a> {
         let (wanted, credentials) = match self.enrollment()? {
             Ok(found) => found,
             Err(_) if self.is_terminating() => return self.node_without_enrollment(),
-            Err((reason, BadInput(message))) => {
-                return self.reject_with(ERROR, Event::new(reason, message), Wake::Soon);
-            }
+            Err(event) => return self.reject_with(ERROR, event, Wake::Soon),
         };
         self.refuse_a_second_host_for_one_server()?;
         let Some(node) = self.node()? else { return self.enroll(&wanted, credentials) };
@@ -116,13 +114,11 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// The node's settings, and the Secret that they hold. An error comes with its event's reason.
-    fn enrollment(
-        &mut self,
-    ) -> Flow<Result<(Enrollment, CredentialsStatus), (&'static str, BadInput)>> {
-        let (login, credentials) =
-            checked!(self.credentials()?.map_err(|bad| ("BMCCredentialError", bad)));
-        let invalid = |bad| ("RegistrationError", bad);
+    /// The node's settings, and the Secret that they hold. An error is the event that reports it.
+    fn enrollment(&mut self) -> Flow<Result<(Enrollment, CredentialsStatus), Event>> {
+        let no_login = |BadInput(message)| Event::new("BMCCredentialError", message);
+        let invalid = |BadInput(message)| Event::of_error(ERROR, &message);
+        let (login, credentials) = checked!(self.credentials()?.map_err(no_login));
         let mut wanted = checked!(self.settings(login).map_err(invalid));
         wanted.network_data = match self.preprovisioning_network_data()? {
             Err(_) if self.is_terminating() => None,

@@ -13,7 +13,7 @@ use super::cache::{Cache, Change};
 use super::nodes::{Moment, Nodes};
 use super::queue::{Outcome, Queue, Target};
 use super::slots::Slots;
-use crate::crd::{HostState, OperationalStatus};
+use crate::crd::{BareMetalHost, HostState, OperationalStatus};
 use crate::decide::{Memory, is_working_state};
 use crate::seam::{Key, Kind, Object, Selection, Timer, WatchEvent};
 use crate::{Settings, meta};
@@ -31,6 +31,8 @@ pub struct State {
 pub struct Notes {
     /// The host as that pass last saw it.
     pub host: Object,
+    /// Kept because most passes find the host unchanged, and parsing is much of their cost.
+    pub parsed: Result<BareMetalHost, String>,
     pub memory: Memory,
 }
 

@@ -40,8 +40,8 @@ pub async fn reconcile(context: &Context, key: &Key) -> Outcome {
         return leftovers::remove_orphan(context, key).await;
     };
     let outcome = pass.run().await;
-    let Observed { raw: host, memory, .. } = pass.seen;
-    context.state.lock().notes.insert(key.clone(), Notes { host, memory });
+    let Observed { raw: host, host: parsed, memory, .. } = pass.seen;
+    context.state.lock().notes.insert(key.clone(), Notes { host, parsed, memory });
     outcome
 }
 
@@ -64,12 +64,18 @@ impl<'a> Pass<'a> {
             }
         }
         drop(state);
+        let (host, memory) = match notes {
+            Some(notes) if meta::version(&notes.host) == meta::version(&raw) => {
+                (notes.parsed, notes.memory)
+            }
+            notes => (parse(&raw), notes.map(|notes| notes.memory).unwrap_or_default()),
+        };
         let seen = Observed {
             settings: Arc::clone(&context.settings),
             now: context.clock.now(),
             ironic_version: context.ironic.version(),
-            host: parse(&raw),
-            memory: notes.map(|notes| notes.memory).unwrap_or_default(),
+            host,
+            memory,
             raw,
             facts,
         };
@@ -125,7 +131,7 @@ impl<'a> Pass<'a> {
             return rest();
         }
         self.confirmed = true;
-        if meta::version(&raw) != meta::version(&self.seen.raw) || raw != self.seen.raw {
+        if meta::version(&raw) != meta::version(&self.seen.raw) {
             self.seen.host = parse(&raw);
             self.seen.raw = raw;
         }
