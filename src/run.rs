@@ -1,12 +1,15 @@
 //! `pyrite run`
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use pyrite_scenario::{Report, Scenario, json_schema, junit, library, play};
+use futures::FutureExt;
+use pyrite_api_spec::admin::Span;
+use pyrite_scenario::{
+    LiveOptions, Report, Scenario, json_schema, junit, library, play, play_live,
+};
 
-use crate::{Failure, print};
+use crate::{Failure, print, serve, stop_signal};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).args(["scenarios", "all", "list", "schema"]))]
@@ -42,8 +45,8 @@ pub struct Args {
     #[arg(long, requires = "cluster")]
     namespace: Option<String>,
     /// How long each wait may take on a cluster
-    #[arg(long, default_value = "5m", value_parser = humantime::parse_duration, requires = "cluster")]
-    timeout: Duration,
+    #[arg(long, default_value = "5m", requires = "cluster")]
+    timeout: Span,
     /// Leave out the checks that are marked pyrite_only
     #[arg(long, requires = "cluster")]
     skip_pyrite_only: bool,
@@ -62,8 +65,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         write_junit(path, &[]).map_err(Failure::Usage)?;
     }
     let mut reports = Vec::new();
-    for scenario in &scenarios {
-        args.show(play(scenario), &mut reports)?;
+    match &args.sim {
+        Some(sim) => serve(args.play_on_cluster(sim, &scenarios, &mut reports))?,
+        None => scenarios.iter().try_for_each(|it| args.show(play(it), &mut reports))?,
     }
     args.conclude(&reports)
 }
@@ -80,6 +84,31 @@ impl Args {
             None => scenario,
         };
         Ok(scenarios.into_iter().map(reseeded).collect())
+    }
+
+    /// A signal fails the scenario that is running, which cleans up, and no other is started.
+    async fn play_on_cluster(
+        &self,
+        sim: &str,
+        scenarios: &[Scenario],
+        reports: &mut Vec<Report>,
+    ) -> Result<(), Failure> {
+        let options = LiveOptions {
+            sim: sim.into(),
+            namespace: self.namespace.clone(),
+            timeout: self.timeout.0,
+            skip_pyrite_only: self.skip_pyrite_only,
+        };
+        let stop = stop_signal()?.shared();
+        for scenario in scenarios {
+            let report = play_live(scenario, &options, stop.clone()).await;
+            self.show(report.map_err(|error| Failure::Usage(error.into()))?, reports)?;
+            if stop.clone().now_or_never().is_some() {
+                self.conclude(reports)?;
+                return Err(Failure::Run(anyhow!("interrupted")));
+            }
+        }
+        Ok(())
     }
 
     fn show(&self, report: Report, reports: &mut Vec<Report>) -> Result<(), Failure> {

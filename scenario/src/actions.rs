@@ -8,7 +8,7 @@ use pyrite_operator::seam::{Key, Kind};
 use serde_json::{Value, json};
 
 use crate::file::{DEFAULT_NAMESPACE, HostName, ObjectName, Patch, Step};
-use crate::manifests::{Hardware, secret_and_host};
+use crate::manifests::secret_and_host;
 
 /// Its objects have keys with an empty namespace.
 pub const NAMESPACE: Kind = Kind { name: "Namespace", api_version: "v1", plural: "namespaces" };
@@ -74,20 +74,19 @@ pub fn replacement(mut manifest: Value, current: &Value) -> Value {
 #[derive(Clone, Debug)]
 pub struct Scope {
     namespace: String,
-    run: u32,
     hardware: BTreeMap<HostName, u16>,
 }
 
 impl Default for Scope {
     fn default() -> Self {
-        Self::new(DEFAULT_NAMESPACE.into(), 0)
+        Self::new(DEFAULT_NAMESPACE.into())
     }
 }
 
 impl Scope {
-    /// `namespace` stands in for `default`, and `run` sets the hardware apart from other runs'.
-    pub fn new(namespace: String, run: u32) -> Self {
-        Self { namespace, run, hardware: BTreeMap::new() }
+    /// `namespace` stands in for `default`.
+    pub fn new(namespace: String) -> Self {
+        Self { namespace, hardware: BTreeMap::new() }
     }
 
     /// The namespace that stands in for one that a scenario names.
@@ -104,6 +103,16 @@ impl Scope {
         Key::new(self.namespace(&namespace), name)
     }
 
+    /// What a scenario calls the host at `key`, which [`Scope::host`] has given.
+    pub fn name_of(&self, key: &Key) -> HostName {
+        let namespace = match key.namespace.strip_prefix(&self.namespace) {
+            Some("") => DEFAULT_NAMESPACE,
+            Some(rest) if self.namespace != DEFAULT_NAMESPACE => rest.trim_start_matches('-'),
+            _ => &key.namespace,
+        };
+        HostName::of(&Key::new(namespace, &key.name))
+    }
+
     fn key(&self, kind: Kind, namespace: Option<&str>, name: &str) -> Key {
         match kind {
             NAMESPACE => Key::new("", self.namespace(name)),
@@ -111,10 +120,10 @@ impl Scope {
         }
     }
 
-    fn hardware(&mut self, host: &HostName) -> Result<Hardware, String> {
+    /// A host that is made again gets the same hardware.
+    fn hardware(&mut self, host: &HostName) -> Result<u16, String> {
         let next = self.hardware.len().try_into().map_err(|_| "there are too many hosts")?;
-        let index = *self.hardware.entry(HostName::of(&host.key())).or_insert(next);
-        Ok(Hardware { run: self.run, index })
+        Ok(*self.hardware.entry(HostName::of(&host.key())).or_insert(next))
     }
 
     /// Fills in the header of a manifest, and moves it into this scope.

@@ -5,31 +5,21 @@ use serde_json::{Value, json};
 
 use crate::file::NewHost;
 
-/// Tells one host's hardware from all others. A host that is made again gets the same hardware.
-#[derive(Clone, Copy)]
-pub struct Hardware {
-    /// Differs between runs that share a simulator.
-    pub run: u32,
-    /// Counts the hosts of a run, by name.
-    pub index: u16,
-}
-
 pub fn sample_image(release: u32) -> Value {
     let url = |extension| format!("http://images.test/os-{release}.{extension}");
     json!({"url": url("qcow2"), "checksum": url("sha256")})
 }
 
-/// The Secret, then the host, at `key`.
-pub fn secret_and_host(step: &NewHost, key: &Key, hardware: Hardware) -> (Value, Value) {
-    let Hardware { run, index } = hardware;
-    let ([_, a, b, c], [d, e]) = (run.to_be_bytes(), index.to_be_bytes());
+/// The Secret, then the host, at `key`. `index` tells its hardware from that of other hosts.
+pub fn secret_and_host(step: &NewHost, key: &Key, index: u16) -> (Value, Value) {
+    let [high, low] = index.to_be_bytes();
     let scheme = if step.virtual_media { "redfish-virtualmedia" } else { "redfish" };
     let secret_name = format!("{}-bmc", key.name);
     let mut spec = json!({
         "online": true,
-        "bootMACAddress": format!("02:{a:02x}:{b:02x}:{c:02x}:{d:02x}:{e:02x}"),
+        "bootMACAddress": format!("02:00:00:00:{high:02x}:{low:02x}"),
         "bmc": {
-            "address": format!("{scheme}://bmc-{run:x}.test/redfish/v1/Systems/{index}"),
+            "address": format!("{scheme}://bmc-0.test/redfish/v1/Systems/{index}"),
             "credentialsName": secret_name,
         },
     });

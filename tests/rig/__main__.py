@@ -8,13 +8,13 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from rig.parts import CARGO_TEST, PARTS, REAL_IRONIC_TESTS, Part, system_tests
+from rig.parts import CARGO_TEST, PARTS, SET_APART, SKIP_SET_APART, Part, system_tests
 from rig.processes import RigError, Services, run, run_main
 
 
 def chosen_parts() -> dict[str, Part]:
     rows = [
-        f"  {name:12} {part.summary}{' (--full)' if part.only_in_full else ''}"
+        f"  {name:13} {part.summary}{' (--full)' if part.only_in_full else ''}"
         for name, part in PARTS.items()
     ]
     parser = argparse.ArgumentParser(
@@ -39,9 +39,10 @@ def chosen_parts() -> dict[str, Part]:
 
 
 def matching(text: str) -> Part:
-    if text.startswith(REAL_IRONIC_TESTS):
-        return replace(PARTS["real-ironic"], run=lambda found: run(system_tests(text), found))
-    skip = ["--skip", REAL_IRONIC_TESTS]
+    for prefix, part in SET_APART.items():
+        if text.startswith(prefix):
+            return replace(PARTS[part], run=lambda found: run(system_tests(text), found))
+    skip = SKIP_SET_APART
     return replace(PARTS["workspace"], run=lambda found: run([*system_tests(text), *skip], found))
 
 

@@ -14,6 +14,10 @@ from rig.processes import RigError, Services, Variables, run, spawned
 # Every part uses the same packages and features, so that nothing is built twice.
 CARGO_TEST = ["cargo", "test", "--locked", "--workspace", "--features", "components"]
 REAL_IRONIC_TESTS = "real_ironic::"
+WHOLE_CLUSTER_TESTS = "whole_cluster::"
+# The tests that cannot share the components of `workspace`, each with its part.
+SET_APART = {REAL_IRONIC_TESTS: "real-ironic", WHOLE_CLUSTER_TESTS: "whole-cluster"}
+SKIP_SET_APART = [word for tests in SET_APART for word in ("--skip", tests)]
 RACE_TESTS = ("detach_then_delete::", "forced_detach::", "deletion::")
 ROUNDS = 20
 # A load process ends by itself after this long, even if the rig is killed outright.
@@ -45,11 +49,15 @@ def system_tests(*filters: str) -> list[str]:
 
 
 def workspace(variables: Variables) -> None:
-    run([*CARGO_TEST, "--no-fail-fast", "--", "--skip", REAL_IRONIC_TESTS], variables)
+    run([*CARGO_TEST, "--no-fail-fast", "--", *SKIP_SET_APART], variables)
 
 
 def real_ironic(variables: Variables) -> None:
     run(system_tests(REAL_IRONIC_TESTS), variables)
+
+
+def whole_cluster(variables: Variables) -> None:
+    run(system_tests(WHOLE_CLUSTER_TESTS), variables)
 
 
 def under_load(variables: Variables) -> None:
@@ -70,8 +78,9 @@ def speed(variables: Variables) -> None:
 
 
 PARTS = {
-    "workspace": Part("every test but those of the next part", workspace, [curl, kube.start]),
+    "workspace": Part("every test but those of the next two", workspace, [curl, kube.start]),
     "real-ironic": Part("the operator on real Ironic", real_ironic, [kube.start, ironic.start]),
+    "whole-cluster": Part("the library through `run --cluster`", whole_cluster, [kube.start]),
     "under-load": Part(
         f"the detach and deletion stories, {ROUNDS} times with every core busy",
         under_load,

@@ -12,6 +12,8 @@ mod annotations;
 #[cfg(feature = "components")]
 mod bad_input;
 #[cfg(feature = "components")]
+mod cluster_runs;
+#[cfg(feature = "components")]
 mod credentials;
 #[cfg(feature = "components")]
 mod deletion;
@@ -27,3 +29,5 @@ mod lifecycle;
 mod real_ironic;
 #[cfg(feature = "components")]
 mod support;
+#[cfg(feature = "components")]
+mod whole_cluster;

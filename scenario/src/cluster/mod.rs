@@ -5,6 +5,8 @@
 //! runs against it and against a real API server.
 
 mod admission;
+#[cfg(test)]
+mod conformance;
 mod garbage;
 mod schema;
 mod watch;
@@ -168,7 +170,7 @@ impl Embedded {
     }
 
     fn patch(&mut self, kind: Kind, key: &Key, patch: &Value) -> Result<(), Failure> {
-        let to_status = patch.get("status").is_some() && Rules::of(kind)?.has_status;
+        let to_status = patch.get("status").is_some() && has_status_subresource(kind);
         let parts: &[Part] = if to_status { &[Part::Main, Part::Status] } else { &[Part::Main] };
         for &part in parts {
             let mut object = Arc::unwrap_or_clone(self.existing(kind, key)?);
@@ -230,6 +232,10 @@ impl Embedded {
         self.look_for_garbage(&change);
         self.history.push(change);
     }
+}
+
+pub fn has_status_subresource(kind: Kind) -> bool {
+    Rules::of(kind).is_ok_and(|rules| rules.has_status)
 }
 
 /// The resourceVersion that the change at this place in the history gives its object.

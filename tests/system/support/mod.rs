@@ -1,5 +1,6 @@
 //! What the stories are written with. Nothing here sleeps: every wait ends on a condition.
 
+mod cluster_run;
 mod host;
 mod namespace;
 mod object;
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+pub use self::cluster_run::ClusterRun;
 pub use self::host::{DETACHED, Host};
 pub use self::namespace::Namespace;
 pub use self::object::{HARDWARE_DATA, Object, contains};
@@ -38,13 +40,18 @@ impl Lab {
 
     pub async fn with(simulator_flags: &[&str]) -> Self {
         let namespace = Namespace::create().await;
+        Self::watching(&namespace.name.clone(), namespace, simulator_flags).await
+    }
+
+    /// The operator watches the namespace `watched`, or all of them if that is empty.
+    pub async fn watching(watched: &str, namespace: Namespace, simulator_flags: &[&str]) -> Self {
         let simulator = Simulator::start(simulator_flags).await;
         let ramdisk = [
             ("DEPLOY_KERNEL_URL", "http://images.test/agent.kernel"),
             ("DEPLOY_RAMDISK_URL", "http://images.test/agent.initramfs"),
             ("DEPLOY_ISO_URL", "http://images.test/agent.iso"),
         ];
-        let operator = Operator::start(&namespace.name, &simulator.url, &ramdisk);
+        let operator = Operator::start(watched, &simulator.url, &ramdisk);
         Self { operator, simulator, namespace }
     }
 

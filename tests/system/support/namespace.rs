@@ -9,7 +9,7 @@ use kube::{Client, ResourceExt};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use super::object::{CRD, HOST, Kind, NAMESPACE, SECRET};
+use super::object::{CONFIG_MAP, CRD, EVENT, HARDWARE_DATA, HOST, Kind, NAMESPACE, SECRET};
 use super::process::pyrite;
 use super::{Host, Object, PATIENCE, component, contains};
 
@@ -39,6 +39,17 @@ impl Namespace {
     pub async fn delete(&self) {
         let api = Api::all_with(self.client.clone(), &NAMESPACE.resource());
         Object { name: self.name.clone(), api }.delete().await;
+    }
+
+    /// The names of all namespaces.
+    pub async fn siblings(&self) -> Vec<String> {
+        names(Api::all_with(self.client.clone(), &NAMESPACE.resource())).await
+    }
+
+    /// The names of all that a host or a scenario can put here.
+    pub async fn contents(&self) -> Vec<String> {
+        let kinds = [HOST, HARDWARE_DATA, SECRET, CONFIG_MAP, EVENT];
+        futures::future::join_all(kinds.iter().map(|kind| names(self.api(kind)))).await.concat()
     }
 
     fn api(&self, kind: &Kind) -> Api<DynamicObject> {
@@ -96,6 +107,10 @@ impl Namespace {
         let seen: Vec<_> = self.events().await.iter().map(brief).collect();
         panic!("no event has {part}; there are:\n{}", seen.join("\n"));
     }
+}
+
+async fn names(api: Api<DynamicObject>) -> Vec<String> {
+    api.list(&Default::default()).await.unwrap().iter().map(ResourceExt::name_any).collect()
 }
 
 /// Installs what `pyrite crds` prints, refusing any field that Kubernetes does not know.

@@ -11,8 +11,10 @@ use super::{PATIENCE, text};
 /// Group, version, kind and plural.
 pub struct Kind(&'static str, &'static str, &'static str, &'static str);
 
+pub const CONFIG_MAP: Kind = Kind("", "v1", "ConfigMap", "configmaps");
 pub const CRD: Kind =
     Kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions");
+pub const EVENT: Kind = Kind("", "v1", "Event", "events");
 pub const HARDWARE_DATA: Kind = Kind("metal3.io", "v1alpha1", "HardwareData", "hardwaredata");
 pub const HOST: Kind = Kind("metal3.io", "v1alpha1", "BareMetalHost", "baremetalhosts");
 pub const NAMESPACE: Kind = Kind("", "v1", "Namespace", "namespaces");

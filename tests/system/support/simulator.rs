@@ -47,6 +47,20 @@ impl Simulator {
         answer(self.request(Method::GET, route)).await
     }
 
+    /// Sends a request below `/v1`, as another client would.
+    pub async fn ironic(&self, method: Method, route: &str, body: Option<Value>) -> Value {
+        let request = self.http.request(method, format!("{}/v1/{route}", self.url));
+        let request = request.header("x-openstack-ironic-api-version", "latest");
+        answer(if let Some(body) = body { request.json(&body) } else { request }).await
+    }
+
+    /// All that a client can leave behind, but for servers and the journal.
+    pub async fn traces(&self) -> Value {
+        let listed = self.ironic(Method::GET, "nodes", None).await;
+        let nodes: Vec<_> = items(&listed["nodes"]).iter().map(|node| &node["name"]).collect();
+        json!({"nodes": nodes, "rules": self.get("rules").await, "config": self.get("config").await})
+    }
+
     /// Adds a rule, and returns its ID.
     pub async fn rule(&self, rule: Value) -> String {
         self.send(Method::POST, "rules", rule).await["id"].to_string()

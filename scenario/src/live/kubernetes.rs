@@ -1,0 +1,154 @@
+//! A real API server, as a user sees it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use kube::ResourceExt;
+use kube::api::{Api, ApiResource, DeleteParams, DynamicObject, Patch, PatchParams};
+use pyrite_operator::seam::{
+    Cluster, Failure, Key, Kind, KubeCluster, Object, Selection, WatchEvent,
+};
+use serde_json::{Value, json};
+
+use crate::actions::{Action, NAMESPACE, replacement};
+use crate::cluster::has_status_subresource;
+
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+/// How often a write is tried while the operator keeps getting in first.
+const ATTEMPTS: usize = 50;
+
+pub struct Kubernetes {
+    client: kube::Client,
+    /// The operator's own way in, which has the watches.
+    pub seam: KubeCluster,
+}
+
+impl Kubernetes {
+    pub async fn from_environment() -> Result<Self, String> {
+        let config = kube::Config::infer().await;
+        Self::new(config.map_err(|_| "there is no cluster to talk to; set KUBECONFIG")?)
+    }
+
+    pub fn new(config: kube::Config) -> Result<Self, String> {
+        let unusable = |error| format!("the kubeconfig is not usable: {error}");
+        let seam = KubeCluster::new(config.clone(), None).map_err(unusable)?;
+        Ok(Self { client: config.try_into().map_err(unusable)?, seam })
+    }
+
+    pub async fn get(&self, kind: Kind, key: &Key) -> Result<Option<Object>, Failure> {
+        Ok(answer(self.api(kind, &key.namespace).get_opt(&key.name)).await?.map(object))
+    }
+
+    pub async fn list(&self, kind: Kind, namespace: &str) -> Result<Vec<Object>, Failure> {
+        let listed = answer(self.api(kind, namespace).list(&Default::default())).await?;
+        Ok(listed.into_iter().map(object).collect())
+    }
+
+    /// Does what a user asks, and gives the object as that left it, unless it is gone.
+    pub async fn act(&self, action: &Action) -> Result<Option<Object>, Failure> {
+        let (kind, key) = action.target();
+        let api = self.api(kind, &key.namespace);
+        let written = match action {
+            Action::Create(_, manifest) => create(&api, manifest).await?,
+            Action::Apply(_, manifest) => apply(&api, &key.name, manifest).await?,
+            Action::Patch(_, _, patch) => {
+                let params = PatchParams::default();
+                let patched = answer(api.patch(&key.name, &params, &Patch::Merge(patch))).await?;
+                match patch.get("status").filter(|_| has_status_subresource(kind)) {
+                    Some(status) => {
+                        let patch = Patch::Merge(json!({"status": status}));
+                        answer(api.patch_status(&key.name, &params, &patch)).await?
+                    }
+                    None => patched,
+                }
+            }
+            Action::Delete(..) => {
+                let reply = answer(api.delete(&key.name, &DeleteParams::default())).await?;
+                match reply.left().filter(|left| left.metadata.deletion_timestamp.is_some()) {
+                    Some(terminating) => terminating,
+                    None => return Ok(None),
+                }
+            }
+        };
+        let is_held = kind == NAMESPACE || !written.finalizers().is_empty();
+        Ok((is_held || written.metadata.deletion_timestamp.is_none()).then(|| object(written)))
+    }
+
+    /// The same, where an object that is gone is no mistake.
+    pub async fn act_if_present(&self, action: &Action) -> Result<Option<Object>, Failure> {
+        match self.act(action).await {
+            Err(Failure::NotFound) => Ok(None),
+            other => other,
+        }
+    }
+
+    /// Ends once the object does not exist, however long that takes.
+    pub async fn until_gone(&self, kind: Kind, key: &Key) {
+        let mut selection = Selection::all(kind);
+        selection.namespace = (kind != NAMESPACE).then(|| key.namespace.clone());
+        let mut events = self.seam.watch(selection);
+        while let Some(event) = events.next().await {
+            match event {
+                WatchEvent::Listed(all) if all.iter().all(|it| Key::of(it) != *key) => return,
+                WatchEvent::Deleted(gone) if Key::of(&gone) == *key => return,
+                _ => {}
+            }
+        }
+    }
+
+    fn api(&self, kind: Kind, namespace: &str) -> Api<DynamicObject> {
+        let (group, version) = kind.api_version.split_once('/').unwrap_or(("", kind.api_version));
+        let names = kube::api::GroupVersionKind::gvk(group, version, kind.name);
+        let resource = ApiResource::from_gvk_with_plural(&names, kind.plural);
+        match kind {
+            NAMESPACE => Api::all_with(self.client.clone(), &resource),
+            _ => Api::namespaced_with(self.client.clone(), namespace, &resource),
+        }
+    }
+}
+
+async fn create(api: &Api<DynamicObject>, manifest: &Value) -> Result<DynamicObject, Failure> {
+    answer(api.create(&Default::default(), &typed(manifest.clone())?)).await
+}
+
+async fn apply(
+    api: &Api<DynamicObject>,
+    name: &str,
+    manifest: &Value,
+) -> Result<DynamicObject, Failure> {
+    for _ in 0..ATTEMPTS {
+        let Some(current) = answer(api.get_opt(name)).await? else {
+            return create(api, manifest).await;
+        };
+        let update = typed(replacement(manifest.clone(), &json!(current)))?;
+        match answer(api.replace(name, &Default::default(), &update)).await {
+            Err(Failure::Conflict | Failure::NotFound) => {}
+            other => return other,
+        }
+    }
+    Err(Failure::Conflict)
+}
+
+fn typed(manifest: Value) -> Result<DynamicObject, Failure> {
+    serde_json::from_value(manifest).map_err(|error| Failure::Refused(error.to_string()))
+}
+
+fn object(mut item: DynamicObject) -> Object {
+    item.metadata.managed_fields = None;
+    Arc::new(json!(item))
+}
+
+async fn answer<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, Failure> {
+    let reply = tokio::time::timeout(REQUEST_TIMEOUT, request).await;
+    let reply = reply.map_err(|_| Failure::Unavailable("the request timed out".into()))?;
+    reply.map_err(|error| match error {
+        kube::Error::Api(status) => match (status.code, status.reason.as_str()) {
+            (404, _) => Failure::NotFound,
+            (409, "AlreadyExists") => Failure::AlreadyExists,
+            (409, _) => Failure::Conflict,
+            _ => Failure::Refused(status.message),
+        },
+        other => Failure::Unavailable(other.to_string()),
+    })
+}

@@ -1,0 +1,298 @@
+//! Turning a scenario into moves that can be made from outside, and that disturb nobody else.
+
+mod batches;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use pyrite_api_spec::admin::{Restart, Rule, ServerSpec, When};
+use pyrite_operator::seam::{Key, Kind};
+use serde_json::Value;
+use wildmatch::WildMatch;
+
+use self::batches::as_one_change;
+pub use self::batches::pause;
+use super::LiveOptions;
+use super::hardware::Run;
+use super::promises::Reach;
+use crate::actions::{Action, NAMESPACE, Scope, actions};
+use crate::check::{host_of_node, node_name};
+use crate::file::{
+    Check, DEFAULT_NAMESPACE, HostName, IronicRequest, OperatorOptions, Scenario, Step,
+};
+
+const UNCOUNTABLE: &str =
+    "with --namespace, the hits of a rule for several hosts cannot be counted";
+
+/// What was there before the run.
+#[derive(Default)]
+pub struct Neighbours {
+    pub namespace_exists: bool,
+    /// The simulator's nodes. They are only looked up for a scenario that [`restarts`] it.
+    pub nodes: Vec<String>,
+}
+
+pub struct Plan {
+    pub scope: Scope,
+    /// The namespace that the run must create first, if it is not there.
+    pub new_namespace: Option<String>,
+    /// Every object that the scenario writes to.
+    pub objects: BTreeSet<(Kind, Key)>,
+    pub moves: Vec<Move>,
+    pub reach: Reach,
+}
+
+pub struct Move {
+    /// The index of the step that it is for.
+    pub step: usize,
+    pub op: Op,
+}
+
+/// Hosts keep the names that the scenario gives them. All else has been moved into the scope.
+pub enum Op {
+    Write(Vec<Action>),
+    /// Pauses a host that exists, so that the writes up to `Release` reach the operator as one.
+    Hold(Key),
+    Release(Key),
+    /// The simulator's rules that stand for one of the scenario's.
+    Rule(Vec<Rule>),
+    Unrule(Vec<String>),
+    Restart(Restart),
+    Server(HostName, Box<ServerSpec>),
+    Request(IronicRequest),
+    Wait(Box<Check>),
+    Expect(Box<Check>),
+    Never(Box<Check>),
+    /// A check that only pyrite need meet.
+    LeftOut,
+}
+
+pub fn restarts(scenario: &Scenario) -> bool {
+    scenario.steps.iter().any(|step| matches!(step, Step::Restart(_)))
+}
+
+impl Plan {
+    /// `Err` says why the scenario cannot be played from outside.
+    pub fn new(
+        scenario: &Scenario,
+        options: &LiveOptions,
+        run: Run,
+        namespace: String,
+        neighbours: &Neighbours,
+    ) -> Result<Self, String> {
+        if scenario.operator != OperatorOptions::default() {
+            return Err("it sets the operator's options, which cannot be done from outside".into());
+        }
+        let at = |step: usize| {
+            let line = scenario.lines.get(step).map(|line| format!("line {line}: "));
+            move |reason: String| format!("{}{reason}", line.unwrap_or_default())
+        };
+        let mut scope = Scope::new(namespace.clone());
+        let mut writes = Vec::new();
+        for (index, step) in scenario.steps.iter().enumerate() {
+            writes.push(actions(step, &mut scope).map_err(at(index))?);
+        }
+        let reach = Reach::of(&scenario.steps, writes.iter().flatten());
+        let objects = writes.iter().flatten().map(Action::target).collect();
+        let new_namespace = (!neighbours.namespace_exists).then_some(namespace);
+        let mut plan = Self { scope, new_namespace, objects, moves: Vec::new(), reach };
+
+        let mut translator = Translator { plan: &plan, options, run, neighbours, rules: [].into() };
+        let mut moves = Vec::new();
+        for (index, (step, writes)) in scenario.steps.iter().zip(writes).enumerate() {
+            let op = translator.translate(index, step, writes).map_err(at(index))?;
+            moves.push(Move { step: index, op });
+        }
+        let checks = |it: &Move| matches!(it.op, Op::Wait(_) | Op::Expect(_) | Op::Never(_));
+        if options.skip_pyrite_only && !moves.iter().any(checks) {
+            return Err("all of its checks are `pyrite_only`".into());
+        }
+        plan.moves = as_one_change(moves);
+        Ok(plan)
+    }
+
+    pub fn hosts(&self) -> impl Iterator<Item = &Key> {
+        self.objects.iter().filter(|(kind, _)| *kind == Kind::HOST).map(|(_, key)| key)
+    }
+
+    pub fn has_host(&self, key: &Key) -> bool {
+        self.objects.contains(&(Kind::HOST, key.clone()))
+    }
+
+    /// The host of this run that a node's name stands for.
+    pub fn host_of_node(&self, node: &str) -> Option<Key> {
+        host_of_node(node).filter(|key| self.has_host(key))
+    }
+
+    pub fn node(&self, host: &HostName) -> String {
+        node_name(&self.scope.host(host))
+    }
+
+    /// Moves the node names in a path, or in a glob of one, into the scope.
+    fn path(&self, path: &str) -> String {
+        let segment = |segment: &str| match segment.split_once('~') {
+            Some((namespace, name)) if !is_glob(namespace) => {
+                format!("{}~{name}", self.scope.namespace(namespace))
+            }
+            _ => segment.into(),
+        };
+        path.split('/').map(segment).collect::<Vec<_>>().join("/")
+    }
+}
+
+fn is_glob(text: &str) -> bool {
+    text.contains(['*', '?'])
+}
+
+/// Whether a rule is meant for lists or discovery, which it would miss once it named nodes.
+fn is_about_no_node(when: &When) -> bool {
+    let (None, Some(path)) = (&when.node, &when.path) else { return false };
+    let method = when.method.as_deref().map(str::to_ascii_uppercase);
+    let glob = WildMatch::new(path);
+    let matches_shared = ["/", "/v1", "/v1/nodes", "/v1/drivers"].iter().any(|it| glob.matches(it));
+    matches_shared && matches!(method.as_deref(), None | Some("GET"))
+}
+
+struct Translator<'a> {
+    plan: &'a Plan,
+    options: &'a LiveOptions,
+    run: Run,
+    neighbours: &'a Neighbours,
+    /// What the simulator calls each of the scenario's named rules.
+    rules: BTreeMap<String, Vec<String>>,
+}
+
+impl Translator<'_> {
+    fn translate(&mut self, index: usize, step: &Step, writes: Vec<Action>) -> Result<Op, String> {
+        let cannot = |why: &str| Err(format!("`{}` {why}", <&str>::from(step)));
+        Ok(match step {
+            Step::Host(_)
+            | Step::Apply(_)
+            | Step::Patch(_)
+            | Step::Annotate(_)
+            | Step::Delete(_) => {
+                Op::Write(writes.into_iter().map(|it| self.write(it)).collect::<Result<_, _>>()?)
+            }
+            Step::Rule(rule) => Op::Rule(self.rule(index, rule)?),
+            Step::Unrule(name) => Op::Unrule(self.rule_names(name)?.into()),
+            Step::Restart(restart) => match self.neighbours.nodes.first() {
+                Some(node) => {
+                    return cannot(&format!("would disturb others' nodes, such as {node}"));
+                }
+                None => Op::Restart(*restart),
+            },
+            Step::Server(change) => Op::Server(change.host.clone(), self.run.claim(&change.with)?),
+            Step::Request(request) => {
+                let path = self.plan.path(&request.path);
+                let node =
+                    path.strip_prefix("/v1/nodes/").and_then(|it| it.split(['/', '?']).next());
+                if node.and_then(|node| self.plan.host_of_node(node)).is_none() {
+                    return cannot("is not about the node of one of the scenario's hosts");
+                }
+                Op::Request(IronicRequest { path, ..self.run.claim(request)? })
+            }
+            Step::Wait(check) | Step::Expect(check) | Step::Never(check)
+                if check.pyrite_only && self.options.skip_pyrite_only =>
+            {
+                Op::LeftOut
+            }
+            Step::Wait(check) => Op::Wait(self.check(check)?),
+            Step::Expect(check) => Op::Expect(self.check(check)?),
+            Step::Never(check) => Op::Never(self.check(check)?),
+            Step::Advance(_) => return cannot("needs control of the operator's clock"),
+            Step::Settle(_) => return cannot("waits for quiet, which cannot be seen from outside"),
+            Step::Crash(_) | Step::Watch(_) | Step::Trap(_) => {
+                return cannot("reaches into the operator, which cannot be done from outside");
+            }
+        })
+    }
+
+    fn write(&self, mut action: Action) -> Result<Action, String> {
+        let own = self.plan.scope.namespace(DEFAULT_NAMESPACE);
+        let (kind, key) = action.target();
+        if self.options.namespace.is_some() && key.namespace != own {
+            return Err(format!("{} {} is outside --namespace", kind.name, key.name));
+        }
+        if let Action::Create(_, value) | Action::Apply(_, value) | Action::Patch(_, _, value) =
+            &mut action
+            && kind != NAMESPACE
+        {
+            self.run.rewrite(value);
+        }
+        Ok(action)
+    }
+
+    fn check(&self, check: &Check) -> Result<Box<Check>, String> {
+        let counted = |name: &String| match self.rule_names(name)? {
+            [only] => Ok(only.clone()),
+            _ => Err(UNCOUNTABLE.to_owned()),
+        };
+        // An error message may name a node.
+        let own = format!("{}~", self.plan.scope.namespace(DEFAULT_NAMESPACE));
+        let mut status = self.run.claim(&check.status)?;
+        if let Some(Value::String(text)) = status.as_mut().and_then(|it| it.get_mut("errorMessage"))
+        {
+            *text = text.replace(&format!("{DEFAULT_NAMESPACE}~"), &own);
+        }
+        Ok(Box::new(Check {
+            rule: check.rule.as_ref().map(counted).transpose()?,
+            path: check.path.as_ref().map(|path| self.plan.path(path)),
+            status,
+            ..check.clone()
+        }))
+    }
+
+    fn rule_names(&self, name: &str) -> Result<&[String], String> {
+        self.rules.get(name).map(Vec::as_slice).ok_or_else(|| format!("there is no rule {name}"))
+    }
+
+    fn rule(&mut self, index: usize, rule: &Rule) -> Result<Vec<Rule>, String> {
+        if is_about_no_node(&rule.when) {
+            return Err("the rule is about requests that all hosts share, others' too".into());
+        }
+        let nodes = self.nodes(rule.when.node.as_deref())?;
+        if nodes.len() > 1 && rule.times.is_some() {
+            return Err(UNCOUNTABLE.into());
+        }
+        let path = rule.when.path.as_ref().map(|path| self.plan.path(path));
+        let for_node = |(number, node)| Rule {
+            name: Some(format!("pyrite-{}-{index}-{number}", self.run)),
+            when: When { node: Some(node), path: path.clone(), ..rule.when.clone() },
+            ..rule.clone()
+        };
+        let rules: Vec<_> = nodes.into_iter().enumerate().map(for_node).collect();
+        let names = rules.iter().filter_map(|rule| rule.name.clone()).collect();
+        self.rules.extend(rule.name.clone().map(|given| (given, names)));
+        Ok(rules)
+    }
+
+    /// Globs that match the run's nodes among those that `given` stands for, and no others.
+    fn nodes(&self, given: Option<&str>) -> Result<Vec<String>, String> {
+        let given = given.unwrap_or("*~*");
+        let (namespace, name) = given.split_once(['~', '/']).unwrap_or((DEFAULT_NAMESPACE, given));
+        let namespace = match namespace {
+            // The further namespaces of a run are named after its first.
+            "*" => self.plan.scope.namespace(DEFAULT_NAMESPACE) + "*",
+            _ if is_glob(namespace) => return Err("the rule has a glob for a namespace".into()),
+            _ => self.plan.scope.namespace(namespace),
+        };
+        let glob = format!("{namespace}~{name}");
+        if self.options.namespace.is_none() {
+            return Ok(vec![glob]);
+        }
+        // Others' hosts may come into this namespace at any time, so ours are named one by one.
+        let glob = WildMatch::new(&glob);
+        Ok(self.plan.hosts().map(node_name).filter(|node| glob.matches(node)).collect())
+    }
+}
+
+pub fn manifest(action: &Action) -> Option<&Value> {
+    match action {
+        Action::Create(_, value) | Action::Apply(_, value) | Action::Patch(_, _, value) => {
+            Some(value)
+        }
+        Action::Delete(..) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,136 @@
+//! What one check gets to see.
+
+use std::time::Duration;
+
+use pyrite_api_spec::admin::{Entry, Event, NodeEvent, Server, Wait};
+use pyrite_api_spec::{ProvisionState, Verb};
+use pyrite_operator::seam::Object;
+use wildmatch::WildMatch;
+
+use super::System;
+use super::plan::Plan;
+use super::record::Record;
+use crate::check::{View, accepted_verb};
+use crate::file::{Check, HostName};
+use crate::play::subject_of;
+
+/// The simulator as it stands, and any one version of the check's host.
+pub struct Sight<'a> {
+    plan: &'a Plan,
+    record: &'a Record<'a>,
+    server: Option<Server>,
+    pub host: Option<Object>,
+    /// What the simulator shows instead of [`standing`].
+    pub unmet: Option<String>,
+}
+
+impl<'a> Sight<'a> {
+    pub async fn take(
+        system: &System,
+        plan: &'a Plan,
+        record: &'a Record<'a>,
+        check: &Check,
+    ) -> Result<Self, String> {
+        let unmet = match standing(plan, check) {
+            Some(wait) => system.simulator.wait(&wait, Duration::ZERO).await?,
+            None => None,
+        };
+        let server = match &check.server {
+            Some(host) => own_server(system, plan, record, host).await?,
+            None => None,
+        };
+        Ok(Self { plan, record, server, host: None, unmet })
+    }
+
+    /// The simulator would also count the requests of other runs.
+    fn requests(&self, check: &Check) -> u64 {
+        let node = check.node.as_ref().map(|host| self.plan.scope.host(host));
+        let glob = check.path.as_deref().map(WildMatch::new);
+        let matching = self.record.entries.iter().filter(|(host, entry)| {
+            let Event::Request(request) = &entry.event else { return false };
+            let paths = [&request.path, request.path.trim_end_matches('/')];
+            (node.is_none() || node == *host)
+                && check.method.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(&request.method))
+                && glob.as_ref().is_none_or(|glob| paths.iter().any(|path| glob.matches(path)))
+                && (check.target.is_none() || check.target == request.target)
+        });
+        matching.count() as u64
+    }
+}
+
+impl View for Sight<'_> {
+    fn host(&self, _: &HostName) -> Option<Object> {
+        self.host.clone()
+    }
+
+    fn events(&self, host: &HostName) -> Vec<String> {
+        let host = self.plan.scope.host(host);
+        let about = self.record.events.iter().filter(|event| subject_of(event) == host);
+        about.filter_map(|event| Some(event["reason"].as_str()?.into())).collect()
+    }
+
+    fn server(&self, _: &HostName) -> Option<Server> {
+        self.server.clone()
+    }
+
+    fn verbs(&self, host: &HostName) -> Vec<Verb> {
+        let host = Some(self.plan.scope.host(host));
+        let about = self.record.entries.iter().filter(|(about, _)| *about == host);
+        about.filter_map(|(_, entry)| accepted_verb(entry)).collect()
+    }
+
+    fn unmet(&self, check: &Check) -> Option<String> {
+        let counts = check.method.is_some() || check.path.is_some() || check.target.is_some();
+        let too_few =
+            counts.then(|| self.requests(check)).filter(|it| *it < check.count.unwrap_or(1));
+        self.unmet.clone().or(too_few.map(|count| format!("{count} requests match")))
+    }
+
+    fn trapped(&self) -> bool {
+        false
+    }
+}
+
+/// Until the host has had a node in this run, its name leads to the server of an earlier run.
+pub async fn own_server(
+    system: &System,
+    plan: &Plan,
+    record: &Record<'_>,
+    host: &HostName,
+) -> Result<Option<Server>, String> {
+    let key = Some(plan.scope.host(host));
+    let created = Event::Node { event: NodeEvent::Created };
+    match record.entries.iter().any(|(about, entry)| *about == key && entry.event == created) {
+        true => system.simulator.server(&plan.node(host)).await,
+        false => Ok(None),
+    }
+}
+
+/// The conditions that the simulator judges by how things stand.
+pub fn standing(plan: &Plan, check: &Check) -> Option<Wait> {
+    let uncounted = Check { method: None, path: None, target: None, count: None, ..check.clone() };
+    uncounted.simulator_wait(|host| plan.node(host))
+}
+
+/// The first entry from place `from` on that shows [`standing`] to have held, if only for a moment.
+/// Only a lone condition can be told from one entry.
+pub fn passed(plan: &Plan, record: &Record, check: &Check, from: usize) -> Option<usize> {
+    let wait = Wait { node: None, ..standing(plan, check)? };
+    let host = Some(plan.scope.host(check.node.as_ref()?));
+    let shows = |entry: &Entry| {
+        let only = |condition| wait == condition;
+        let state = |state| Wait { state: Some(state), ..Wait::default() };
+        let step = |step: &str| Wait { step: Some(step.into()), ..Wait::default() };
+        match &entry.event {
+            Event::Transition { to, .. } => only(state(*to)),
+            Event::Node { event: NodeEvent::Created } => only(state(ProvisionState::Enroll)),
+            Event::Node { .. } => only(Wait { gone: Some(true), ..Wait::default() }),
+            Event::Step { step: name } => {
+                only(step(name)) || name.split_once('.').is_some_and(|(_, name)| only(step(name)))
+            }
+            _ => false,
+        }
+    };
+    let mut entries = record.entries.iter().enumerate().skip(from);
+    entries.find(|(_, (about, entry))| *about == host && shows(entry)).map(|(place, _)| place)
+}
