@@ -2,9 +2,9 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, anyhow};
+use pyrite_api_spec::admin::Span;
 use pyrite_operator::seam::{KubeCluster, RateLimit, SystemClock};
 use pyrite_operator::{Environment, Settings};
 use pyrite_provisioner::http_transport;
@@ -20,8 +20,8 @@ pub struct Args {
     #[arg(long, env = "IRONIC_ENDPOINT", value_name = "URL", hide_env_values = true)]
     ironic_endpoint: String,
     /// How long to wait for an answer from Ironic
-    #[arg(long, env = "IRONIC_CLIENT_TIMEOUT", default_value = "30s", value_parser = humantime::parse_duration)]
-    ironic_client_timeout: Duration,
+    #[arg(long, env = "IRONIC_CLIENT_TIMEOUT", default_value = "30s")]
+    ironic_client_timeout: Span,
     /// The namespaces to manage, separated by commas [default: all]
     #[arg(long, env = "WATCH_NAMESPACE", value_delimiter = ',', value_parser = namespace)]
     namespace: Vec<String>,
@@ -125,7 +125,7 @@ impl Args {
     }
 
     async fn environment(&self) -> anyhow::Result<Environment> {
-        let ironic = http_transport(&self.ironic_endpoint, self.ironic_client_timeout)
+        let ironic = http_transport(&self.ironic_endpoint, self.ironic_client_timeout.0)
             .context("--ironic-endpoint")?;
         let cluster = cluster(RateLimit::new(self.kube_api_qps, self.kube_api_burst)).await?;
         Ok(Environment { cluster: Arc::new(cluster), ironic, clock: Arc::new(SystemClock) })
@@ -147,7 +147,7 @@ impl Args {
 }
 
 /// The cluster in KUBECONFIG, or the one that this process runs in.
-pub async fn cluster(limit: Option<RateLimit>) -> anyhow::Result<KubeCluster> {
+async fn cluster(limit: Option<RateLimit>) -> anyhow::Result<KubeCluster> {
     let config = kube::Config::infer().await;
     let config =
         config.map_err(|error| anyhow!("no cluster to talk to; set KUBECONFIG ({error})"))?;

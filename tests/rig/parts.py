@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from rig import ironic, kube
+from rig import ironic, kube, mutants
 from rig.cache import programs
 from rig.processes import RigError, Services, Variables, run, spawned
 
@@ -20,6 +20,7 @@ SET_APART = {REAL_IRONIC_TESTS: "real-ironic", WHOLE_CLUSTER_TESTS: "whole-clust
 SKIP_SET_APART = [word for tests in SET_APART for word in ("--skip", tests)]
 RACE_TESTS = ("detach_then_delete::", "forced_detach::", "deletion::")
 ROUNDS = 20
+EXPLORER_RUNS = 100_000
 # A load process ends by itself after this long, even if the rig is killed outright.
 LOAD_SECONDS = 3600
 
@@ -77,7 +78,12 @@ def speed(variables: Variables) -> None:
     run([*system_tests("lifecycle::instant_timing"), "--nocapture"], variables)
 
 
+def explore(_variables: Variables) -> None:
+    run(["cargo", "run", "--locked", "--release", "--", "explore", "--runs", str(EXPLORER_RUNS)])
+
+
 PARTS = {
+    "patches": Part("the planted bugs still apply", mutants.check_patches),
     "workspace": Part("every test but those of the next two", workspace, [curl, kube.start]),
     "real-ironic": Part("the operator on real Ironic", real_ironic, [kube.start, ironic.start]),
     "whole-cluster": Part("the library through `run --cluster`", whole_cluster, [kube.start]),
@@ -90,4 +96,6 @@ PARTS = {
     "speed": Part(
         "print how long a new host takes to be provisioned", speed, [kube.start], only_in_full=True
     ),
+    "mutants": Part("the explorer finds each planted bug", mutants.hunt, only_in_full=True),
+    "explore": Part(f"{EXPLORER_RUNS:,} runs of the explorer", explore, only_in_full=True),
 }

@@ -5,6 +5,7 @@
 #![cfg(test)]
 
 mod cli;
+mod explore;
 mod run;
 
 #[cfg(feature = "components")]

@@ -52,7 +52,8 @@ fn failure(steps: &[&str]) -> Value {
 
 #[test]
 fn every_regression_scenario_passes() {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/regressions")).unwrap();
+    let folder =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/regressions")).unwrap();
     let files: Vec<_> = folder.map(|file| file.unwrap().path().display().to_string()).collect();
     let files: Vec<_> = files.iter().map(String::as_str).collect();
     assert_eq!(reports(&files, 0).len(), files.len());

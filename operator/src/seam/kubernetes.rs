@@ -6,7 +6,9 @@ use std::time::Duration;
 use futures::future::{BoxFuture, ready};
 use futures::stream::BoxStream;
 use futures::{FutureExt, StreamExt};
-use kube::api::{Api, ApiResource, DeleteParams, DynamicObject, PostParams, Preconditions};
+use kube::api::{
+    Api, ApiResource, DeleteParams, DynamicObject, GroupVersionKind, PostParams, Preconditions,
+};
 use kube::runtime::{WatchStreamExt, watcher};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -64,14 +66,14 @@ impl Cluster for KubeCluster {
             let reply = tokio::time::timeout(REQUEST_TIMEOUT, send(client, request)).await;
             reply
                 .map_err(|_| Failure::Unavailable("the request timed out".into()))?
-                .map_err(failure)
+                .map_err(Failure::from)
         }
         .boxed()
     }
 
     fn watch(&self, selection: Selection) -> BoxStream<'static, WatchEvent> {
         let kind = selection.kind;
-        let api = api(self.client.clone(), kind, selection.namespace.as_deref());
+        let api = kind.api(self.client.clone(), selection.namespace.as_deref());
         let label_selector = selection.label.map(|(key, value)| format!("{key}={value}"));
         let config = watcher::Config { label_selector, ..watcher::Config::default() };
         let mut listing = Vec::new();
@@ -105,7 +107,7 @@ impl Cluster for KubeCluster {
 async fn send(client: kube::Client, request: Request) -> Result<Object, kube::Error> {
     let (kind, key) = request.target();
     let Key { namespace, name } = key;
-    let api = api(client, kind, Some(&namespace));
+    let api = kind.api(client, Some(&namespace));
     let params = PostParams { field_manager: Some("pyrite".into()), ..PostParams::default() };
     let typed =
         |value| serde_json::from_value::<DynamicObject>(value).map_err(kube::Error::SerdeError);
@@ -125,18 +127,16 @@ async fn send(client: kube::Client, request: Request) -> Result<Object, kube::Er
     Ok(object(kind, reply))
 }
 
-fn api(client: kube::Client, kind: Kind, namespace: Option<&str>) -> Api<DynamicObject> {
-    let (group, version) = kind.api_version.split_once('/').unwrap_or(("", kind.api_version));
-    let resource = ApiResource {
-        group: group.into(),
-        version: version.into(),
-        api_version: kind.api_version.into(),
-        kind: kind.name.into(),
-        plural: kind.plural.into(),
-    };
-    match namespace {
-        Some(namespace) => Api::namespaced_with(client, namespace, &resource),
-        None => Api::all_with(client, &resource),
+impl Kind {
+    /// kube's handle on the objects of this kind, in one namespace or in the whole cluster.
+    pub fn api(self, client: kube::Client, namespace: Option<&str>) -> Api<DynamicObject> {
+        let (group, version) = self.api_version.split_once('/').unwrap_or(("", self.api_version));
+        let names = GroupVersionKind::gvk(group, version, self.name);
+        let resource = ApiResource::from_gvk_with_plural(&names, self.plural);
+        match namespace {
+            Some(namespace) => Api::namespaced_with(client, namespace, &resource),
+            None => Api::all_with(client, &resource),
+        }
     }
 }
 
@@ -150,17 +150,19 @@ fn object(kind: Kind, mut item: DynamicObject) -> Object {
     Arc::new(value)
 }
 
-fn failure(error: kube::Error) -> Failure {
-    match error {
-        kube::Error::Api(status) => match (status.code, status.reason.as_str()) {
-            (404, _) => Failure::NotFound,
-            (409, "AlreadyExists") => Failure::AlreadyExists,
-            (409, _) => Failure::Conflict,
-            (400 | 403 | 413 | 422, _) => Failure::Refused(status.message),
-            (code, _) => Failure::Unavailable(format!("HTTP {code}: {}", status.message)),
-        },
-        kube::Error::BuildRequest(error) => Failure::Refused(error.to_string()),
-        other => Failure::Unavailable(other.to_string()),
+impl From<kube::Error> for Failure {
+    fn from(error: kube::Error) -> Self {
+        match error {
+            kube::Error::Api(status) => match (status.code, status.reason.as_str()) {
+                (404, _) => Failure::NotFound,
+                (409, "AlreadyExists") => Failure::AlreadyExists,
+                (409, _) => Failure::Conflict,
+                (400 | 403 | 413 | 422, _) => Failure::Refused(status.message),
+                (code, _) => Failure::Unavailable(format!("HTTP {code}: {}", status.message)),
+            },
+            kube::Error::BuildRequest(error) => Failure::Refused(error.to_string()),
+            other => Failure::Unavailable(other.to_string()),
+        }
     }
 }
 

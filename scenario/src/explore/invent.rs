@@ -20,6 +20,8 @@ use crate::manifests::sample_image;
 
 const DETACHED: &str = "baremetalhost.metal3.io/detached";
 const PAUSED: &str = "baremetalhost.metal3.io/paused";
+/// The faultiness of a long run whose faults overlap.
+const STORM: usize = 100;
 
 /// What a user does to a host.
 #[derive(
@@ -62,7 +64,7 @@ pub fn run(dice: &mut Dice) -> RunResult {
     scenario.operator.max_provisioning_retries = dice.percent(20).then_some(1);
 
     let hosts = (0..count).map(|index| HostName(format!("worker-{index}"))).collect();
-    let faultiness = dice.pick([0, 25, 50, 80]);
+    let faultiness = dice.weighted([(6, 0), (6, 25), (6, 50), (4, 80), (3, STORM)]);
     let mut inventor = Inventor { run: Recorder::new(scenario)?, dice, timing, hosts, faultiness };
     inventor.tell()?;
     inventor.run.finish()
@@ -82,7 +84,9 @@ impl Inventor<'_> {
         for host in self.hosts.clone() {
             self.perform(&host, Deed::Create)?;
         }
-        for _ in 0..=self.dice.below(4) {
+        let rounds =
+            if self.faultiness == STORM { 3 + self.dice.below(6) } else { 1 + self.dice.below(4) };
+        for _ in 0..rounds {
             let Some(host) = self.dice.among(&self.hosts).cloned() else { break };
             self.run_on(&host)?;
             if self.dice.percent(self.faultiness / 2) {
@@ -102,7 +106,9 @@ impl Inventor<'_> {
     fn run_on(&mut self, name: &HostName) -> RunResult<()> {
         if self.dice.percent(self.faultiness) {
             let likely = self.host(name).map_or(&[][..], |host| requests_ahead(&host));
-            self.run.take(faults::trap(self.dice, self.timing, likely))?;
+            for _ in 0..if self.faultiness == STORM { 3 } else { 1 } {
+                self.run.take(faults::trap(self.dice, self.timing, likely))?;
+            }
             if self.dice.percent(60) {
                 self.run.take(faults::until_trapped())?;
                 return Ok(());

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use kube::ResourceExt;
-use kube::api::{Api, ApiResource, DeleteParams, DynamicObject, Patch, PatchParams};
+use kube::api::{Api, DeleteParams, DynamicObject, Patch, PatchParams};
 use pyrite_operator::seam::{
     Cluster, Failure, Key, Kind, KubeCluster, Object, Selection, WatchEvent,
 };
@@ -98,13 +98,7 @@ impl Kubernetes {
     }
 
     fn api(&self, kind: Kind, namespace: &str) -> Api<DynamicObject> {
-        let (group, version) = kind.api_version.split_once('/').unwrap_or(("", kind.api_version));
-        let names = kube::api::GroupVersionKind::gvk(group, version, kind.name);
-        let resource = ApiResource::from_gvk_with_plural(&names, kind.plural);
-        match kind {
-            NAMESPACE => Api::all_with(self.client.clone(), &resource),
-            _ => Api::namespaced_with(self.client.clone(), namespace, &resource),
-        }
+        kind.api(self.client.clone(), (kind != NAMESPACE).then_some(namespace))
     }
 }
 
@@ -141,14 +135,5 @@ fn object(mut item: DynamicObject) -> Object {
 
 async fn answer<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, Failure> {
     let reply = tokio::time::timeout(REQUEST_TIMEOUT, request).await;
-    let reply = reply.map_err(|_| Failure::Unavailable("the request timed out".into()))?;
-    reply.map_err(|error| match error {
-        kube::Error::Api(status) => match (status.code, status.reason.as_str()) {
-            (404, _) => Failure::NotFound,
-            (409, "AlreadyExists") => Failure::AlreadyExists,
-            (409, _) => Failure::Conflict,
-            _ => Failure::Refused(status.message),
-        },
-        other => Failure::Unavailable(other.to_string()),
-    })
+    Ok(reply.map_err(|_| Failure::Unavailable("the request timed out".into()))??)
 }

@@ -1,0 +1,68 @@
+//! `pyrite explore`. That it can see real bugs is shown by the mutants, in `tests/run --full`.
+
+use std::process::Output;
+
+use crate::cli::{assert_refused, pyrite};
+
+#[track_caller]
+fn explore(arguments: &[&str], exit_status: i32) -> String {
+    let Output { status, stdout, stderr } = pyrite(&[&["explore"], arguments].concat());
+    let (stdout, stderr) = (String::from_utf8(stdout).unwrap(), String::from_utf8_lossy(&stderr));
+    assert_eq!(status.code(), Some(exit_status), "{arguments:?}:\n{stdout}{stderr}");
+    stdout
+}
+
+#[test]
+fn a_seeded_batch_breaks_no_promise_and_mostly_provisions() {
+    let out = tempfile::NamedTempFile::new().unwrap();
+    let report =
+        explore(&["--seed", "1", "--runs", "400", "--out", out.path().to_str().unwrap()], 0);
+    let share = report.strip_prefix("400 runs, no breach; ").and_then(|rest| rest.split_once('%'));
+    assert!(share.unwrap().0.parse::<u32>().unwrap() >= 50, "{report}");
+    for line in
+        ["pairs of host state and user action: ", "pairs of write and fault: ", "unreachable"]
+    {
+        assert!(report.contains(line), "{report}");
+    }
+}
+
+#[test]
+fn the_result_depends_on_the_seed_and_not_on_the_threads() {
+    let batch = |seed, threads| explore(&["--seed", seed, "--runs", "12", "--threads", threads], 0);
+    assert_eq!(batch("7", "1"), batch("7", "3"));
+    assert_ne!(batch("7", "1"), batch("8", "1"));
+}
+
+#[test]
+fn faults_around_a_story_break_no_promise() {
+    let report = explore(&["forced-detach", "--runs", "40"], 0);
+    assert!(report.starts_with("40 runs, no breach"), "{report}");
+}
+
+#[test]
+fn a_story_that_holds_in_only_one_order_is_found_out_and_can_be_replayed() {
+    let folder = tempfile::tempdir().unwrap();
+    let [story, out] =
+        ["story.yaml", "out.yaml"].map(|name| folder.path().join(name).display().to_string());
+    let race = "steps:
+  - host: {name: a}
+  - host: {name: b}
+  - wait: {host: b, status: {provisioning: {state: registering}}}
+  - expect: {host: a, status: {provisioning: {state: registering}}}
+";
+    std::fs::write(&story, race).unwrap();
+    assert_eq!(pyrite(&["run", &story]).status.code(), Some(0));
+
+    let report = explore(&[&story, "--runs", "200", "--out", &out], 1);
+    let replay = pyrite(&["run", &out]);
+    assert_eq!(replay.status.code(), Some(1));
+    let replay = String::from_utf8(replay.stdout).unwrap();
+    let seen = replay.lines().find(|line| line.starts_with("  seen")).unwrap();
+    assert!(report.contains(seen), "{report}");
+}
+
+#[test]
+fn bad_arguments_are_refused() {
+    assert_refused(&["explore", "--runs", "0"], &["--runs"]);
+    assert_refused(&["explore", "no-such-story"], &["no-such-story", "--list"]);
+}
