@@ -1,7 +1,7 @@
 //! From `available` to `provisioned` and back.
 
-use pyrite_api_spec::Verb;
 use pyrite_api_spec::wire::{Node, Properties};
+use pyrite_api_spec::{ProvisionState, Verb};
 use pyrite_provisioner::{Call, Deployment, Next, ops};
 
 use super::draft::{Draft, Flow, known};
@@ -31,7 +31,11 @@ impl<'a> Draft<'a> {
             self.status.provisioning_fail_count = 0;
             self.status.last_attempted_image = None;
         }
-        if !self.wants_deployment() || !self.spec.online {
+        let deployed_late = self.was_deployed_late(node)?;
+        if deployed_late && !self.wants_deployment() {
+            return self.enter(HostState::Deprovisioning);
+        }
+        if !deployed_late && (!self.wants_deployment() || !self.spec.online) {
             return self.keep_power(node);
         }
 
@@ -135,6 +139,20 @@ impl<'a> Draft<'a> {
 
     pub(super) fn provisioning_is_cancelled(&self) -> bool {
         self.differs_from(self.status.last_attempted_image.as_ref())
+    }
+
+    /// Whether requests of a crashed operator have deployed this host after it became available.
+    fn was_deployed_late(&self, node: &Node) -> Flow<bool> {
+        use ProvisionState::{Active, DeployFailed, DeployWait, Deploying};
+        if !matches!(
+            node.status.provision_state,
+            Some(Deploying | DeployWait | DeployFailed | Active)
+        ) {
+            return Ok(false);
+        }
+        // The watcher does not follow a node's instance.
+        known(self.seen.facts.node.as_ref().filter(|node| node.live), || Fact::Node)?;
+        Ok(node.instance_uuid.as_deref() == Some(meta::uid(&self.seen.raw)))
     }
 
     fn keep_running(&mut self, node: &Node) -> Flow {

@@ -26,7 +26,9 @@ pub fn shrink(Failed { mut scenario, stop }: Failed, seed: u64, run: u64) -> Sce
         }
     }
     let seen = outcome(&scenario).map_or(stop.seen, |stop| stop.seen);
-    Scenario { description: seen, ..scenario }
+    scenario.description = seen;
+    // Read back, so that a report of it has a file and lines.
+    Scenario::parse(&format!("{}.yaml", scenario.name), &scenario.to_yaml()).unwrap_or(scenario)
 }
 
 fn outcome(scenario: &Scenario) -> Option<Stop> {
