@@ -8,6 +8,7 @@ steps:
   - settle: {until: {trapped: true}}
   - patch: {host: worker-0, spec: {image: null}}
   - wait: {host: worker-0, status: {provisioning: {state: available}}}
+  - wait: {node: worker-0, state: wait call-back}
   - patch: {host: worker-0, spec: {online: false, image: {url: "http://images.test/os-1.qcow2", checksum: "http://images.test/os-1.sha256"}}}
   - wait: {host: worker-0, status: {poweredOn: false, provisioning: {state: provisioned}}}
   - expect: {server: worker-0, image: true, counters: {deploys: 1}}
