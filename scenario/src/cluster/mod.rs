@@ -251,7 +251,7 @@ fn whole_seconds(time: Timestamp) -> Value {
     format!("{time:.0}").into()
 }
 
-fn is_terminating(object: &Value) -> bool {
+pub fn is_terminating(object: &Value) -> bool {
     !object["metadata"]["deletionTimestamp"].is_null()
 }
 

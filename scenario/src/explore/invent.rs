@@ -12,14 +12,14 @@ use serde_json::{Value, json};
 use super::dice::Dice;
 use super::{Recorder, RunResult, faults};
 use crate::check::View;
+use crate::cluster::is_terminating;
 use crate::file::{
     Annotate, HostName, IronicRequest, NewHost, ObjectName, Patch, RequestKind as Is, Scenario,
     Settle, Step,
 };
 use crate::manifests::sample_image;
+use crate::play::terms::{self, DETACHED, PAUSED};
 
-const DETACHED: &str = "baremetalhost.metal3.io/detached";
-const PAUSED: &str = "baremetalhost.metal3.io/paused";
 /// The faultiness of a long run whose faults overlap.
 const STORM: usize = 100;
 
@@ -216,10 +216,7 @@ impl Inventor<'_> {
 }
 
 fn state_of(host: &Value) -> HostState {
-    host["status"]["provisioning"]["state"]
-        .as_str()
-        .and_then(|state| state.parse().ok())
-        .unwrap_or_default()
+    terms::state(host).parse().unwrap_or_default()
 }
 
 /// Which part of its life a host is heading for. A wrong guess only lets the run go quiet.
@@ -238,7 +235,7 @@ fn heading(host: &Value) -> Heading {
     );
     match () {
         () if !host["metadata"]["annotations"][DETACHED].is_null() => Heading::Away,
-        () if !host["metadata"]["deletionTimestamp"].is_null() => Heading::Down,
+        () if is_terminating(host) => Heading::Down,
         () if settled => Heading::Round,
         () => Heading::Up,
     }

@@ -16,7 +16,7 @@ use super::record::Record;
 use crate::actions::{Action, NAMESPACE};
 use crate::check::node_name;
 use crate::file::DEFAULT_NAMESPACE;
-use crate::play::terms::{DETACHED, PAUSED};
+use crate::play::terms::{DETACHED, FINALIZER, PAUSED};
 
 /// How long the operator gets to let its hosts go, before that is done for it.
 const OPERATOR_PATIENCE: Duration = Duration::from_secs(30);
@@ -115,8 +115,7 @@ async fn dismiss(cluster: &Kubernetes, host: &Key) {
     let _ = cluster.act(&Action::Patch(Kind::HOST, host.clone(), patch)).await;
     // Finalizers that the scenario added have nobody else to remove them.
     let finalizers = current["metadata"]["finalizers"].as_array().into_iter().flatten();
-    let (operators, others): (Vec<_>, Vec<_>) =
-        finalizers.partition(|it| *it == "baremetalhost.metal3.io");
+    let (operators, others): (Vec<_>, Vec<_>) = finalizers.partition(|it| *it == FINALIZER);
     if !others.is_empty() {
         let patch = json!({"metadata": {"finalizers": operators}});
         let _ = cluster.act(&Action::Patch(Kind::HOST, host.clone(), patch)).await;

@@ -14,8 +14,9 @@ use serde_json::Value;
 use super::plan::manifest;
 use crate::actions::{Action, NAMESPACE};
 use crate::check::accepted_verb;
+use crate::cluster::is_terminating;
 use crate::file::Step;
-use crate::play::terms::{Detach, Terms, deployment, is_terminating, state};
+use crate::play::terms::{Detach, Terms, deployment, state};
 use crate::report::Promise;
 
 const DESTRUCTIVE: [Verb; 5] =

@@ -7,9 +7,10 @@ use pyrite_api_spec::admin::{Power, Server};
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
 
-use super::terms::{deployment, detach_options, is_terminating, state};
-use super::{Breach, FINALIZER, MARK, breach};
+use super::terms::{FINALIZER, deployment, detach_options, state};
+use super::{Breach, MARK, breach};
 use crate::check::{host_of_node, node_name};
+use crate::cluster::is_terminating;
 use crate::play::System;
 use crate::report::Promise::{P2, P4, P7};
 

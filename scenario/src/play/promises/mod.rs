@@ -13,8 +13,8 @@ use pyrite_simulator::{NodeSummary, Simulator};
 use serde_json::Value;
 use uuid::Uuid;
 
-use self::terms::Detach;
 pub use self::terms::Terms;
+use self::terms::{Detach, FINALIZER};
 use super::requests::{Label, subject_of};
 use crate::check::{accepted_verb, host_of_node, node_name};
 use crate::cluster::Change;
@@ -22,7 +22,6 @@ use crate::file::{HostName, RequestKind as Is};
 use crate::report::Promise::{self, P1, P2, P3, P4, P5, P6};
 use crate::timeline::describe_effect;
 
-const FINALIZER: &str = "baremetalhost.metal3.io";
 /// The key in `extra` with which the operator marks the nodes that it creates.
 const MARK: &str = "pyrite_host_uid";
 

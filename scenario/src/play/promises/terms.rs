@@ -4,6 +4,9 @@
 
 use serde_json::Value;
 
+use crate::cluster::is_terminating;
+
+pub const FINALIZER: &str = "baremetalhost.metal3.io";
 pub const DETACHED: &str = "baremetalhost.metal3.io/detached";
 pub const PAUSED: &str = "baremetalhost.metal3.io/paused";
 
@@ -25,10 +28,6 @@ pub enum Detach {
 
 pub fn state(host: &Value) -> &str {
     host["status"]["provisioning"]["state"].as_str().unwrap_or_default()
-}
-
-pub fn is_terminating(host: &Value) -> bool {
-    !host["metadata"]["deletionTimestamp"].is_null()
 }
 
 /// The value of the detached annotation as JSON in lower case, or null if it is something else.
