@@ -41,6 +41,9 @@ pub struct Args {
     /// Start with this many available nodes, named node-0 onward [default: 0]
     #[arg(long, value_name = "N")]
     nodes: Option<u32>,
+    /// Serve, below /identity, a Keystone that accepts any login
+    #[arg(long)]
+    keystone: bool,
 }
 
 fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
@@ -67,6 +70,7 @@ impl Args {
             timing: self.timing.or(file.timing),
             seed: self.seed.unwrap_or(file.seed),
             nodes: self.nodes.unwrap_or(file.nodes),
+            keystone: self.keystone || file.keystone,
             ..file
         };
         Ok(Simulator::new(config)?)

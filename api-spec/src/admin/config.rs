@@ -70,6 +70,8 @@ macro_rules! settings {
             pub nodes: u32,
             /// The base of links in replies, in place of the request's `Host`.
             pub public_url: Option<String>,
+            /// Serve, below `/identity`, a Keystone that accepts anyone.
+            pub keystone: bool,
             $($(#[$doc])* pub $name: Option<$kind>,)*
             #[serde(deserialize_with = "null_as_empty")]
             pub durations: BTreeMap<String, Option<Span>>,

@@ -78,6 +78,11 @@ impl Hosted {
         Ok(Self(Arc::new(Shared { config, state, alarm, news })))
     }
 
+    /// What the world started with.
+    pub fn config(&self) -> &Config {
+        &self.0.config
+    }
+
     /// Brings the world up to date, uses it, and wakes whoever waited for what happened.
     pub fn with<T>(&self, use_world: impl FnOnce(&mut World) -> T) -> T {
         self.locked(|state| use_world(&mut state.world))

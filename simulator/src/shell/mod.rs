@@ -3,6 +3,7 @@
 mod admin;
 mod hosted;
 mod ironic;
+mod keystone;
 
 use std::sync::Arc;
 
@@ -32,8 +33,9 @@ impl FromRequestParts<Worlds> for Hosted {
 }
 
 pub fn router(main: Hosted) -> Router {
+    let identity = if main.config().keystone { keystone::routes() } else { Router::new() };
     let worlds = DashMap::with_shard_amount(4);
     worlds.insert(MAIN.to_owned(), main);
     let worlds = Worlds(Arc::new(worlds));
-    admin::routes(&worlds).fallback(ironic::serve).with_state(worlds)
+    admin::routes(&worlds).merge(identity).fallback(ironic::serve).with_state(worlds)
 }

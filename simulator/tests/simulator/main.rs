@@ -6,6 +6,7 @@ mod bad_input;
 mod clocks;
 mod endings;
 mod flows;
+mod keystone;
 mod lab;
 mod network;
 mod replay;
