@@ -14,6 +14,7 @@ from pathlib import Path
 from rig.processes import RigError, run, run_main
 
 HERE = Path(__file__).parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pyrite"
 OLDEST_PYTHON = (3, 11)
 
 
@@ -47,7 +48,7 @@ def programs(name: str) -> Path:
     requirements = HERE / "requirements" / f"{name}.txt"
     # A virtual environment is tied to the interpreter that made it.
     recipe = requirements.read_text() + sys.base_prefix + sys.version
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pyrite/components"
+    cache = CACHE / "components"
     prefix = cache / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
     cache.mkdir(parents=True, exist_ok=True)
 

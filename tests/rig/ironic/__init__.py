@@ -1,10 +1,11 @@
-"""Real Ironic, set up as Metal3 does it, with emulated Redfish BMCs and a stub for the agent."""
+"""Real Ironic: with only fake-hardware, or as Metal3 sets it up, with BMCs and a stub agent."""
 
 import hashlib
 import json
 import os
 import secrets
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
@@ -13,6 +14,8 @@ from rig.processes import Services, Variables, free_ports
 
 HERE = Path(__file__).parent
 MACHINES = 2
+FAKE = ("base.conf",)
+METAL3 = (*FAKE, "metal3.conf")
 # Nothing boots these, so any bytes will do.
 BLANK_IMAGE = bytes(1 << 20)
 FILES = {
@@ -24,7 +27,21 @@ FILES = {
 }
 
 
-def start(services: Services) -> Variables:
+def start_fake(services: Services, configs: Sequence[str] = FAKE) -> str:
+    """Returns Ironic's URL."""
+    (port,) = free_ports(1)
+    url = f"http://127.0.0.1:{port}"
+    (services.state / "ironic").mkdir()
+    launch(services, configs, {"no_proxy": "127.0.0.1"}, port=str(port))
+    services.await_url(f"{url}/v1")
+    return url
+
+
+def database(services: Services) -> Path:
+    return services.state / "ironic/ironic.sqlite"
+
+
+def start(services: Services, configs: Sequence[str] = METAL3, count: int = MACHINES) -> Variables:
     """The file that is returned gives the tests every URL, and each machine's BMC and controls."""
     binaries, state = programs("ironic"), services.state / "ironic"
     for folder in ("bin", "http", "tftp", "tmp"):
@@ -38,7 +55,7 @@ def start(services: Services) -> Variables:
     description = {
         "ironic_url": ironic,
         "image_sha256": hashlib.sha256(BLANK_IMAGE).hexdigest(),
-        "machines": [machine(index, password, bmc, agents) for index in range(MACHINES)],
+        "machines": [machine(index, password, bmc, agents) for index in range(count)],
         **{key: f"{files}/{name}" for key, name in FILES.items()},
     }
     machines = state / "machines.json"
@@ -53,12 +70,10 @@ def start(services: Services) -> Variables:
         "TMPDIR": str(state / "tmp"),
         "no_proxy": "127.0.0.1",
     }
-    configs = write_configs(state, port=port, ironic=ironic, files=files)
-    services.prepare("dbsync", [binaries / "ironic-dbsync", *configs, "create_schema"], variables)
+    launch(services, configs, variables, port=port, ironic=ironic, files=files)
 
     python = binaries / "python"
     commands: dict[str, list[str | Path]] = {
-        "ironic": [binaries / "ironic", *configs],
         "bmc": [python, HERE / "bmc_emulator.py", bmc_port, machines, f"{agents}/bmc"],
         "files": [python, "-m", "http.server", "-b", "127.0.0.1", "-d", state / "http", files_port],
         "agents": [python, HERE / "stub_agent.py", agents_port, machines],
@@ -70,13 +85,15 @@ def start(services: Services) -> Variables:
     return {"PYRITE_TEST_IRONIC": str(machines)}
 
 
-def write_configs(state: Path, **values: str) -> list[str]:
-    """Returns the arguments that make Ironic read them."""
-    names = ("base.conf", "metal3.conf")
-    for name in names:
+def launch(services: Services, configs: Sequence[str], variables: Variables, **values: str) -> None:
+    """Fills in the configuration files, makes the database and starts Ironic itself."""
+    binaries, state = programs("ironic"), services.state / "ironic"
+    for name in configs:
         template = Template((HERE / name).read_text())
         (state / name).write_text(template.substitute(values, state=state))
-    return [f"--config-file={state / name}" for name in names]
+    files = [f"--config-file={state / name}" for name in configs]
+    services.prepare("dbsync", [binaries / "ironic-dbsync", *files, "create_schema"], variables)
+    services.start("ironic", [binaries / "ironic", *files], variables)
 
 
 def machine(index: int, password: str, bmc: str, agents: str) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Plays the same requests on real Ironic and on the simulator. See docs/differential.md."""

@@ -1,0 +1,107 @@
+"""Gets both sides' replies to a set of stories, and judges them."""
+
+import contextlib
+import sys
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rig.differential import real, recordings
+from rig.differential.compare import Difference, differences
+from rig.differential.exemptions import EXEMPTIONS, Exemption
+from rig.differential.play import Side, play
+from rig.differential.simulated import Simulator
+from rig.differential.story import Profile, Story
+from rig.differential.wire import Reply
+from rig.processes import RigError, Services
+
+Transcripts = dict[Story, list[Reply]]
+
+
+@contextlib.contextmanager
+def fresh_services() -> Iterator[Services]:
+    folder = tempfile.TemporaryDirectory(prefix="pyrite-diff-", ignore_cleanup_errors=True)
+    with folder as state, Services(Path(state)) as services:
+        try:
+            yield services
+        except RigError:
+            services.show_logs()
+            raise
+
+
+def start_real(services: Services, profile: Profile, stories: int) -> Side:
+    return real.start_fake(services)
+
+
+def ask_ironic(stories: Sequence[Story], reuse: bool, lanes: int) -> Transcripts:
+    """Each lane is an Ironic of its own, which takes the next story of its profile."""
+    known = {story: replies for story in stories if reuse and (replies := recordings.load(story))}
+    queues: dict[Profile, deque[Story]] = {}
+    for story in stories:
+        if story not in known:
+            queues.setdefault(story.profile, deque()).append(story)
+    stopped = threading.Event()
+
+    def work(profile: Profile, queue: deque[Story], count: int) -> None:
+        with fresh_services() as services:
+            side = start_real(services, profile, count)
+            while not stopped.is_set():
+                try:
+                    story = queue.popleft()
+                except IndexError:
+                    return
+                began = time.monotonic()
+                known[story] = play(story, side)
+                recordings.store(story, known[story])
+                took = f"{len(story.requests)} requests in {time.monotonic() - began:.1f} s"
+                print(f"real Ironic: {story.name}, {took}", file=sys.stderr)
+
+    with ThreadPoolExecutor(lanes * len(real.CONFIGS)) as pool:
+        try:
+            jobs = [
+                pool.submit(work, profile, queue, len(queue))
+                for profile, queue in queues.items()
+                for _ in range(min(lanes, len(queue)))
+            ]
+            wait(jobs, return_when=FIRST_EXCEPTION)
+        finally:
+            stopped.set()
+    for job in jobs:
+        job.result()
+    return known
+
+
+@dataclass
+class Outcome:
+    ours: Transcripts = field(default_factory=dict)
+    differences: list[Difference] = field(default_factory=list)
+    used: set[Exemption] = field(default_factory=set)
+    exempt: int = 0
+    # Stories that the simulator could not play to the end.
+    broken: list[str] = field(default_factory=list)
+
+
+def ask_simulator(stories: Sequence[Story], theirs: Transcripts, program: Path) -> Outcome:
+    outcome = Outcome()
+    with fresh_services() as services:
+        profiles = {story.profile for story in stories}
+        sides = {profile: Simulator(services, program, profile) for profile in profiles}
+        for story in stories:
+            try:
+                outcome.ours[story] = play(story, sides[story.profile])
+            except RigError as error:
+                services.check_alive()
+                outcome.broken.append(str(error))
+                continue
+            for found in differences(story, theirs[story], outcome.ours[story]):
+                if covering := {each for each in EXEMPTIONS if each.covers(found)}:
+                    outcome.used |= covering
+                    outcome.exempt += 1
+                else:
+                    outcome.differences.append(found)
+    return outcome
