@@ -8,6 +8,7 @@ import hashlib
 import os
 import shutil
 import sys
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -32,8 +33,23 @@ def from_conda_forge(requirements: Path, prefix: Path) -> None:
     run([python, "-I", HERE / "conda_install.py", requirements, prefix], stdout=sys.stderr)
 
 
+def from_ansible(requirements: Path, prefix: Path) -> None:
+    """Takes only openstack.cloud. The whole package is 20,000 files, and slow to install."""
+    # The package asks for a newer Python than this collection needs.
+    download = ["-m", "pip", "-q", "download", "--no-deps", "--ignore-requires-python"]
+    python = programs("clients") / "python"
+    run([python, *download, "-r", requirements, "-d", prefix], stdout=sys.stderr)
+    [wheel] = prefix.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        wanted = "ansible_collections/openstack/cloud/"
+        archive.extractall(prefix, [name for name in archive.namelist() if name.startswith(wanted)])
+    wheel.unlink()
+
+
 # Each name has its pins in requirements/NAME.txt.
 SOURCES: dict[str, Callable[[Path, Path], None]] = {
+    "clients": from_pypi,
+    "collection": from_ansible,
     "curl": from_conda_forge,
     "helpers": from_pypi,
     "ironic": from_pypi,
@@ -44,7 +60,11 @@ SOURCES: dict[str, Callable[[Path, Path], None]] = {
 
 
 def programs(name: str) -> Path:
-    """The bin folder of a set, which is installed first if need be."""
+    return installed(name) / "bin"
+
+
+def installed(name: str) -> Path:
+    """The folder of a set, which is installed first if need be."""
     requirements = HERE / "requirements" / f"{name}.txt"
     # A virtual environment is tied to the interpreter that made it.
     recipe = requirements.read_text() + sys.base_prefix + sys.version
@@ -63,7 +83,7 @@ def programs(name: str) -> Path:
                 shutil.rmtree(prefix)
             SOURCES[name](requirements, prefix)
             complete.touch()
-    return prefix / "bin"
+    return prefix
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from rig import ironic, kube, mutants
+from rig import clients, ironic, kube, mutants
 from rig.cache import programs
 from rig.processes import RigError, Services, Variables, run, spawned
 
@@ -87,6 +87,10 @@ PARTS = {
     "workspace": Part("every test but those of the next two", workspace, [curl, kube.start]),
     "real-ironic": Part("the operator on real Ironic", real_ironic, [kube.start, ironic.start]),
     "whole-cluster": Part("the library through `run --cluster`", whole_cluster, [kube.start]),
+    "tempest": Part("Ironic's own API suite on the simulator", clients.tempest),
+    "clients": Part(
+        "openstacksdk, the `baremetal` CLI and Ansible on the simulator", clients.lives
+    ),
     "under-load": Part(
         f"the detach and deletion stories, {ROUNDS} times with every core busy",
         under_load,

@@ -1,0 +1,1 @@
+"""Ironic's own API suite and its real clients, against the simulator."""
