@@ -24,6 +24,7 @@ IGNORED_HEADERS = (
 PROSE = (
     ("*", "body/error_message/faultstring"),
     ("*", "body/error_message/description"),
+    ("*", "body/faultstring"),
     ("*", "text"),
     ("*", "body*/last_error"),
     ("*", "body*/maintenance_reason"),

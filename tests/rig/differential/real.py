@@ -1,19 +1,23 @@
 """Real Ironic as a side. Its database is read and emptied directly, to spare it requests."""
 
+import json
 import sqlite3
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from rig import ironic
-from rig.differential.story import Control, Profile
+from rig.differential.story import Control, Fail, Hold, Json, Profile, Release, Until
+from rig.differential.wire import call
 from rig.processes import RigError, Services
 
 CONFIGS: dict[Profile, tuple[str, ...]] = {
     "fake": (*ironic.FAKE, "steady.conf"),
     "metal3": (*ironic.METAL3, "steady.conf"),
 }
-WAIT_SECONDS = 120
+WAIT_SECONDS = 60
 POLL_SECONDS = 0.005
+CALL_SECONDS = 0.2
 LASTING_TABLES = ("alembic_version", "conductors", "conductor_hardware_interfaces")
 # The name of every state in which Ironic itself is at work ends in "ing".
 BUSY = """
@@ -56,5 +60,69 @@ class RealIronic:
         raise RigError(f"{step} needs a machine, which only the profile metal3 has")
 
 
-def start_fake(services: Services) -> RealIronic:
-    return RealIronic(services, ironic.start_fake(services, CONFIGS["fake"]))
+class RealMetal3(RealIronic):
+    """Each story gets a machine that was never used, whose agent calls in only during Until.
+
+    An agent left to itself would lock the node at times of its own choosing.
+    """
+
+    def __init__(self, services: Services, rig: Json) -> None:
+        super().__init__(services, rig["ironic_url"])
+        self.files = rig["image_url"].rpartition("/")[0]
+        self.unused = iter(rig["machines"])
+        self.controls = ""
+
+    def begin(self) -> dict[str, str]:
+        super().begin()
+        machine = next(self.unused)
+        self.controls = machine["control_url"]
+        self.control(Hold("calls"))
+        return {
+            "bmc": machine["redfish_url"].partition("/redfish")[0],
+            "system": machine["uuid"],
+            "password": machine["password"],
+            "mac": machine["mac"],
+            "files": self.files,
+            "agent": self.controls.replace("/machines/", "/agents/"),
+        }
+
+    def control(self, step: Control) -> None:
+        match step:
+            case Hold(what):
+                call("PUT", f"{self.controls}/hold/{what}")
+            case Release(what):
+                call("DELETE", f"{self.controls}/hold/{what}")
+            case Fail(name):
+                call("PUT", f"{self.controls}/fail/{name}")
+            case Until():
+                wait_for(str(step), lambda: self.advance(step), CALL_SECONDS)
+
+    def node(self, ident: str) -> sqlite3.Row:
+        for row in self.rows("SELECT * FROM nodes WHERE ? IN (uuid, name)", ident):
+            return row
+        raise RigError(f"real Ironic has no node {ident}")
+
+    def advance(self, goal: Until) -> bool:
+        """True if the node has arrived. If not, its agent calls in once."""
+        self.settle()
+        node = self.node(goal.node)
+        state = node["provision_state"]
+        steps = [
+            json.loads(node[f"{kind}_step"] or "{}") for kind in ("clean", "deploy", "service")
+        ]
+        if state == goal.state and goal.step in [None, *(x.get("step") for x in steps if x)]:
+            return not node["reservation"]
+        if "wait" not in state and not self.rows(BUSY):
+            raise RigError(f"real Ironic's node rests in {state}: {node['last_error']}")
+        if call("POST", f"{self.controls}/call")["heartbeat"]:
+            # Ironic answers first, and takes the lock afterwards.
+            before = node["updated_at"]
+            wait_for("the heartbeat's lock", lambda: self.node(goal.node)["updated_at"] != before)
+        return False
+
+
+def start(services: Services, profile: Profile, stories: int) -> RealIronic:
+    if profile == "fake":
+        return RealIronic(services, ironic.start_fake(services, CONFIGS[profile]))
+    (description,) = ironic.start(services, CONFIGS[profile], stories).values()
+    return RealMetal3(services, json.loads(Path(description).read_text()))

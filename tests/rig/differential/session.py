@@ -14,7 +14,7 @@ from pathlib import Path
 from rig.differential import real, recordings
 from rig.differential.compare import Difference, differences
 from rig.differential.exemptions import EXEMPTIONS, Exemption
-from rig.differential.play import Side, play
+from rig.differential.play import play
 from rig.differential.simulated import Simulator
 from rig.differential.story import Profile, Story
 from rig.differential.wire import Reply
@@ -34,10 +34,6 @@ def fresh_services() -> Iterator[Services]:
             raise
 
 
-def start_real(services: Services, profile: Profile, stories: int) -> Side:
-    return real.start_fake(services)
-
-
 def ask_ironic(stories: Sequence[Story], reuse: bool, lanes: int) -> Transcripts:
     """Each lane is an Ironic of its own, which takes the next story of its profile."""
     known = {story: replies for story in stories if reuse and (replies := recordings.load(story))}
@@ -49,7 +45,7 @@ def ask_ironic(stories: Sequence[Story], reuse: bool, lanes: int) -> Transcripts
 
     def work(profile: Profile, queue: deque[Story], count: int) -> None:
         with fresh_services() as services:
-            side = start_real(services, profile, count)
+            side = real.start(services, profile, count)
             while not stopped.is_set():
                 try:
                     story = queue.popleft()
@@ -85,6 +81,18 @@ class Outcome:
     # Stories that the simulator could not play to the end.
     broken: list[str] = field(default_factory=list)
 
+    def judge(self, story: Story, theirs: list[Reply]) -> None:
+        unknown = []
+        for found in differences(story, theirs, self.ours[story]):
+            if covering := {each for each in EXEMPTIONS if each.covers(found)}:
+                self.used |= covering
+                self.exempt += 1
+            else:
+                unknown.append(found)
+        if story.chained:
+            unknown = [found for found in unknown if found.number == unknown[0].number]
+        self.differences += unknown
+
 
 def ask_simulator(stories: Sequence[Story], theirs: Transcripts, program: Path) -> Outcome:
     outcome = Outcome()
@@ -98,10 +106,5 @@ def ask_simulator(stories: Sequence[Story], theirs: Transcripts, program: Path) 
                 services.check_alive()
                 outcome.broken.append(str(error))
                 continue
-            for found in differences(story, theirs[story], outcome.ours[story]):
-                if covering := {each for each in EXEMPTIONS if each.covers(found)}:
-                    outcome.used |= covering
-                    outcome.exempt += 1
-                else:
-                    outcome.differences.append(found)
+            outcome.judge(story, theirs[story])
     return outcome

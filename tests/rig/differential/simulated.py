@@ -2,29 +2,70 @@
 
 from pathlib import Path
 
-from rig.differential.story import Control, Profile
+from rig.differential.story import Control, Fail, Hold, Json, Profile, Release, Until
 from rig.differential.wire import call
-from rig.processes import RigError, Services, free_ports
+from rig.processes import Services, free_ports
 
 # As steady.conf does for real Ironic.
 STEADY = {"durations": {"power_sync": "1000h"}}
+WAIT_STATES = ("inspect wait", "clean wait", "wait call-back", "service wait")
+MACHINE = {
+    "bmc": "http://bmc.test",
+    "system": "the-system",
+    "password": "the-password",
+    "mac": "02:00:00:00:00:01",
+    "files": "http://files.test",
+}
+# The hardware that the stub agent and the BMC emulator report.
+SERVER = {
+    "bmc": {"address": "redfish+{bmc}/redfish/v1/Systems/{system}".format(**MACHINE)},
+    "nics": [{"mac": MACHINE["mac"], "name": "eth0"}],
+    "disks": [{"name": "/dev/sda", "size_gb": 100, "rotational": False}],
+    "vendor": "Sushy Emulator",
+    "cpu_arch": "x86_64",
+    "cpus": 4,
+    "memory_mb": 8192,
+}
 
 
 class Simulator:
     def __init__(self, services: Services, program: Path, profile: Profile) -> None:
         address = f"127.0.0.1:{free_ports(1)[0]}"
         self.url = f"http://{address}"
+        self.profile = profile
+        self.holds: dict[str, list[Json]] = {}
         flags = ["--listen", address, "--profile", profile, "--timing", "instant"]
         services.start(f"simulator-{profile}", [program, "sim", *flags])
         services.await_url(f"{self.url}/admin/config")
 
+    def admin(self, method: str, path: str, body: Json = None) -> Json:
+        return call(method, f"{self.url}/admin/{path}", body)
+
     def begin(self) -> dict[str, str]:
-        call("POST", f"{self.url}/admin/reset", {})
-        call("PATCH", f"{self.url}/admin/config", STEADY)
-        return {}
+        self.holds.clear()
+        self.admin("POST", "reset", {})
+        self.admin("PATCH", "config", STEADY)
+        if self.profile == "fake":
+            return {}
+        self.admin("POST", "servers", SERVER)
+        return MACHINE
 
     def settle(self) -> None:
         """In instant timing, work is done before the next request is answered."""
 
     def control(self, step: Control) -> None:
-        raise RigError(f"{step} needs a machine, which only the profile metal3 has")
+        match step:
+            case Hold("boot"):
+                self.holds["boot"] = [self.rule({"state": x}, pause=True) for x in WAIT_STATES]
+            case Hold(name):
+                self.holds[name] = [self.rule({"step": name}, pause=True)]
+            case Release(what):
+                for rule in self.holds.pop(what):
+                    self.admin("DELETE", f"rules/{rule}")
+            case Fail(name):
+                self.rule({"step": name}, fail=f"{name} was told to fail")
+            case Until():
+                self.settle()
+
+    def rule(self, when: Json, **then: Json) -> Json:
+        return self.admin("POST", "rules", {"when": when, "then": then})["id"]

@@ -38,7 +38,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Hold:
-    """Stops the machine's agent at `boot`, or inside the step of that name."""
+    """Stops the agent inside the step of that name. `boot` stops it before any step."""
 
     what: str
 
@@ -57,7 +57,11 @@ class Fail:
 
 @dataclass(frozen=True)
 class Until:
-    """Lets the machine work until the node is unlocked in that state, and in that step if given."""
+    """Lets the agent work until the node is unlocked in that state and step, and reads the node.
+
+    The real agent works only now, and the simulated one as early as it can. So a verb that needs
+    the agent is followed by this step, and a wait state that should last needs a Hold.
+    """
 
     node: str
     state: str
@@ -70,16 +74,30 @@ Steps = Iterable[Step]
 
 
 class Story:
-    """Steps that start from an empty database. CI plays those with `sample`."""
+    """Steps that start from an empty database.
+
+    CI plays those with `sample`. In a `chained` story each request builds on all before it, so only
+    the first that differs is reported.
+    """
 
     def __init__(
-        self, name: str, steps: Steps, profile: Profile = "fake", sample: bool = True
+        self,
+        name: str,
+        steps: Steps,
+        profile: Profile = "fake",
+        sample: bool = True,
+        chained: bool = False,
     ) -> None:
         self.name = name
-        self.steps = tuple(steps)
+        self.steps = tuple(each for step in steps for each in spelt_out(step))
         self.profile = profile
         self.sample = sample
+        self.chained = chained
         self.requests = [step for step in self.steps if isinstance(step, Request)]
+
+
+def spelt_out(step: Step) -> Steps:
+    return (step, get(f"/v1/nodes/{step.node}")) if isinstance(step, Until) else (step,)
 
 
 class Options(TypedDict, total=False):

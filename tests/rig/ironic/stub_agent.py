@@ -9,6 +9,8 @@ Controls, below the machine's `control_url`:
   GET                  power, agent, disk content, holds and a timestamped event log
   PUT, DELETE /hold/X  hold or release X: `boot` (the agent stays down) or a step name
   PUT, DELETE /fail/X  make step X fail, or succeed again
+  PUT /hold/calls      agents that boot from now on call Ironic only when told to
+  POST /call           tell it to call once; `heartbeat` says whether Ironic accepted one
 """
 
 from __future__ import annotations
@@ -159,6 +161,7 @@ class Agent:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.up = False
+        self.found: Json = {}
         self.dead = threading.Event()
         self.heartbeat_now = threading.Event()
         self.commands: list[Json] = []
@@ -171,39 +174,49 @@ class Agent:
         return not self.dead.is_set()
 
     def run(self) -> None:
-        machine = self.machine
-        if not self.survives(BOOT_SECONDS, "boot") or not (found := self.introduce()):
+        if "calls" in self.machine.holds or not self.survives(BOOT_SECONDS, "boot"):
             return
-        self.up = True
-        machine.log("agent up")
-        heartbeat = {
-            "callback_url": machine.callback_url,
-            "agent_token": found["config"]["agent_token"],
-            "agent_version": "13.0.0",
-        }
+        while not self.dead.is_set() and not self.introduce():
+            self.dead.wait(1)
         while not self.dead.is_set():
             self.heartbeat_now.clear()
-            accepted = call(f"{machine.ironic}/v1/heartbeat/{found['node']['uuid']}", heartbeat)
-            self.heartbeat_now.wait(1 if accepted is None else HEARTBEAT_SECONDS)
+            self.heartbeat_now.wait(HEARTBEAT_SECONDS if self.heartbeat() else 1)
 
-    def introduce(self) -> Json | None:
-        """Inspects or looks up until Ironic hands out a token."""
+    def call_once(self) -> bool:
+        """True if that was a heartbeat, and Ironic accepted it."""
+        if "boot" in self.machine.holds:
+            return False
+        if self.up:
+            return self.heartbeat()
+        self.introduce()
+        return False
+
+    def heartbeat(self) -> bool:
         machine = self.machine
-        while not self.dead.is_set():
-            node, found = machine.node(), None
-            state = node.get("provision_state")
-            if node.get("deploy_interface") == "ramdisk" and state in ("deploying", "active"):
-                machine.log("live image up")
-                return None
-            if state == "inspect wait":
-                report = {"inventory": machine.inventory()}
-                found = call(f"{machine.ironic}/v1/continue_inspection", report)
-            elif state != "inspecting":
-                found = call(f"{machine.ironic}/v1/lookup?addresses={machine.spec['mac']}")
-            if found:
-                return found
-            self.dead.wait(1)
-        return None
+        body = {
+            "callback_url": machine.callback_url,
+            "agent_token": self.found["config"]["agent_token"],
+            "agent_version": "13.0.0",
+        }
+        return call(f"{machine.ironic}/v1/heartbeat/{self.found['node']['uuid']}", body) is not None
+
+    def introduce(self) -> bool:
+        """Inspects or looks up. True if Ironic handed out a token."""
+        machine = self.machine
+        node, found = machine.node(), None
+        state = node.get("provision_state")
+        if node.get("deploy_interface") == "ramdisk" and state in ("deploying", "active"):
+            machine.log("live image up")
+            self.dead.set()
+        elif state == "inspect wait":
+            report = {"inventory": machine.inventory()}
+            found = call(f"{machine.ironic}/v1/continue_inspection", report)
+        elif state != "inspecting":
+            found = call(f"{machine.ironic}/v1/lookup?addresses={machine.spec['mac']}")
+        if found:
+            self.found, self.up = found, True
+            machine.log("agent up")
+        return self.up
 
     def command(self, qualified_name: str, params: Json) -> tuple[int, Json]:
         if self.commands and self.commands[-1]["command_status"] == "RUNNING":
@@ -269,6 +282,9 @@ class Handler(BaseHTTPRequestHandler):
                 chosen = machine.holds if switch == "hold" else machine.failures
                 (chosen.add if self.command == "PUT" else chosen.discard)(what)
                 return 200, machine.status()
+            case "POST", ["machines", name, "call"]:
+                agent = self.machines[name].agent
+                return 200, {"heartbeat": bool(agent and agent.call_once())}
             case "GET" | "POST", ["agents", name, "v1", "commands"]:
                 agent = self.machines[name].agent
                 if not agent or not agent.up:
