@@ -14,7 +14,7 @@ from rig.processes import RigError, Services, run, run_main
 
 def chosen_parts() -> dict[str, Part]:
     rows = [
-        f"  {name:13} {part.summary}{' (--full)' if part.only_in_full else ''}"
+        f"  {name:17} {part.summary}{' (--full)' if part.only_in_full else ''}"
         for name, part in PARTS.items()
     ]
     parser = argparse.ArgumentParser(

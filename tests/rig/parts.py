@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from rig import clients, ironic, kube, mutants
 from rig.cache import programs
-from rig.processes import RigError, Services, Variables, run, spawned
+from rig.processes import ROOT, RigError, Services, Variables, run, spawned
 
 # Every part uses the same packages and features, so that nothing is built twice.
 CARGO_TEST = ["cargo", "test", "--locked", "--workspace", "--features", "components"]
@@ -82,6 +82,16 @@ def explore(_variables: Variables) -> None:
     run(["cargo", "run", "--locked", "--release", "--", "explore", "--runs", str(EXPLORER_RUNS)])
 
 
+def differential(*flags: str) -> Callable[[Variables], None]:
+    def compare(variables: Variables) -> None:
+        python = [sys.executable, "-B", "-m"]
+        variables = {**variables, "PYTHONPATH": str(ROOT / "tests")}
+        run([*python, "unittest", "--quiet", "rig.differential.test_compare"], variables)
+        run([*python, "rig.differential", "--lanes", "2", *flags], variables)
+
+    return compare
+
+
 PARTS = {
     "patches": Part("the planted bugs still apply", mutants.check_patches),
     "workspace": Part("every test but those of the next two", workspace, [curl, kube.start]),
@@ -91,6 +101,8 @@ PARTS = {
     "clients": Part(
         "openstacksdk, the `baremetal` CLI and Ansible on the simulator", clients.lives
     ),
+    "differential": Part("the simulator answers as real Ironic does", differential("--sample")),
+    "differential-full": Part("the same, in every story", differential(), only_in_full=True),
     "under-load": Part(
         f"the detach and deletion stories, {ROUNDS} times with every core busy",
         under_load,

@@ -47,7 +47,9 @@ class Comparing(unittest.TestCase):
         )
         for key, real, ours in cases:
             with self.subTest(key):
-                self.assertEqual(places([reply({key: real})], [reply({key: ours})]), [f"body/{key}"])
+                self.assertEqual(
+                    places([reply({key: real})], [reply({key: ours})]), [f"body/{key}"]
+                )
 
     def test_missing_extra_and_reordered_parts(self) -> None:
         self.assertEqual(places([reply({"a": None})], [reply({"b": None})]), ["body/a", "body/b"])
@@ -68,7 +70,9 @@ class Comparing(unittest.TestCase):
 
     def test_the_envelope_of_an_error_counts(self) -> None:
         real = [error(400, "a")]
-        self.assertEqual(places(real, [error(400, "a", "Server")]), ["body/error_message/faultcode"])
+        self.assertEqual(
+            places(real, [error(400, "a", "Server")]), ["body/error_message/faultcode"]
+        )
         unpacked = {"error_message": {"faultcode": "Client", "faultstring": "a", "debuginfo": None}}
         self.assertEqual(places(real, [reply(unpacked, 400)]), ["body", "text"])
 

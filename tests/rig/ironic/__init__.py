@@ -66,7 +66,6 @@ def start(services: Services, configs: Sequence[str] = METAL3, count: int = MACH
     variables = {
         "PATH": os.pathsep.join([os.environ["PATH"], str(state / "bin")]),
         "PYTHONDONTWRITEBYTECODE": "1",
-        "PYTHONPATH": str(HERE / "site"),
         "TMPDIR": str(state / "tmp"),
         "no_proxy": "127.0.0.1",
     }
@@ -93,7 +92,8 @@ def launch(services: Services, configs: Sequence[str], variables: Variables, **v
         (state / name).write_text(template.substitute(values, state=state))
     files = [f"--config-file={state / name}" for name in configs]
     services.prepare("dbsync", [binaries / "ironic-dbsync", *files, "create_schema"], variables)
-    services.start("ironic", [binaries / "ironic", *files], variables)
+    faster = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": str(HERE / "site")}
+    services.start("ironic", [binaries / "ironic", *files], {**variables, **faster})
 
 
 def machine(index: int, password: str, bmc: str, agents: str) -> dict[str, str]:

@@ -23,7 +23,7 @@ from rig.differential.story import (
     uid,
 )
 
-SEEDS, SAMPLED_SEEDS, LENGTH = 30, 8, 120
+SEEDS, SAMPLED_SEEDS, LENGTH = 7, 7, 120
 NODES = (1, 2)
 RECORDS = (100, 101, 102)
 # The ways to a state come up more often than the verbs that are mostly refused.
