@@ -1,13 +1,21 @@
 //! The contract that pyrite's simulator and provisioner share. No I/O.
+//!
+//! The hidden modules hold the tables that the simulator serves from. They may change in any release.
 
 #[macro_use]
 mod states;
 
 pub mod admin;
 mod envelope;
+#[doc(hidden)]
 pub mod fields;
+#[doc(hidden)]
+pub mod routes;
+#[doc(hidden)]
+pub mod shapes;
 mod transitions;
 mod version;
+mod versions;
 pub mod wire;
 
 pub use envelope::{ErrorEnvelope, Fault};

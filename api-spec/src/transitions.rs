@@ -155,18 +155,18 @@ impl ProvisionState {
 impl Verb {
     /// The microversion that introduced the verb.
     pub fn since(self) -> Microversion {
-        Microversion::new(match self {
-            Self::Active | Self::Rebuild | Self::Deleted => 1,
-            Self::Manage | Self::Provide => 4,
-            Self::Inspect => 6,
-            Self::Abort => 13,
-            Self::Clean => 15,
-            Self::Adopt => 17,
-            Self::Rescue | Self::Unrescue => 38,
-            Self::Deploy | Self::Undeploy => 73,
-            Self::Unhold => 85,
-            Self::Service => 87,
-        })
+        match self {
+            Self::Active | Self::Rebuild | Self::Deleted => Microversion::OLDEST,
+            Self::Manage | Self::Provide => Microversion::MANAGEABLE_STATE,
+            Self::Inspect => Microversion::INSPECTION,
+            Self::Abort => Microversion::ABORT,
+            Self::Clean => Microversion::MANUAL_CLEANING,
+            Self::Adopt => Microversion::ADOPTION,
+            Self::Rescue | Self::Unrescue => Microversion::RESCUE,
+            Self::Deploy | Self::Undeploy => Microversion::DEPLOY_VERBS,
+            Self::Unhold => Microversion::UNHOLD,
+            Self::Service => Microversion::SERVICING,
+        }
     }
 
     /// The older spelling of `deploy` and `undeploy`, which [`TRANSITIONS`] uses.

@@ -17,6 +17,10 @@ pub(crate) struct Refusal {
 pub(crate) enum Origin {
     Route,
     Router,
+    /// The check that the microversion is in range.
+    Version,
+    /// The check of a body's size and depth, which uses no envelope.
+    Gate,
 }
 
 pub(crate) type Refusable<T = ()> = Result<T, Refusal>;
@@ -24,6 +28,11 @@ pub(crate) type Refusable<T = ()> = Result<T, Refusal>;
 impl Refusal {
     pub fn new(status: StatusCode, sentence: impl Into<String>) -> Self {
         Self { status, sentence: sentence.into(), origin: Origin::Route }
+    }
+
+    /// With a status from one of the tables.
+    pub fn coded(status: u16, sentence: impl Into<String>) -> Self {
+        Self::new(StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST), sentence)
     }
 
     pub fn unrouted(status: StatusCode, sentence: impl Into<String>) -> Self {
@@ -40,6 +49,11 @@ impl Refusal {
 
     pub fn not_found(kind: &str, ident: impl Display) -> Self {
         Self::new(StatusCode::NOT_FOUND, format!("{kind} {ident} could not be found."))
+    }
+
+    /// For a missing resource that the body names, not the path.
+    pub fn in_body(self) -> Self {
+        self.with_status(StatusCode::BAD_REQUEST)
     }
 
     pub fn with_status(self, status: StatusCode) -> Self {

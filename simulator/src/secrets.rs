@@ -1,60 +1,33 @@
-//! Keeps secrets out of replies and out of the journal.
+//! Keeps secrets out of the journal, which hides more than Ironic does: it ends up in test reports.
 
-use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-const MASK: &str = "******";
+pub const MASK: &str = "******";
 
-/// Whether Ironic masks the value of this key in `driver_info` and its like.
-fn is_secret(key: &str) -> bool {
-    const WORDS: &[&str] = &[
-        "password",
-        "passphrase",
-        "secret",
-        "token",
-        "auth_key",
-        "priv_key",
-        "private_key",
-        "configdrive",
-        "image_url",
-    ];
-    mentions(key, WORDS)
-}
-
-/// The journal hides more than Ironic does, since it ends up in test reports.
 fn is_sensitive(key: &str) -> bool {
     const WORDS: &[&str] = &[
-        "passwd",
+        "passw",
+        "passphrase",
         "pwd",
+        "secret",
+        "token",
         "_key",
         "-key",
         "apikey",
         "authorization",
         "community",
         "credential",
+        "configdrive",
+        "image_url",
         "user_data",
     ];
-    key != "sort_key" && (is_secret(key) || mentions(key, WORDS))
+    key != "sort_key" && mentions(key, WORDS)
 }
 
 fn mentions(key: &str, words: &[&str]) -> bool {
     words.iter().any(|word| {
         key.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
     })
-}
-
-/// Serialises an object as Ironic shows it.
-pub struct Masked<'a>(pub &'a Value);
-
-impl Serialize for Masked<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        static MASKED: std::sync::LazyLock<Value> = std::sync::LazyLock::new(|| MASK.into());
-        let Value::Object(object) = self.0 else { return self.0.serialize(serializer) };
-        serializer.collect_map(object.iter().map(|(key, value)| {
-            let hidden = !value.is_null() && !value.is_boolean() && is_secret(key);
-            (key, Masked(if hidden { &MASKED } else { value }))
-        }))
-    }
 }
 
 /// A request body as the journal may keep it.

@@ -115,6 +115,8 @@ settings! {
     automated_clean: bool,
     /// Whether Ironic has an agent image for nodes whose `driver_info` names none.
     default_agent_image: bool,
+    /// Whether each node keeps a history of its errors and operations.
+    node_history: bool,
     /// The most items on one page of a list.
     max_limit: u32,
     /// Deploy steps of custom agents that rules, waits and durations may name.

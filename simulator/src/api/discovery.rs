@@ -2,6 +2,7 @@
 
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::fields::Field;
+use pyrite_api_spec::routes::{MOUNTS, Mount};
 use serde_json::{Map, Value, json};
 
 use super::{Call, Reply};
@@ -9,25 +10,16 @@ use crate::refusal::{Refusable, Refusal};
 use crate::world::drivers::{self, Driver};
 use crate::world::{CONDUCTOR, World};
 
-/// Ironic's collections, each with the minor version that introduced it.
-pub const COLLECTIONS: &[(&str, u16)] = &[
-    ("chassis", 1),
-    ("nodes", 1),
-    ("ports", 1),
-    ("drivers", 1),
-    ("lookup", 22),
-    ("heartbeat", 22),
-    ("portgroups", 23),
-    ("volume", 32),
-    ("conductors", 49),
-    ("allocations", 52),
-    ("events", 54),
-    ("deploy_templates", 55),
-    ("shards", 82),
-    ("continue_inspection", 84),
-    ("runbooks", 92),
-    ("inspection_rules", 96),
-];
+/// The collections that `/v1` links to at a version.
+fn collections(version: Microversion) -> impl Iterator<Item = &'static str> {
+    let top = MOUNTS.iter().filter(|mount| !mount.path.is_empty() && !mount.path.contains('/'));
+    let served = move |mount: &&Mount| {
+        mount.since <= version && mount.routes.iter().any(|route| route.since <= version)
+    };
+    // The oldest version takes an inventory too, for old agents, but does not say so.
+    let unsaid = (version < Microversion::CONTINUE_INSPECTION).then_some("continue_inspection");
+    top.filter(served).map(|mount| mount.path).filter(move |&path| Some(path) != unsaid)
+}
 
 /// Serves `/` and `/v1`.
 pub fn versions(world: &mut World, call: &Call) -> Refusable<Reply> {
@@ -54,7 +46,7 @@ pub fn versions(world: &mut World, call: &Call) -> Refusable<Reply> {
         "media_types": {"base": "application/json", "type": "application/vnd.openstack.ironic.v1+json"},
         "version": version,
     });
-    for (name, _) in COLLECTIONS.iter().filter(|(_, since)| *since <= call.version().minor()) {
+    for name in collections(call.version()) {
         body[name] = json!(call.audience.links(format_args!("{name}/")));
     }
     Reply::ok(&body)
@@ -67,10 +59,10 @@ fn describe(call: &Call, driver: &Driver, detailed: bool) -> Refusable<Value> {
     add("name", name.into());
     add("hosts", json!([CONDUCTOR]));
     add("links", json!(call.audience.links(format_args!("drivers/{name}"))));
-    if version >= Microversion::DRIVER_PROPERTY_LINKS {
+    if version >= Microversion::STATE_LINKS {
         add("properties", json!(call.audience.links(format_args!("drivers/{name}/properties"))));
     }
-    let fields = call.query.list("fields");
+    let fields = call.args.words("fields");
     if version >= Microversion::DYNAMIC_DRIVERS {
         add("type", "dynamic".into());
         for (field, choices) in driver.interfaces.iter().filter(|_| detailed || fields.is_some()) {
@@ -82,29 +74,34 @@ fn describe(call: &Call, driver: &Driver, detailed: bool) -> Refusable<Value> {
         }
     }
     if let Some(fields) = fields {
-        if let Some(unknown) = fields.clone().find(|&field| !body.contains_key(field)) {
+        if let Some(unknown) = fields.iter().find(|&&field| !body.contains_key(field)) {
             return Err(Refusal::invalid(format!("A driver has no field {unknown}.")));
         }
-        body.retain(|key, _| key == "links" || fields.clone().any(|field| field == key));
+        body.retain(|key, _| key == "links" || fields.contains(&key.as_str()));
     }
     Ok(body.into())
 }
 
 pub fn drivers(world: &mut World, call: &Call) -> Refusable<Reply> {
-    let dynamic = |kind: &str| ["classic", "dynamic"].contains(&kind).then(|| kind == "dynamic");
-    let wanted = call.query.parsed("type", "classic or dynamic", dynamic)? != Some(false);
-    let detailed = call.query.flag("detail")? == Some(true);
+    call.check_versions()?;
+    let wanted = match call.args.text("type") {
+        None | Some("dynamic") => true,
+        Some("classic") => false,
+        Some(_) => return Err(Refusal::invalid("type is classic or dynamic.")),
+    };
+    let detailed = call.args.flag("detail") == Some(true);
     let drivers = drivers::enabled(world.profile).iter().filter(|_| wanted);
     let drivers: Refusable<Value> = drivers.map(|one| describe(call, one, detailed)).collect();
     Reply::ok(&json!({"drivers": drivers?}))
 }
 
 fn find(world: &World, call: &Call) -> Refusable<&'static Driver> {
-    let found = drivers::enabled(world.profile).iter().find(|driver| driver.name == call.ident);
-    found.ok_or_else(|| Refusal::not_found("Driver", call.ident))
+    let found = drivers::enabled(world.profile).iter().find(|driver| driver.name == call.ident());
+    found.ok_or_else(|| Refusal::not_found("Driver", call.ident()))
 }
 
 pub fn driver(world: &mut World, call: &Call) -> Refusable<Reply> {
+    call.check_versions()?;
     Reply::ok(&describe(call, find(world, call)?, true)?)
 }
 

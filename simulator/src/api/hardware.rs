@@ -10,7 +10,7 @@ use crate::resource::timestamp;
 use crate::world::{Node, Reading, World, drivers};
 
 pub fn validate(world: &mut World, call: &Call) -> Refusable<Reply> {
-    let id = call.node(world)?;
+    let id = call.node_called(world, call.args.text("node_uuid").unwrap_or(call.item()))?;
     let verdict = |field| match world.validate(id, field) {
         Ok(()) => json!({"result": true}),
         Err(reason) => json!({"result": false, "reason": reason}),
@@ -27,12 +27,12 @@ pub fn inventory(world: &mut World, call: &Call) -> Refusable<Reply> {
 
 /// Keeps the fields that the query selects, and those that every item has.
 fn select(call: &Call, mut item: Value) -> Refusable<Value> {
-    if let (Some(fields), Some(entries)) = (call.query.list("fields"), item.as_object_mut()) {
-        if let Some(unknown) = fields.clone().find(|&field| !entries.contains_key(field)) {
+    if let (Some(fields), Some(entries)) = (call.args.words("fields"), item.as_object_mut()) {
+        if let Some(unknown) = fields.iter().find(|&&field| !entries.contains_key(field)) {
             return Err(Refusal::invalid(format!("There is no field {unknown}.")));
         }
         let always = ["created_at", "updated_at", "links"];
-        entries.retain(|key, _| fields.clone().chain(always).any(|field| field == key));
+        entries.retain(|key, _| fields.iter().chain(&always).any(|field| field == key));
     }
     Ok(item)
 }
@@ -67,17 +67,17 @@ fn setting(call: &Call, node: &Node, (name, read): (&String, &Reading), detailed
 
 pub fn bios(world: &mut World, call: &Call) -> Refusable<Reply> {
     let node = &world.nodes[call.node(world)?];
-    let detailed = call.query.flag("detail")? == Some(true) || call.query.text("fields").is_some();
+    let detailed = call.args.flag("detail") == Some(true) || call.args.words("fields").is_some();
     let settings = node.bios.iter().map(|entry| select(call, setting(call, node, entry, detailed)));
     Reply::ok(&json!({"bios": settings.collect::<Refusable<Value>>()?}))
 }
 
 pub fn bios_setting(world: &mut World, call: &Call) -> Refusable<Reply> {
     let node = &world.nodes[call.node(world)?];
-    let entry = node.bios.get_key_value(call.item);
-    let entry = entry.ok_or_else(|| Refusal::not_found("BIOS setting", call.item))?;
+    let entry = node.bios.get_key_value(call.item());
+    let entry = entry.ok_or_else(|| Refusal::not_found("BIOS setting", call.item()))?;
     let detailed = call.version() >= Microversion::BIOS_REGISTRY;
-    Reply::ok(&json!({call.item: setting(call, node, entry, detailed)}))
+    Reply::ok(&json!({call.item(): setting(call, node, entry, detailed)}))
 }
 
 pub fn firmware(world: &mut World, call: &Call) -> Refusable<Reply> {

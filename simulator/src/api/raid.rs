@@ -12,6 +12,7 @@ const LEVELS: [&str; 9] = ["JBOD", "0", "1", "2", "5", "6", "1+0", "5+0", "6+0"]
 
 pub fn set_target(world: &mut World, call: &Call) -> Refusable<Reply> {
     let (config, id, now) = (call.request.body()?, call.node(world)?, world.now());
+    call.check_versions()?;
     let node = &mut world.nodes[id];
     node.check_unlocked()?;
     if config.is_null() || *config == json!({}) {

@@ -1,14 +1,14 @@
 //! Provision and power states. Checks come in Ironic's order, since that decides the status.
 
 use http::StatusCode;
-use pyrite_api_spec::fields::{Field, NodeField as F};
+use pyrite_api_spec::fields::NodeField as F;
 use pyrite_api_spec::{Microversion, PowerTarget, ProvisionState as State, Trigger, Verb};
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{Call, Reply};
 use crate::refusal::{Refusable, Refusal, listed};
-use crate::resource::Resource;
+use crate::resource::{View, is_given};
 use crate::world::{Node, Order, Step, World};
 
 const STEP_INTERFACES: [&str; 7] =
@@ -39,14 +39,10 @@ pub fn show(world: &mut World, call: &Call) -> Refusable<Reply> {
         F::TargetProvisionState,
         F::TargetRaidConfig,
     ];
-    let (node, version) = (&world.nodes[call.node(world)?], call.version());
-    let fields = FIELDS.into_iter().filter(|field| field.spec().since <= version);
-    let shown = fields.map(|field| (field.to_string(), node.shown(field, version).into_owned()));
-    Reply::ok(&shown.collect::<Value>())
-}
-
-fn target(body: &Value) -> Refusable<&str> {
-    body["target"].as_str().ok_or_else(|| Refusal::invalid("Missing mandatory parameter: target"))
+    let record = &world.nodes[call.node(world)?].record;
+    let mut states = json!(View { record, fields: &FIELDS, audience: call.audience });
+    states.as_object_mut().map(|states| states.remove("links"));
+    Reply::ok(&states)
 }
 
 fn not_now(target: &str, node: &Node) -> Refusal {
@@ -57,19 +53,17 @@ fn not_now(target: &str, node: &Node) -> Refusal {
 }
 
 fn accepted(call: &Call) -> Refusable<Reply> {
-    let states = call.url(format_args!("nodes/{}/states", call.ident));
+    let states = call.url(format_args!("nodes/{}/states", call.ident()));
     Ok(Reply::empty(StatusCode::ACCEPTED).located(states))
 }
 
 pub fn power(world: &mut World, call: &Call) -> Refusable<Reply> {
-    let body = call.arguments(&["target", "timeout"])?;
-    let (text, id) = (target(body)?, call.node(world)?);
-    let (node, timeout) = (&world.nodes[id], &body["timeout"]);
-    if text.starts_with("soft ") || !timeout.is_null() {
+    let (text, id) = (call.args.text("target").unwrap_or_default(), call.node(world)?);
+    let (node, timeout) = (&world.nodes[id], call.args.integer("timeout"));
+    if text.starts_with("soft ") || timeout.is_some_and(|seconds| seconds != 0) {
         call.require(Microversion::SOFT_POWER, "a soft power change or a timeout")?;
     }
-    let seconds = timeout.as_u64().or_else(|| timeout.as_str()?.parse().ok());
-    if !timeout.is_null() && seconds.unwrap_or(0) == 0 {
+    if timeout.is_some_and(|seconds| seconds < 1) {
         return Err(Refusal::invalid("Expected a positive integer for timeout."));
     }
     let cleaning = matches!(node.state(), State::Cleaning | State::CleanWait);
@@ -84,9 +78,7 @@ pub fn power(world: &mut World, call: &Call) -> Refusable<Reply> {
 }
 
 pub fn provision(world: &mut World, call: &Call) -> Refusable<Reply> {
-    let known: Vec<_> = ARGUMENTS.iter().map(|(name, _)| *name).chain(["target"]).collect();
-    let body = call.arguments(&known)?;
-    let (text, id) = (target(body)?, call.node(world)?);
+    let (text, id) = (call.args.text("target").unwrap_or_default(), call.node(world)?);
     let (node, asked) = (&world.nodes[id], text.parse::<Verb>().ok());
     if let Some(verb) = asked {
         call.require(verb.since(), text)?;
@@ -110,23 +102,12 @@ pub fn provision(world: &mut World, call: &Call) -> Refusable<Reply> {
         }
         _ => {}
     }
-    world.order(id, order(call, verb, body)?)?;
+    world.order(id, order(call, verb)?)?;
     accepted(call)
 }
 
-/// Ironic takes an empty argument for none.
-fn is_given(value: &Value) -> bool {
-    match value {
-        Value::Null | Value::Bool(false) => false,
-        Value::String(text) => !text.is_empty(),
-        Value::Array(items) => !items.is_empty(),
-        Value::Object(entries) => !entries.is_empty(),
-        _ => true,
-    }
-}
-
-fn order(call: &Call, verb: Verb, body: &Value) -> Refusable<Order> {
-    let given = |name: &str| Some(&body[name]).filter(|value| is_given(value));
+fn order(call: &Call, verb: Verb) -> Refusable<Order> {
+    let given = |name: &str| Some(call.args.value(name)).filter(|value| is_given(value));
     for (name, verbs) in ARGUMENTS {
         if given(name).is_some() && !verbs.contains(&verb) {
             return Err(Refusal::invalid(format!("{name} goes only with {}.", listed(*verbs))));

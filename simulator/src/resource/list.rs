@@ -1,228 +1,218 @@
-//! Lists: filters, sorting, pages and the choice of fields.
+//! Lists: filters, sorting and pages.
 
-use std::collections::BTreeSet;
+use std::cmp::Ordering;
 use std::ops::Bound::{Excluded, Unbounded};
 
 use pyrite_api_spec::Microversion;
-use pyrite_api_spec::fields::{Field, Kind};
-use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
+use pyrite_api_spec::fields::{Field, Index, uses};
+use serde::Serialize;
 use serde_json::Value;
+use wildmatch::WildMatchPattern;
 
-use super::{Audience, Id, Param, Query, Resource, Table, View, edit, require};
-use crate::refusal::{Refusable, Refusal, listed};
+use super::{Args, Audience, Id, Record, Resource, Selection, Shown, Table, View, guard};
+use crate::refusal::{Refusable, Refusal};
 
-const PAGING: &[Param] = &[
-    ("limit", Microversion::OLDEST),
-    ("marker", Microversion::OLDEST),
-    ("sort_key", Microversion::OLDEST),
-    ("sort_dir", Microversion::OLDEST),
-];
-
-/// A query parameter that narrows a list.
-pub struct Filter<F> {
-    pub param: &'static str,
-    /// The minor number of the microversion that introduced it.
-    pub since: u16,
-    pub field: F,
-    pub test: Test,
-}
-
-#[derive(Clone, Copy)]
-pub enum Test {
-    Equals,
-    /// The field equals one of a comma-separated list.
-    AnyOf,
-    Contains,
-    /// Whether the field is set matches a boolean.
-    IsSet,
-}
+type Condition<'a, F> = Box<dyn Fn(&Record<F>) -> bool + 'a>;
 
 /// One request for a list.
 pub struct Listing<'a, R: Resource> {
     table: &'a Table<R>,
-    query: &'a Query<'a>,
+    args: &'a Args,
     audience: Audience<'a>,
-    fields: Vec<R::Field>,
-    conditions: Vec<(R::Field, Test, Value)>,
+    selection: Selection<R::Field>,
+    conditions: Vec<Condition<'a, R::Field>>,
     /// The only rows that can match, where an index tells.
-    candidates: Option<Vec<Id>>,
+    candidates: Option<&'a [Id]>,
+    /// `None` is the order of creation.
     sort_key: Option<R::Field>,
     descending: bool,
     marker: Option<Id>,
     limit: usize,
-    /// The path below `/v1` that was asked for.
-    path: &'a str,
+    pub next: NextLink,
 }
 
-impl<'a, R: Resource> Listing<'a, R> {
-    /// Reads the query, which may also hold the parameters `extra` for the caller to deal with.
+/// The link to the next page. Like Ironic's, it forgets every filter that is not put here.
+pub struct NextLink {
+    /// Below `/v1`. `None` leaves the link out.
+    pub path: Option<String>,
+    pub params: Vec<(&'static str, String)>,
+}
+
+/// A boolean in a link.
+pub fn spelled(flag: bool) -> String {
+    if flag { "True" } else { "False" }.to_owned()
+}
+
+impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
+    /// `action` is the last segment of a path like `nodes/detail`.
     pub fn new(
         table: &'a Table<R>,
-        (path, query, audience): (&'a str, &'a Query<'a>, Audience<'a>),
-        filters: &[Filter<R::Field>],
-        extra: &[Param],
+        (args, action): (&'a Args, Option<&str>),
+        mut audience: Audience<'a>,
         max_limit: u32,
     ) -> Refusable<Self> {
-        let detailed_path = path.ends_with("/detail");
-        let selection =
-            [("fields", Microversion::FIELD_SELECTION), ("detail", Microversion::DETAIL_QUERY)];
-        let known = filters.iter().map(|filter| (filter.param, Microversion::new(filter.since)));
-        let known = known.chain(PAGING.iter().chain(extra).copied());
-        query.allow(
-            known.chain(selection.into_iter().filter(|_| !detailed_path)),
-            audience.version,
-        )?;
+        let (detail, brief) = (args.flag("detail"), R::Field::BRIEF);
+        let everything = action.is_some() || detail == Some(true) || brief.is_empty();
+        let usual = if everything { R::Field::ALL } else { brief };
+        let selection = Selection::new(args, audience.version, usual)?;
+        let sort_key = sort_key(args, audience.version)?;
+        let asked = args.words("fields").filter(|_| action.is_none());
+        if asked.is_some() && detail == Some(true) {
+            return Err(Refusal::invalid("Ask for detail or for fields, not for both."));
+        }
+        let limit = args.integer("limit").unwrap_or(i64::MAX);
+        if limit <= 0 {
+            return Err(Refusal::invalid("The limit must be positive."));
+        }
+        let direction = args.text("sort_dir").unwrap_or("asc");
+        if !["asc", "desc"].contains(&direction) {
+            return Err(Refusal::invalid(format!("sort_dir is asc or desc, not {direction}.")));
+        }
+        let marker = args.text("marker").map(|marker| table.get(marker)).transpose()?;
 
-        let positive = |text: &str| text.parse::<u64>().ok().filter(|&limit| limit > 0);
-        let limit = query.parsed("limit", "a positive integer", positive)?.unwrap_or(u64::MAX);
-        let direction = |text: &str| ["asc", "desc"].contains(&text).then(|| text == "desc");
-        let marker = query.uuid("marker")?.map(|uuid| {
-            table.find_uuid(uuid).ok_or_else(|| Refusal::not_found(R::Field::RESOURCE, uuid))
-        });
-        let mut listing = Self {
-            fields: selected(query, audience.version, detailed_path)?,
+        let mut params = vec![
+            ("sort_key", args.text("sort_key").unwrap_or("id").to_owned()),
+            ("sort_dir", direction.to_owned()),
+        ];
+        params.extend(detail.filter(|_| action.is_none()).map(|flag| ("detail", spelled(flag))));
+        let names =
+            asked.or_else(|| (!everything).then(|| brief.iter().map(|&f| f.into()).collect()));
+        params.extend(names.filter(|names| !names.is_empty()).map(|n| ("fields", n.join(","))));
+        let path = [R::Field::LINK_PATH].into_iter().chain(action).collect::<Vec<_>>().join("/");
+        if R::Field::LISTS_EVERY_VERSION {
+            audience.version = Microversion::NEWEST;
+        }
+        Ok(Self {
+            table,
+            args,
+            audience,
+            selection,
             conditions: Vec::new(),
             candidates: None,
-            sort_key: sort_key(query, audience.version)?,
-            descending: query.parsed("sort_dir", "asc or desc", direction)?.unwrap_or(false),
-            marker: marker.transpose()?,
+            sort_key,
+            descending: direction == "desc",
+            marker,
             limit: limit.min(max_limit.into()) as usize,
-            table,
-            query,
-            audience,
-            path,
-        };
-        filters.iter().try_for_each(|filter| listing.filter(filter))?;
-        Ok(listing)
-    }
-
-    fn filter(&mut self, filter: &Filter<R::Field>) -> Refusable {
-        let Filter { param, field, test, .. } = *filter;
-        let Some(text) = self.query.text(param) else { return Ok(()) };
-        let wanted = match test {
-            Test::Equals => edit::accept(field, text.into())?,
-            Test::AnyOf => self.query.list(param).into_iter().flatten().collect(),
-            Test::Contains => text.to_lowercase().into(),
-            Test::IsSet => self.query.flag(param)?.into(),
-        };
-        if let (Test::Equals, true, Some(value)) = (test, field.spec().unique, wanted.as_str()) {
-            self.among(&self.table.find(field, value).into_iter().collect());
-        }
-        self.keep(field, test, wanted);
-        Ok(())
-    }
-
-    /// Lists only rows that pass this test.
-    pub fn keep(&mut self, field: R::Field, test: Test, wanted: Value) {
-        self.conditions.push((field, test, wanted));
-    }
-
-    /// Lists only rows among `ids`.
-    pub fn among(&mut self, ids: &BTreeSet<Id>) {
-        self.candidates
-            .get_or_insert_with(|| ids.iter().copied().collect())
-            .retain(|id| ids.contains(id));
-    }
-
-    fn matches(&self, row: &R) -> bool {
-        self.conditions.iter().all(|(field, test, wanted)| {
-            let value = &row.record()[*field];
-            match test {
-                Test::Equals => value == wanted,
-                Test::AnyOf => wanted.as_array().is_some_and(|list| list.contains(value)),
-                Test::IsSet => *wanted == !value.is_null(),
-                Test::Contains => (value.as_str().zip(wanted.as_str()))
-                    .is_some_and(|(text, part)| text.to_lowercase().contains(part)),
-            }
+            next: NextLink { path: Some(path), params },
         })
     }
 
-    fn rows(&self) -> Vec<&'a R> {
+    /// Lists only the rows that meet the condition.
+    pub fn keep(&mut self, condition: impl Fn(&Record<R::Field>) -> bool + 'a) {
+        self.conditions.push(Box::new(condition));
+    }
+
+    pub fn keep_equal(&mut self, field: R::Field, wanted: impl Into<Value>) {
+        let wanted = wanted.into();
+        if let Some(text) = wanted.as_str().filter(|_| field.spec().index != Index::None) {
+            self.candidates = Some(self.table.all_with(field, text));
+        }
+        self.keep(move |record| record[field] == wanted);
+    }
+
+    /// Applies each argument that is named after one of these fields.
+    pub fn keep_as_asked(&mut self, fields: &[R::Field]) {
+        for &field in fields {
+            match self.args.value(field.into()) {
+                Value::Null => {}
+                wanted => self.keep_equal(field, wanted.clone()),
+            }
+        }
+    }
+
+    /// Applies `description_contains`, in which `%` and `_` are wildcards as in SQL.
+    pub fn keep_described(&mut self, field: R::Field) {
+        if let Some(part) = self.args.text("description_contains") {
+            let pattern = WildMatchPattern::<'%', '_'>::new_case_insensitive(&format!("%{part}%"));
+            self.keep(move |record| record.text(field).is_some_and(|text| pattern.matches(text)));
+        }
+    }
+
+    fn rows(&self) -> Vec<&'a Record<R::Field>> {
         let table = self.table;
-        let rows: Box<dyn Iterator<Item = (Id, &'a R)>> = match &self.candidates {
-            Some(ids) => Box::new(ids.iter().map(|&id| (id, &table[id]))),
-            None if self.sort_key.is_none() => return self.rows_in_order_of_creation(),
-            None => Box::new(table.rows().iter().map(|(&id, row)| (id, &**row))),
+        let matches = |record: &Record<R::Field>| self.conditions.iter().all(|met| met(record));
+        // In order of creation, no row before the marker or after the page is read.
+        let marker = self.marker.filter(|_| self.sort_key.is_none()).map_or(Unbounded, Excluded);
+        let range = if self.descending { (Unbounded, marker) } else { (marker, Unbounded) };
+        let ids: Box<dyn DoubleEndedIterator<Item = (Id, &'a R)>> = match self.candidates {
+            Some(ids) => {
+                let ids = ids.iter().filter(|id| std::ops::RangeBounds::contains(&range, *id));
+                Box::new(ids.map(|&id| (id, &table[id])))
+            }
+            None => Box::new(table.rows().range(range).map(|(&id, row)| (id, &**row))),
         };
-        // Nulls come first, and ties fall in order of creation, as in Ironic on SQLite.
-        let key = |id: Id, row: &'a R| {
-            let value = self.sort_key.map_or(&Value::Null, |field| &row.record()[field]);
-            (value.as_bool(), value.as_str(), id)
+        let ids: Box<dyn Iterator<Item = _>> =
+            if self.descending { Box::new(ids.rev()) } else { ids };
+        let rows = ids.map(|(id, row)| (id, row.record())).filter(|(_, record)| matches(record));
+        let Some(field) = self.sort_key else {
+            return rows.take(self.limit).map(|(_, record)| record).collect();
         };
-        let order =
-            |a: &(_, _, Id), b: &(_, _, Id)| if self.descending { b.cmp(a) } else { a.cmp(b) };
-        let marker = self.marker.map(|id| key(id, &table[id]));
-        let mut keys: Vec<_> = rows
-            .filter(|(_, row)| self.matches(row))
-            .map(|(id, row)| key(id, row))
-            .filter(|key| marker.is_none_or(|marker| order(key, &marker).is_gt()))
-            .collect();
-        if keys.len() > self.limit {
-            keys.select_nth_unstable_by(self.limit, order);
-            keys.truncate(self.limit);
+        let mut rows: Vec<_> = rows.filter(|&row| self.follows_marker(field, row)).collect();
+        let order = |a: &(Id, &Record<R::Field>), b: &(Id, &Record<R::Field>)| {
+            self.directed(rank(&a.1[field]).cmp(&rank(&b.1[field])).then(a.0.cmp(&b.0)))
+        };
+        if rows.len() > self.limit {
+            rows.select_nth_unstable_by(self.limit, order);
+            rows.truncate(self.limit);
         }
-        keys.sort_unstable_by(order);
-        keys.into_iter().map(|(.., id)| &table[id]).collect()
+        rows.sort_unstable_by(order);
+        rows.into_iter().map(|(_, record)| record).collect()
     }
 
-    /// The usual case, which reads no row before the marker or after the page.
-    fn rows_in_order_of_creation(&self) -> Vec<&'a R> {
-        let marker = self.marker.map_or(Unbounded, Excluded);
-        let rows: Box<dyn Iterator<Item = _>> = if self.descending {
-            Box::new(self.table.rows().range((Unbounded, marker)).rev())
-        } else {
-            Box::new(self.table.rows().range((marker, Unbounded)))
-        };
-        rows.map(|(_, row)| &**row).filter(|row| self.matches(row)).take(self.limit).collect()
+    fn directed(&self, order: Ordering) -> Ordering {
+        if self.descending { order.reverse() } else { order }
     }
 
-    /// Like Ironic's, the link to the next page forgets all filters but these.
-    fn next(&self, last: &R) -> String {
-        let mut params = vec![
-            format!("sort_key={}", self.sort_key.map_or("id", Into::into)),
-            format!("sort_dir={}", if self.descending { "desc" } else { "asc" }),
-        ];
-        let kept = ["associated", "maintenance", "retired", "detail"].into_iter();
-        let kept = kept.filter(|name| self.query.flag(name) == Ok(Some(true)));
-        params.extend(kept.map(|name| format!("{name}=True")));
-        if self.query.text("fields").is_some() {
-            params.push(format!("fields={}", listed(&self.fields).replace(' ', "")));
+    /// As in SQL, null compares with nothing, so pages can lose or repeat rows that have it.
+    fn follows_marker(&self, field: R::Field, (id, record): (Id, &Record<R::Field>)) -> bool {
+        let Some(marker) = self.marker else { return true };
+        let order = match (&record[field], &self.table[marker].record()[field]) {
+            (_, Value::Null) => Ordering::Equal,
+            (Value::Null, _) => return false,
+            (own, marked) => rank(own).cmp(&rank(marked)),
+        };
+        self.directed(order.then(id.cmp(&marker))).is_gt()
+    }
+
+    pub fn page(&self) -> Refusable<impl Serialize> {
+        #[derive(Serialize)]
+        #[serde(untagged)]
+        enum Entry<V> {
+            Items(Vec<V>),
+            Next(String),
         }
-        let (base, path, params) = (self.audience.base, self.path, params.join("&"));
-        format!("{base}/v1/{path}?{params}&limit={}&marker={}", self.limit, last.record().uuid())
+        let (rows, fields, audience) = (self.rows(), &self.selection.fields, self.audience);
+        rows.first().map_or(Ok(()), |_| self.selection.check())?;
+        let last = rows.last().filter(|_| rows.len() == self.limit);
+        let next = last.zip(self.next.path.as_ref()).map(|(last, path)| {
+            let params = self.next.params.iter().map(|(name, value)| format!("{name}={value}&"));
+            let (base, params, limit) = (audience.base, params.collect::<String>(), self.limit);
+            (
+                "next",
+                Entry::Next(format!(
+                    "{base}/v1/{path}?{params}limit={limit}&marker={}",
+                    last.uuid()
+                )),
+            )
+        });
+        let views = rows.into_iter().map(|record| View { record, fields, audience }).collect();
+        let items = (R::Field::HABITS.plural(), Entry::Items(views));
+        Ok([items].into_iter().chain(next).collect::<std::collections::BTreeMap<_, _>>())
     }
 }
 
-impl<R: Resource> Serialize for Listing<'_, R> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let view = |resource| View { resource, fields: &self.fields, audience: self.audience };
-        let page: Vec<_> = self.rows().into_iter().map(view).collect();
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry(R::Field::COLLECTION, &page)?;
-        if let Some(last) = page.last().filter(|_| page.len() == self.limit) {
-            map.serialize_entry("next", &self.next(last.resource))?;
-        }
-        map.end()
-    }
+/// Nulls come first, as in Ironic on SQLite and MySQL.
+fn rank(value: &Value) -> (Option<bool>, Option<i64>, Option<&str>) {
+    (value.as_bool(), value.as_i64(), value.as_str())
 }
 
-fn selected<F: Field>(query: &Query, version: Microversion, detailed: bool) -> Refusable<Vec<F>> {
-    match (query.fields(version)?, detailed || query.flag("detail")? == Some(true)) {
-        (Some(_), true) => Err(Refusal::invalid("Ask for detail or for fields, not for both.")),
-        (Some(fields), false) => Ok(fields),
-        (None, all) => Ok(F::ALL.iter().copied().filter(|f| all || f.spec().brief).collect()),
-    }
-}
-
-/// `None` is the order of creation.
-fn sort_key<F: Field>(query: &Query, version: Microversion) -> Refusable<Option<F>> {
-    let Some(name) = query.text("sort_key").filter(|&name| name != "id") else { return Ok(None) };
-    let sortable = |field: &F| {
-        !matches!(field.spec().kind, Kind::Object | Kind::Secrets | Kind::List | Kind::Links)
+fn sort_key<F: Field>(args: &Args, version: Microversion) -> Refusable<Option<F>> {
+    let Some(name) = args.text("sort_key").filter(|name| !["id", ""].contains(name)) else {
+        return Ok(None);
     };
-    let field = name.parse().ok().filter(sortable).ok_or_else(|| {
-        Refusal::invalid(format!("The sort_key {name} is an invalid field for sorting."))
-    })?;
-    require(version, field.spec().since, name).map(|()| Some(field))
+    let field = name.parse::<F>().ok();
+    field.map_or(Ok(()), |field| guard(version, name, field.spec(), uses::SORT))?;
+    let invalid =
+        || Refusal::invalid(format!("The sort_key {name} is an invalid field for sorting."));
+    field.filter(|field| field.spec().allows(uses::SORT)).map(Some).ok_or_else(invalid)
 }

@@ -3,25 +3,31 @@
 //! A resource is a [`Record`] of the fields in its table in `api-spec`, plus whatever the
 //! simulator keeps out of sight.
 
-mod edit;
+mod appearance;
+mod args;
 mod list;
-mod query;
+mod mask;
+mod patch;
 mod record;
+mod selection;
+mod shape;
 mod table;
+mod value;
 mod view;
 
-use std::borrow::Cow;
-
+use http::StatusCode;
 use pyrite_api_spec::Microversion;
-use pyrite_api_spec::fields::Field;
-use serde_json::Value;
+use pyrite_api_spec::fields::{Field, Spec};
 
-pub use edit::{is_logical_name, mac};
-pub use list::{Filter, Listing, Test};
-pub use query::{Param, Query};
+pub use args::Args;
+pub use list::{Listing, spelled};
+pub use patch::Patch;
 pub use record::{Record, timestamp};
+pub use selection::Selection;
+pub use shape::check_shape;
 pub use table::{Id, Table};
-pub use view::{Audience, View};
+pub use value::{is_given, is_logical_name, is_name_at, mac, parse_integer, parse_uuid};
+pub use view::{Audience, Shown, View};
 
 use crate::refusal::{Refusable, Refusal};
 
@@ -30,10 +36,17 @@ pub trait Resource {
 
     fn record(&self) -> &Record<Self::Field>;
     fn record_mut(&mut self) -> &mut Record<Self::Field>;
+}
 
-    /// The value of a field as a client of that microversion knows it.
-    fn shown(&self, field: Self::Field, _version: Microversion) -> Cow<'_, Value> {
-        Cow::Borrowed(&self.record()[field])
+impl<F: Field> Resource for Record<F> {
+    type Field = F;
+
+    fn record(&self) -> &Self {
+        self
+    }
+
+    fn record_mut(&mut self) -> &mut Self {
+        self
     }
 }
 
@@ -43,5 +56,16 @@ pub fn require(version: Microversion, since: Microversion, what: &str) -> Refusa
         return Ok(());
     }
     let sentence = format!("Request not acceptable: {what} needs API version {since}.");
-    Err(Refusal::new(http::StatusCode::NOT_ACCEPTABLE, sentence))
+    Err(Refusal::new(StatusCode::NOT_ACCEPTABLE, sentence))
+}
+
+/// Refuses one use of a field or parameter that `version` is too old for, if Ironic does.
+fn guard(version: Microversion, name: &str, spec: &Spec, usage: u8) -> Refusable {
+    match require(version, spec.since, name) {
+        Err(_) if spec.unguarded & usage != 0 => Ok(()),
+        Err(refusal) if spec.unknown & usage != 0 => {
+            Err(refusal.with_status(StatusCode::BAD_REQUEST))
+        }
+        outcome => outcome,
+    }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 use jiff::tz::Offset;
-use pyrite_api_spec::fields::{Field, Kind};
+use pyrite_api_spec::fields::{Field, Kind, Preset, Spec};
 use serde_json::{Map, Value};
 
 /// One value for each field, always of the field's kind. It has no `Debug`: it holds passwords.
@@ -21,24 +21,26 @@ pub fn timestamp(at: Timestamp) -> Value {
     format!("{:.6}", at.display_with_offset(Offset::UTC)).into()
 }
 
-pub(super) fn unset(kind: Kind) -> Value {
-    match kind {
-        Kind::Group => "".into(),
-        Kind::Flag(default) => default.into(),
-        Kind::Object | Kind::Secrets => Map::new().into(),
-        Kind::List => Value::Array(Vec::new()),
-        Kind::Text(_) | Kind::Uuid | Kind::Mac | Kind::Time | Kind::Links => Value::Null,
+pub(super) fn unset(spec: &Spec) -> Value {
+    match (spec.preset, spec.kind) {
+        (Preset::Flag(flag), _) => flag.into(),
+        (Preset::Integer(number), _) => number.into(),
+        (Preset::Text(text), _) => text.into(),
+        (Preset::Null, Kind::Object) => Map::new().into(),
+        (Preset::Null, Kind::List) => Value::Array(Vec::new()),
+        (Preset::Null, _) => Value::Null,
     }
 }
 
 impl<F: Field> Record<F> {
     pub fn blank() -> Self {
-        let values = F::ALL.iter().map(|field| unset(field.spec().kind)).collect();
+        let values = F::ALL.iter().map(|field| unset(field.spec())).collect();
         Self { values, fields: PhantomData }
     }
 
+    /// Its UUID or, for a conductor, its host name.
     pub fn uuid(&self) -> &str {
-        self.text(F::UUID).unwrap_or_default()
+        self.text(F::KEY).unwrap_or_default()
     }
 
     pub fn text(&self, field: F) -> Option<&str> {
@@ -58,17 +60,22 @@ impl<F: Field> Record<F> {
         self[field].get(key)?.as_str().filter(|text| !text.is_empty())
     }
 
+    /// The strings in a list field.
+    pub fn words(&self, field: F) -> impl Iterator<Item = &str> + Clone {
+        self[field].as_array().into_iter().flatten().filter_map(Value::as_str)
+    }
+
     pub fn remove_entry(&mut self, field: F, key: &str) -> Option<Value> {
         self[field].as_object_mut()?.remove(key)
     }
 
-    /// Unique fields are indexed, so a stored record changes those through its table.
+    /// A stored record changes its indexed fields through its table, not here.
     pub fn set(&mut self, field: F, value: impl Into<Value>) {
         self[field] = value.into();
     }
 
     pub fn clear(&mut self, field: F) {
-        self[field] = unset(field.spec().kind);
+        self[field] = unset(field.spec());
     }
 
     pub fn touch(&mut self, now: Timestamp) {

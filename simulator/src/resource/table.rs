@@ -1,31 +1,35 @@
-//! All resources of one kind, in order of creation and indexed by their unique fields.
+//! All resources of one kind, in order of creation, with indexes.
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
-use pyrite_api_spec::fields::Field;
-use uuid::Uuid;
+use pyrite_api_spec::fields::{self, Field};
 
-use super::{Record, Resource};
+use super::{Record, Resource, parse_uuid};
 use crate::refusal::{Refusable, Refusal};
 
 /// A row's place in its table. It is never used again, and never shown to a client.
 pub type Id = u64;
 
+/// The rows with each value of a field, in order.
+type Postings = BTreeMap<Box<str>, Vec<Id>>;
+
 pub struct Table<R: Resource> {
     // Boxed, so that growing the tree moves little.
     rows: BTreeMap<Id, Box<R>>,
-    indexes: Vec<(R::Field, BTreeMap<String, Id>)>,
+    indexes: Vec<(R::Field, Postings)>,
     last_id: Id,
 }
 
-impl<R: Resource> Table<R> {
-    pub fn new() -> Self {
-        let unique = R::Field::ALL.iter().filter(|field| field.spec().unique);
-        let indexes = unique.map(|&field| (field, BTreeMap::new())).collect();
+impl<R: Resource> Default for Table<R> {
+    fn default() -> Self {
+        let indexed = R::Field::ALL.iter().filter(|f| f.spec().index != fields::Index::None);
+        let indexes = indexed.map(|&field| (field, Postings::new())).collect();
         Self { rows: BTreeMap::new(), indexes, last_id: 0 }
     }
+}
 
+impl<R: Resource> Table<R> {
     pub fn rows(&self) -> &BTreeMap<Id, Box<R>> {
         &self.rows
     }
@@ -34,35 +38,51 @@ impl<R: Resource> Table<R> {
         self.rows.keys().copied().collect()
     }
 
-    /// The row that has `value` in a unique field.
-    pub fn find(&self, field: R::Field, value: &str) -> Option<Id> {
-        self.indexes.iter().find(|(indexed, _)| *indexed == field)?.1.get(value).copied()
+    /// The rows that have `value` in an indexed field.
+    pub fn all_with(&self, field: R::Field, value: &str) -> &[Id] {
+        let index = self.indexes.iter().find(|(indexed, _)| *indexed == field);
+        index.and_then(|(_, postings)| postings.get(value)).map_or(&[], Vec::as_slice)
     }
 
-    pub fn find_uuid(&self, uuid: Uuid) -> Option<Id> {
-        self.find(R::Field::UUID, uuid.hyphenated().encode_lower(&mut Uuid::encode_buffer()))
+    pub fn find(&self, field: R::Field, value: &str) -> Option<Id> {
+        self.all_with(field, value).first().copied()
+    }
+
+    /// The row with this UUID, or a refusal that says that there is none.
+    pub fn get(&self, uuid: &str) -> Refusable<Id> {
+        self.find(R::Field::KEY, uuid)
+            .ok_or_else(|| Refusal::not_found(R::Field::HABITS.noun, uuid))
     }
 
     /// The row with this UUID or, if `ident` is no UUID, with this value of `name`.
     pub fn find_ident(&self, ident: &str, name: R::Field) -> Option<Id> {
-        match Uuid::try_parse(ident) {
-            Ok(uuid) => self.find_uuid(uuid),
-            Err(_) => self.find(name, ident),
-        }
+        self.find(if parse_uuid(ident).is_some() { R::Field::KEY } else { name }, ident)
     }
 
     /// Refuses a record that shares a unique value with any row but `own`.
     pub fn check_unique(&self, record: &Record<R::Field>, own: Option<Id>) -> Refusable {
-        for (field, index) in &self.indexes {
-            if let Some(value) = record.text(*field)
-                && index.get(value).is_some_and(|&id| Some(id) != own)
-            {
-                let kind = R::Field::RESOURCE.to_lowercase();
-                let sentence = format!("A {kind} with {field} {value} already exists.");
-                return Err(Refusal::conflict(sentence));
-            }
+        let unique = self.indexes.iter().filter(|(f, _)| f.spec().index == fields::Index::Unique);
+        unique.into_iter().try_for_each(|&(field, _)| self.check_distinct(record, own, &[field]))
+    }
+
+    /// Refuses a record that equals another in all of `fields`, of which the first is indexed.
+    pub fn check_distinct(
+        &self,
+        record: &Record<R::Field>,
+        own: Option<Id>,
+        fields: &[R::Field],
+    ) -> Refusable {
+        let Some((&first, value)) = fields.first().and_then(|f| Some((f, record.text(*f)?))) else {
+            return Ok(());
+        };
+        let alike = |id: Id| fields.iter().all(|&field| self[id].record()[field] == record[field]);
+        if !self.all_with(first, value).iter().any(|&id| Some(id) != own && alike(id)) {
+            return Ok(());
         }
-        Ok(())
+        let noun = R::Field::HABITS.noun.to_lowercase();
+        let values = fields.iter().map(|&field| format!("{field} {}", record[field]));
+        let values = values.collect::<Vec<_>>().join(" and ");
+        Err(Refusal::conflict(format!("Another {noun} with {values} already exists.")))
     }
 
     /// Adds a row that has passed [`Self::check_unique`].
@@ -72,7 +92,7 @@ impl<R: Resource> Table<R> {
         self.last_id
     }
 
-    /// Changes a record, unique fields included, in a way that passes [`Self::check_unique`].
+    /// Changes a record, indexed fields included, in a way that passes [`Self::check_unique`].
     pub fn update(&mut self, id: Id, change: impl FnOnce(&mut Record<R::Field>)) {
         if let Some(mut row) = self.remove(id) {
             change(row.record_mut());
@@ -82,18 +102,30 @@ impl<R: Resource> Table<R> {
 
     pub fn remove(&mut self, id: Id) -> Option<Box<R>> {
         let row = self.rows.remove(&id)?;
-        for (field, index) in &mut self.indexes {
-            if let Some(value) = row.record().text(*field) {
-                index.remove(value);
+        for (field, postings) in &mut self.indexes {
+            if let Some(value) = row.record().text(*field)
+                && let Some(ids) = postings.get_mut(value)
+            {
+                ids.retain(|&other| other != id);
+                if ids.is_empty() {
+                    postings.remove(value);
+                }
             }
         }
         Some(row)
     }
 
+    pub fn remove_all_with(&mut self, field: R::Field, value: &str) {
+        while let Some(id) = self.find(field, value) {
+            self.remove(id);
+        }
+    }
+
     fn put(&mut self, id: Id, row: Box<R>) {
-        for (field, index) in &mut self.indexes {
+        for (field, postings) in &mut self.indexes {
             if let Some(value) = row.record().text(*field) {
-                index.insert(value.to_owned(), id);
+                let ids = postings.entry(value.into()).or_default();
+                ids.insert(ids.partition_point(|&other| other < id), id);
             }
         }
         self.rows.insert(id, row);

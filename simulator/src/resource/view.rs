@@ -3,12 +3,13 @@
 use std::fmt::{self, Display};
 
 use pyrite_api_spec::Microversion;
-use pyrite_api_spec::fields::{Field, Kind};
+use pyrite_api_spec::fields::{Field, Kind, uses};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
-use super::Resource;
-use crate::secrets::Masked;
+use super::Record;
+use super::mask::Masked;
 
 /// Who a reply is for.
 #[derive(Clone, Copy)]
@@ -20,7 +21,7 @@ pub struct Audience<'a> {
 
 impl Audience<'_> {
     /// The `self` and `bookmark` links to `path`.
-    pub fn links(self, path: impl Display + Copy) -> impl Serialize {
+    pub fn links(self, path: impl Display + Copy) -> [impl Serialize; 2] {
         let link = |prefix, rel| Link { href: Href { base: self.base, prefix, path }, rel };
         [link("/v1/", "self"), link("/", "bookmark")]
     }
@@ -44,37 +45,67 @@ impl<P: Display> Serialize for Href<'_, P> {
     }
 }
 
-pub struct View<'a, R: Resource> {
-    pub resource: &'a R,
-    /// Those that are too new for the audience are left out.
-    pub fields: &'a [R::Field],
-    pub audience: Audience<'a>,
-}
+/// Where the replies for a kind of resource depart from its table of fields.
+pub trait Shown: Field {
+    /// Whether `links` may be named among the fields.
+    const SELECTS_LINKS: bool = true;
+    /// Whether an unknown name among the fields passes as long as there is nothing to show.
+    const CHECKS_SELECTION_LATE: bool = false;
+    const HAS_BOOKMARK: bool = true;
+    /// Whether a list shows fields that are too new for the client.
+    const LISTS_EVERY_VERSION: bool = false;
+    /// The path in links.
+    const LINK_PATH: &str = Self::HABITS.path;
 
-impl<'a, R: Resource> View<'a, R> {
-    pub fn full(resource: &'a R, audience: Audience<'a>) -> Self {
-        Self { resource, fields: R::Field::ALL, audience }
+    fn write_path(record: &Record<Self>, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}/{}", Self::LINK_PATH, record.uuid())
+    }
+
+    /// What the client sees in place of the stored value.
+    fn instead(_view: &View<Self>, _field: Self) -> Option<Value> {
+        None
+    }
+
+    /// Keys in a masked field that are secret although their names do not say so.
+    fn also_masked(self) -> &'static [&'static str] {
+        &[]
     }
 }
 
-impl<R: Resource> Serialize for View<'_, R> {
+pub struct View<'a, F> {
+    pub record: &'a Record<F>,
+    /// Those that are too new for the audience are left out.
+    pub fields: &'a [F],
+    pub audience: Audience<'a>,
+}
+
+impl<'a, F: Field> View<'a, F> {
+    pub fn full(record: &'a Record<F>, audience: Audience<'a>) -> Self {
+        Self { record, fields: F::ALL, audience }
+    }
+}
+
+impl<F: Shown> Serialize for View<'_, F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { resource, fields, audience } = *self;
-        let uuid = resource.record().uuid();
-        let own = &fmt::from_fn(|f| write!(f, "{}/{uuid}", R::Field::COLLECTION));
+        let Self { record, fields, audience } = *self;
+        let own = &fmt::from_fn(|out| F::write_path(record, out));
         let mut map = serializer.serialize_map(None)?;
         for &field in fields {
-            let (name, spec): (&str, _) = (field.into(), field.spec());
-            match spec.kind {
-                _ if spec.since > audience.version => {}
-                Kind::Links => {
-                    map.serialize_entry(name, &audience.links(format_args!("{own}/{name}")))?;
-                }
-                Kind::Secrets => map.serialize_entry(name, &Masked(&resource.record()[field]))?,
-                _ => map.serialize_entry(name, &resource.shown(field, audience.version))?,
+            let (name, spec, value): (&str, _, _) = (field.into(), field.spec(), &record[field]);
+            if spec.since > audience.version || !spec.allows(uses::SHOW) {
+                continue;
+            }
+            if let Some(value) = F::instead(self, field) {
+                map.serialize_entry(name, &value)?;
+            } else if spec.kind == Kind::Links {
+                map.serialize_entry(name, &audience.links(format_args!("{own}/{name}")))?;
+            } else if spec.masked {
+                map.serialize_entry(name, &Masked { value, also: field.also_masked() })?;
+            } else {
+                map.serialize_entry(name, value)?;
             }
         }
-        map.serialize_entry("links", &audience.links(own))?;
+        map.serialize_entry("links", &audience.links(own)[..=usize::from(F::HAS_BOOKMARK)])?;
         map.end()
     }
 }

@@ -8,7 +8,7 @@ use http::StatusCode;
 
 use super::Hosted;
 use crate::api::{Reply, Request};
-use crate::refusal::Refusal;
+use crate::refusal::{Origin, Refusal};
 
 /// Config drives run to megabytes.
 const MAX_BODY: usize = 64 << 20;
@@ -18,7 +18,7 @@ pub async fn serve(world: Hosted, request: axum::extract::Request) -> Response {
     let body = axum::body::to_bytes(body, MAX_BODY).await;
     let body = body.as_deref().map_err(|_| {
         let sentence = format!("The body is cut short, or larger than {} MiB.", MAX_BODY >> 20);
-        Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, sentence)
+        Refusal { status: StatusCode::PAYLOAD_TOO_LARGE, sentence, origin: Origin::Gate }
     });
     let answer = world.answer(Request::new(&head, body)).await;
     let status = answer.as_ref().map(|reply| reply.status.as_u16());

@@ -16,6 +16,7 @@ pub enum Owner {
     /// An image write that has outlived its deployment.
     Write(ServerId),
     PowerSync(Id),
+    Allocation(Id),
     Startup,
     /// A delayed or paused request. It stays last, for [`Agenda::delays_a_request`].
     Request(u64),

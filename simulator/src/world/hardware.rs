@@ -162,11 +162,12 @@ impl World {
     /// Gives a server without declared NICs those of its node's ports.
     pub(super) fn copy_macs(&mut self, id: Id) {
         let node = &self.nodes[id];
+        let ports = self.tables.ports.all_with(PortField::NodeUuid, node.record.uuid());
         let machine = &mut self.servers[node.server];
-        if machine.follows_ports && !node.ports.is_empty() {
+        if machine.follows_ports && !ports.is_empty() {
             let mut ipv4 = machine.shown.nics.first().and_then(|nic| nic.ipv4.clone());
             let macs =
-                node.ports.iter().filter_map(|&p| self.ports[p].record.text(PortField::Address));
+                ports.iter().filter_map(|&port| self.tables.ports[port].text(PortField::Address));
             let nic =
                 |mac: &str| Nic { mac: mac.into(), name: None, ipv4: ipv4.take(), ipv6: None };
             machine.shown.nics = macs.map(nic).collect();

@@ -5,11 +5,13 @@
 //! and after each call collects what has finished from [`World::answers`] and [`World::met`].
 
 mod agenda;
+mod allocations;
 mod bmc;
 mod chance;
 mod conductor;
 pub mod drivers;
 mod hardware;
+mod history;
 mod journal;
 mod node;
 mod registry;
@@ -18,6 +20,7 @@ mod rules;
 mod servers;
 mod settings;
 mod steps;
+mod tables;
 mod waits;
 
 use std::collections::BTreeMap;
@@ -25,17 +28,19 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{
-    self, Advance, ClockMode, Config, Database, Event, NodeEvent, Profile, Restart, Settings, Until,
+    self, Advance, ClockMode, Config, Database, Event, Profile, Restart, Settings, Until,
 };
 use pyrite_api_spec::fields::NodeField;
 use serde_json::Value;
 
 pub use agenda::{Lane, later};
 pub use conductor::Order;
+pub use history::Severity;
 pub use journal::Subject;
-pub use node::{CONDUCTOR, Node, Port, Reading};
+pub use node::{CONDUCTOR, Node, Reading};
 pub use requests::{Answer, Receipt, Ticket};
 pub use steps::Step;
+pub use tables::Stored;
 
 use self::agenda::{Agenda, Owner};
 use self::chance::Chance;
@@ -54,7 +59,7 @@ pub struct World {
     pub public_url: Option<String>,
     pub clock: ClockMode,
     pub nodes: Table<Node>,
-    pub ports: Table<Port>,
+    pub tables: tables::Tables,
     pub servers: servers::Servers,
     pub rules: rules::Rules,
     pub journal: Journal,
@@ -100,8 +105,8 @@ impl World {
             settings: settings::defaults(profile),
             public_url: config.public_url.as_deref().map(public_url).transpose()?,
             clock: config.clock,
-            nodes: Table::new(),
-            ports: Table::new(),
+            nodes: Table::default(),
+            tables: Default::default(),
             servers: Default::default(),
             rules: Default::default(),
             journal: Journal::default(),
@@ -117,6 +122,7 @@ impl World {
             last_ticket: 0,
         };
         world.configure(config.settings())?;
+        world.register_conductor();
         for (index, server) in config.servers.iter().enumerate() {
             let declared = world.declare_server(server.clone());
             declared.map_err(|error| error.within(format_args!("servers[{index}]")))?;
@@ -155,6 +161,7 @@ impl World {
                 Owner::Work(job) => self.run(job),
                 Owner::Write(server) => self.finish_write(server),
                 Owner::PowerSync(node) => self.sync_power(node),
+                Owner::Allocation(id) => self.allocate(id),
                 Owner::Request(ticket) => self.let_through(ticket),
                 Owner::Startup => self.nodes.ids().into_iter().for_each(|id| self.reconsider(id)),
             }
@@ -218,7 +225,7 @@ impl World {
         );
         self.agenda.start(Owner::Startup, down_for.0);
         if database == Database::Lose {
-            self.nodes.ids().into_iter().for_each(|id| self.remove_node(id, NodeEvent::Lost));
+            self.lose_database();
         } else {
             self.agenda.jobs().into_iter().for_each(|job| self.fail_by_restart(job));
         }
@@ -237,7 +244,7 @@ impl World {
     pub fn node_record(&self, ident: &str) -> Option<Value> {
         let base = self.public_url.as_deref().unwrap_or_default();
         let audience = Audience { version: Microversion::NEWEST, base };
-        serde_json::to_value(View::full(&self.nodes[self.find_node(ident)?], audience)).ok()
+        serde_json::to_value(View::full(&self.nodes[self.find_node(ident)?].record, audience)).ok()
     }
 
     fn note(&mut self, node: Id, event: Event) {

@@ -1,12 +1,11 @@
-//! Nodes and ports.
+//! A node: its record, and what Ironic knows of it besides.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use pyrite_api_spec::admin::Power;
-use pyrite_api_spec::fields::{NodeField as F, PortField};
-use pyrite_api_spec::{Microversion, PowerState, ProvisionState};
+use pyrite_api_spec::fields::NodeField as F;
+use pyrite_api_spec::{PowerState, ProvisionState};
 use serde_json::Value;
 use uuid::Uuid;
 
@@ -15,7 +14,7 @@ use super::conductor::Work;
 use super::journal::Subject;
 use super::servers::ServerId;
 use crate::refusal::{Refusable, Refusal};
-use crate::resource::{Id, Record, Resource};
+use crate::resource::{Record, Resource};
 
 /// The host name of the only conductor.
 pub const CONDUCTOR: &str = "conductor.test";
@@ -24,7 +23,6 @@ pub struct Node {
     pub record: Record<F>,
     pub uuid: Uuid,
     pub server: ServerId,
-    pub ports: BTreeSet<Id>,
     /// Which of the server's boots brought up the agent that Ironic talks to.
     pub agent: Option<u64>,
     /// An agent that has only inspected has sent no heartbeat, so Ironic cannot call it yet.
@@ -49,20 +47,9 @@ pub fn power_state(power: Power) -> &'static str {
 
 impl Node {
     pub fn new(record: Record<F>, uuid: Uuid, server: ServerId) -> Self {
-        let (ports, bios, firmware) = Default::default();
+        let (bios, firmware) = Default::default();
         let (agent, awaits_heartbeat, inventory, work) = Default::default();
-        Self {
-            record,
-            uuid,
-            server,
-            ports,
-            agent,
-            awaits_heartbeat,
-            inventory,
-            bios,
-            firmware,
-            work,
-        }
+        Self { record, uuid, server, agent, awaits_heartbeat, inventory, bios, firmware, work }
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -111,6 +98,39 @@ impl Node {
         Err(Refusal::conflict(format!("Node {uuid} is locked by host {CONDUCTOR}; try again.")))
     }
 
+    /// Whether an operation is under way that clients must not change the node in.
+    pub fn is_in_transition(&self) -> bool {
+        use ProvisionState::*;
+        let open = matches!(
+            self.state(),
+            Verifying
+                | Inspecting
+                | InspectWait
+                | InspectFailed
+                | CleanFailed
+                | DeployFailed
+                | Error
+                | AdoptFailed
+                | RescueFailed
+                | UnrescueFailed
+                | ServiceHold
+                | ServiceFailed
+        );
+        !open && !self.record[F::TargetProvisionState].is_null()
+    }
+
+    pub fn has_trait(&self, name: &str) -> bool {
+        self.record.words(F::Traits).any(|own| own == name)
+    }
+
+    pub fn check_no_instance(&self) -> Refusable {
+        let Some(instance) = self.record.text(F::InstanceUuid) else { return Ok(()) };
+        Err(Refusal::conflict(format!(
+            "Node {} is associated with instance {instance}.",
+            self.uuid
+        )))
+    }
+
     pub fn interface(&self, field: F) -> &str {
         self.record.text(field).unwrap_or_default()
     }
@@ -146,38 +166,6 @@ impl Resource for Node {
     }
 
     fn record_mut(&mut self) -> &mut Record<F> {
-        &mut self.record
-    }
-
-    fn shown(&self, field: F, version: Microversion) -> Cow<'_, Value> {
-        if field == F::ProvisionState && version < Microversion::INSPECT_WAIT_STATE {
-            match self.state() {
-                ProvisionState::InspectWait => {
-                    return Cow::Owned(ProvisionState::Inspecting.to_string().into());
-                }
-                ProvisionState::Available if version < Microversion::AVAILABLE_STATE => {
-                    return Cow::Owned(Value::Null);
-                }
-                _ => {}
-            }
-        }
-        Cow::Borrowed(&self.record[field])
-    }
-}
-
-pub struct Port {
-    pub record: Record<PortField>,
-    pub node: Id,
-}
-
-impl Resource for Port {
-    type Field = PortField;
-
-    fn record(&self) -> &Record<PortField> {
-        &self.record
-    }
-
-    fn record_mut(&mut self) -> &mut Record<PortField> {
         &mut self.record
     }
 }

@@ -1,41 +1,25 @@
-//! Adding, changing and removing nodes and ports.
+//! Adding, changing and removing nodes, and what goes with them.
 
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::{Event, NodeEvent, Power, Profile};
-use pyrite_api_spec::fields::{Field, NodeField as F, PortField};
+use pyrite_api_spec::fields::{
+    AllocationField, ConductorField, ConnectorField, HistoryField, NodeField as F, PortField,
+    PortgroupField, TargetField,
+};
 use serde_json::json;
-use uuid::Uuid;
 
 use super::agenda::{Job, Lane, Owner};
-use super::node::{CONDUCTOR, Node, Port, power_state};
-use super::{World, drivers};
+use super::node::{CONDUCTOR, Node, power_state};
+use super::{Stored, World, drivers};
 use crate::refusal::Refusable;
-use crate::resource::{Id, Record, Resource, Table, timestamp};
+use crate::resource::{Id, Record, parse_uuid, timestamp};
 
 impl World {
-    /// Gives a new record its time of creation and, unless it has one, its UUID.
-    fn stamp<R: Resource>(
-        &mut self,
-        table: impl Fn(&Self) -> &Table<R>,
-        record: &mut Record<R::Field>,
-    ) -> Refusable<Uuid> {
-        table(self).check_unique(record, None)?;
-        let mut uuid = record.parsed(R::Field::UUID);
-        // A client may already have chosen the UUID that the seed comes up with.
-        while uuid.is_none() {
-            uuid = Some(self.uuids.uuid()).filter(|&uuid| table(self).find_uuid(uuid).is_none());
-        }
-        let uuid = uuid.unwrap_or_default();
-        record.set(R::Field::UUID, uuid.to_string());
-        record.set(R::Field::CREATED_AT, timestamp(self.now()));
-        Ok(uuid)
-    }
-
-    pub fn add_node(&mut self, mut record: Record<F>, state: ProvisionState) -> Refusable<Id> {
+    pub(super) fn add_node(&mut self, mut record: Record<F>) -> Refusable<Id> {
         drivers::settle_interfaces(self.profile, &mut record)?;
-        let uuid = self.stamp(|world| &world.nodes, &mut record)?;
-        record.set(F::ProvisionState, state.to_string());
+        self.stamp(&mut record)?;
         record.set(F::Conductor, CONDUCTOR);
+        let uuid = parse_uuid(record.uuid()).unwrap_or_default();
         let server = self.server_for(&record, None);
         let id = self.nodes.insert(Node::new(record, uuid, server));
         self.claim_server(id);
@@ -43,15 +27,10 @@ impl World {
         Ok(id)
     }
 
-    pub fn update_node(&mut self, id: Id, mut record: Record<F>) -> Refusable {
-        self.nodes.check_unique(&record, Some(id))?;
+    pub(super) fn update_node(&mut self, id: Id, record: Record<F>) -> Refusable {
         let old = &self.nodes[id].record;
-        if record == *old {
-            return Ok(());
-        }
         let moved = [F::Name, F::Driver, F::DriverInfo].iter().any(|&f| old[f] != record[f]);
-        record.touch(self.now());
-        self.nodes.update(id, |stored| *stored = record);
+        self.overwrite(id, record)?;
         if moved {
             self.rebind(id);
         }
@@ -59,23 +38,58 @@ impl World {
         Ok(())
     }
 
-    /// Removes a node and its ports. Its server carries on with what it is doing.
-    pub fn remove_node(&mut self, id: Id, event: NodeEvent) {
+    /// Takes the node's lock for a change that needs no time. Ironic's lock counts as an update.
+    pub fn lock_briefly(&mut self, id: Id) -> Refusable {
+        self.nodes[id].check_unlocked()?;
+        let now = self.now();
+        self.nodes[id].record.touch(now);
+        Ok(())
+    }
+
+    /// Removes a node and all that belongs to it. Its server carries on with what it is doing.
+    pub(super) fn remove_node(&mut self, id: Id, event: NodeEvent) {
         self.abandon_work(id);
         self.agenda.cancel(Owner::Work(Job { node: id, lane: Lane::Power }));
         self.agenda.cancel(Owner::PowerSync(id));
         self.note(id, Event::Node { event });
-        for port in self.nodes.remove(id).into_iter().flat_map(|node| node.ports) {
-            self.ports.remove(port);
-        }
+        let Some(node) = self.nodes.remove(id) else { return };
+        let (tables, uuid) = (&mut self.tables, node.record.uuid());
+        tables.ports.remove_all_with(PortField::NodeUuid, uuid);
+        tables.portgroups.remove_all_with(PortgroupField::NodeUuid, uuid);
+        tables.connectors.remove_all_with(ConnectorField::NodeUuid, uuid);
+        tables.targets.remove_all_with(TargetField::NodeUuid, uuid);
+        tables.allocations.remove_all_with(AllocationField::NodeUuid, uuid);
+        tables.history.remove_all_with(HistoryField::NodeUuid, uuid);
     }
 
-    pub fn add_port(&mut self, node: Id, mut record: Record<PortField>) -> Refusable<Id> {
-        self.stamp(|world| &world.ports, &mut record)?;
-        let id = self.ports.insert(Port { record, node });
-        self.nodes[node].ports.insert(id);
-        self.copy_macs(node);
-        Ok(id)
+    pub(super) fn lose_database(&mut self) {
+        self.nodes.ids().into_iter().for_each(|id| self.remove_node(id, NodeEvent::Lost));
+        self.tables.allocations.ids().into_iter().for_each(|id| self.remove_allocation(id));
+        self.tables = Default::default();
+        self.register_conductor();
+    }
+
+    pub(super) fn register_conductor(&mut self) {
+        let mut record = Record::blank();
+        let drivers = drivers::enabled(self.profile).iter().map(|driver| driver.name);
+        record.set(ConductorField::Hostname, CONDUCTOR);
+        record.set(ConductorField::Drivers, drivers.collect::<Vec<_>>());
+        record.set(ConductorField::CreatedAt, timestamp(self.now()));
+        record.touch(self.now());
+        self.tables.conductors.insert(record);
+    }
+
+    pub fn ports_of(&self, node: Id) -> &[Id] {
+        self.tables.ports.all_with(PortField::NodeUuid, self.nodes[node].record.uuid())
+    }
+
+    /// Makes a change to the ports of the nodes with these UUIDs, and to their servers' NICs.
+    pub(super) fn rewire<T>(&mut self, nodes: &[String], change: impl FnOnce(&mut Self) -> T) -> T {
+        let outcome = change(self);
+        for uuid in nodes {
+            self.nodes.find(F::Uuid, uuid).into_iter().for_each(|node| self.copy_macs(node));
+        }
+        outcome
     }
 
     /// Gives a node a port with nothing but an address.
@@ -84,28 +98,7 @@ impl World {
         record.set(PortField::Address, mac);
         record.set(PortField::PxeEnabled, pxe);
         record.set(PortField::NodeUuid, self.nodes[node].record.uuid());
-        self.add_port(node, record)
-    }
-
-    pub fn update_port(&mut self, id: Id, node: Id, mut record: Record<PortField>) -> Refusable {
-        self.ports.check_unique(&record, Some(id))?;
-        if record != self.ports[id].record {
-            record.touch(self.now());
-            self.ports.update(id, |stored| *stored = record);
-            let old = std::mem::replace(&mut self.ports[id].node, node);
-            self.nodes[old].ports.remove(&id);
-            self.nodes[node].ports.insert(id);
-            self.copy_macs(old);
-            self.copy_macs(node);
-        }
-        Ok(())
-    }
-
-    pub fn remove_port(&mut self, id: Id) {
-        if let Some(port) = self.ports.remove(id) {
-            self.nodes[port.node].ports.remove(&id);
-            self.copy_macs(port.node);
-        }
+        Stored::insert(self, record)
     }
 
     /// Adds `node-<number>`, ready to be deployed.
@@ -128,7 +121,8 @@ impl World {
         }
         record.set(F::Name, name);
         record.set(F::PowerState, power_state(Power::Off));
-        let id = self.add_node(record, ProvisionState::Available)?;
+        record.set(F::ProvisionState, ProvisionState::Available.to_string());
+        let id = self.add_node(record)?;
         let machine = &self.servers[self.nodes[id].server];
         let [a, b, c, d] = number.to_be_bytes();
         let mac = match machine.shown.nics.first() {

@@ -283,7 +283,9 @@ impl World {
     }
 
     fn tampered_with(&mut self, id: ServerId) -> &Server {
-        if let Some(node) = self.servers[id].node_uuid.and_then(|uuid| self.nodes.find_uuid(uuid)) {
+        if let Some(node) =
+            self.servers[id].node_uuid.and_then(|uuid| self.find_node(&uuid.to_string()))
+        {
             self.watch_power(node);
         }
         self.changed();

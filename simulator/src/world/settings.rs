@@ -85,6 +85,7 @@ pub fn defaults(profile: Profile) -> Settings {
         fast_track: profile == Profile::Metal3,
         automated_clean: true,
         default_agent_image: true,
+        node_history: profile == Profile::Fake,
         max_limit: 1000,
         custom_steps: vec!["install_coreos".into(), "start_assisted_install".into()],
         durations: Default::default(),

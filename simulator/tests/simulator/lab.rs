@@ -79,7 +79,8 @@ impl Lab {
 
     pub fn send(&self, method: &str, path: &str, body: impl Into<Body>) -> Pending {
         let request = http::Request::builder().method(method).uri(path.replace(' ', "%20"));
-        let request = request.header("host", "ironic.test");
+        let request =
+            request.header("host", "ironic.test").header("content-type", "application/json");
         let request = request.header("x-openstack-ironic-api-version", self.version);
         let response = self.router.clone().oneshot(request.body(body.into()).unwrap());
         Box::pin(async {

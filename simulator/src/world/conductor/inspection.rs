@@ -5,7 +5,7 @@ use pyrite_api_spec::fields::{NodeField as F, PortField};
 use serde_json::{Map, Value, json};
 
 use crate::resource::Id;
-use crate::world::World;
+use crate::world::{Stored, World};
 
 impl World {
     /// Stores the inventory, and gives the node one port for each NIC.
@@ -22,14 +22,15 @@ impl World {
         if server.nics.is_empty() {
             return Err("failed to run inspection hooks: the server has no usable NIC".to_owned());
         }
-        let mac_of = |port: &Id| self.ports[*port].record.text(PortField::Address);
+        let mac_of = |port: &Id| self.tables.ports[*port].text(PortField::Address);
         let present = |port: &&Id| server.nics.iter().any(|nic| Some(&*nic.mac) == mac_of(port));
-        let boot_mac = node.ports.iter().find(present).and_then(mac_of);
+        let boot_mac = self.ports_of(id).iter().find(present).and_then(mac_of);
         let boot_mac = boot_mac.unwrap_or(&server.nics[0].mac).to_owned();
-        let absent: Vec<Id> = node.ports.iter().filter(|port| !present(port)).copied().collect();
+        let absent: Vec<Id> =
+            self.ports_of(id).iter().filter(|port| !present(port)).copied().collect();
         let inventory = inventory(&server, node.record.text(F::BootMode), &boot_mac, in_band);
 
-        absent.into_iter().filter(|_| in_band).for_each(|port| self.remove_port(port));
+        absent.into_iter().filter(|_| in_band).for_each(|port| PortField::remove(self, port));
         for nic in &server.nics {
             // Like Ironic, this leaves an address alone if any node has a port for it.
             let _ = self.add_plain_port(id, &nic.mac, nic.mac == boot_mac);

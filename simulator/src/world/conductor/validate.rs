@@ -16,7 +16,7 @@ impl World {
         }
         match (interface, node.interface(interface)) {
             _ if node.is_fake() => Ok(()),
-            (F::BootInterface, "ipxe") if node.ports.is_empty() => {
+            (F::BootInterface, "ipxe") if self.ports_of(id).is_empty() => {
                 Err(format!("Node {} does not have any port to boot from", node.uuid))
             }
             (F::BootInterface, _) if node.deploy_method() == "ramdisk" => Ok(()),

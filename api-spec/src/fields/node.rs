@@ -1,0 +1,86 @@
+//! The fields of a node.
+
+use super::spec::uses::*;
+use super::spec::*;
+use super::{Habits, PatchGuard};
+use crate::Microversion as V;
+
+const STATE: Spec = TEXT.read_only();
+const REPORT: Spec = OBJECT.read_only();
+const INTERFACE: Spec = TEXT.since(V::NODE_INTERFACES);
+const BELOW: Spec = LINKS.only(SHOW);
+
+fields! {
+    NodeField: Nodes,
+    Habits { null_is_absent: true, patch_guard: PatchGuard::Setting, ..Habits::of("Node", "nodes") },
+    brief [InstanceUuid, Maintenance, PowerState, ProvisionState, Uuid, Name] {
+        Uuid = ID => "Generated unless given.",
+        CreatedAt = TIME.never(SELECT) => "When it was enrolled.",
+        UpdatedAt = TIME.never(SELECT) => "When it was last changed or locked.",
+        AllocationUuid = UUID.since(V::ALLOCATIONS).only(SHOW | SELECT) => "The allocation that holds it.",
+        AutomatedClean = FLAG.since(V::AUTOMATED_CLEAN) => "Whether it is cleaned on its way to `available`; null follows the conductor.",
+        BiosInterface = TEXT.since(V::BIOS) => "How BIOS settings are read and changed.",
+        BootInterface = INTERFACE => "How the agent and the instance are booted.",
+        BootMode = TEXT.since(V::BOOT_MODE).never(PATCH) => "`uefi` or `bios`, as last read.",
+        ChassisUuid = REFERENCE => "The chassis that it is in.",
+        CleanStep = REPORT.since(V::CLEAN_STEP) => "The cleaning step under way.",
+        Conductor = TEXT.since(V::CONDUCTORS).only(SHOW | SELECT) => "The conductor in charge.",
+        ConductorGroup = TEXT.since(V::CONDUCTOR_GROUP).preset(Preset::Text("")).shaped("ConductorGroup") => "Which conductors may be in charge.",
+        ConsoleEnabled = OFF.never(PATCH).null(Null::Refused) => "Whether its console is open.",
+        ConsoleInterface = INTERFACE => "How its console is reached.",
+        DeployInterface = INTERFACE => "How an image gets onto it.",
+        DeployStep = REPORT.since(V::DEPLOY_STEP) => "The deployment step under way.",
+        Description = TEXT.since(V::NODE_DESCRIPTION).up_to(4096) => "Free text.",
+        DisablePowerOff = OFF.since(V::DISABLE_POWER_OFF) => "Whether it may only ever be rebooted.",
+        Driver = TEXT.required() => "Its hardware type.",
+        DriverInfo = OBJECT.masked() => "The BMC's address and login, and the agent's images.",
+        DriverInternalInfo = REPORT.since(V::DRIVER_INTERNAL_INFO).masked() => "The conductor's notes.",
+        Extra = OBJECT => "For the client's own use.",
+        Fault = STATE.since(V::FAULT) => "Why Ironic put it into maintenance.",
+        FirmwareInterface = TEXT.since(V::FIRMWARE) => "How firmware is read and updated.",
+        Health = STATE.since(V::NODE_HEALTH) => "The BMC's verdict on the hardware.",
+        InspectInterface = INTERFACE => "How it is inspected.",
+        InspectionFinishedAt = TIME.since(V::INSPECTION) => "When the last inspection succeeded.",
+        InspectionStartedAt = TIME.since(V::INSPECTION) => "When the inspection under way began.",
+        InstanceInfo = OBJECT.masked() => "What to deploy.",
+        InstanceName = TEXT.since(V::INSTANCE_NAME).up_to(255).shaped("Filled") => "The name of what runs on it.",
+        InstanceUuid = UUID.unique() => "The instance or allocation that uses it.",
+        LastError = STATE => "Why the last operation failed.",
+        Lessee = TEXT.since(V::LESSEE) => "The project that borrows it.",
+        Maintenance = OFF.null(Null::Refused) => "Whether Ironic leaves it alone.",
+        MaintenanceReason = STATE => "Why it is in maintenance.",
+        ManagementInterface = INTERFACE => "How its boot device and mode are set.",
+        Name = TEXT.since(V::NODE_NAMES).unique() => "Stands for the UUID in paths.",
+        NetworkData = OBJECT.since(V::NETWORK_DATA).shaped("NetworkData") => "The agent's static network configuration.",
+        NetworkInterface = TEXT.since(V::NETWORK_INTERFACE) => "How its switch ports are configured.",
+        Owner = TEXT.since(V::OWNER) => "The project that owns it.",
+        ParentNode = TEXT.since(V::CHILD_NODES).up_to(36).indexed() => "The node that it is part of.",
+        PowerInterface = INTERFACE => "How its power is switched.",
+        PowerState = STATE => "As last read; null until then.",
+        Properties = OBJECT => "Facts about the hardware.",
+        Protected = OFF.since(V::PROTECTED).never(CREATE).null(Null::Resets) => "Whether undeploying, rebuilding and deleting are refused.",
+        ProtectedReason = TEXT.since(V::PROTECTED).never(CREATE) => "Why it is protected.",
+        ProvisionState = STATE => "Its place in the state machine.",
+        ProvisionUpdatedAt = TIME => "When that last changed.",
+        RaidConfig = REPORT.since(V::RAID) => "The RAID volumes that it has.",
+        RaidInterface = INTERFACE => "How RAID is configured.",
+        RescueInterface = TEXT.since(V::RESCUE) => "How it is rescued.",
+        Reservation = STATE => "The conductor that has locked it.",
+        ResourceClass = TEXT.since(V::RESOURCE_CLASS).up_to(80) => "The class that allocations ask for.",
+        Retired = OFF.since(V::RETIRED) => "Whether it is kept from becoming `available` again.",
+        RetiredReason = TEXT.since(V::RETIRED) => "Why it is retired.",
+        SecureBoot = FLAG.since(V::BOOT_MODE).never(PATCH) => "Whether secure boot is on, as last read.",
+        ServiceStep = REPORT.since(V::SERVICING) => "The servicing step under way.",
+        Shard = TEXT.since(V::SHARDS) => "A label that divides nodes among clients.",
+        StorageInterface = TEXT.since(V::STORAGE_INTERFACE) => "How volumes are attached.",
+        TargetPowerState = STATE => "The change of power under way.",
+        TargetProvisionState = STATE => "Where the operation under way leads.",
+        TargetRaidConfig = REPORT.since(V::RAID) => "The RAID volumes that it should have.",
+        Traits = LIST.since(V::TRAITS).read_only() => "Its qualities, for allocations, templates and runbooks.",
+        VendorInterface = INTERFACE => "Which vendor methods it has.",
+        Ports = BELOW => "Links to its ports.",
+        States = BELOW.since(V::STATE_LINKS).unguarded(ALL) => "Links to its states.",
+        Portgroups = BELOW.since(V::NESTED_PORTGROUPS).unguarded(ALL) => "Links to its port groups.",
+        Volume = BELOW.since(V::VOLUMES).unguarded(ALL) => "Links to its volumes.",
+    }
+}

@@ -1,0 +1,102 @@
+//! A reply as a plain value.
+
+use http::header::{ALLOW, CONTENT_TYPE, LOCATION};
+use http::{HeaderMap, HeaderValue, StatusCode};
+use pyrite_api_spec::{ErrorEnvelope, Fault, Microversion};
+use serde::Serialize;
+use uuid::Uuid;
+
+use super::Request;
+use crate::refusal::{Origin, Refusable, Refusal};
+
+pub struct Reply {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+    /// Ironic names no versions when a request does not reach a route.
+    names_versions: bool,
+}
+
+impl Reply {
+    pub fn empty(status: StatusCode) -> Self {
+        Self {
+            status,
+            headers: HeaderMap::with_capacity(8),
+            body: Vec::new(),
+            names_versions: true,
+        }
+    }
+
+    pub fn json(status: StatusCode, body: &impl Serialize) -> Self {
+        let mut reply = Self::empty(status);
+        reply.body.reserve(4096);
+        if serde_json::to_writer(&mut reply.body, body).is_err() {
+            return Self::empty(StatusCode::INTERNAL_SERVER_ERROR);
+        }
+        reply.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        reply
+    }
+
+    pub fn ok(body: &impl Serialize) -> Refusable<Self> {
+        Ok(Self::json(StatusCode::OK, body))
+    }
+
+    pub fn unversioned(self) -> Self {
+        Self { names_versions: false, ..self }
+    }
+
+    pub fn located(self, url: String) -> Self {
+        self.with(LOCATION, url)
+    }
+
+    pub fn allowing(self, methods: String) -> Self {
+        self.with(ALLOW, methods)
+    }
+
+    fn with(mut self, name: http::HeaderName, value: String) -> Self {
+        self.headers.extend(HeaderValue::try_from(value).ok().map(|value| (name, value)));
+        self
+    }
+
+    /// Adds the headers that every reply has.
+    pub fn stamp(&mut self, request: &Request, max: Microversion, id: Uuid) {
+        let mut add = |name: &'static str, value: String| {
+            if let Ok(value) = HeaderValue::try_from(value) {
+                self.headers.insert(http::HeaderName::from_static(name), value);
+            }
+        };
+        if self.names_versions {
+            add(Microversion::MINIMUM_HEADER, Microversion::OLDEST.to_string());
+            add(Microversion::MAXIMUM_HEADER, max.to_string());
+            if let Ok(version) = request.version(max) {
+                add(Microversion::HEADER, version.to_string());
+            }
+        }
+        let id = format!("req-{id}");
+        add("x-openstack-request-id", id.clone());
+        add("openstack-request-id", id);
+    }
+}
+
+impl From<Refusal> for Reply {
+    fn from(Refusal { status, sentence, origin }: Refusal) -> Self {
+        let faultcode = if status.is_server_error() { "Server" } else { "Client" }.to_owned();
+        let fault = match origin {
+            Origin::Route => Fault::Api { faultcode, faultstring: sentence, debuginfo: None },
+            Origin::Router | Origin::Version => Fault::Routing {
+                code: status.as_u16(),
+                title: status.canonical_reason().unwrap_or_default().to_owned(),
+                description: sentence,
+            },
+            Origin::Gate => {
+                let bare = serde_json::json!({"faultcode": faultcode, "faultstring": sentence});
+                return Self::json(status, &bare).unversioned();
+            }
+        };
+        let error_message = serde_json::to_string(&fault).unwrap_or_default();
+        Self {
+            names_versions: origin != Origin::Router,
+            ..Self::json(status, &ErrorEnvelope { error_message })
+        }
+    }
+}

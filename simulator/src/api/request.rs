@@ -1,0 +1,191 @@
+//! A request as a plain value.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use http::{Method, StatusCode};
+use pyrite_api_spec::Microversion;
+use serde_json::{Map, Value};
+
+use crate::refusal::{Origin, Refusable, Refusal};
+
+/// The journal keeps no body longer than this, config drive aside.
+const MAX_JOURNALLED_BODY: usize = 64 << 10;
+const GENERIC_VERSION_HEADER: &str = "openstack-api-version";
+/// Ironic's limits on a JSON body, by the end of the path.
+const MOST_MIB: [(&str, usize); 3] =
+    [("states/provision", 64), ("continue_inspection", 16), ("", 1)];
+const MOST_LEVELS: usize = 25;
+
+pub struct Request {
+    pub method: Method,
+    /// Percent-decoded.
+    pub path: String,
+    pub query: Option<String>,
+    /// The scheme and host that the client used.
+    pub origin: String,
+    /// The microversion asked for.
+    asked: Option<String>,
+    /// Whether a final `.json` is no part of the path, as it was for old clients.
+    pub has_suffix: bool,
+    accepts_json: bool,
+    encoding: Encoding,
+    /// `None` if there was none.
+    body: Option<Refusable<Value>>,
+    body_length: usize,
+}
+
+/// What the client says that the body is. Ironic takes named arguments from it accordingly.
+enum Encoding {
+    Json,
+    Form(Vec<(String, Value)>),
+    Other,
+}
+
+fn pairs(text: &[u8]) -> impl Iterator<Item = (String, Value)> {
+    form_urlencoded::parse(text).map(|(name, value)| (name.into(), value.into()))
+}
+
+fn numbers(version: &str) -> Option<(i64, i64)> {
+    let (major, minor) = version.split_once('.')?;
+    Some((major.trim().parse().ok()?, minor.trim().parse().ok()?))
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(entries) => 1 + entries.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+impl Request {
+    pub fn new(head: &http::request::Parts, body: Refusable<&[u8]>) -> Self {
+        let header = |name| head.headers.get(name).map(|v| String::from_utf8_lossy(v.as_bytes()));
+        let generic = header(GENERIC_VERSION_HEADER).and_then(|services| {
+            let mut services = services.split(',').filter_map(|part| part.trim().split_once(' '));
+            let own = services.rfind(|(service, _)| service.eq_ignore_ascii_case("baremetal"));
+            own.map(|(_, version)| version.to_owned())
+        });
+        let legacy = header(Microversion::HEADER);
+        let legacy = legacy.as_deref().and_then(|versions| versions.rsplit(',').next());
+        let path = percent_encoding::percent_decode_str(head.uri.path()).decode_utf8_lossy();
+        let before_names = 1..i64::from(Microversion::JSON_SUFFIX_IS_NAME.minor());
+        let host = header("host").or_else(|| Some(head.uri.authority()?.as_str().into()));
+        let content_type = header("content-type").unwrap_or_default();
+        let bytes = body.as_deref().unwrap_or_default();
+        let form = || Encoding::Form(pairs(bytes).collect());
+        let parse = |bytes| {
+            serde_json::from_slice(bytes)
+                .map_err(|error| Refusal::invalid(format!("The body is not JSON: {error}.")))
+        };
+        Self {
+            method: head.method.clone(),
+            has_suffix: path.trim_end_matches('/').ends_with(".json")
+                && legacy.and_then(numbers).is_some_and(|(_, minor)| before_names.contains(&minor)),
+            path: Cow::into_owned(path),
+            query: head.uri.query().map(str::to_owned),
+            origin: format!("http://{}", host.as_deref().unwrap_or("localhost")),
+            asked: generic.or_else(|| legacy.map(Into::into)),
+            accepts_json: header("accept").is_none_or(|types| {
+                let offers = ["application/json", "application/*", "*/*"];
+                types.is_empty() || offers.iter().any(|offer| types.contains(offer))
+            }),
+            encoding: match content_type.split(';').next().unwrap_or_default().trim() {
+                "application/json" => Encoding::Json,
+                "application/x-www-form-urlencoded" => form(),
+                "" if head.method == Method::POST => form(),
+                _ => Encoding::Other,
+            },
+            body_length: bytes.len(),
+            body: Some(body.clone())
+                .filter(|body| *body != Ok(&[]))
+                .map(|body| body.and_then(parse)),
+        }
+    }
+
+    /// The path below `/v1`, without outer slashes. Bookmark links leave `/v1` out.
+    pub fn resource(&self) -> &str {
+        let path = self.path.trim_matches('/');
+        let path = path.strip_suffix(".json").filter(|_| self.has_suffix).unwrap_or(path);
+        if path == "v1" { "" } else { path.strip_prefix("v1/").unwrap_or(path) }
+    }
+
+    pub fn version(&self, max: Microversion) -> Refusable<Microversion> {
+        let oldest = Microversion::OLDEST;
+        let asked = match self.asked.as_deref().map(str::trim) {
+            None | Some("") => return Ok(oldest),
+            Some(latest) if latest.eq_ignore_ascii_case("latest") => return Ok(max),
+            Some(asked) => asked,
+        };
+        let refusal = |origin| {
+            let sentence = format!(
+                "Version {asked} is not supported. The supported version range is: [{oldest}, {max}]."
+            );
+            Refusal { status: StatusCode::NOT_ACCEPTABLE, sentence, origin }
+        };
+        let (major, minor) = numbers(asked).ok_or_else(|| refusal(Origin::Router))?;
+        let version = u16::try_from(minor).ok().filter(|_| major == 1).map(Microversion::new);
+        version.filter(|v| (oldest..=max).contains(v)).ok_or_else(|| refusal(Origin::Version))
+    }
+
+    pub fn check_limits(&self) -> Refusable {
+        let refuse = |status, sentence| Err(Refusal { status, sentence, origin: Origin::Gate });
+        let limit = MOST_MIB.iter().find(|(end, _)| self.resource().ends_with(end));
+        let most = limit.map_or(1, |(_, most)| *most);
+        match &self.body {
+            Some(Err(unread)) if unread.origin == Origin::Gate => Err(unread.clone()),
+            _ if !matches!(self.encoding, Encoding::Json) => Ok(()),
+            _ if self.body_length > most << 20 => refuse(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format!("The body is larger than {most} MiB."),
+            ),
+            Some(Ok(body)) if depth(body) > MOST_LEVELS => refuse(
+                StatusCode::BAD_REQUEST,
+                format!("The body is over {MOST_LEVELS} levels deep."),
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn check_accept(&self) -> Refusable {
+        let refusal = || Refusal::unrouted(StatusCode::NOT_ACCEPTABLE, "Replies are only in JSON.");
+        self.accepts_json.then_some(()).ok_or_else(refusal)
+    }
+
+    /// The query's arguments, and those in a body that the route does not take as a whole.
+    pub fn named_arguments(&self, takes_body: bool) -> Vec<(String, Value)> {
+        let query = pairs(self.query.as_deref().unwrap_or_default().as_bytes());
+        let in_body = match (&self.encoding, &self.body) {
+            _ if self.method == Method::GET => Vec::new(),
+            (Encoding::Form(pairs), _) => pairs.clone(),
+            (Encoding::Json, Some(Ok(Value::Object(entries)))) if !takes_body => {
+                entries.clone().into_iter().collect()
+            }
+            _ => Vec::new(),
+        };
+        query.chain(in_body).collect()
+    }
+
+    /// No body counts as an empty object.
+    pub fn body(&self) -> Refusable<&Value> {
+        static EMPTY: LazyLock<Value> = LazyLock::new(|| Map::new().into());
+        self.body.as_ref().map_or(Ok(&EMPTY), |body| body.as_ref().map_err(Clone::clone))
+    }
+
+    /// The string under `key` in the body.
+    pub fn given(&self, key: &str) -> Option<&str> {
+        self.body().ok()?.get(key)?.as_str().filter(|text| text.len() <= 255)
+    }
+
+    pub fn target(&self) -> Option<&str> {
+        self.given("target").filter(|_| self.path.contains("/states/"))
+    }
+
+    pub fn body_for_journal(&self) -> Option<&Value> {
+        let body = self.body.as_ref()?.as_ref().ok().filter(|b| b.is_object() || b.is_array())?;
+        let drive = || body.get("configdrive").map_or(0, |drive| drive.to_string().len());
+        let fits = |spared| self.body_length <= MAX_JOURNALLED_BODY + spared;
+        (fits(0) || fits(drive())).then_some(body)
+    }
+}

@@ -1,0 +1,69 @@
+//! Which node a request concerns, for rules and the journal.
+
+use pyrite_api_spec::fields::{
+    AllocationField, ConnectorField, NodeField, PortField, PortgroupField, TargetField,
+};
+
+use super::Request;
+use crate::resource::{Resource, parse_uuid};
+use crate::world::{Stored, Subject, World};
+
+/// The node, however the request addresses it and whether or not it exists.
+pub fn subject(world: &World, request: &Request) -> Subject {
+    let path = request.resource();
+    let mut segments = path.strip_prefix("volume/").unwrap_or(path).split('/');
+    let (collection, ident) = (segments.next(), segments.next().filter(|&s| s != "detail"));
+    let node = match (collection.unwrap_or_default(), ident) {
+        ("nodes", None) => {
+            let uuid = request.given("uuid").and_then(parse_uuid);
+            return Subject { name: request.given("name").map(str::to_owned), uuid };
+        }
+        ("nodes" | "heartbeat", ident) => ident.map(str::to_owned),
+        ("ports", Some(ident)) => owner(world, ident, PortField::Name, PortField::NodeUuid),
+        ("portgroups", Some(ident)) => {
+            owner(world, ident, PortgroupField::Name, PortgroupField::NodeUuid)
+        }
+        ("allocations", Some(ident)) => {
+            owner(world, ident, AllocationField::Name, AllocationField::NodeUuid)
+        }
+        ("connectors", Some(uuid)) => {
+            owner(world, uuid, ConnectorField::Uuid, ConnectorField::NodeUuid)
+        }
+        ("targets", Some(uuid)) => owner(world, uuid, TargetField::Uuid, TargetField::NodeUuid),
+        _ => named_in_arguments(world, request),
+    };
+    node.map(|ident| subject_called(world, &ident)).unwrap_or_default()
+}
+
+/// The UUID of the node that a record belongs to.
+fn owner<F: Stored>(world: &World, ident: &str, name: F, node: F) -> Option<String> {
+    let table = F::table(world);
+    table[table.find_ident(ident, name)?].record().text(node).map(str::to_owned)
+}
+
+fn named_in_arguments(world: &World, request: &Request) -> Option<String> {
+    let query = request.query.as_deref().unwrap_or_default().as_bytes();
+    let asked = |name| form_urlencoded::parse(query).find(|(key, _)| key == name).map(|(_, v)| v);
+    let named = |name| request.given(name).map(Into::into).or_else(|| asked(name));
+    let node = ["node_uuid", "node_ident", "node"].into_iter().find_map(named);
+    node.map(Into::into).or_else(|| {
+        let address = asked("address")?.to_ascii_lowercase();
+        owner(world, &address, PortField::Address, PortField::NodeUuid)
+    })
+}
+
+fn subject_called(world: &World, ident: &str) -> Subject {
+    match (world.nodes.find_ident(ident, NodeField::Name), parse_uuid(ident)) {
+        (Some(id), _) => world.nodes[id].subject(),
+        (None, Some(uuid)) => {
+            Subject { name: world.journal.last_name(uuid).map(str::to_owned), uuid: Some(uuid) }
+        }
+        (None, None) => Subject { name: Some(ident.to_owned()), uuid: None },
+    }
+}
+
+/// The node that an accepted `POST` has just created, if it was one for a node.
+pub fn created(world: &World, request: &Request) -> Option<Subject> {
+    let newest = world.nodes.rows().values().next_back();
+    newest.filter(|_| request.resource() == "nodes").map(|node| node.subject())
+}

@@ -1,0 +1,74 @@
+//! Masks passwords in replies, just where Ironic does.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use super::is_given;
+use crate::secrets::MASK;
+
+/// A key with one of these in it has a secret for its value.
+const WORDS: &[&str] = &[
+    "password",
+    "secret",
+    "token",
+    "configdrive",
+    "passphrase",
+    "adminpass",
+    "admin_pass",
+    "new_pass",
+    "sys_pswd",
+    "encrypted_key",
+    "private_key",
+    "fernetkey",
+    "sslkey",
+    "keystonecredential",
+];
+
+fn names_secret(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    WORDS.iter().any(|word| text.contains(word))
+}
+
+/// Masks what follows such a word in a string, as in a command line, JSON or XML.
+fn mask_within(text: &str) -> Cow<'_, str> {
+    static SECRET: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let word = format!("(?i-u:{})[0-9]*", WORDS.join("|"));
+        let forms = [
+            format!(r#"({word}(?: *= *|["'] *: *| +)["'])[^"']*"#),
+            format!(r#"({word} *= *|--{word} +)[^ \t\n"'^]+"#),
+            format!("(<{word}>)[^<]*"),
+        ];
+        Regex::new(&forms.join("|")).ok()
+    });
+    match names_secret(text).then(|| SECRET.as_ref()).flatten() {
+        Some(secret) => secret.replace_all(text, format!("${{1}}${{2}}${{3}}{MASK}")),
+        None => text.into(),
+    }
+}
+
+pub struct Masked<'a> {
+    pub value: &'a Value,
+    /// Further keys whose values are secret, at the top level only.
+    pub also: &'a [&'a str],
+}
+
+impl Serialize for Masked<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        static HIDDEN: LazyLock<Value> = LazyLock::new(|| MASK.into());
+        let inner = |value| Masked { value, also: &[] };
+        match self.value {
+            Value::Object(entries) => serializer.collect_map(entries.iter().map(|(key, value)| {
+                let named = !value.is_object() && names_secret(key);
+                let hidden = named || (self.also.contains(&key.as_str()) && is_given(value));
+                (key, inner(if hidden { &HIDDEN } else { value }))
+            })),
+            Value::Array(items) => serializer.collect_seq(items.iter().map(inner)),
+            Value::String(text) => serializer.serialize_str(&mask_within(text)),
+            other => other.serialize(serializer),
+        }
+    }
+}
