@@ -28,7 +28,9 @@ pub fn check_shape(name: &str, shape: &str, value: &Value) -> Refusable {
     validator(shape).ok_or_else(broken)?.validate(value).map_err(|error| {
         // The value may be a password.
         let (place, problem) = (error.instance_path(), error.masked());
-        Refusal::invalid(format!("Invalid {name}{place}, which must be a {shape}: {problem}."))
+        let hint = SHAPES.get(shape).and_then(|schema| schema["description"].as_str());
+        let sentence = format!("Invalid {name}{place}: {problem}. {}", hint.unwrap_or_default());
+        Refusal::invalid(sentence.trim_end())
     })
 }
 

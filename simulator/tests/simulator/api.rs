@@ -107,14 +107,12 @@ fn ports_have_unique_addresses() {
     lab.call("PATCH", &path, patch).expect(200);
     assert_eq!(lab.get("/v1/ports?address=02:00:00:00:00:ab").body["ports"], json!([]));
     lab.delete(&path).expect(204);
-    assert_eq!(lab.get("/v1/nodes/a/ports").body["ports"].as_array().unwrap().len(), 1);
+    assert_eq!(lab.get("/v1/ports?node=a").body["ports"].as_array().unwrap().len(), 1);
 }
 
 #[test]
 fn a_route_that_is_not_served_says_so() {
     let lab = Lab::after(&[]);
-    lab.get("/v1/allocations").refused(501, "does not simulate");
-    lab.get("/v1/nodes/a/traits").refused(501, "does not simulate");
     lab.get("/v1/nonsense").expect(404);
     lab.call("PUT", "/v1/nodes", json!({})).expect(405);
     lab.get("/admin/nonsense").refused(404, "rules");

@@ -20,7 +20,8 @@ async fn send(address: SocketAddr, head: &str, body: &str) -> TcpStream {
     let version = "OpenStack-API-Version: baremetal 1.110";
     let length = body.len();
     let request = format!(
-        "{head}\r\n{version}\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}"
+        "{head}\r\n{version}\r\nConnection: close\r\n\
+         Content-Type: application/json\r\nContent-Length: {length}\r\n\r\n{body}"
     );
     stream.write_all(request.as_bytes()).await.unwrap();
     stream

@@ -33,7 +33,7 @@ impl Served for F {
     fn narrow<'a>(world: &'a World, call: &'a Call, listing: &mut Listing<'a, Node>) -> Refusable {
         let args = &call.args;
         if let Some(state) = args.text("provision_state").filter(|s| s.parse::<State>().is_err()) {
-            return Err(Refusal::invalid(format!("There is no provision state {state:?}.")));
+            return Err(Refusal::invalid(format!("There is no provision_state {state:?}.")));
         }
         if let Some(fault) = args.text("fault").filter(|fault| !FAULTS.contains(fault)) {
             return Err(Refusal::invalid(format!("There is no fault {fault:?}.")));
