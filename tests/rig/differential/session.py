@@ -78,10 +78,13 @@ class Outcome:
     differences: list[Difference] = field(default_factory=list)
     used: set[Exemption] = field(default_factory=set)
     exempt: int = 0
-    # Stories that the simulator could not play to the end.
+    # Stories that could not be played as they were meant.
     broken: list[str] = field(default_factory=list)
 
     def judge(self, story: Story, theirs: list[Reply]) -> None:
+        for request, reply in zip(story.requests, theirs, strict=True):
+            if request.needed and reply.status >= 400:
+                self.broken.append(f"{story.name}: real Ironic refused the set-up {request}")
         unknown = []
         for found in differences(story, theirs, self.ours[story]):
             if covering := {each for each in EXEMPTIONS if each.covers(found)}:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from dataclasses import replace as changed
 from typing import Any, Literal, TypedDict, Unpack
 
 Json = Any
@@ -22,6 +23,7 @@ class Request:
     headers: Mapping[str, str]
     body: bytes | None
     keep: Mapping[str, str] = field(default_factory=dict)
+    needed: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
         usual = {"Content-Type": "application/json", VERSION_HEADER: f"1.{LATEST}"}
@@ -98,6 +100,11 @@ class Story:
 
 def spelt_out(step: Step) -> Steps:
     return (step, get(f"/v1/nodes/{step.node}")) if isinstance(step, Until) else (step,)
+
+
+def given(steps: Steps) -> Steps:
+    """Marks a story's set-up. Were Ironic to refuse it, the sides would agree and show nothing."""
+    return [changed(step, needed=True) if isinstance(step, Request) else step for step in steps]
 
 
 class Options(TypedDict, total=False):

@@ -6,7 +6,7 @@ import unittest
 from rig.differential.compare import differences
 from rig.differential.exemptions import Exemption
 from rig.differential.session import Outcome
-from rig.differential.story import Json, Story, post, uid
+from rig.differential.story import Json, Story, given, post, uid
 from rig.differential.wire import Reply
 
 A, B, C, D = (f"{digit * 8}-1111-4111-8111-111111111111" for digit in "1234")
@@ -95,3 +95,9 @@ class Comparing(unittest.TestCase):
         outcome = Outcome({story: [reply(1), reply(1), reply(1)]})
         outcome.judge(story, [reply(1), reply(2), reply(2)])
         self.assertEqual([each.number for each in outcome.differences], [2])
+
+    def test_a_refused_set_up_fails_although_the_sides_agree(self) -> None:
+        story = Story("test", given([REQUEST]))
+        outcome = Outcome({story: [error(400, "a")]})
+        outcome.judge(story, [error(400, "a")])
+        self.assertEqual((len(outcome.broken), outcome.differences), (1, []))

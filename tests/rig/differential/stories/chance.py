@@ -15,6 +15,7 @@ from rig.differential.story import (
     add,
     delete,
     get,
+    given,
     patch,
     post,
     put,
@@ -23,7 +24,7 @@ from rig.differential.story import (
     uid,
 )
 
-SEEDS, SAMPLED_SEEDS, LENGTH = 7, 7, 120
+SEEDS, SAMPLED_SEEDS, LENGTH = 8, 8, 120
 NODES = (1, 2)
 RECORDS = (100, 101, 102)
 # The ways to a state come up more often than the verbs that are mostly refused.
@@ -91,7 +92,7 @@ def mark(dice: Dice) -> Request:
         (
             put(f"{node}/states/power", {"target": dice.choice(POWER)}, at=dice.version()),
             put(f"{node}/states/power", {"target": "power off"}),
-            patch(node, [add(f"/{dice.choice(MARKS)}", dice.random() < 0.5)]),
+            patch(node, [add(f"/{dice.choice(list(MARKS))}", dice.random() < 0.5)]),
             patch(node, [add("/resource_class", "none")]),
             put(f"{node}/maintenance", {"reason": "chance"}),
             delete(f"{node}/maintenance"),
@@ -114,9 +115,8 @@ WEIGHTS: dict[Callable[[Dice], Request], int] = {
 
 def sequence(seed: int) -> Steps:
     dice = Dice(seed)
-    yield from (*resources.NODES.setup, *resources.PORTS.setup[len(NODES) :])
-    for kind in RESOURCES:
-        yield post(kind.path, kind.body(RECORDS[0]))
+    yield from given([*resources.NODES.setup, *resources.PORTGROUP_PAIR, *resources.POWER_OFF])
+    yield from given(post(kind.path, kind.body(RECORDS[0])) for kind in RESOURCES)
     for action in dice.choices(list(WEIGHTS), list(WEIGHTS.values()), k=LENGTH):
         yield action(dice)
     for kind in RESOURCES:

@@ -5,11 +5,22 @@ from collections.abc import Iterator
 
 from rig.differential.stories.resources import RESOURCES, Resource
 from rig.differential.stories.values import without
-from rig.differential.story import Steps, Story, add, delete, get, patch, post, remove, replace
+from rig.differential.story import (
+    Steps,
+    Story,
+    add,
+    delete,
+    get,
+    given,
+    patch,
+    post,
+    remove,
+    replace,
+)
 
 
 def creation(kind: Resource) -> Steps:
-    yield from kind.setup
+    yield from given(kind.setup)
     numbers = itertools.count(100)
     for key in kind.body(0):
         yield post(kind.path, without(kind.body(next(numbers)), key))
@@ -22,9 +33,9 @@ def creation(kind: Resource) -> Steps:
 
 def patching(kind: Resource) -> Steps:
     """Each field has a record of its own, so that one difference does not spread."""
-    yield from kind.setup
+    yield from given(kind.setup)
     for number, (name, field) in enumerate(kind.fields.items(), 100):
-        yield post(kind.path, kind.body(number))
+        yield from given([post(kind.path, kind.body(number))])
         record, path = kind.at(number), f"/{name}"
         for value in field.others[:1] if name == "uuid" else field.others:
             yield patch(record, [replace(path, value)])
@@ -38,7 +49,7 @@ def patching(kind: Resource) -> Steps:
 
 
 def versions(kind: Resource) -> Steps:
-    yield from kind.setup
+    yield from given(kind.setup)
     numbers = itertools.count(100)
     yield post(kind.path, kind.body(99), at=kind.since)
     since = {name: field.since for name, field in kind.fields.items()} | dict(kind.shown)
@@ -62,7 +73,7 @@ def versions(kind: Resource) -> Steps:
 
 def idents(kind: Resource) -> Steps:
     """The ways to name one record."""
-    yield from kind.setup
+    yield from given(kind.setup)
     name = {"name": "CUSTOM_NAME"} if "name" in kind.fields else {}
     yield post(kind.path, kind.body(100) | name)
     yield post(kind.path, kind.body(101) | name)

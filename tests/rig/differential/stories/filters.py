@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rig.differential.stories.lab import NOWHERE, mac
-from rig.differential.story import Steps, Story, enroll, get, patch, post, replace, uid, verb
+from rig.differential.story import Steps, Story, enroll, get, given, patch, post, replace, uid, verb
 
 CHASSIS, GROUP, INSTANCE = uid(10), uid(21), uid(900)
 FLAGS = "true false maybe -"
@@ -104,10 +104,11 @@ NESTED_RECORDS = (
 
 def site() -> Steps:
     yield post("/v1/chassis", {"uuid": CHASSIS})
-    first = {"owner": "ann", "shard": "s1", "description": "top of rack", "instance_name": "web"}
+    first = {"shard": "s1", "description": "top of rack", "instance_name": "web"}
     yield enroll(1, chassis_uuid=CHASSIS, instance_uuid=INSTANCE, **first)
     yield enroll(2, chassis_uuid=CHASSIS, lessee="bob", shard="S2", resource_class="small")
-    yield enroll(3, parent_node=uid(1), owner="ann", shard="s1")
+    yield enroll(3, parent_node=uid(1), shard="s1")
+    yield from (patch(f"/v1/nodes/{each}", [replace("/owner", "ann")]) for each in ("n1", "n3"))
     yield enroll(4, maintenance=True, retired=True, lessee="ann")
     yield verb("n2", "manage")
     yield post("/v1/allocations", {"uuid": uid(61), "resource_class": "small", "owner": "ann"})
@@ -125,7 +126,7 @@ def site() -> Steps:
 
 
 def filters(collection: str) -> Steps:
-    yield from site()
+    yield from given(site())
     for name, since, listed in FILTERS[collection]:
         queries = [f"{name}={'' if value == '-' else value}" for value in listed.split()]
         yield from (get(f"/v1/{collection}?{query}") for query in queries)
@@ -136,7 +137,7 @@ def filters(collection: str) -> Steps:
 
 
 def combined() -> Steps:
-    yield from site()
+    yield from given(site())
     yield from (get(f"/v1/{each}") for each in COMBINED)
     yield get("/v1/shards")
     yield get("/v1/shards?limit=1")
@@ -149,7 +150,7 @@ def combined() -> Steps:
 
 
 def nested() -> Steps:
-    yield from site()
+    yield from given(site())
     for path in NESTED:
         yield from (get(f"/v1/{path}?{query}") for query in NESTED_QUERIES)
     for path in NESTED_RECORDS:

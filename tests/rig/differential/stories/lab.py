@@ -1,12 +1,13 @@
 """One record of every kind, for stories that need something to ask about."""
 
-from rig.differential.story import Json, Steps, enroll, post, put, uid
+from rig.differential.story import Json, Steps, enroll, given, post, put, uid
 
 NODE, CHASSIS, PORT, PORTGROUP, CONNECTOR, TARGET = (uid(number) for number in range(1, 7))
 ALLOCATION, TEMPLATE, RUNBOOK, RULE = (uid(number) for number in range(7, 11))
 NOWHERE = uid(999)
 STEP: Json = {"interface": "bios", "step": "factory_reset", "args": {}}
 ACTION: Json = {"op": "set-attribute", "args": ["/extra/seen", "yes"]}
+RULE_BODY: Json = {"actions": [ACTION], "conditions": []}
 
 
 def mac(number: int) -> str:
@@ -14,6 +15,10 @@ def mac(number: int) -> str:
 
 
 def furnish() -> Steps:
+    return given(records())
+
+
+def records() -> Steps:
     owned = {"node_uuid": NODE}
     yield post("/v1/chassis", {"uuid": CHASSIS})
     yield enroll(1, chassis_uuid=CHASSIS)
@@ -31,4 +36,4 @@ def furnish() -> Steps:
     yield post(
         "/v1/runbooks", {"uuid": RUNBOOK, "name": "CUSTOM_A", "steps": [STEP | {"order": 1}]}
     )
-    yield post("/v1/inspection_rules", {"uuid": RULE, "actions": [ACTION]})
+    yield post("/v1/inspection_rules", {"uuid": RULE, **RULE_BODY})

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from rig.differential.stories.lab import NOWHERE
-from rig.differential.stories.resources import RESOURCES, Resource
-from rig.differential.story import Json, Steps, Story, add, get, patch, post, uid
+from rig.differential.stories.resources import NODES, RESOURCES, RUNBOOKS, Resource
+from rig.differential.story import Json, Steps, Story, add, get, given, patch, post, uid
 
 # For each field that has it, the values of four records: out of order, with a tie or a null.
 TEXTS = ("b", None, "B", "a")
@@ -34,10 +34,14 @@ QUERIES = (
 
 
 def filled(kind: Resource) -> Steps:
-    yield from kind.setup
+    yield from given(kind.setup)
     for index, number in enumerate(NUMBERS):
         varied = {name: each[index] for name, each in VARIED.items() if name in kind.fields}
-        yield post(kind.path, kind.body(number) | varied)
+        # Without authentication, a node or a runbook can get an owner only by a patch.
+        later = [add("/owner", varied.pop("owner"))] if kind in (NODES, RUNBOOKS) else []
+        yield from given([post(kind.path, kind.body(number) | varied)])
+        if later and not varied.get("public"):
+            yield from given([patch(kind.at(number), later)])
     if "extra" in kind.fields:
         yield patch(kind.at(101), [add("/extra/a", 1)])
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rig.differential.stories import lab
-from rig.differential.stories.lab import ACTION, NOWHERE, STEP, mac
+from rig.differential.stories.lab import ACTION, NOWHERE, RULE_BODY, STEP, mac
 from rig.differential.stories.resources import SWITCH, TRAITS, VTEP
 from rig.differential.stories.values import without
 from rig.differential.stories.verbs import LOG, NO_STEP, node_in
@@ -52,7 +52,7 @@ def deletion() -> Steps:
     for at in (24, 25):
         yield patch("/v1/nodes/n1", [remove("/chassis_uuid")], at=at)
     yield from (change("nodes/n1", parent_node=each) for each in ("n1", uid(1), "n21", None))
-    yield from (delete(f"/v1/nodes/{each}") for each in ("n20", "n21", "n20", "n1"))
+    yield from (delete(f"/v1/nodes/{each}") for each in ("n20", "n21", "n1"))
     for each in ("ports", "portgroups", "volume/connectors", "volume/targets"):
         yield get(f"/v1/{each}")
     yield get("/v1/nodes?include_children=true")
@@ -322,8 +322,8 @@ def rules() -> Steps:
             body = {"actions": [ACTION], "conditions": [{"op": op, "args": args}]}
             yield post("/v1/inspection_rules", body)
         for op in ACTIONS.split():
-            yield post("/v1/inspection_rules", {"actions": [{"op": op, "args": args}]})
-    yield post("/v1/inspection_rules", {"uuid": uid(1), "actions": [ACTION], "sensitive": True})
+            yield post("/v1/inspection_rules", RULE_BODY | {"actions": [{"op": op, "args": args}]})
+    yield post("/v1/inspection_rules", {"uuid": uid(1), **RULE_BODY, "sensitive": True})
     yield change(f"inspection_rules/{uid(1)}", sensitive=False)
     yield patch(f"/v1/inspection_rules/{uid(1)}", [add("/actions/-", ACTION)])
     yield get(f"/v1/inspection_rules/{uid(1)}?fields=actions")

@@ -4,13 +4,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from rig.differential.stories import values as v
-from rig.differential.stories.lab import ACTION, STEP, mac
+from rig.differential.stories.lab import ACTION, RULE_BODY, STEP, mac
 from rig.differential.stories.values import Field
-from rig.differential.story import Json, Request, enroll, post, uid
+from rig.differential.story import Json, Request, enroll, post, put, uid
 
 CHASSIS, PORTGROUP, FOREIGN_PORTGROUP = uid(3), uid(4), uid(5)
 OWNERS = (enroll(1), enroll(2))
+# A volume's records can change only while their node is off.
+POWER_OFF = tuple(put(f"/v1/nodes/n{n}/states/power", {"target": "power off"}) for n in (1, 2))
 OWNED = {"node_uuid": uid(1)}
+PORTGROUP_PAIR = (
+    post("/v1/portgroups", {"uuid": PORTGROUP, "name": "group", **OWNED}),
+    post("/v1/portgroups", {"uuid": FOREIGN_PORTGROUP, "node_uuid": uid(2)}),
+)
 
 
 @dataclass(frozen=True)
@@ -149,11 +155,7 @@ PORTS = Resource(
         "available_for_dynamic_portgroup": v.flag(111),
     },
     {**STAMPS, "internal_info": 18, "node_id": 1, "portgroup_id": 1},
-    (
-        *OWNERS,
-        post("/v1/portgroups", {"uuid": PORTGROUP, "name": "group", **OWNED}),
-        post("/v1/portgroups", {"uuid": FOREIGN_PORTGROUP, "node_uuid": uid(2)}),
-    ),
+    OWNERS + PORTGROUP_PAIR,
 )
 
 PORTGROUPS = Resource(
@@ -196,7 +198,7 @@ CONNECTORS = Resource(
         "extra": v.mapping(),
     },
     {**STAMPS, "node_id": 1},
-    OWNERS,
+    OWNERS + POWER_OFF,
 )
 
 TARGETS = Resource(
@@ -213,7 +215,7 @@ TARGETS = Resource(
         "extra": v.mapping(),
     },
     {**STAMPS, "node_id": 1},
-    OWNERS,
+    OWNERS + POWER_OFF,
 )
 
 TRAITS = ("HW_CPU_X86_AVX", "CUSTOM_", "CUSTOM_a", "HW_NONE", "CUSTOM_" + "A" * 249)
@@ -290,7 +292,7 @@ def clauses(good: Json) -> Field:
 RULES = Resource(
     "/v1/inspection_rules",
     96,
-    lambda _: {"actions": [ACTION]},
+    lambda _: RULE_BODY,
     {
         "uuid": v.own_uuid("word"),
         "description": v.text(),

@@ -12,6 +12,7 @@ from rig.differential.story import (
     delete,
     enroll,
     get,
+    given,
     patch,
     post,
     put,
@@ -33,6 +34,8 @@ ARGUMENTS: dict[str, Json] = {
     "service": {"service_steps": [LOG]},
     "rescue": {"rescue_password": "open"},
 }
+# Ironic crashes on `rebuild` without an image. It fetches none whose type it is told.
+IMAGE = {"image_source": "<ironic>/image", "image_type": "whole-disk"}
 Move = str | tuple[str, Json]
 ACTIVE = ("manage", "adopt")
 TEAR_DOWN = "deleted undeploy"
@@ -62,7 +65,12 @@ STATES: dict[str, tuple[tuple[Move, ...], str]] = {
     ),
 }
 POWER = ("power on", "power on", "rebooting", "soft power off", "soft rebooting", "power off")
-MARKS = ("maintenance", "protected", "retired")
+# The states in which each can be set, and makes a difference.
+MARKS = {
+    "maintenance": [state for state in STATES if state != "service-failed"],
+    "protected": ["active", "rescue", "deploy-failed"],
+    "retired": ["enroll", "manageable", "active", "rescue", "clean-failed", "deploy-failed"],
+}
 
 
 def move(node: str, how: Move, at: int = 115) -> Request:
@@ -71,10 +79,12 @@ def move(node: str, how: Move, at: int = 115) -> Request:
 
 
 def node_in(state: str, number: int, mark: str | None = None) -> Steps:
-    yield enroll(number)
-    yield from (move(f"n{number}", how) for how in STATES[state][0])
-    if mark:
-        yield patch(f"/v1/nodes/n{number}", [add(f"/{mark}", True)])
+    way = [move(f"n{number}", how) for how in STATES[state][0]]
+    yield from given([enroll(number, instance_info=IMAGE), *way])
+    if mark == "maintenance":
+        yield from given([put(f"/v1/nodes/n{number}/maintenance")])
+    elif mark:
+        yield from given([patch(f"/v1/nodes/n{number}", [add(f"/{mark}", True)])])
 
 
 def every_verb(state: str, mark: str | None) -> Steps:
@@ -82,17 +92,19 @@ def every_verb(state: str, mark: str | None) -> Steps:
     yield from node_in(state, 1, mark)
     yield get("/v1/nodes/n1")
     yield from (move("n1", target) for target in VERBS if target not in exits and not mark)
-    yield patch("/v1/nodes/n1", [add("/instance_uuid", uid(900)), add("/owner", "o")])
-    yield delete("/v1/nodes/n1")
-    yield patch("/v1/nodes/n1", [remove("/instance_uuid")])
     yield patch(
         "/v1/nodes/n1", [add("/deploy_interface", "fake"), add("/raid_interface", "no-raid")]
     )
     yield patch("/v1/nodes/n1", [add("/conductor_group", ""), add("/resource_class", "a")])
     yield patch("/v1/nodes/n1", [add("/resource_class", "b")])
+    for flag in () if mark else ("protected", "retired"):
+        yield from (patch("/v1/nodes/n1", [add(f"/{flag}", value)]) for value in (True, False))
     for target in ("power on", "power off"):
         yield put("/v1/nodes/n1/states/power", {"target": target})
         yield get("/v1/nodes/n1/states")
+    yield patch("/v1/nodes/n1", [add("/instance_uuid", uid(900)), add("/owner", "o")])
+    yield delete("/v1/nodes/n1")
+    yield patch("/v1/nodes/n1", [remove("/instance_uuid")])
     yield delete("/v1/nodes/n1")
     for number, target in enumerate(exits, 2):
         yield from node_in(state, number, mark)
@@ -118,6 +130,7 @@ def versions() -> Steps:
     for at in (1, 2, 11, 12, 74, 75):
         yield get(f"/v1/nodes/{uid(101)}/states", at=at)
     yield get("/v1/nodes", at=1)
+    yield from (verb(uid(101), target) for target in ("active", "rebuild"))
 
 
 def power() -> Steps:
@@ -173,16 +186,16 @@ CALLS: tuple[tuple[str, str, Json, tuple[int, ...]], ...] = (
 
 def arguments(state: str) -> Steps:
     calls = [call for call in CALLS if call[0] == state]
-    for number, (_, target, given, tried) in enumerate(calls, 1):
+    for number, (_, target, fields, tried) in enumerate(calls, 1):
         yield from node_in(state, number)
-        yield from (verb(f"n{number}", target, at, **given) for at in tried)
+        yield from (verb(f"n{number}", target, at, **fields) for at in tried)
     yield get("/v1/nodes?fields=provision_state,last_error,maintenance,instance_info")
 
 
 def stories() -> Iterator[Story]:
     for state in STATES:
         yield Story(state, every_verb(state, None))
-        for mark in MARKS:
+        for mark in [mark for mark, states in MARKS.items() if state in states]:
             yield Story(f"{state}-{mark}", every_verb(state, mark), sample=state == "active")
         yield Story(f"{state}-events", events(state), sample=False)
     for state in dict.fromkeys(call[0] for call in CALLS):
