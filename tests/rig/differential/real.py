@@ -18,6 +18,7 @@ CONFIGS: dict[Profile, tuple[str, ...]] = {
 WAIT_SECONDS = 60
 POLL_SECONDS = 0.005
 CALL_SECONDS = 0.2
+LAST_SEEN = "2999-01-01 00:00:00.000001"
 LASTING_TABLES = ("alembic_version", "conductors", "conductor_hardware_interfaces")
 # The name of every state in which Ironic itself is at work ends in "ing".
 BUSY = """
@@ -51,6 +52,8 @@ class RealIronic:
             for (table,) in self.rows("SELECT name FROM sqlite_master WHERE type = 'table'"):
                 if table not in LASTING_TABLES:
                     self.database.execute(f"DELETE FROM {table}")
+            # On SQLite the conductor never renews its record, and would look dead after a minute.
+            self.database.execute("UPDATE conductors SET updated_at = ?", [LAST_SEEN])
         return {}
 
     def settle(self) -> None:

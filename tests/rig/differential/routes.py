@@ -100,7 +100,9 @@ def route_of(request: Request) -> str:
 
 @functools.cache
 def matching(path: str) -> str:
-    segments = path.split("/")
+    """A route is the same with a trailing slash, with `.json`, and without `/v1`."""
+    path = path.removesuffix("/").removesuffix(".json") or "/"
+    segments = (path if path == "/" or path.startswith("/v1") else f"/v1{path}").split("/")
     for route in ROUTES:
         wanted = route.split("/")
         if len(wanted) == len(segments) and all(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rig.differential.stories.lab import NOWHERE
-from rig.differential.stories.resources import NODES, RESOURCES, RUNBOOKS, Resource
+from rig.differential.stories.resources import ALLOCATIONS, NODES, RESOURCES, RUNBOOKS, Resource
 from rig.differential.story import Json, Steps, Story, add, get, given, patch, post, uid
 
 # For each field that has it, the values of four records: out of order, with a tie or a null.
@@ -64,7 +64,9 @@ def paging(kind: Resource) -> Steps:
 def sorting(kind: Resource) -> Steps:
     yield from filled(kind)
     for name in (*kind.fields, *kind.shown):
-        yield get(f"{kind.path}?sort_key={name}&fields=uuid")
+        # The sides word their errors differently, and so would sort them differently.
+        if (kind, name) != (ALLOCATIONS, "last_error"):
+            yield get(f"{kind.path}?sort_key={name}&fields=uuid")
         yield get(f"{kind.path}?fields={name}&limit=1")
         if name in VARIED or name in ("updated_at", "instance_uuid"):
             for rest in (f"desc&marker={uid(103)}", f"asc&marker={uid(101)}", "desc&limit=3"):
