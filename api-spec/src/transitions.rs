@@ -146,6 +146,20 @@ impl ProvisionState {
         self.after(Resume).is_some()
     }
 
+    /// Whether an operation has ended here without reaching its goal.
+    pub fn is_failure(self) -> bool {
+        matches!(
+            self,
+            InspectFailed
+                | CleanFailed
+                | DeployFailed
+                | AdoptFailed
+                | RescueFailed
+                | UnrescueFailed
+                | ServiceFailed
+        )
+    }
+
     /// Whether the node leaves this state without being asked.
     pub fn is_transient(self) -> bool {
         self != ServiceHold && self.after(Fail).is_some()

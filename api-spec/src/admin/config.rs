@@ -115,8 +115,24 @@ settings! {
     automated_clean: bool,
     /// Whether Ironic has an agent image for nodes whose `driver_info` names none.
     default_agent_image: bool,
-    /// Whether each node keeps a history of its errors and operations.
+    /// Whether nodes have a history. Power sync then clears a `last_error` that is over.
     node_history: bool,
+    /// Whether power sync restores the recorded power, rather than record what it finds.
+    force_power_state_during_sync: bool,
+    /// How long a node stays in `clean wait` without a word from its agent; 0 is for ever.
+    clean_callback_timeout: Span,
+    /// The same for `wait call-back`.
+    deploy_callback_timeout: Span,
+    /// The same for `inspect wait`.
+    inspect_wait_timeout: Span,
+    /// The same for `rescue wait`.
+    rescue_callback_timeout: Span,
+    /// The same for `service wait`.
+    service_callback_timeout: Span,
+    /// How many nodes may be deploying before `active` and `rebuild` get 503; 0 is any number.
+    max_concurrent_deploy: u32,
+    /// How many may be cleaning or deleting before `clean` and `deleted` get 503; 0 is any number.
+    max_concurrent_clean: u32,
     /// The most items on one page of a list.
     max_limit: u32,
     /// Deploy steps of custom agents that rules, waits and durations may name.

@@ -1,29 +1,15 @@
 //! Provision and power states. Checks come in Ironic's order, since that decides the status.
 
 use http::StatusCode;
-use pyrite_api_spec::fields::NodeField as F;
+use pyrite_api_spec::fields::{NodeField as F, RunbookField};
 use pyrite_api_spec::{Microversion, PowerTarget, ProvisionState as State, Trigger, Verb};
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use super::records::Served;
 use super::{Call, Reply};
-use crate::refusal::{Refusable, Refusal, listed};
-use crate::resource::{View, is_given};
-use crate::world::{Node, Order, Step, World};
-
-const STEP_INTERFACES: [&str; 7] =
-    ["bios", "deploy", "firmware", "management", "power", "raid", "vendor"];
-
-/// The arguments of a verb, and the verbs that take each.
-const ARGUMENTS: &[(&str, &[Verb])] = &[
-    ("configdrive", &[Verb::Active, Verb::Rebuild]),
-    ("deploy_steps", &[Verb::Active, Verb::Rebuild]),
-    ("clean_steps", &[Verb::Clean]),
-    ("service_steps", &[Verb::Service]),
-    ("disable_ramdisk", &[Verb::Clean, Verb::Service]),
-    ("rescue_password", &[Verb::Rescue]),
-    ("runbook", &[Verb::Clean, Verb::Service]),
-];
+use crate::refusal::{Refusable, Refusal};
+use crate::resource::{View, check_shape, is_given, is_logical_name, parse_uuid};
+use crate::world::{Node, Order, World};
 
 pub fn show(world: &mut World, call: &Call) -> Refusable<Reply> {
     const FIELDS: [F; 11] = [
@@ -79,100 +65,146 @@ pub fn power(world: &mut World, call: &Call) -> Refusable<Reply> {
 
 pub fn provision(world: &mut World, call: &Call) -> Refusable<Reply> {
     let (text, id) = (call.args.text("target").unwrap_or_default(), call.node(world)?);
-    let (node, asked) = (&world.nodes[id], text.parse::<Verb>().ok());
-    if let Some(verb) = asked {
+    let (node, verb) = (&world.nodes[id], text.parse::<Verb>().ok());
+    // Ironic looks at the version of its two newest verbs last.
+    if let Some(verb) = verb.filter(|verb| !matches!(verb, Verb::Unhold | Verb::Service)) {
         call.require(verb.since(), text)?;
     }
-    let (verb, state) = (asked.map(Verb::canonical), node.state());
     if matches!(verb, Some(Verb::Active | Verb::Rebuild)) && node.in_maintenance() {
         let sentence = format!("Node {} cannot be provisioned in maintenance mode.", node.uuid);
         return Err(Refusal::invalid(sentence));
     }
-    let Some(verb) = verb.filter(|&verb| state.after(Trigger::Ask(verb)).is_some()) else {
+    let allowed = |verb: &Verb| node.state().after(Trigger::Ask(verb.canonical())).is_some();
+    let Some(verb) = verb.filter(allowed) else {
         // A locked node may be about to reach a state that allows the verb.
         node.check_unlocked()?;
         return Err(not_now(text, node));
     };
-    match (verb, state) {
+    let order = order(world, call, node, verb)?;
+    world.order(id, order)?;
+    accepted(call)
+}
+
+/// Refuses an argument that is given with a verb other than those that take it.
+fn only_with(verb: Verb, verbs: &[Verb], name: &str, is_given: bool) -> Refusable {
+    if !is_given || verbs.contains(&verb) {
+        return Ok(());
+    }
+    let verbs: Vec<_> = verbs.iter().map(Verb::to_string).collect();
+    Err(Refusal::invalid(format!("{name} goes only with {}.", verbs.join(" and "))))
+}
+
+/// The arguments of a verb. As in Ironic, `deploy` takes none of those that `active` takes.
+fn order(world: &World, call: &Call, node: &Node, verb: Verb) -> Refusable<Order> {
+    const DEPLOYING: &[Verb] = &[Verb::Active, Verb::Rebuild];
+    let given = |name: &str| Some(call.args.value(name)).filter(|value| is_given(value));
+    if let Some(drive) = given("configdrive") {
+        only_with(verb, DEPLOYING, "configdrive", true)?;
+        check_config_drive(call.version(), verb, drive)
+            .map_err(|why| Refusal::invalid(format!("Invalid configdrive: {why}.")))?;
+    }
+    let name = match verb {
+        Verb::Clean => "clean_steps",
+        Verb::Service => "service_steps",
+        _ => "deploy_steps",
+    };
+    let (steps, disable_ramdisk) = match given("runbook").and_then(Value::as_str) {
+        Some(ident) => {
+            let (steps, disable_ramdisk) = runbook(world, call, node, ident)?;
+            only_with(verb, &[Verb::Clean, Verb::Service], "runbook", true)?;
+            if given(name).is_some() {
+                return Err(Refusal::invalid(format!("Give {name} or a runbook, but not both.")));
+            }
+            (Some(steps), Some(disable_ramdisk))
+        }
+        None => (given(name), call.args.flag("disable_ramdisk")),
+    };
+    match disable_ramdisk.map(|_| verb) {
+        Some(Verb::Clean) => {
+            call.require(Microversion::CLEAN_WITHOUT_RAMDISK, "disable_ramdisk")?
+        }
+        Some(Verb::Service) => {
+            call.require(Microversion::SERVICE_WITHOUT_RAMDISK, "disable_ramdisk")?
+        }
+        other => {
+            only_with(verb, &[Verb::Clean, Verb::Service], "disable_ramdisk", other.is_some())?
+        }
+    }
+    only_with(verb, &[Verb::Clean], "clean_steps", given("clean_steps").is_some())?;
+    if given("deploy_steps").is_some() {
+        call.require(Microversion::DEPLOY_STEPS, "deploy_steps")?;
+        only_with(verb, DEPLOYING, "deploy_steps", true)?;
+    }
+    let password = call.args.text("rescue_password");
+    only_with(verb, &[Verb::Rescue], "rescue_password", password.is_some())?;
+    match (verb, node.state()) {
         (Verb::Abort, State::InspectWait) => {
             call.require(Microversion::ABORT_INSPECTION, "aborting an inspection")?;
         }
         (Verb::Abort, State::DeployWait) => {
             call.require(Microversion::ABORT_DEPLOYMENT, "aborting a deployment")?;
         }
-        _ => {}
+        _ => call.require(verb.since(), verb.into())?,
     }
-    world.order(id, order(call, verb)?)?;
-    accepted(call)
-}
+    only_with(verb, &[Verb::Service], "service_steps", given("service_steps").is_some())?;
 
-fn order(call: &Call, verb: Verb) -> Refusable<Order> {
-    let given = |name: &str| Some(call.args.value(name)).filter(|value| is_given(value));
-    for (name, verbs) in ARGUMENTS {
-        if given(name).is_some() && !verbs.contains(&verb) {
-            return Err(Refusal::invalid(format!("{name} goes only with {}.", listed(*verbs))));
-        }
+    let missing = |name| Err(Refusal::invalid(format!("\"{name}\" is required for {verb}.")));
+    let password = password.unwrap_or_default();
+    match (verb, steps) {
+        (Verb::Rescue, _) if password.trim().is_empty() => return missing("rescue_password"),
+        (Verb::Clean | Verb::Service, None) => return missing(name),
+        (Verb::Clean | Verb::Service, Some(steps)) => check_steps(world, call, name, steps)?,
+        (_, Some(steps)) => check_shape(name, "DeploySteps", steps)?,
+        (_, None) => {}
     }
-    if let Some(runbook) = given("runbook") {
-        return Err(Refusal::not_found("Runbook", runbook));
-    }
-    let required = |name| {
-        given(name).ok_or_else(|| Refusal::invalid(format!("\"{name}\" is required for {verb}.")))
-    };
-    let steps = match (verb, given("deploy_steps")) {
-        (Verb::Clean, _) => steps(required("clean_steps")?, false)?,
-        (Verb::Service, _) => steps(required("service_steps")?, false)?,
-        (Verb::Rescue, _) => required("rescue_password").map(|_| Vec::new())?,
-        (_, Some(deploy_steps)) => {
-            call.require(Microversion::DEPLOY_STEPS, "deploy_steps")?;
-            steps(deploy_steps, true)?
-        }
-        _ => Vec::new(),
-    };
-    if let Some(flag) = given("disable_ramdisk") {
-        let since = match verb {
-            Verb::Clean => Microversion::CLEAN_WITHOUT_RAMDISK,
-            _ => Microversion::SERVICE_WITHOUT_RAMDISK,
-        };
-        call.require(since, "disable_ramdisk")?;
-        flag.as_bool()
-            .ok_or_else(|| Refusal::invalid("Expected a boolean for disable_ramdisk."))?;
-    }
-    let config_drive = given("configdrive");
-    if let Some(drive) = config_drive {
-        check_config_drive(call.version(), verb, drive)
-            .map_err(|why| Refusal::invalid(format!("Invalid configdrive: {why}.")))?;
-    }
-    let disable_ramdisk = given("disable_ramdisk").is_some();
-    Ok(Order { verb, steps, config_drive: config_drive.cloned(), disable_ramdisk })
-}
-
-fn steps(list: &Value, prioritised: bool) -> Refusable<Vec<Step>> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Asked {
-        interface: String,
-        step: String,
-        args: Option<Map<String, Value>>,
-        priority: Option<u64>,
-        #[serde(rename = "execute_on_child_nodes")]
-        _on_children: Option<bool>,
-        #[serde(rename = "limit_child_node_execution")]
-        _children: Option<Vec<String>>,
-    }
-    let step = |asked: Asked| {
-        let complete = !prioritised || (asked.priority.is_some() && asked.args.is_some());
-        let valid =
-            complete && !asked.step.is_empty() && STEP_INTERFACES.contains(&&*asked.interface);
-        let step = Step::new(&asked.interface, &asked.step, asked.priority);
-        valid.then_some(Step { args: asked.args, ..step })
-    };
-    let steps = Vec::<Asked>::deserialize(list).ok();
-    steps.and_then(|steps| steps.into_iter().map(step).collect()).ok_or_else(|| {
-        let more = if prioritised { ", args and a priority" } else { " and any args" };
-        let interfaces = listed(STEP_INTERFACES);
-        Refusal::invalid(format!("Each step needs an interface ({interfaces}), a step{more}."))
+    Ok(Order {
+        verb: verb.canonical(),
+        steps: steps.cloned().unwrap_or_default(),
+        config_drive: given("configdrive").cloned(),
+        disable_ramdisk,
+        rescue_password: password.to_owned(),
     })
+}
+
+/// The steps and `disable_ramdisk` of a runbook that the node's traits allow.
+fn runbook<'a>(
+    world: &'a World,
+    call: &Call,
+    node: &Node,
+    ident: &str,
+) -> Refusable<(&'a Value, bool)> {
+    call.require(Microversion::RUNBOOKS, "runbook")?;
+    if !is_logical_name(ident) {
+        return Err(Refusal::invalid(format!("Expected a name or a UUID for runbook: {ident}")));
+    }
+    let runbook = &world.tables.runbooks[RunbookField::find(world, call, ident)?];
+    let traits: Vec<_> = if call.version() < Microversion::RUNBOOK_TRAITS {
+        runbook.text(RunbookField::Name).into_iter().collect()
+    } else {
+        runbook.words(RunbookField::Traits).collect()
+    };
+    if !traits.iter().any(|name| node.has_trait(name)) {
+        let (uuid, traits) = (node.uuid, traits.join(", "));
+        let sentence =
+            format!("Runbook {ident} is for nodes with a trait of [{traits}]; {uuid} has none.");
+        return Err(Refusal::invalid(sentence));
+    }
+    Ok((&runbook[RunbookField::Steps], runbook.flag(RunbookField::DisableRamdisk)))
+}
+
+fn check_steps(world: &World, call: &Call, name: &str, steps: &Value) -> Refusable {
+    check_shape(name, "Steps", steps)?;
+    let steps = steps.as_array().into_iter().flatten();
+    let on_children = steps.filter(|step| step["execute_on_child_nodes"] == true);
+    for child in
+        on_children.filter_map(|step| step["limit_child_node_execution"].as_array()).flatten()
+    {
+        let uuid = child.as_str().filter(|text| parse_uuid(text).is_some());
+        let uuid =
+            uuid.ok_or_else(|| Refusal::invalid("limit_child_node_execution takes UUIDs."))?;
+        call.node_called(world, uuid)?;
+    }
+    Ok(())
 }
 
 fn check_config_drive(

@@ -13,10 +13,13 @@ use crate::resource::Id;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
     Work(Job),
+    /// Never waits itself: [`Agenda::pop`] gives it for work that has run into its limit.
+    Overdue(Job),
     /// An image write that has outlived its deployment.
     Write(ServerId),
     PowerSync(Id),
     Allocation(Id),
+    StaleError(Id),
     Startup,
     /// A delayed or paused request. It stays last, for [`Agenda::delays_a_request`].
     Request(u64),
@@ -49,9 +52,21 @@ type Slot = (Timestamp, u64);
 struct Timer {
     /// The time left as of `since`: the normal time, then each rule's delay.
     left: Vec<(Option<RuleId>, Duration)>,
+    /// The time left until it is overdue, whatever the delays.
+    limit: Option<Duration>,
     since: Timestamp,
     pauses: Vec<RuleId>,
     slot: Option<Slot>,
+}
+
+impl Timer {
+    fn total(&self) -> Duration {
+        self.left.iter().fold(Duration::ZERO, |sum, &(_, span)| sum.saturating_add(span))
+    }
+
+    fn is_too_long(&self) -> bool {
+        self.limit.is_some_and(|limit| limit < self.total())
+    }
 }
 
 pub struct Agenda {
@@ -87,15 +102,22 @@ impl Agenda {
         };
         let ((at, _), owner) = due.remove_entry();
         self.now = self.now.max(at);
-        self.timers.remove(&owner);
-        Some(owner)
+        let overdue = self.timers.remove(&owner).is_some_and(|timer| timer.is_too_long());
+        Some(match owner {
+            Owner::Work(job) if overdue => Owner::Overdue(job),
+            _ => owner,
+        })
     }
 
     /// Sets `owner`'s timer, in place of any that it had.
     pub fn start(&mut self, owner: Owner, span: Duration) {
+        self.start_limited(owner, span, None);
+    }
+
+    pub fn start_limited(&mut self, owner: Owner, span: Duration, limit: Option<Duration>) {
         self.cancel(owner);
-        let timer = Timer { left: vec![(None, span)], since: self.now, pauses: vec![], slot: None };
-        self.put(owner, timer);
+        let left = vec![(None, span)];
+        self.put(owner, Timer { left, limit, since: self.now, pauses: vec![], slot: None });
     }
 
     pub fn cancel(&mut self, owner: Owner) {
@@ -151,7 +173,24 @@ impl Agenda {
 
     /// Whether a deadline lies ahead, other than one of Ironic's periodic looks at a BMC.
     pub fn has_work_in_progress(&self) -> bool {
-        self.heap.values().rev().any(|owner| !matches!(owner, Owner::PowerSync(_)))
+        self.heap
+            .values()
+            .rev()
+            .any(|owner| !matches!(owner, Owner::PowerSync(_) | Owner::StaleError(_)))
+    }
+
+    /// Whether a deadline lies ahead that a client could be waiting for.
+    pub fn has_news_ahead(&self) -> bool {
+        self.heap.values().any(|owner| !matches!(owner, Owner::StaleError(_)))
+    }
+
+    /// Cancels every timer of a node.
+    pub fn forget(&mut self, node: Id) {
+        let work = |lane| Owner::Work(Job { node, lane });
+        let lanes = [Lane::Provision, Lane::Power].map(work);
+        for owner in lanes.into_iter().chain([Owner::PowerSync(node), Owner::StaleError(node)]) {
+            self.cancel(owner);
+        }
     }
 
     pub fn delays_a_request(&self) -> bool {
@@ -164,6 +203,7 @@ impl Agenda {
         if let Some(slot) = timer.slot.take() {
             self.heap.remove(&slot);
             let mut passed = self.now.duration_since(timer.since).unsigned_abs();
+            timer.limit = timer.limit.map(|limit| limit.saturating_sub(passed));
             for (_, left) in &mut timer.left {
                 (*left, passed) = (left.saturating_sub(passed), passed.saturating_sub(*left));
             }
@@ -174,7 +214,7 @@ impl Agenda {
 
     fn put(&mut self, owner: Owner, mut timer: Timer) {
         if timer.pauses.is_empty() {
-            let due = timer.left.iter().fold(self.now, |at, &(_, span)| later(at, span));
+            let due = later(self.now, timer.total().min(timer.limit.unwrap_or(Duration::MAX)));
             self.slots_given += 1;
             timer.slot = Some((due, self.slots_given));
             self.heap.insert((due, self.slots_given), owner);

@@ -5,15 +5,13 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use pyrite_api_spec::admin::{BootSource, Event, Nic, Power, ServerEvent};
 use pyrite_api_spec::fields::{NodeField as F, PortField};
-use serde_json::{Value, json};
 
 use super::agenda::Owner;
 use super::journal::Shelf;
 use super::node::Reading;
 use super::servers::{ServerId, Write};
-use super::steps::{Effect, Step};
 use super::{World, bmc};
-use crate::resource::{Id, timestamp};
+use crate::resource::Id;
 use crate::secrets::redact_url;
 
 impl World {
@@ -64,72 +62,6 @@ impl World {
         }
     }
 
-    /// What a step does the moment it starts: from here on the old image is lost.
-    pub(super) fn start_effect(&mut self, id: Id, step: &Step) {
-        if !matches!(step.effect, Effect::Erase | Effect::Write) {
-            return;
-        }
-        let server = self.nodes[id].server;
-        self.interrupt_write(server);
-        let (record, machine) = (&self.nodes[id].record, &mut self.servers[server]);
-        (machine.shown.image, machine.shown.config_drive) = (None, None);
-        let event = if step.effect == Effect::Erase {
-            machine.shown.counters.wipes += 1;
-            ServerEvent::EraseStarted
-        } else {
-            let image = record.entry(F::InstanceInfo, "image_source");
-            let config_drive = record[F::InstanceInfo].get("configdrive").cloned();
-            machine.shown.counters.deploys += 1;
-            machine.write = Some(Write { image: image.map(str::to_owned), config_drive });
-            ServerEvent::WriteStarted { image: image.map(redact_url) }
-        };
-        self.note_server(server, event);
-    }
-
-    /// What a step does when it succeeds.
-    pub(super) fn finish_effect(&mut self, id: Id, step: &Step) -> Result<(), String> {
-        let (now, server) = (self.now(), self.nodes[id].server);
-        let (record, machine) = (&mut self.nodes[id].record, &mut self.servers[server]);
-        let event = match step.effect {
-            Effect::Write => {
-                self.finish_write(server);
-                return Ok(());
-            }
-            Effect::CreateRaid => {
-                let given = Some(step.arg("raid_config")).filter(|config| config.is_object());
-                let disks =
-                    given.unwrap_or(&record[F::TargetRaidConfig])["logical_disks"].as_array();
-                machine.shown.raid = disks.ok_or("the node has no target_raid_config")?.clone();
-                let config =
-                    json!({"logical_disks": machine.shown.raid, "last_updated": timestamp(now)});
-                record.set(F::RaidConfig, config);
-                ServerEvent::RaidChanged
-            }
-            Effect::DeleteRaid => {
-                machine.shown.raid.clear();
-                record.clear(F::RaidConfig);
-                ServerEvent::RaidChanged
-            }
-            Effect::ApplyBios => {
-                machine.shown.bios.extend(pairs(step, "name", "value")?);
-                ServerEvent::BiosChanged
-            }
-            Effect::ResetBios => {
-                machine.shown.bios = machine.factory_bios();
-                ServerEvent::BiosChanged
-            }
-            Effect::UpdateFirmware => {
-                let updates = pairs(step, "component", "url")?.into_iter();
-                machine.shown.firmware.extend(updates.map(|(part, url)| (part, version_in(&url))));
-                ServerEvent::FirmwareChanged
-            }
-            _ => return Ok(()),
-        };
-        self.note_server(server, event);
-        self.read_settings(id);
-        Ok(())
-    }
-
     /// Fails as Ironic does when it cannot talk to a node's BMC.
     pub(super) fn reach_bmc(&self, id: Id) -> Result<(), String> {
         let (node, machine) = (&self.nodes[id], &self.servers[self.nodes[id].server]);
@@ -144,6 +76,22 @@ impl World {
                 && accepts(&machine.password, access.password)
         });
         if accepted { Ok(()) } else { Err(format!("the BMC of {address} refused the credentials")) }
+    }
+
+    /// Refreshes all that Ironic keeps of what the BMC reports, if that answers.
+    pub(super) fn read_hardware(&mut self, id: Id) {
+        if self.reach_bmc(id).is_err() {
+            return;
+        }
+        self.read_settings(id);
+        let node = &mut self.nodes[id];
+        let machine = &self.servers[node.server];
+        let reports = node.interface(F::ManagementInterface).ends_with("redfish");
+        node.record.set(F::BootMode, reports.then(|| machine.boot_mode()));
+        node.record.set(F::SecureBoot, reports.then_some(false));
+        if reports && node.record.entry(F::Properties, "vendor").is_none() {
+            node.put(F::Properties, "vendor", machine.shown.vendor.as_str());
+        }
     }
 
     /// Refreshes Ironic's copy of the BIOS settings and firmware versions.
@@ -175,7 +123,11 @@ impl World {
     }
 }
 
-fn refresh(known: &mut BTreeMap<String, Reading>, read: &BTreeMap<String, String>, now: Timestamp) {
+pub(super) fn refresh(
+    known: &mut BTreeMap<String, Reading>,
+    read: &BTreeMap<String, String>,
+    now: Timestamp,
+) {
     known.retain(|name, _| read.contains_key(name));
     for (name, value) in read {
         let reading = known.entry(name.clone()).or_insert_with(|| Reading {
@@ -188,22 +140,4 @@ fn refresh(known: &mut BTreeMap<String, Reading>, read: &BTreeMap<String, String
             (reading.value, reading.updated_at) = (value.clone(), Some(now));
         }
     }
-}
-
-/// Two keys of each object in a step's `settings`.
-fn pairs(step: &Step, key: &str, value: &str) -> Result<Vec<(String, String)>, String> {
-    let pair = |item: &Value| {
-        let value = item.get(value)?;
-        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        Some((item.get(key)?.as_str()?.to_owned(), text))
-    };
-    let pairs = step.arg("settings").as_array().and_then(|list| list.iter().map(pair).collect());
-    pairs.ok_or_else(|| format!("settings must be a list of objects with {key} and {value}"))
-}
-
-/// Nothing is downloaded, so a firmware image's version is its file name less the extension.
-fn version_in(url: &str) -> String {
-    let file = url.split(['?', '#']).next().and_then(|path| path.rsplit('/').next()).unwrap_or(url);
-    let is_extension = |end: &str| end.starts_with(|c: char| c.is_ascii_alphabetic());
-    file.rsplit_once('.').filter(|(_, end)| is_extension(end)).map_or(file, |(stem, _)| stem).into()
 }

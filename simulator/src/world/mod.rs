@@ -10,6 +10,7 @@ mod bmc;
 mod chance;
 mod conductor;
 pub mod drivers;
+mod effects;
 mod hardware;
 mod history;
 mod journal;
@@ -159,8 +160,9 @@ impl World {
         while let Some(owner) = self.agenda.pop(limit.max(self.now())) {
             match owner {
                 Owner::Work(job) => self.run(job),
+                Owner::Overdue(job) => self.run_overdue(job),
                 Owner::Write(server) => self.finish_write(server),
-                Owner::PowerSync(node) => self.sync_power(node),
+                Owner::PowerSync(node) | Owner::StaleError(node) => self.sync_power(node),
                 Owner::Allocation(id) => self.allocate(id),
                 Owner::Request(ticket) => self.let_through(ticket),
                 Owner::Startup => self.nodes.ids().into_iter().for_each(|id| self.reconsider(id)),
@@ -227,7 +229,7 @@ impl World {
         if database == Database::Lose {
             self.lose_database();
         } else {
-            self.agenda.jobs().into_iter().for_each(|job| self.fail_by_restart(job));
+            self.nodes.ids().into_iter().for_each(|id| self.fail_by_restart(id));
         }
         self.changed();
     }

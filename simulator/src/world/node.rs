@@ -10,7 +10,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::agenda::Lane;
-use super::conductor::Work;
+use super::conductor::{PowerWatch, Work};
 use super::journal::Subject;
 use super::servers::ServerId;
 use crate::refusal::{Refusable, Refusal};
@@ -27,6 +27,7 @@ pub struct Node {
     pub agent: Option<u64>,
     /// An agent that has only inspected has sent no heartbeat, so Ironic cannot call it yet.
     pub awaits_heartbeat: bool,
+    pub power_watch: PowerWatch,
     pub inventory: Option<Value>,
     pub bios: BTreeMap<String, Reading>,
     pub firmware: BTreeMap<String, Reading>,
@@ -49,7 +50,19 @@ impl Node {
     pub fn new(record: Record<F>, uuid: Uuid, server: ServerId) -> Self {
         let (bios, firmware) = Default::default();
         let (agent, awaits_heartbeat, inventory, work) = Default::default();
-        Self { record, uuid, server, agent, awaits_heartbeat, inventory, bios, firmware, work }
+        let power_watch = PowerWatch::default();
+        Self {
+            record,
+            uuid,
+            server,
+            agent,
+            awaits_heartbeat,
+            power_watch,
+            inventory,
+            bios,
+            firmware,
+            work,
+        }
     }
 
     pub fn name(&self) -> Option<&str> {

@@ -8,7 +8,6 @@ use pyrite_api_spec::fields::{
 };
 use serde_json::json;
 
-use super::agenda::{Job, Lane, Owner};
 use super::node::{CONDUCTOR, Node, power_state};
 use super::{Stored, World, drivers};
 use crate::refusal::Refusable;
@@ -49,8 +48,7 @@ impl World {
     /// Removes a node and all that belongs to it. Its server carries on with what it is doing.
     pub(super) fn remove_node(&mut self, id: Id, event: NodeEvent) {
         self.abandon_work(id);
-        self.agenda.cancel(Owner::Work(Job { node: id, lane: Lane::Power }));
-        self.agenda.cancel(Owner::PowerSync(id));
+        self.agenda.forget(id);
         self.note(id, Event::Node { event });
         let Some(node) = self.nodes.remove(id) else { return };
         let (tables, uuid) = (&mut self.tables, node.record.uuid());

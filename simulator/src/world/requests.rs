@@ -62,7 +62,7 @@ impl World {
         if holds.is_empty() {
             let answer = self.answer(&request, subject, spoil);
             self.settle();
-            if self.clock == ClockMode::Auto {
+            if self.clock == ClockMode::Auto && self.agenda.has_news_ahead() {
                 self.advance_to_next();
             }
             return Receipt::Answered(answer);

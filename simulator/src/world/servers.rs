@@ -125,6 +125,14 @@ impl Machine {
         ])
     }
 
+    pub fn boot_mode(&self) -> &'static str {
+        if self.shown.bios.get("BootMode").is_some_and(|mode| mode != "Uefi") {
+            "bios"
+        } else {
+            "uefi"
+        }
+    }
+
     pub fn factory_bios(&self) -> BTreeMap<String, String> {
         let declared = self.declaration.as_ref().and_then(|spec| spec.bios.clone());
         declared.unwrap_or_else(Self::default_bios)

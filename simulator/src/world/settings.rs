@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pyrite_api_spec::Microversion;
-use pyrite_api_spec::admin::{Profile, Settings, SettingsPatch, Timing};
+use pyrite_api_spec::admin::{Profile, Settings, SettingsPatch, Span, Timing};
 use strum::VariantArray;
 
 use super::World;
@@ -24,7 +24,8 @@ pub enum Phase {
     Heartbeat,
     Abort,
     PowerSync,
-    CallbackTimeout,
+    PowerRecovery,
+    StaleError,
 }
 
 impl Phase {
@@ -39,14 +40,15 @@ impl Phase {
             Self::Inspect => [0, 150, 30_000],
             Self::Heartbeat => [0, 100, 5_000],
             Self::Abort => [0, 50, 4_000],
-            Self::PowerSync => [1_000, 1_000, 60_000],
-            Self::CallbackTimeout => [1_800_000; 3],
+            Self::PowerSync => [1_000, 1_000, 120_000],
+            Self::PowerRecovery => [1_000, 1_000, 300_000],
+            Self::StaleError => [120_000; 3],
         }
     }
 
     pub fn duration(self, settings: &Settings, chance: &mut Chance) -> Duration {
         let [instant, fast, realistic] = self.millis().map(Duration::from_millis);
-        let exact = matches!(self, Self::PowerSync | Self::CallbackTimeout);
+        let exact = matches!(self, Self::PowerSync | Self::PowerRecovery | Self::StaleError);
         match (settings.durations.get(<&str>::from(self)), settings.timing) {
             (Some(span), _) => span.0,
             (None, Timing::Instant) => instant,
@@ -63,12 +65,14 @@ impl Step {
         match (named(&self.full_name()).or_else(|| named(&self.name)), settings.timing) {
             (Some(span), _) => span.0,
             (None, Timing::Instant) => Duration::ZERO,
-            (None, Timing::Fast) => Duration::from_millis(match (self.effect, self.place) {
-                (Effect::Write, _) => 300,
-                (_, Place::Conductor) => 40,
-                _ => 200,
-            }),
-            (None, _) => jittered(self.realistic, chance),
+            (None, Timing::Fast) => {
+                Duration::from_millis(match (self.spec.effect, self.spec.place) {
+                    (Effect::Write, _) => 300,
+                    (_, Place::Conductor) => 40,
+                    _ => 200,
+                })
+            }
+            (None, _) => jittered(Duration::from_secs(self.spec.seconds), chance),
         }
     }
 }
@@ -79,13 +83,23 @@ fn jittered(usual: Duration, chance: &mut Chance) -> Duration {
 }
 
 pub fn defaults(profile: Profile) -> Settings {
+    let is_metal3 = profile == Profile::Metal3;
+    let minutes = |count: u64| Span(Duration::from_secs(count * 60));
     Settings {
         max_version: Microversion::NEWEST,
         timing: Timing::Fast,
-        fast_track: profile == Profile::Metal3,
+        fast_track: is_metal3,
+        node_history: !is_metal3,
+        force_power_state_during_sync: !is_metal3,
+        clean_callback_timeout: minutes(30),
+        deploy_callback_timeout: minutes(if is_metal3 { 80 } else { 30 }),
+        inspect_wait_timeout: minutes(30),
+        rescue_callback_timeout: minutes(30),
+        service_callback_timeout: minutes(30),
+        max_concurrent_deploy: 0,
+        max_concurrent_clean: 0,
         automated_clean: true,
         default_agent_image: true,
-        node_history: profile == Profile::Fake,
         max_limit: 1000,
         custom_steps: vec!["install_coreos".into(), "start_assisted_install".into()],
         durations: Default::default(),

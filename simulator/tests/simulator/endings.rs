@@ -149,7 +149,9 @@ fn a_node_that_loses_its_agent_times_out() {
     lab.advance("2h");
     assert_eq!(lab.state(), "wait call-back");
     lab.delete(&rule).expect(204);
-    lab.advance("31m");
+    lab.advance("79m");
+    assert_eq!(lab.state(), "wait call-back");
+    lab.advance("2m");
     assert_eq!((lab.state().as_str(), lab.server().image), ("deploy failed", None));
     assert_error(&lab, "timeout");
 }

@@ -95,7 +95,8 @@ fn without_fast_track_the_server_is_left_off() {
 #[test]
 fn a_live_image_is_booted_with_no_wait_and_no_write() {
     let lab = Lab::after(&["manage", "provide"]);
-    lab.set("/instance_info", json!({"boot_iso": "http://images.test/live.iso"})).expect(200);
+    let live = json!({"boot_iso": "http://images.test/live.iso", "ironic_ramdisk_deploy": true});
+    lab.set("/instance_info", live).expect(200);
     assert_sequence(&lab, "active", "active", "deploying L, deploying L deploy, active");
     let server = lab.server();
     assert_eq!((server.booted_from, server.counters.deploys), (Some(BootSource::Iso), 1));
@@ -154,7 +155,9 @@ fn manual_cleaning_changes_bios_raid_and_firmware() {
     lab.idle();
 
     assert_eq!(lab.state(), "manageable");
-    assert_eq!(lab.node()["raid_config"]["logical_disks"], disks);
+    assert_eq!(json!(lab.server().raid), disks);
+    let volume = &lab.node()["raid_config"]["logical_disks"][0];
+    assert_has(volume, json!({"size_gb": 480, "raid_level": "1"}));
     let setting = lab.get("/v1/nodes/a/bios/ProcTurboMode").expect(200);
     assert_eq!(setting["ProcTurboMode"]["value"], "Disabled");
     let bmc = &lab.get("/v1/nodes/a/firmware").expect(200)["firmware"][1];

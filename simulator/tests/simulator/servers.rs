@@ -43,7 +43,7 @@ fn ironic_notices_a_pulled_plug_and_a_dead_bmc() {
         let before = lab.sim.now();
         lab.idle();
         assert_eq!(lab.sim.now(), before, "power sync is periodic, and no work in progress");
-        lab.advance("3s");
+        lab.advance("4s");
         lab.node()
     };
     assert_eq!(change(json!({"power": "off"}))["power_state"], "power off");

@@ -27,6 +27,9 @@ PROSE = (
     ("*", "text"),
     ("*", "body*/last_error"),
     ("*", "body*/maintenance_reason"),
+    # These two are whatever the agent makes up.
+    ("*", "body*/driver_internal_info/agent_url"),
+    ("*", "body*/driver_internal_info/root_uuid_or_disk_id"),
     ("GET /", "body/description"),
     ("GET */validate", "body/*/reason"),
     ("GET */history*", "body*/event"),

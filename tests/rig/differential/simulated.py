@@ -7,7 +7,7 @@ from rig.differential.wire import call
 from rig.processes import Services, free_ports
 
 # As steady.conf does for real Ironic.
-STEADY = {"durations": {"power_sync": "1000h"}}
+STEADY = {"durations": dict.fromkeys(("power_sync", "stale_error"), "1000h")}
 WAIT_STATES = ("inspect wait", "clean wait", "wait call-back", "service wait")
 MACHINE = {
     "bmc": "http://bmc.test",

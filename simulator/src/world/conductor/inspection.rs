@@ -1,15 +1,51 @@
 //! What an inspection finds.
 
-use pyrite_api_spec::admin::{Disk, Nic, Server};
+use pyrite_api_spec::admin::{BootSource, Disk, Nic, Server};
 use pyrite_api_spec::fields::{NodeField as F, PortField};
+use pyrite_api_spec::{Trigger, Verb};
 use serde_json::{Map, Value, json};
 
+use super::agent::agent_boot;
+use super::operation;
+use super::plan::{DONE, FAIL, Op, Plan, Spending, THINK, waiting};
+use super::power::PowerAction;
 use crate::resource::Id;
+use crate::world::settings::Phase;
 use crate::world::{Stored, World};
 
 impl World {
+    pub(super) fn inspection(&mut self, id: Id) -> Plan {
+        let node = &mut self.nodes[id];
+        node.forget_agent();
+        let collect = Op::Spend(Spending::On(Phase::Inspect));
+        let store = Op::Then(|world, id| world.inspect(id).map(|()| Vec::new()));
+        if node.is_fake() || node.interface(F::InspectInterface) != "agent" {
+            return vec![collect, store, DONE];
+        }
+        let reboot = Op::Power(PowerAction::Reboot(BootSource::Agent));
+        let dismiss = Op::Then(|world, id| {
+            Ok(if world.may_fast_track(id) { Vec::new() } else { world.nodes[id].power_off() })
+        });
+        let wait = waiting([agent_boot(), vec![collect]].concat());
+        [vec![THINK, Op::Then(Self::prepare_agent_boot), reboot], wait, vec![store, dismiss, DONE]]
+            .concat()
+    }
+
+    pub(super) fn inspection_failure(&mut self, id: Id, error: String) -> Plan {
+        self.nodes[id].forget_agent();
+        vec![Op::Report("introspection", error), FAIL]
+    }
+
+    pub(super) fn abort_inspection(&mut self, id: Id) -> Result<(), String> {
+        self.report(id, "introspection", "Inspection was aborted by request".to_owned());
+        self.nodes[id].forget_agent();
+        self.fire(id, Trigger::Ask(Verb::Abort))?;
+        self.begin(operation(id), Vec::new());
+        Ok(())
+    }
+
     /// Stores the inventory, and gives the node one port for each NIC.
-    pub(super) fn inspect(&mut self, id: Id) -> Result<(), String> {
+    fn inspect(&mut self, id: Id) -> Result<(), String> {
         let node = &self.nodes[id];
         let in_band = node.interface(F::InspectInterface) == "agent";
         if node.interface(F::InspectInterface) == "fake" {

@@ -1,22 +1,37 @@
 //! The conductor. A request becomes a plan of small operations, which run up to the next one that
 //! takes time; its timer then carries the plan on. Rules are applied whenever time is spent.
+//!
+//! Like Ironic, it keeps an operation's steps and what it knows of the agent in the node's
+//! `driver_internal_info`, where clients can see them.
 
+mod agent;
+mod cleaning;
+mod deployment;
 mod endings;
+mod enrolment;
 mod inspection;
+mod instance;
+mod notes;
 mod orders;
-mod plans;
+mod plan;
 mod power;
+mod power_sync;
+mod rescue;
+mod servicing;
+mod step_lists;
+mod stepping;
 mod validate;
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
-use pyrite_api_spec::admin::{BootSource, Event, Power, RuleId, When};
+use pyrite_api_spec::admin::{Event, RuleId, When};
 use pyrite_api_spec::fields::NodeField as F;
 use pyrite_api_spec::{ProvisionState, Trigger};
 
 pub use orders::Order;
-use plans::{Chore, Flow};
-use power::Switch;
+use plan::{Flow, LINGER, Op, Plan, Spending};
+pub use power_sync::PowerWatch;
 
 use super::World;
 use super::agenda::{Job, Lane, Owner};
@@ -24,38 +39,8 @@ use super::journal::Shelf;
 use super::node::CONDUCTOR;
 use super::rules::{Action, Armed, Reach};
 use super::settings::Phase;
-use super::steps::{self, Place, Step};
+use super::steps::{self, Step};
 use crate::resource::{Id, timestamp};
-
-#[derive(Clone, Debug)]
-enum Op {
-    Spend(Spending),
-    Fire(Trigger),
-    Unlock,
-    /// Leave a wait state, as soon as Ironic may.
-    Resume,
-    /// Boot the agent, unless it is up.
-    NeedAgent,
-    /// Wait for the first heartbeat of the agent that inspection left running.
-    NeedHeartbeat,
-    AgentCallsIn,
-    AutomatedClean,
-    BeginStep(Box<Step>),
-    FinishStep,
-    Switch(Switch),
-    Switched(Switch),
-    Do(Chore),
-    Succeed,
-    Fail(String),
-}
-
-/// What time is spent on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Spending {
-    On(Phase),
-    Step,
-    Switching(Power),
-}
 
 /// A rule has one chance at each visit to a state, each step and each change of power.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,7 +60,8 @@ pub struct Work {
     met: Vec<(RuleId, Visit)>,
     /// Why a rule will fail it when its time is spent.
     doom: Option<String>,
-    abort_after_step: bool,
+    /// It tidies up after a failure or an abort, and goes on whatever else fails.
+    winding_up: bool,
 }
 
 enum Progress {
@@ -84,7 +70,7 @@ enum Progress {
 }
 
 impl Work {
-    fn first(&mut self, ops: Vec<Op>) {
+    fn first(&mut self, ops: Plan) {
         ops.into_iter().rev().for_each(|op| self.plan.push_front(op));
     }
 
@@ -93,16 +79,22 @@ impl Work {
     }
 }
 
+/// The job that changes a node's provision state.
+fn operation(node: Id) -> Job {
+    Job { node, lane: Lane::Provision }
+}
+
 impl World {
     fn work(&mut self, job: Job) -> &mut Work {
         self.nodes[job.node].work_mut(job.lane).get_or_insert_default()
     }
 
     /// Locks the node for a new plan, in place of any that the lane had.
-    fn begin(&mut self, job: Job, plan: Vec<Op>) {
+    fn begin(&mut self, job: Job, mut plan: Plan) {
+        plan.extend((job.lane == Lane::Provision).then_some(LINGER));
         *self.work(job) = Work { plan: plan.into(), ..Work::default() };
         self.show_lock(job.node);
-        self.agenda.start(Owner::Work(job), std::time::Duration::ZERO);
+        self.agenda.start(Owner::Work(job), Duration::ZERO);
     }
 
     /// Carries a plan on, now that its timer has run out.
@@ -123,56 +115,61 @@ impl World {
         self.show_lock(job.node);
     }
 
+    /// Carries a plan on whose agent has taken longer than Ironic waits.
+    pub(super) fn run_overdue(&mut self, job: Job) {
+        if !self.nodes[job.node].in_maintenance() {
+            self.work(job).plan.push_front(Op::TimeOut);
+        }
+        self.run(job);
+    }
+
     fn perform(&mut self, job: Job, op: Op) -> Result<Progress, String> {
         let id = job.node;
         match op {
             Op::Spend(spending) => return Ok(self.spend(job, spending)),
-            Op::Fire(trigger) => self.fire(id, trigger),
+            Op::Fire(trigger) => self.fire(id, trigger)?,
             Op::Unlock => self.work(job).unlocked = true,
-            Op::Resume => return Ok(self.resume_work(job)),
-            Op::NeedAgent if self.has_agent(id) => {}
-            Op::NeedAgent => {
-                self.check_agent_image(id)?;
-                self.work(job).first(plans::boot_agent(Vec::new()));
+            Op::Resume | Op::TimeOut if self.must_keep_waiting(id, &op) => {
+                // Without a timer it stays here until `reconsider` finds it.
+                self.work(job).plan.push_front(op);
+                return Ok(Progress::Wait);
             }
-            Op::NeedHeartbeat => {
-                if std::mem::take(&mut self.nodes[id].awaits_heartbeat) && self.has_agent(id) {
-                    self.work(job).first(plans::await_heartbeat());
-                }
+            Op::Resume => {
+                self.work(job).unlocked = false;
+                self.fire(id, Trigger::Resume)?;
             }
-            Op::AgentCallsIn => {
-                let machine = &self.servers[self.nodes[id].server];
-                match machine.shown.booted_from {
-                    Some(BootSource::Agent) => self.nodes[id].agent = Some(machine.boots),
-                    _ => self.work(job).plan = plans::time_out().into(),
-                }
-            }
-            Op::AutomatedClean => {
-                let plan = self.automated_clean(id);
+            Op::TimeOut => self.time_out(id)?,
+            Op::Do(chore) => chore(self, id),
+            Op::Then(decide) => {
+                let plan = decide(self, id)?;
                 self.work(job).first(plan);
             }
-            Op::BeginStep(step) => self.begin_step(job, *step),
-            Op::FinishStep => match self.work(job).step.clone() {
-                Some(step) if step.place != Place::Agent || self.has_agent(id) => {
-                    self.finish_effect(id, &step)?;
-                }
-                _ => self.work(job).plan = plans::time_out().into(),
-            },
-            Op::Switch(switch) => self.switch(job, switch)?,
-            Op::Switched(switch) => self.switched(job, switch)?,
-            Op::Do(chore) => self.do_chore(id, chore)?,
-            Op::Succeed => self.succeed(job),
-            Op::Fail(reason) => return Err(reason),
+            Op::Report(kind, error) => self.report(id, kind, error),
+            Op::SetError(error) => self.nodes[id].record.set(F::LastError, error),
+            Op::Power(action) => self.change_power(job, action)?,
+            Op::Switch(source) => self.switch(job, source),
+            Op::Switched(source) => self.switched(id, source)?,
+            Op::Powered(power) => self.nodes[id].show_power(power),
         }
         Ok(Progress::CarryOn)
     }
 
+    fn must_keep_waiting(&self, id: Id, op: &Op) -> bool {
+        let node = &self.nodes[id];
+        let ignored = match op {
+            Op::TimeOut => node.in_maintenance() || self.patience(id).is_none(),
+            _ => node.in_maintenance() && node.state() != ProvisionState::InspectWait,
+        };
+        ignored || node.work(Lane::Power).is_some() || self.is_down()
+    }
+
     fn spend(&mut self, job: Job, spending: Spending) -> Progress {
-        let node = &self.nodes[job.node];
+        let (node, patience) = (&self.nodes[job.node], self.patience(job.node));
         let (settings, chance) = (&self.settings, &mut self.servers[node.server].chance);
         let span = match (spending, node.work(job.lane).and_then(|work| work.step.as_ref())) {
             (Spending::On(phase), _) => phase.duration(settings, chance),
             (Spending::Switching(_), _) => Phase::Power.duration(settings, chance),
+            (Spending::Silence, _) => patience.unwrap_or_default(),
             (Spending::Step, step) => {
                 step.map(|step| step.duration(settings, chance)).unwrap_or_default()
             }
@@ -183,7 +180,9 @@ impl World {
         } else if span.is_zero() {
             return Progress::CarryOn;
         }
-        self.agenda.start(Owner::Work(job), span);
+        // An agent that is in a step sends heartbeats, and each starts the time-out afresh.
+        let unheard = matches!(spending, Spending::On(Phase::AgentBoot | Phase::Inspect));
+        self.agenda.start_limited(Owner::Work(job), span, patience.filter(|_| unheard));
         self.apply_rules(job);
         Progress::Wait
     }
@@ -205,6 +204,8 @@ impl World {
             let when = &armed.shown.rule.when;
             let met = (armed.shown.id, visit(when));
             let matches = matches!(armed.reach, Reach::Progress)
+                // A client's change of power is no part of the state in which it happens.
+                && (job.lane == Lane::Provision || when.power.is_some() || when.state.is_none())
                 && stands_at(when, state, step.as_deref(), spending)
                 && !work.met.contains(&met);
             work.met.extend(matches.then_some(met));
@@ -220,51 +221,13 @@ impl World {
         }
     }
 
-    fn resume_work(&mut self, job: Job) -> Progress {
-        let node = &self.nodes[job.node];
-        let ignores_agent = node.in_maintenance() && node.state() != ProvisionState::InspectWait;
-        if ignores_agent || node.work(Lane::Power).is_some() || self.is_down() {
-            // Without a timer it stays here until `reconsider` finds it.
-            self.work(job).plan.push_front(Op::Resume);
-            return Progress::Wait;
-        }
-        if self.work(job).abort_after_step {
-            self.abort_after_step(job.node);
-        } else {
-            self.work(job).unlocked = false;
-            self.fire(job.node, Trigger::Resume);
-        }
-        Progress::CarryOn
-    }
-
     /// Looks again at a node whose maintenance, lock or BMC may have changed.
     pub fn reconsider(&mut self, node: Id) {
-        let owner = Owner::Work(Job { node, lane: Lane::Provision });
+        let owner = Owner::Work(operation(node));
         if self.nodes[node].work(Lane::Provision).is_some() && !self.agenda.has(owner) {
-            self.agenda.start(owner, std::time::Duration::ZERO);
+            self.agenda.start(owner, Duration::ZERO);
         }
         self.watch_power(node);
-    }
-
-    fn begin_step(&mut self, job: Job, step: Step) {
-        self.note(job.node, Event::Step { step: step.full_name() });
-        self.nodes[job.node].awaits_heartbeat = false;
-        self.start_effect(job.node, &step);
-        let plan = self.plan_step(job.node, &step);
-        self.show_step(job.node, Some(&step));
-        let work = self.work(job);
-        work.leave(Visit::Step);
-        work.step = Some(step);
-        work.first(plan);
-    }
-
-    fn show_step(&mut self, id: Id, step: Option<&Step>) {
-        let node = &mut self.nodes[id];
-        match (Flow::of(node.state()).and_then(Flow::step_field), step) {
-            (Some(field), Some(step)) => node.record.set(field, step.to_json()),
-            (Some(field), None) => node.record.clear(field),
-            (None, _) => {}
-        }
     }
 
     fn show_lock(&mut self, id: Id) {
@@ -277,13 +240,21 @@ impl World {
     }
 
     /// Makes the transition that the table has for `trigger`.
-    fn fire(&mut self, id: Id, trigger: Trigger) {
+    fn fire(&mut self, id: Id, trigger: Trigger) -> Result<(), String> {
         let now = self.now();
         let node = &mut self.nodes[id];
         let from = node.state();
-        let Some(to) = from.after(trigger) else { return };
+        let to = from.after(trigger).ok_or_else(|| format!("it cannot go on from {from}"))?;
         if to.goal().is_none() || Flow::of(from) != Flow::of(to) {
             node.record.set(F::TargetProvisionState, to.goal().map(<&str>::from));
+        }
+        if to == ProvisionState::Inspecting {
+            node.record.set(F::InspectionStartedAt, timestamp(now));
+            node.record.clear(F::InspectionFinishedAt);
+        } else if Flow::of(from) == Some(Flow::Inspect) && from.is_transient() && !to.is_transient()
+        {
+            node.record.clear(F::InspectionStartedAt);
+            node.record.set(F::InspectionFinishedAt, to.goal().is_none().then(|| timestamp(now)));
         }
         node.record.set(F::ProvisionState, <&str>::from(to));
         node.record.set(F::ProvisionUpdatedAt, timestamp(now));
@@ -292,6 +263,7 @@ impl World {
             work.leave(Visit::State);
         }
         self.note(id, Event::Transition { from, to });
+        Ok(())
     }
 
     fn end(&mut self, job: Job) {
@@ -301,12 +273,6 @@ impl World {
             node.record.clear(F::TargetPowerState);
         }
         self.reconsider(job.node);
-    }
-
-    /// Whether the agent that Ironic knows is still running.
-    fn has_agent(&self, id: Id) -> bool {
-        let (node, machine) = (&self.nodes[id], &self.servers[self.nodes[id].server]);
-        node.agent == Some(machine.boots) && machine.shown.booted_from == Some(BootSource::Agent)
     }
 }
 

@@ -1,147 +1,219 @@
-//! Changes of power, and Ironic's periodic look at the BMC.
+//! Changes of power.
 
+use pyrite_api_spec::PowerTarget;
 use pyrite_api_spec::admin::{BootSource, Power};
 use pyrite_api_spec::fields::NodeField as F;
-use pyrite_api_spec::{PowerTarget, ProvisionState};
 
-use super::plans::reboot;
-use super::{Op, Spending, Visit};
+use super::Visit;
+use super::plan::{Op, Plan, Spending};
 use crate::refusal::{Refusable, Refusal};
-use crate::resource::Id;
+use crate::resource::{Id, is_given};
 use crate::world::World;
-use crate::world::agenda::{Job, Lane, Owner};
-use crate::world::node::power_state;
-use crate::world::settings::Phase;
-
-const POWER_FAILURE: &str = "power failure";
-/// How many looks in a row must fail before a node is put into maintenance.
-const SYNC_ATTEMPTS: u32 = 3;
+use crate::world::agenda::{Job, Lane};
+use crate::world::node::{Node, power_state};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Switch {
+pub enum PowerAction {
     On(BootSource),
     Off,
-    /// The server goes off while `power_state` stays on, as in a reboot.
-    OffUnnoticed,
+    /// Unlike [`Self::Off`], this leaves child nodes alone.
+    SoftOff,
+    Reboot(BootSource),
 }
 
-impl Switch {
+impl PowerAction {
+    /// What the server boots, if it ends with its power on.
+    fn source(self) -> Option<BootSource> {
+        match self {
+            Self::On(source) | Self::Reboot(source) => Some(source),
+            Self::Off | Self::SoftOff => None,
+        }
+    }
+
     fn power(self) -> Power {
-        if let Self::On(_) = self { Power::On } else { Power::Off }
+        power_of(self.source())
+    }
+
+    fn is_reboot(self) -> bool {
+        matches!(self, Self::Reboot(_))
     }
 }
 
-/// How a node's record differs from what a look at its BMC would find.
-enum Drift {
-    Unreachable(String),
-    Recovered,
-    Power,
+fn power_of(source: Option<BootSource>) -> Power {
+    if source.is_some() { Power::On } else { Power::Off }
+}
+
+impl Node {
+    /// Powers the server off, if it is one that may be.
+    pub(super) fn power_off(&self) -> Plan {
+        let allowed = !self.record.flag(F::DisablePowerOff);
+        allowed.then_some(Op::Power(PowerAction::Off)).into_iter().collect()
+    }
+
+    /// Boots a server after [`Self::power_off`].
+    pub(super) fn power_on(&self, source: BootSource) -> Op {
+        let stayed_on = self.record.flag(F::DisablePowerOff);
+        Op::Power(if stayed_on { PowerAction::Reboot(source) } else { PowerAction::On(source) })
+    }
+
+    pub(super) fn show_power(&mut self, power: Power) {
+        self.record.set(F::PowerState, power_state(power));
+        self.record.clear(F::TargetPowerState);
+    }
+
+    fn shares_power_with_parent(&self) -> bool {
+        !is_given(&self.record[F::DriverInfo]["has_dedicated_power_supply"])
+    }
 }
 
 impl World {
     /// Accepts a client's power request.
     pub fn order_power(&mut self, id: Id, target: PowerTarget) -> Refusable {
-        let node = &self.nodes[id];
-        node.check_unlocked()?;
+        self.lock_briefly(id)?;
         self.validate(id, F::PowerInterface).map_err(Refusal::invalid)?;
+        let node = &self.nodes[id];
         let soft = matches!(target, PowerTarget::SoftOff | PowerTarget::SoftReboot);
         if soft && !self.servers[node.server].shown.bmc.soft_power {
             let sentence = format!("The driver does not support the power state {target}.");
             return Err(Refusal::invalid(sentence));
         }
-        let waits = node.state().awaits_server();
+        let waits = node.state().awaits_server() && !node.is_fake();
         let source = if waits { BootSource::Agent } else { self.own_boot_source(node.server) };
-        let (power, plan) = match target {
-            PowerTarget::On => (Power::On, vec![Op::Switch(Switch::On(source))]),
-            PowerTarget::Reboot | PowerTarget::SoftReboot => (Power::On, reboot(source)),
-            _ => (Power::Off, vec![Op::Switch(Switch::Off)]),
-        };
-        self.nodes[id].record.set(F::TargetPowerState, power_state(power));
         self.nodes[id].record.clear(F::LastError);
-        self.begin(Job { node: id, lane: Lane::Power }, plan);
+        self.begin_power(
+            id,
+            match target {
+                PowerTarget::On => PowerAction::On(source),
+                PowerTarget::Reboot | PowerTarget::SoftReboot => PowerAction::Reboot(source),
+                PowerTarget::SoftOff => PowerAction::SoftOff,
+                _ => PowerAction::Off,
+            },
+        );
         Ok(())
     }
 
-    pub(super) fn switch(&mut self, job: Job, switch: Switch) -> Result<(), String> {
-        let node = &mut self.nodes[job.node];
-        let noticed = switch != Switch::OffUnnoticed;
-        let asked_for = job.lane == Lane::Power && noticed;
-        if self.servers[node.server].shown.power == switch.power() && !asked_for {
-            return self.switched(job, switch);
-        }
-        if noticed {
-            node.record.set(F::TargetPowerState, power_state(switch.power()));
-        }
-        let work = self.work(job);
-        work.leave(Visit::Switch);
-        work.first(vec![Op::Spend(Spending::Switching(switch.power())), Op::Switched(switch)]);
-        Ok(())
+    /// Changes the power beside whatever operation the node waits in.
+    pub(super) fn begin_power(&mut self, id: Id, action: PowerAction) {
+        self.nodes[id].record.set(F::TargetPowerState, power_state(action.power()));
+        self.begin(Job { node: id, lane: Lane::Power }, vec![Op::Power(action)]);
     }
 
-    pub(super) fn switched(&mut self, job: Job, switch: Switch) -> Result<(), String> {
-        self.reach_bmc(job.node)?;
-        let node = &mut self.nodes[job.node];
-        if switch != Switch::OffUnnoticed {
-            node.record.set(F::PowerState, power_state(switch.power()));
-            node.record.clear(F::TargetPowerState);
-        }
-        let server = node.server;
-        match switch {
-            Switch::On(source) => self.power_on(server, source),
-            Switch::Off | Switch::OffUnnoticed => self.power_off(server),
-        }
-        Ok(())
-    }
-
-    fn drift(&self, id: Id) -> Option<Drift> {
+    /// What the power interface reports. That of fake hardware repeats the node's own record.
+    pub(super) fn read_power(&self, id: Id) -> Result<Option<Power>, String> {
+        self.reach_bmc(id)?;
         let node = &self.nodes[id];
-        let busy = node.work(Lane::Provision).or(node.work(Lane::Power)).is_some();
-        let unwatched =
-            matches!(node.state(), ProvisionState::Enroll | ProvisionState::AdoptFailed);
-        if busy || unwatched || node.is_fake() || self.validate(id, F::PowerInterface).is_err() {
-            return None;
-        }
-        match (self.reach_bmc(id), node.in_maintenance()) {
-            (Err(reason), false) => Some(Drift::Unreachable(reason)),
-            (Ok(()), true) if node.record[F::Fault] == POWER_FAILURE => Some(Drift::Recovered),
-            (Ok(()), false) if node.power() != Some(self.servers[node.server].shown.power) => {
-                Some(Drift::Power)
-            }
-            _ => None,
-        }
+        Ok(if node.is_fake() { node.power() } else { Some(self.servers[node.server].shown.power) })
     }
 
-    /// Sets a timer for the next look at a BMC only if that would find something, so that a
-    /// world at rest has no timers.
-    pub(in crate::world) fn watch_power(&mut self, id: Id) {
-        let owner = Owner::PowerSync(id);
-        match self.drift(id) {
-            None => self.agenda.cancel(owner),
-            Some(_) if self.agenda.has(owner) => {}
-            Some(drift) => {
-                let chance = &mut self.servers[self.nodes[id].server].chance;
-                let interval = Phase::PowerSync.duration(&self.settings, chance);
-                let looks = if let Drift::Unreachable(_) = drift { SYNC_ATTEMPTS } else { 1 };
-                self.agenda.start(owner, interval.saturating_mul(looks));
-            }
+    pub(super) fn change_power(&mut self, job: Job, action: PowerAction) -> Result<(), String> {
+        let changes = self.announce_power(job.node, action)?;
+        let (power, source) = (action.power(), action.source());
+        let mut plan = Vec::new();
+        if action.is_reboot() {
+            plan.push(Op::Switch(None));
         }
+        if job.lane == Lane::Power && !action.is_reboot() {
+            // A client's request takes its time and meets its rules, even if it changes nothing.
+            plan.extend([Op::Spend(Spending::Switching(power)), Op::Switched(source)]);
+        } else if changes {
+            plan.push(Op::Switch(source));
+        }
+        plan.push(Op::Powered(power));
+        self.work(job).first(plan);
+        Ok(())
     }
 
-    pub(in crate::world) fn sync_power(&mut self, id: Id) {
-        let Some(drift) = self.drift(id).filter(|_| !self.is_down()) else { return };
-        let now = self.now();
+    /// Changes the power of a node for the sake of another.
+    pub(super) fn change_power_at_once(
+        &mut self,
+        id: Id,
+        action: PowerAction,
+    ) -> Result<(), String> {
+        self.nodes[id].check_unlocked().map_err(|refusal| refusal.sentence)?;
+        // The lock also ends the recursion, should nodes be each other's parents.
+        self.work(Job { node: id, lane: Lane::Power });
+        self.show_lock(id);
+        let changed = self.announce_power(id, action).and_then(|_| {
+            if action.is_reboot() {
+                self.switched(id, None)?;
+            }
+            self.switched(id, action.source())
+        });
+        if changed.is_ok() {
+            self.nodes[id].show_power(action.power());
+        }
+        self.end(Job { node: id, lane: Lane::Power });
+        self.show_lock(id);
+        changed
+    }
+
+    /// All that precedes a change of power. False if the server already is as asked.
+    fn announce_power(&mut self, id: Id, action: PowerAction) -> Result<bool, String> {
+        let found = self.read_power(id);
         let node = &mut self.nodes[id];
-        node.record.set(F::PowerState, power_state(self.servers[node.server].shown.power));
-        node.record.touch(now);
-        match drift {
-            Drift::Unreachable(reason) => {
-                let error = format!("The power state could not be synchronised: {reason}");
-                node.set_fault(POWER_FAILURE, &error);
-                node.record.set(F::LastError, error);
-                node.record.clear(F::PowerState);
-            }
-            Drift::Recovered => node.end_maintenance(),
-            Drift::Power => {}
+        if action.power() == Power::Off && node.record.flag(F::DisablePowerOff) {
+            return Err("the node has disable_power_off set".into());
         }
+        let changes = action.is_reboot() || found != Ok(Some(action.power()));
+        if !matches!(action, PowerAction::On(_)) && found.is_ok() {
+            node.forget_boot();
+        }
+        if !changes || !node.state().is_failure() {
+            node.record.clear(F::LastError);
+        }
+        if changes {
+            node.record.set(F::TargetPowerState, power_state(action.power()));
+        }
+        if changes && found.is_ok() {
+            self.note_time(id, "last_power_state_change");
+            self.power_relatives(id, action)?;
+        }
+        Ok(changes)
+    }
+
+    pub(super) fn children(&self, id: Id) -> Vec<Id> {
+        self.nodes.all_with(F::ParentNode, self.nodes[id].record.uuid()).to_vec()
+    }
+
+    /// A child needs its parent's power, unless it has a supply of its own.
+    fn power_relatives(&mut self, id: Id, action: PowerAction) -> Result<(), String> {
+        let node = &self.nodes[id];
+        let mut relatives = match action {
+            PowerAction::On(_) if node.shares_power_with_parent() => Vec::from_iter(
+                node.record.text(F::ParentNode).and_then(|uuid| self.find_node(uuid)),
+            ),
+            PowerAction::Off => self.children(id),
+            _ => Vec::new(),
+        };
+        if action == PowerAction::Off {
+            relatives.retain(|&child| self.nodes[child].shares_power_with_parent());
+        }
+        for relative in relatives {
+            if self.read_power(relative)? != Some(action.power()) {
+                let on = PowerAction::On(self.own_boot_source(self.nodes[relative].server));
+                self.change_power_at_once(relative, action.source().map_or(action, |_| on))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Has the server boot from `source`, or go off without one. Only a real change takes time.
+    pub(super) fn switch(&mut self, job: Job, source: Option<BootSource>) {
+        let changes = self.servers[self.nodes[job.node].server].shown.power != power_of(source);
+        let work = self.work(job);
+        work.plan.push_front(Op::Switched(source));
+        if changes {
+            work.leave(Visit::Switch);
+            work.plan.push_front(Op::Spend(Spending::Switching(power_of(source))));
+        }
+    }
+
+    pub(super) fn switched(&mut self, id: Id, source: Option<BootSource>) -> Result<(), String> {
+        self.reach_bmc(id)?;
+        match source {
+            Some(source) => self.power_on(self.nodes[id].server, source),
+            None => self.power_off(self.nodes[id].server),
+        }
+        Ok(())
     }
 }

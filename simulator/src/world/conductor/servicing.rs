@@ -1,0 +1,130 @@
+//! Servicing a node that is deployed.
+
+use pyrite_api_spec::ProvisionState;
+use pyrite_api_spec::admin::{BootSource, Power};
+use pyrite_api_spec::fields::NodeField as F;
+use serde_json::Value;
+
+use super::agent::{START_ATTEMPTED, agent_boot};
+use super::deployment::CLEAN_UP;
+use super::plan::{DONE, FAIL, Op, Plan, Planned, Spending, THINK, waiting};
+use super::power::PowerAction;
+use super::step_lists::Stepped;
+use crate::resource::Id;
+use crate::world::World;
+use crate::world::settings::Phase;
+use crate::world::steps::{Place, Step};
+
+const FLOW: Stepped = Stepped::Service;
+const FAULT: &str = "service failure";
+const TEAR_DOWN: Op = Op::Then(World::tear_down_service);
+
+impl World {
+    pub(super) fn service(&mut self, id: Id, steps: Value, disable_ramdisk: Option<bool>) -> Plan {
+        self.forget_steps(id, FLOW);
+        let node = &mut self.nodes[id];
+        node.detect_deploy_interface();
+        node.note(FLOW.keys().list, steps);
+        node.note(FLOW.keys().disable_ramdisk, disable_ramdisk);
+        vec![THINK, Op::Then(Self::prepare_servicing)]
+    }
+
+    /// Ironic boots the agent only if the steps are not valid without it.
+    fn prepare_servicing(&mut self, id: Id) -> Planned {
+        self.read_hardware(id);
+        let disable_ramdisk = self.nodes[id].disables_ramdisk(FLOW);
+        let outcome = self.adopt_asked_steps(id, FLOW, disable_ramdisk);
+        let needs_agent = outcome.is_err() && !self.nodes[id].is_fake();
+        match outcome {
+            Ok(()) => self.nodes[id].note(FLOW.keys().disable_ramdisk, true),
+            // Nothing catches this, so the node stays in `servicing`.
+            Err((_, error)) if disable_ramdisk => {
+                return Ok(vec![Op::SetError(format!("Failed to service the node: {error}"))]);
+            }
+            Err((steps, _)) => self.nodes[id].note(FLOW.keys().list, steps),
+        }
+        self.record_start(id, FLOW);
+        if !needs_agent {
+            return self.first_step(id);
+        }
+        let start = Op::Then(|world, id| {
+            // With a step left over from a failure, Ironic takes this boot for that step's end.
+            if world.nodes[id].shown_step(FLOW).is_none() {
+                world.fetch_steps(id, FLOW);
+                world.adopt_asked_steps(id, FLOW, false).map_err(|(_, error)| error)?;
+            }
+            world.next_step(id)
+        });
+        Ok([self.leave_instance_for_agent(id), vec![start]].concat())
+    }
+
+    /// Takes a deployed server into the agent, and waits for that.
+    pub(super) fn leave_instance_for_agent(&self, id: Id) -> Plan {
+        let node = &self.nodes[id];
+        let boot = vec![
+            // Ironic hides the time without power from those who watch the instance.
+            Op::Powered(Power::On),
+            Op::Then(Self::prepare_agent_boot),
+            node.power_on(BootSource::Agent),
+        ];
+        [node.power_off(), boot, waiting(agent_boot())].concat()
+    }
+
+    pub(super) fn finish_servicing(&mut self, id: Id) -> Plan {
+        let had_ramdisk = !self.nodes[id].disables_ramdisk(FLOW);
+        self.end_steps(id, FLOW);
+        self.record_end(id, FLOW, None);
+        let finish = Op::Do(|world, id| {
+            world.read_hardware(id);
+            world.nodes[id].restore_deploy_interface();
+        });
+        had_ramdisk.then_some(TEAR_DOWN).into_iter().chain([finish, DONE]).collect()
+    }
+
+    /// Boots the instance again, unless a failure is to be looked into.
+    fn tear_down_service(&mut self, id: Id) -> Planned {
+        let node = &self.nodes[id];
+        let clean_up = Op::Then(Self::clean_up_agent_boot);
+        Ok(if node.is_fake() {
+            Vec::new()
+        } else if node.record[F::Fault] == FAULT {
+            vec![clean_up]
+        } else {
+            let boot = node.power_on(self.own_boot_source(node.server));
+            [node.power_off(), vec![clean_up, Op::Then(Self::settle_boot_mode), boot]].concat()
+        })
+    }
+
+    pub(super) fn servicing_failure(&mut self, id: Id, step: Option<&Step>, error: String) -> Plan {
+        let node = &mut self.nodes[id];
+        let from_agent = step.is_some_and(|step| step.spec.place == Place::Agent);
+        if from_agent && node.state() == ProvisionState::ServiceWait {
+            // Ironic handles the agent's report as if it were about a deployment.
+            return vec![Op::Report("deploying", error), CLEAN_UP, FAIL];
+        }
+        node.fault_if_in_step(FLOW, FAULT, &error);
+        let leave = Op::Do(|world, id| world.nodes[id].leave_failed_step(FLOW));
+        vec![TEAR_DOWN, leave, Op::Report("servicing", error), FAIL]
+    }
+
+    pub(super) fn servicing_abort(&mut self, id: Id, error: String) -> Plan {
+        let node = &self.nodes[id];
+        if node.state() != ProvisionState::Active && node.interface(F::BootInterface) == "ipxe" {
+            // After a deferred abort Ironic cannot find the node's iPXE script.
+            let error = "Failed to tear down service after the operation was aborted".to_owned();
+            let off = node.power_off();
+            self.nodes[id].fault_if_in_step(FLOW, FAULT, &error);
+            let leave = Op::Do(|world, id| world.nodes[id].leave_failed_step(FLOW));
+            return [off, vec![leave, Op::Report("servicing", error)]].concat();
+        }
+        let cut = (*node.noted(START_ATTEMPTED) == true).then_some(Op::Switch(None));
+        let boot =
+            cut.is_some().then(|| Op::Power(PowerAction::On(self.own_boot_source(node.server))));
+        let forget = Op::Do(|world, id| {
+            world.end_steps(id, FLOW);
+            world.nodes[id].restore_deploy_interface();
+        });
+        let plan = [Some(Op::Spend(Spending::On(Phase::Abort))), cut, Some(TEAR_DOWN), boot];
+        plan.into_iter().flatten().chain([Op::SetError(error), forget]).collect()
+    }
+}
