@@ -10,7 +10,7 @@ use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
 /// Most of the work is making and dropping small JSON values.
@@ -34,7 +34,7 @@ enum Command {
     /// Serve a simulated Ironic, with an admin API for delays, pauses and faults
     Sim(sim::Args),
     /// Manage BareMetalHosts on real or simulated Ironic
-    Operator(operator::Args),
+    Operator(Box<operator::Args>),
     /// Print the CustomResourceDefinitions as YAML
     Crds,
 }
@@ -48,7 +48,7 @@ enum Failure {
 }
 
 fn main() -> ExitCode {
-    let (status, error) = match run(Cli::parse_from(arguments()).command) {
+    let (status, error) = match run(parse().command) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Run(error)) => (1, error),
         Err(Failure::Usage(error)) => (2, error),
@@ -63,9 +63,19 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Run(args) => run::run(&args),
         Command::Explore(args) => explore::run(&args),
         Command::Sim(args) => serve(sim::run(args)),
-        Command::Operator(args) => serve(operator::run(args)),
+        Command::Operator(args) => serve_logging(args.log_filter(), operator::run(*args)),
         Command::Crds => print(&pyrite_operator::crd::definitions_yaml()),
     }
+}
+
+fn parse() -> Cli {
+    let (mut cli, mut arguments) = (Cli::command(), arguments());
+    if let [_, command, flags @ ..] = &mut arguments[..]
+        && command == "operator"
+    {
+        cli = cli.mut_subcommand("operator", |it| operator::go_syntax::adapt(it, flags));
+    }
+    Cli::from_arg_matches(&cli.get_matches_from(arguments)).unwrap_or_else(|error| error.exit())
 }
 
 /// Under the Go operator's name the binary is the operator, so that its manifests need no change.
@@ -80,7 +90,15 @@ fn arguments() -> Vec<OsString> {
 
 /// Runs a command that uses the network and writes a log.
 fn serve(command: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
+    serve_logging("info", command)
+}
+
+/// `log` is the filter that holds unless `RUST_LOG` is set.
+fn serve_logging(
+    log: &str,
+    command: impl Future<Output = Result<(), Failure>>,
+) -> Result<(), Failure> {
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(log));
     tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_target(false)
@@ -88,7 +106,10 @@ fn serve(command: impl Future<Output = Result<(), Failure>>) -> Result<(), Failu
         .with_writer(std::io::stderr)
         .init();
     let runtime = tokio::runtime::Runtime::new().map_err(|error| Failure::Run(error.into()))?;
-    runtime.block_on(command)
+    let outcome = runtime.block_on(command);
+    // A name look-up that hangs must not keep the process alive.
+    runtime.shutdown_background();
+    outcome
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.

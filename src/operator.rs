@@ -1,171 +1,202 @@
-//! `pyrite operator`. Flags and variables have baremetal-operator's names.
+//! `pyrite operator`: from flags and variables to a running process.
+
+mod flags;
+pub mod go_syntax;
+mod lacking;
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow};
-use pyrite_api_spec::admin::Span;
-use pyrite_operator::seam::{KubeCluster, RateLimit, SystemClock};
-use pyrite_operator::{Environment, Settings};
-use pyrite_provisioner::http_transport;
+use anyhow::{Context, anyhow, bail};
+use kube::config::Kubeconfig;
+use pyrite_operator::Settings;
+use pyrite_operator::process::{Election, IronicAccess, IronicPlace, LeaseTimes, Process};
+use pyrite_operator::seam::{Cluster, Key, KubeCluster, RateLimit};
 use tokio::net::TcpListener;
 
+pub use self::flags::Args;
 use crate::Failure;
 
 const OFF: &str = "0";
-
-#[derive(clap::Args)]
-pub struct Args {
-    /// Ironic's URL, with or without /v1/
-    #[arg(long, env = "IRONIC_ENDPOINT", value_name = "URL", hide_env_values = true)]
-    ironic_endpoint: String,
-    /// How long to wait for an answer from Ironic
-    #[arg(long, env = "IRONIC_CLIENT_TIMEOUT", default_value = "30s")]
-    ironic_client_timeout: Span,
-    /// The namespaces to manage, separated by commas [default: all]
-    #[arg(long, env = "WATCH_NAMESPACE", value_delimiter = ',', value_parser = namespace)]
-    namespace: Vec<String>,
-    /// How many network-booted hosts may be inspected, cleaned or deployed at once
-    #[arg(long, env = "PROVISIONING_LIMIT", default_value_t = Settings::default().provisioning_limit)]
-    provisioning_limit: NonZeroUsize,
-    /// How often to try one image on a host; 0 means for ever
-    #[arg(long, default_value_t = Settings::default().max_provisioning_retries)]
-    max_provisioning_retries: u32,
-    /// How many hosts to work on at once
-    #[arg(long, env = "BMO_CONCURRENCY", default_value_t = Settings::default().concurrency)]
-    controller_concurrency: NonZeroUsize,
-    /// The agent's kernel
-    #[arg(
-        long,
-        env = "DEPLOY_KERNEL_URL",
-        value_name = "URL",
-        default_value = "",
-        hide_default_value = true
-    )]
-    deploy_kernel_url: String,
-    /// The agent's initial RAM disk
-    #[arg(
-        long,
-        env = "DEPLOY_RAMDISK_URL",
-        value_name = "URL",
-        default_value = "",
-        hide_default_value = true
-    )]
-    deploy_ramdisk_url: String,
-    /// The agent's ISO, for hosts that can boot one
-    #[arg(
-        long,
-        env = "DEPLOY_ISO_URL",
-        value_name = "URL",
-        default_value = "",
-        hide_default_value = true
-    )]
-    deploy_iso_url: String,
-    /// Requests a second to the API server; 0 means no limit
-    #[arg(long, default_value_t = 20.0, value_parser = rate)]
-    kube_api_qps: f64,
-    /// Requests that may exceed that rate at once
-    #[arg(long, default_value_t = 30)]
-    kube_api_burst: u32,
-    /// Where to serve /healthz and /readyz; 0 turns that off
-    #[arg(long, default_value = ":9440", value_name = "[HOST]:PORT")]
-    health_addr: String,
-    /// Metrics are not served yet; any value but 0 gets a warning
-    #[arg(long, default_value = ":8443", value_name = "[HOST]:PORT")]
-    metrics_addr: String,
-    /// Webhooks are not served yet; any value but 0 gets a warning
-    #[arg(long, default_value_t = 9443, value_name = "PORT")]
-    webhook_port: u16,
-}
+const ACCOUNT_NAMESPACE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/namespace";
 
 pub async fn run(args: Args) -> Result<(), Failure> {
     let stop = crate::stop_signal()?;
-    let settings = args.settings().map_err(Failure::Usage)?;
-    let environment = args.environment().await.map_err(Failure::Usage)?;
-    for (name, asked) in
-        [("metrics", args.metrics_addr != OFF), ("webhooks", args.webhook_port != 0)]
-    {
-        if asked {
-            tracing::warn!("{name} are off: pyrite does not serve them yet");
-        }
-    }
-    if args.health_addr != OFF {
-        tokio::spawn(pyrite_operator::serve_health(
-            args.health_listener().await.map_err(Failure::Usage)?,
-        ));
-    }
-    tokio::select! {
-        never = pyrite_operator::run(environment, settings) => match never {},
-        () = stop => Ok(()),
-    }
+    let process = args.process().await.map_err(Failure::Usage)?;
+    process.run(stop).await.map_err(|lost| Failure::Run(lost.into()))
 }
 
 impl Args {
+    /// What is logged unless `RUST_LOG` says otherwise.
+    pub fn log_filter(&self) -> &'static str {
+        if self.dev { "info,pyrite_operator=debug" } else { "info" }
+    }
+
+    /// Whatever needs no cluster is checked first.
+    async fn process(&self) -> anyhow::Result<Process> {
+        self.lacking.refuse_or_warn()?;
+        let settings = self.settings()?;
+        let access = self.ironic_access(&settings)?;
+        let lease = self.lease(&settings)?;
+
+        let cluster = self.cluster().await?;
+        let client = cluster.client();
+        let cluster: Arc<dyn Cluster> = Arc::new(cluster);
+        let name = variable("POD_NAME").or_else(|| variable("HOSTNAME"));
+        let name = name.as_deref().unwrap_or("pyrite");
+        let election =
+            lease.map(|(namespace, times)| Election::new(client.clone(), &namespace, name, times));
+        let listeners = &self.listeners;
+        for (name, asked) in
+            [("metrics", listeners.metrics_addr != OFF), ("webhooks", listeners.webhook_port != 0)]
+        {
+            if asked {
+                tracing::warn!("{name} are off: pyrite does not serve them yet");
+            }
+        }
+        Ok(Process {
+            settings,
+            ironic: access.into_transport(Arc::clone(&cluster)),
+            cluster,
+            election: election.transpose()?,
+            health: listen("health", &listeners.health_addr).await.context("--health-addr")?,
+        })
+    }
+
     fn settings(&self) -> anyhow::Result<Settings> {
-        let given = |url: &String| Some(url.clone()).filter(|url| !url.is_empty());
+        let hosts = &self.hosts;
         let mut settings = Settings::default();
-        settings.namespaces = self.namespace.iter().filter_map(given).collect();
+        settings.namespaces = self.namespace.iter().filter(|it| !it.is_empty()).cloned().collect();
         settings.namespaces.sort();
         settings.namespaces.dedup();
-        settings.concurrency = self.controller_concurrency;
-        settings.provisioning_limit = self.provisioning_limit;
-        settings.max_provisioning_retries = self.max_provisioning_retries;
-        settings.ramdisk.iso = given(&self.deploy_iso_url);
+        settings.concurrency = self.concurrency()?.unwrap_or(settings.concurrency);
+        settings.provisioning_limit = hosts.provisioning_limit;
+        settings.max_provisioning_retries = hosts.max_provisioning_retries;
+        settings.live_iso_boot = hosts.live_iso_force_persistent_boot_device.unwrap_or_default();
+        settings.disk_boot = hosts.direct_deploy_force_persistent_boot_device.unwrap_or_default();
+        settings.has_provisioning_network =
+            !is_true("PROVISIONING_NETWORK_DISABLED", &hosts.provisioning_network_disabled);
+        settings.ramdisk.iso = given(&hosts.deploy_iso_url);
         settings.ramdisk.kernel_and_initrd =
-            match (given(&self.deploy_kernel_url), given(&self.deploy_ramdisk_url)) {
+            match (given(&hosts.deploy_kernel_url), given(&hosts.deploy_ramdisk_url)) {
                 (Some(kernel), Some(initrd)) => Some((kernel, initrd)),
                 (None, None) => None,
-                _ => {
-                    return Err(anyhow!(
-                        "set both DEPLOY_KERNEL_URL and DEPLOY_RAMDISK_URL, or neither"
-                    ));
-                }
+                _ => bail!("set both DEPLOY_KERNEL_URL and DEPLOY_RAMDISK_URL, or neither"),
             };
         Ok(settings)
     }
 
-    async fn environment(&self) -> anyhow::Result<Environment> {
-        let ironic = http_transport(&self.ironic_endpoint, self.ironic_client_timeout.0)
-            .context("--ironic-endpoint")?;
-        let cluster = cluster(RateLimit::new(self.kube_api_qps, self.kube_api_burst)).await?;
-        Ok(Environment { cluster: Arc::new(cluster), ironic, clock: Arc::new(SystemClock) })
+    fn concurrency(&self) -> anyhow::Result<Option<NonZeroUsize>> {
+        let flag = NonZeroUsize::new(self.hosts.controller_concurrency);
+        let (None, Some(text)) = (flag, variable("BMO_CONCURRENCY")) else { return Ok(flag) };
+        let count: isize = text.parse().context("BMO_CONCURRENCY is not a whole number")?;
+        Ok(usize::try_from(count).ok().and_then(NonZeroUsize::new))
     }
 
-    async fn health_listener(&self) -> anyhow::Result<TcpListener> {
-        let address = &self.health_addr;
-        let listener = match address.strip_prefix(':').and_then(|port| port.parse::<u16>().ok()) {
-            Some(port) => match TcpListener::bind(("::", port)).await {
-                Err(_) => TcpListener::bind(("0.0.0.0", port)).await,
-                both_families => both_families,
+    fn ironic_access(&self, settings: &Settings) -> anyhow::Result<IronicAccess> {
+        let ironic = &self.ironic;
+        let namespace = given(&ironic.ironic_namespace).or_else(|| self.home(settings));
+        let place = match (given(&ironic.ironic_name), namespace, given(&ironic.ironic_endpoint)) {
+            (Some(name), Some(namespace), endpoint) => {
+                if endpoint.is_some() {
+                    tracing::warn!("IRONIC_ENDPOINT has no effect, because IRONIC_NAME is set");
+                }
+                let (key, kept_for) = (Key::new(namespace, name), ironic.ironic_client_cache_ttl);
+                IronicPlace::Resource { key, kept_for }
+            }
+            (Some(_), None, _) => bail!("IRONIC_NAME needs IRONIC_NAMESPACE or POD_NAMESPACE"),
+            (None, _, url) => IronicPlace::Endpoint {
+                url: url.unwrap_or_default(),
+                auth_root: ironic.auth_root_dir.clone(),
             },
-            None => TcpListener::bind(address).await,
         };
-        listener.with_context(|| {
-            format!("--health-addr: cannot listen on {address}; choose another, or 0 for none")
+        let access = IronicAccess {
+            place,
+            timeout: ironic.ironic_client_timeout,
+            ca_file: ironic.ironic_cacert_file.clone(),
+            certificate_file: ironic.ironic_client_cert_file.clone(),
+            key_file: ironic.ironic_client_private_key_file.clone(),
+            trust_anyone: is_true("IRONIC_INSECURE", &ironic.ironic_insecure),
+        };
+        if access.trust_anyone {
+            tracing::warn!("IRONIC_INSECURE: Ironic's certificate is not checked");
+        }
+        access.check().context("--ironic-endpoint or its files")?;
+        Ok(access)
+    }
+
+    /// The lease's namespace and times, if there is to be an election.
+    fn lease(&self, settings: &Settings) -> anyhow::Result<Option<(String, LeaseTimes)>> {
+        let leader = &self.leader;
+        if !leader.enable_leader_election {
+            return Ok(None);
+        }
+        let times = LeaseTimes::new(
+            leader.lease_duration_seconds,
+            leader.renew_deadline_seconds,
+            leader.retry_period_seconds,
+        )?;
+        let of_account = || Some(std::fs::read_to_string(ACCOUNT_NAMESPACE).ok()?.trim().into());
+        let namespace = self.home(settings).or_else(of_account);
+        let namespace = namespace.context("--enable-leader-election needs POD_NAMESPACE")?;
+        Ok(Some((namespace, times)))
+    }
+
+    /// The operator's own namespace.
+    fn home(&self, settings: &Settings) -> Option<String> {
+        given(&self.leader.pod_namespace).or_else(|| match &settings.namespaces[..] {
+            [only] => Some(only.clone()),
+            _ => None,
         })
     }
+
+    async fn cluster(&self) -> anyhow::Result<KubeCluster> {
+        let config = match &self.kubeconfig {
+            Some(path) => {
+                let file = Kubeconfig::read_from(path).context("--kubeconfig")?;
+                let config = kube::Config::from_custom_kubeconfig(file, &Default::default()).await;
+                config.context("--kubeconfig")?
+            }
+            None => kube::Config::infer()
+                .await
+                .map_err(|error| anyhow!("no cluster to talk to; set KUBECONFIG ({error})"))?,
+        };
+        let limit = RateLimit::new(self.kube_api_qps, self.kube_api_burst);
+        KubeCluster::new(config, limit).context("the kubeconfig is not usable")
+    }
 }
 
-/// The cluster in KUBECONFIG, or the one that this process runs in.
-async fn cluster(limit: Option<RateLimit>) -> anyhow::Result<KubeCluster> {
-    let config = kube::Config::infer().await;
-    let config =
-        config.map_err(|error| anyhow!("no cluster to talk to; set KUBECONFIG ({error})"))?;
-    KubeCluster::new(config, limit).context("the kubeconfig is not usable")
+/// With no host, `address` means every interface.
+async fn listen(what: &str, address: &str) -> anyhow::Result<Option<TcpListener>> {
+    if address == OFF || address.is_empty() {
+        return Ok(None);
+    }
+    let listener = match address.strip_prefix(':').and_then(|port| port.parse::<u16>().ok()) {
+        Some(port) => match TcpListener::bind(("::", port)).await {
+            Err(_) => TcpListener::bind(("0.0.0.0", port)).await,
+            both_families => both_families,
+        },
+        None => TcpListener::bind(address).await,
+    };
+    let listener = listener
+        .with_context(|| format!("cannot listen on {address}; choose another, or 0 for none"))?;
+    tracing::info!("serving {what} on {}", listener.local_addr()?);
+    Ok(Some(listener))
 }
 
-fn namespace(text: &str) -> Result<String, &'static str> {
-    let name = text.trim();
-    let valid =
-        name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
-    valid
-        .then(|| name.to_owned())
-        .ok_or("a namespace has only lower-case letters, digits and dashes")
+fn given(value: &Option<String>) -> Option<String> {
+    value.clone().filter(|value| !value.is_empty())
 }
 
-fn rate(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|rate: &f64| rate.is_finite() && *rate >= 0.0)
-        .ok_or("give a number, 0 or more")
+fn variable(name: &str) -> Option<String> {
+    given(&std::env::var(name).ok())
+}
+
+/// For the variables in which baremetal-operator takes all but `true` for false, even `1`.
+fn is_true(name: &str, value: &str) -> bool {
+    let is = |word| value.eq_ignore_ascii_case(word);
+    if !is("true") && !is("false") {
+        tracing::warn!("{name} is neither true nor false, and counts as false");
+    }
+    is("true")
 }

@@ -6,12 +6,11 @@
 
 pub mod crd;
 mod decide;
-mod health;
 mod meta;
+pub mod process;
 mod runtime;
 pub mod seam;
 mod settings;
 
-pub use health::serve_health;
 pub use runtime::{Environment, run};
 pub use settings::Settings;

@@ -18,6 +18,14 @@ pub fn finalizer_of(kind: Kind) -> &'static str {
     }
 }
 
+/// The name ends up in a URL, where `/` or `..` would reach another object.
+pub fn is_object_name(name: &str) -> bool {
+    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-' || c == '.';
+    name.len() <= 253
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(allowed)
+}
+
 pub fn uid(object: &Value) -> &str {
     object["metadata"]["uid"].as_str().unwrap_or_default()
 }
@@ -126,6 +134,14 @@ fn list<'a>(object: &'a Value, field: &str) -> &'a [Value] {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_cannot_reach_outside_the_namespace() {
+        assert!(is_object_name("worker-0.bmc"));
+        for name in ["", "..", "../../other/secrets/bmc", "a/b", "a?watch=1", "Upper"] {
+            assert!(!is_object_name(name), "{name}");
+        }
+    }
 
     #[test]
     fn a_write_keeps_the_fields_that_we_do_not_know() {

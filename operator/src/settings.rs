@@ -1,5 +1,6 @@
 use std::num::NonZeroUsize;
 
+use pyrite_provisioner::PersistentBoot;
 use pyrite_provisioner::ops::Ramdisk;
 
 /// How the operator is set up. The defaults are baremetal-operator's, apart from `concurrency`.
@@ -15,6 +16,10 @@ pub struct Settings {
     /// How often one image is tried; 0 means for ever.
     pub max_provisioning_retries: u32,
     pub ramdisk: Ramdisk,
+    pub live_iso_boot: PersistentBoot,
+    pub disk_boot: PersistentBoot,
+    /// Without one, hosts that boot from the network are refused.
+    pub has_provisioning_network: bool,
 }
 
 impl Default for Settings {
@@ -26,6 +31,9 @@ impl Default for Settings {
             provisioning_limit: count(20),
             max_provisioning_retries: 5,
             ramdisk: Ramdisk::default(),
+            live_iso_boot: PersistentBoot::Default,
+            disk_boot: PersistentBoot::Default,
+            has_provisioning_network: true,
         }
     }
 }

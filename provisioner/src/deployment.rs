@@ -23,6 +23,16 @@ pub struct Deployment {
     /// Ironic's root device hints.
     pub root_device: Properties,
     pub secure_boot: bool,
+    pub persistent_boot: PersistentBoot,
+}
+
+/// Whether Ironic sets the boot device for good, or for one boot. The names are Ironic's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
+pub enum PersistentBoot {
+    #[default]
+    Default,
+    Always,
+    Never,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,7 +75,7 @@ impl Deployment {
         patch.keys(
             "driver_info",
             &node.driver_info,
-            [("force_persistent_boot_device", json!("Default"))],
+            [("force_persistent_boot_device", json!(self.persistent_boot.to_string()))],
         );
         patch.into_call(node)
     }

@@ -26,6 +26,9 @@ const QUOTING_SECRETS: [&str; 2] = ["Invalid network_data", "Invalid configdrive
 
 impl Error {
     pub(crate) fn from_reply(status: StatusCode, body: &[u8]) -> Self {
+        if status == StatusCode::UNAUTHORIZED {
+            return Self::Unavailable("HTTP 401: the login is missing or wrong".into());
+        }
         let Ok(envelope) = serde_json::from_slice::<ErrorEnvelope>(body) else {
             // A 404 from a proxy in front of Ironic says nothing about any node.
             return Self::Unavailable(format!("HTTP {status}, without Ironic's error body"));

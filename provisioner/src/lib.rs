@@ -11,12 +11,14 @@ mod deployment;
 mod error;
 pub mod ops;
 mod patch;
+mod tls;
 mod transport;
 
 pub use bmc::{Bmc, Credentials, InvalidBmcAddress};
 pub use call::Call;
 pub use client::Client;
-pub use deployment::{Checksum, Deployment, ImageSource};
+pub use deployment::{Checksum, Deployment, ImageSource, PersistentBoot};
 pub use error::Error;
 pub use ops::{Next, Waiting};
-pub use transport::{InvalidEndpoint, Transport, http_transport};
+pub use tls::{Identity, InvalidTls, Trust};
+pub use transport::{Connection, InvalidConnection, Transport, http_transport};

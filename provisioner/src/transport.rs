@@ -8,27 +8,64 @@ use tower::BoxError;
 use tower::util::BoxCloneSyncService;
 use url::Url;
 
+use crate::tls::{self, Identity, InvalidTls, Trust};
+
 /// Takes a request whose URI is a path that starts with `/v1`. It must never retry.
 pub type Transport = BoxCloneSyncService<Request<Bytes>, Response<Bytes>, BoxError>;
 
-#[derive(Debug, thiserror::Error)]
-#[error("{0}; write the endpoint like http://127.0.0.1:6385")]
-pub struct InvalidEndpoint(String);
+/// All that it takes to talk to one Ironic. It has no `Debug`, because it holds secrets.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Connection {
+    /// With or without `/v1/`.
+    pub endpoint: String,
+    /// For each request, from connecting to the end of the reply.
+    pub timeout: Duration,
+    /// A user name and password for basic authentication.
+    pub login: Option<(String, String)>,
+    pub trust: Trust,
+    pub identity: Option<Identity>,
+}
 
-/// A transport to `endpoint`, given with or without `/v1/`.
-pub fn http_transport(endpoint: &str, timeout: Duration) -> Result<Transport, InvalidEndpoint> {
-    let root = root_of(endpoint)?;
+impl Connection {
+    pub fn new(endpoint: String, timeout: Duration) -> Self {
+        Self { endpoint, timeout, login: None, trust: Trust::System, identity: None }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum InvalidConnection {
+    #[error("{0}; write the endpoint like http://127.0.0.1:6385")]
+    Endpoint(String),
+    #[error(transparent)]
+    Tls(#[from] InvalidTls),
+    #[error(transparent)]
+    Client(#[from] reqwest::Error),
+}
+
+pub fn http_transport(connection: &Connection) -> Result<Transport, InvalidConnection> {
+    let root = root_of(&connection.endpoint)?;
     let client = reqwest::Client::builder()
-        .timeout(timeout)
+        .timeout(connection.timeout)
         .retry(reqwest::retry::never())
         .redirect(reqwest::redirect::Policy::none())
-        .user_agent(concat!("pyrite/", env!("CARGO_PKG_VERSION")))
-        .build()
-        .map_err(|error| InvalidEndpoint(error.to_string()))?;
+        .user_agent(concat!("pyrite/", env!("CARGO_PKG_VERSION")));
+    let client = if root.starts_with("https:") {
+        let config = tls::client_config(&connection.trust, connection.identity.as_ref())?;
+        client.tls_backend_preconfigured(config)
+    } else {
+        // Otherwise it would load the system's authorities, and fail where there are none.
+        client.tls_certs_only([])
+    };
+    let (client, login) = (client.build()?, connection.login.clone());
     Ok(Transport::new(tower::service_fn(move |request: Request<Bytes>| {
         let (head, body) = request.into_parts();
         let url = format!("{root}{}", head.uri);
-        let request = client.request(head.method, url).headers(head.headers).body(body);
+        let mut request = client.request(head.method, url).headers(head.headers).body(body);
+        if let Some((username, password)) = &login {
+            request = request.basic_auth(username, Some(password));
+        }
         async move {
             let reply = request.send().await?;
             let (status, headers) = (reply.status(), reply.headers().clone());
@@ -39,9 +76,12 @@ pub fn http_transport(endpoint: &str, timeout: Duration) -> Result<Transport, In
     })))
 }
 
-fn root_of(endpoint: &str) -> Result<String, InvalidEndpoint> {
-    let refuse = |why: &str| Err(InvalidEndpoint(why.to_owned()));
-    let url = Url::parse(endpoint.trim()).map_err(|error| InvalidEndpoint(error.to_string()))?;
+fn root_of(endpoint: &str) -> Result<String, InvalidConnection> {
+    let refuse = |why: &str| Err(InvalidConnection::Endpoint(why.to_owned()));
+    let url = match Url::parse(endpoint.trim()) {
+        Ok(url) => url,
+        Err(error) => return refuse(&error.to_string()),
+    };
     if !matches!(url.scheme(), "http" | "https") {
         return refuse("the scheme must be http or https");
     }

@@ -1,7 +1,6 @@
 //! Deleting a host: which way it takes, and letting go of all that it held.
 
 use super::draft::{Draft, Flow, edit, known, write};
-use super::secrets::is_secret_name;
 use super::{Event, Fact};
 use crate::crd::{ErrorType, HostState, OperationalStatus};
 use crate::meta::{self, HOST_FINALIZER};
@@ -74,7 +73,7 @@ impl Draft<'_> {
 
     fn release(&mut self, kind: Kind, name: &str) -> Flow<()> {
         let shared = || known(self.seen.facts.shared.get(name), || Fact::Shared(name.into()));
-        if kind == Kind::SECRET && (!is_secret_name(name) || *shared()?) {
+        if kind == Kind::SECRET && (!meta::is_object_name(name) || *shared()?) {
             return Ok(());
         }
         let finalizer = meta::finalizer_of(kind);

@@ -2,7 +2,7 @@
 
 use pyrite_api_spec::wire::{Node, Properties};
 use pyrite_api_spec::{ProvisionState, Verb};
-use pyrite_provisioner::{Call, Deployment, Next, ops};
+use pyrite_provisioner::{Call, Deployment, ImageSource, Next, ops};
 
 use super::draft::{Draft, Flow, known};
 use super::secrets::{BadInput, Checked, checked};
@@ -203,6 +203,11 @@ impl<'a> Draft<'a> {
         deployment.root_device =
             provisioning.root_device_hints.as_ref().map(image::root_device).unwrap_or_default();
         deployment.secure_boot = provisioning.boot_mode == Some(BootMode::UefiSecureBoot);
+        deployment.persistent_boot = match (&deployment.image, custom) {
+            (Some(ImageSource::LiveIso { .. }), _) => self.seen.settings.live_iso_boot,
+            (_, None) => self.seen.settings.disk_boot,
+            (_, Some(_)) => Default::default(),
+        };
         Ok(deployment)
     }
 

@@ -213,6 +213,10 @@ impl<'a> Draft<'a> {
                 spec.disable_power_off && old_ironic,
                 "spec.disablePowerOff needs Ironic API 1.95 or newer",
             ),
+            (
+                bmc.boots_from_network() && !self.seen.settings.has_provisioning_network,
+                "spec.bmc.address: this kind of BMC needs the provisioning network, which is off",
+            ),
         ]
         .into_iter()
         .find_map(|(holds, why)| holds.then_some(why))

@@ -40,7 +40,7 @@ pub(super) use checked;
 impl<'a> Draft<'a> {
     /// The Secret that `field` names. Data for a server is read live, since it is used only once.
     pub(super) fn secret(&mut self, field: &str, name: &str, hold: Hold) -> Checked<&'a Value> {
-        if !is_secret_name(name) {
+        if !meta::is_object_name(name) {
             return Ok(Err(BadInput(format!("{field} is not the name of a Secret"))));
         }
         let secret = match hold {
@@ -81,14 +81,6 @@ fn claim(secret: &Value, host: &Value, hold: Hold) -> Option<Value> {
     Some(claimed)
 }
 
-/// The name ends up in a URL, where `/` or `..` would reach another object.
-pub(super) fn is_secret_name(name: &str) -> bool {
-    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-' || c == '.';
-    name.len() <= 253
-        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && name.chars().all(allowed)
-}
-
 /// The text under the first of `keys` that the Secret has.
 pub(super) fn text(secret: &Value, field: &str, keys: &[&str]) -> Result<Option<String>, BadInput> {
     let Some((key, encoded)) =
@@ -119,14 +111,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-
-    #[test]
-    fn a_name_cannot_reach_outside_the_namespace() {
-        assert!(is_secret_name("worker-0.bmc"));
-        for name in ["", "..", "../../other/secrets/bmc", "a/b", "a?watch=1", "Upper"] {
-            assert!(!is_secret_name(name), "{name}");
-        }
-    }
 
     #[test]
     fn a_syntax_error_gives_the_line_but_not_the_text() {

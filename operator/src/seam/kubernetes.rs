@@ -53,6 +53,11 @@ impl KubeCluster {
         config.default_retry = false;
         Ok(Self { client: config.try_into()?, limit })
     }
+
+    /// For requests that must not wait behind the rate limit, such as the renewal of a lease.
+    pub fn client(&self) -> kube::Client {
+        self.client.clone()
+    }
 }
 
 impl Cluster for KubeCluster {
