@@ -68,7 +68,7 @@ def start(services: Services) -> Variables:
             "feature-gates": "WatchListClient=false",
         },
     )
-    return {"PYRITE_TEST_KUBECONFIG": str(kubeconfig)}
+    return {"PYRITE_TEST_KUBECONFIG": str(kubeconfig), "PYRITE_TEST_KUBE_PROGRAMS": str(binaries)}
 
 
 def kubeconfig_for(server: str, ca: Path, token: str) -> str:

@@ -76,3 +76,9 @@ fn crds_prints_the_host_and_its_hardware_data() {
         assert!(yaml.contains(&format!("name: {name}")), "{name} is missing");
     }
 }
+
+#[test]
+fn the_crds_in_deploy_are_current() {
+    let deployed = include_bytes!("../../deploy/base/crds.yaml");
+    assert!(pyrite(&["crds"]).stdout == deployed, "run: pyrite crds > deploy/base/crds.yaml");
+}

@@ -6,6 +6,7 @@
 
 mod cli;
 mod explore;
+mod operator_flags;
 mod run;
 
 #[cfg(feature = "components")]
@@ -19,15 +20,23 @@ mod credentials;
 #[cfg(feature = "components")]
 mod deletion;
 #[cfg(feature = "components")]
+mod deploy;
+#[cfg(feature = "components")]
 mod detach_then_delete;
 #[cfg(feature = "components")]
 mod faults;
 #[cfg(feature = "components")]
 mod forced_detach;
 #[cfg(feature = "components")]
+mod ironic_access;
+#[cfg(feature = "components")]
+mod leadership;
+#[cfg(feature = "components")]
 mod lifecycle;
 #[cfg(feature = "components")]
 mod real_ironic;
+#[cfg(feature = "components")]
+mod settings;
 #[cfg(feature = "components")]
 mod support;
 #[cfg(feature = "components")]

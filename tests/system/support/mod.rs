@@ -1,9 +1,12 @@
 //! What the stories are written with. Nothing here sleeps: every wait ends on a condition.
 
+mod account;
 mod cluster_run;
+mod front;
 mod host;
 mod namespace;
 mod object;
+mod pki;
 mod process;
 mod simulator;
 
@@ -11,10 +14,13 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+pub use self::account::{HOME, deployed, kube_program};
 pub use self::cluster_run::ClusterRun;
+pub use self::front::Front;
 pub use self::host::{DETACHED, Host};
 pub use self::namespace::Namespace;
-pub use self::object::{HARDWARE_DATA, Object, contains};
+pub use self::object::{HARDWARE_DATA, LEASE, Object, contains};
+pub use self::pki::{Authority, Issued, replace_file};
 pub use self::process::Operator;
 pub use self::simulator::Simulator;
 
@@ -36,6 +42,11 @@ pub struct Lab {
 impl Lab {
     pub async fn start() -> Self {
         Self::with(&["--timing", "instant"]).await
+    }
+
+    /// All but the operator, for tests that start their own.
+    pub async fn parts() -> (Namespace, Simulator) {
+        (Namespace::create().await, Simulator::start(&["--timing", "instant"]).await)
     }
 
     pub async fn with(simulator_flags: &[&str]) -> Self {
@@ -94,6 +105,21 @@ pub fn with_image() -> Value {
 /// Where `tests/run` has put a component.
 pub fn component(variable: &str) -> String {
     std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set; use tests/run"))
+}
+
+/// Asks until there is an answer, for the few conditions that no watch covers.
+pub async fn eventually<T>(what: &str, mut ask: impl AsyncFnMut() -> Option<T>) -> T {
+    let mut turns = tokio::time::interval(Duration::from_millis(25));
+    turns.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+    let asking = async {
+        loop {
+            turns.tick().await;
+            if let Some(answer) = ask().await {
+                return answer;
+            }
+        }
+    };
+    tokio::time::timeout(PATIENCE, asking).await.unwrap_or_else(|_| panic!("never saw {what}"))
 }
 
 pub fn http_client() -> reqwest::Client {

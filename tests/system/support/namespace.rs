@@ -2,16 +2,16 @@
 
 use futures::{StreamExt, TryStreamExt};
 use k8s_openapi::api::core::v1::Event;
-use kube::api::{Api, DynamicObject, Patch, PatchParams};
+use kube::api::{Api, DynamicObject};
 use kube::config::Kubeconfig;
 use kube::runtime::{WatchStreamExt, watcher};
 use kube::{Client, ResourceExt};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use super::object::{CONFIG_MAP, CRD, EVENT, HARDWARE_DATA, HOST, Kind, NAMESPACE, SECRET};
+use super::object::{CONFIG_MAP, EVENT, HARDWARE_DATA, HOST, Kind, NAMESPACE, SECRET, apply};
 use super::process::pyrite;
-use super::{Host, Object, PATIENCE, component, contains};
+use super::{Host, Object, PATIENCE, account, component, contains};
 
 /// It is left behind when its test ends; the whole cluster is thrown away after the run.
 pub struct Namespace {
@@ -21,14 +21,18 @@ pub struct Namespace {
 
 impl Namespace {
     pub async fn create() -> Self {
-        static CRDS: OnceCell<()> = OnceCell::const_new();
+        static INSTALLED: OnceCell<()> = OnceCell::const_new();
 
         let kubeconfig = Kubeconfig::read_from(component("PYRITE_TEST_KUBECONFIG")).unwrap();
         let config = kube::Config::from_custom_kubeconfig(kubeconfig, &Default::default()).await;
         let mut config = config.unwrap();
         config.proxy_url = None;
         let client = Client::try_from(config).unwrap();
-        CRDS.get_or_init(|| install_crds(&client)).await;
+        let install = async || {
+            install_crds(&client).await;
+            account::install(&client).await;
+        };
+        INSTALLED.get_or_init(install).await;
 
         let api = Api::<DynamicObject>::all_with(client.clone(), &NAMESPACE.resource());
         let manifest = NAMESPACE.with(json!({"metadata": {"generateName": "lab-"}}));
@@ -58,6 +62,11 @@ impl Namespace {
 
     pub fn object(&self, kind: &Kind, name: &str) -> Object {
         Object { name: name.to_owned(), api: self.api(kind) }
+    }
+
+    /// The manifest says where it goes, which need not be here.
+    pub async fn apply(&self, manifest: Value) -> Object {
+        apply(&self.client, manifest).await
     }
 
     pub async fn secret(&self, name: &str, data: Value) -> Object {
@@ -118,15 +127,8 @@ async fn install_crds(client: &Client) {
     let output = pyrite("crds").output().await.unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let yaml = String::from_utf8(output.stdout).unwrap();
-    let crds: Vec<DynamicObject> = serde_saphyr::from_multiple(&yaml).unwrap();
-
-    let api = Api::<DynamicObject>::all_with(client.clone(), &CRD.resource());
-    let params = PatchParams::apply("pyrite-tests").force().validation_strict();
-    for crd in crds {
-        let name = crd.name_any();
-        api.patch(&name, &params, &Patch::Apply(crd)).await.unwrap();
-        let established =
-            json!({"status": {"conditions": [{"type": "Established", "status": "True"}]}});
-        Object { name, api: api.clone() }.wait_for(established).await;
+    let established = json!({"conditions": [{"type": "Established", "status": "True"}]});
+    for crd in serde_saphyr::from_multiple::<Value>(&yaml).unwrap() {
+        apply(client, crd).await.wait_for(json!({"status": established})).await;
     }
 }

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, Patch};
+use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams};
 use kube::runtime::wait::await_condition;
+use kube::{Client, ResourceExt};
 use serde_json::{Value, json};
 
 use super::{PATIENCE, text};
@@ -12,11 +13,10 @@ use super::{PATIENCE, text};
 pub struct Kind(&'static str, &'static str, &'static str, &'static str);
 
 pub const CONFIG_MAP: Kind = Kind("", "v1", "ConfigMap", "configmaps");
-pub const CRD: Kind =
-    Kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions");
 pub const EVENT: Kind = Kind("", "v1", "Event", "events");
 pub const HARDWARE_DATA: Kind = Kind("metal3.io", "v1alpha1", "HardwareData", "hardwaredata");
 pub const HOST: Kind = Kind("metal3.io", "v1alpha1", "BareMetalHost", "baremetalhosts");
+pub const LEASE: Kind = Kind("coordination.k8s.io", "v1", "Lease", "leases");
 pub const NAMESPACE: Kind = Kind("", "v1", "Namespace", "namespaces");
 pub const SECRET: Kind = Kind("", "v1", "Secret", "secrets");
 
@@ -32,6 +32,20 @@ impl Kind {
         fields["kind"] = resource.kind.into();
         serde_json::from_value(fields).unwrap()
     }
+}
+
+/// Applies a manifest of any kind, refusing fields that Kubernetes does not know.
+pub(super) async fn apply(client: &Client, manifest: Value) -> Object {
+    let object: DynamicObject = serde_json::from_value(manifest).unwrap();
+    let resource = ApiResource::from_gvk(&object.types.as_ref().unwrap().try_into().unwrap());
+    let api = match object.namespace() {
+        Some(namespace) => Api::namespaced_with(client.clone(), &namespace, &resource),
+        None => Api::all_with(client.clone(), &resource),
+    };
+    let name = object.name_any();
+    let params = PatchParams::apply("pyrite-tests").force().validation_strict();
+    api.patch(&name, &params, &Patch::Apply(object)).await.unwrap();
+    Object { name, api }
 }
 
 /// Whether `whole` has all that `part` has. Null stands for absence, and lists may have more items.

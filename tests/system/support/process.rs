@@ -1,12 +1,13 @@
 //! Running `pyrite` in the background.
 
+use std::path::Path;
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 use tempfile::NamedTempFile;
 use tokio::process::{Child, Command};
 
-use super::component;
+use super::{PATIENCE, account, eventually};
 
 /// The built binary, out of reach of whatever the developer's shell has set.
 pub fn pyrite(subcommand: &str) -> Command {
@@ -56,14 +57,60 @@ pub struct Operator {
 
 impl Operator {
     pub fn start(namespace: &str, ironic: &str, variables: &[(&str, &str)]) -> Self {
-        let mut command = pyrite("operator");
+        let mut command = Self::command(namespace, ironic);
+        command.envs(variables.iter().copied());
+        Self::spawn(command)
+    }
+
+    /// With no listeners and no rate limit. A later flag overrides an earlier one.
+    pub fn command(namespace: &str, ironic: &str) -> Command {
+        let mut command = Self::bare_command(Path::new(env!("CARGO_BIN_EXE_pyrite")));
         command
-            .args(["--ironic-endpoint", ironic, "--namespace", namespace, "--kube-api-qps", "0"])
-            .args(["--metrics-addr", "0", "--health-addr", "0", "--webhook-port", "0"])
-            .env("KUBECONFIG", component("PYRITE_TEST_KUBECONFIG"))
-            .envs(variables.iter().copied());
+            .args(["operator", "--ironic-endpoint", ironic, "--namespace", namespace])
+            .args(["--kube-api-qps", "0"])
+            .args(["--metrics-addr", "0", "--health-addr", "0", "--webhook-port", "0"]);
+        command
+    }
+
+    /// With nothing set but the service account of deploy/.
+    pub fn bare_command(program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().env("KUBECONFIG", account::kubeconfig());
+        command.stdin(Stdio::null()).kill_on_drop(true);
+        command
+    }
+
+    pub fn spawn(mut command: Command) -> Self {
         let log = Log::capture("the operator's log", &mut command);
         Self { child: command.spawn().unwrap(), command, log }
+    }
+
+    /// Asks it to stop, as the kubelet does.
+    pub fn terminate(&self) {
+        kill_process(self.pid(), Signal::TERM).unwrap();
+    }
+
+    pub async fn exit_code(&mut self) -> i32 {
+        let status = tokio::time::timeout(PATIENCE, self.child.wait()).await;
+        status.expect("the operator is still running").unwrap().code().unwrap()
+    }
+
+    /// Waits for a line with `part` in it, and returns the rest of that line.
+    pub async fn wait_for_log(&self, part: &str) -> String {
+        let rest = |log: &str| Some(log.split_once(part)?.1.split_once('\n')?.0.to_owned());
+        let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let look = async || {
+            let ended = waitid(WaitId::Pid(self.pid()), peek).unwrap().is_some();
+            let found = rest(&self.log());
+            assert!(found.is_some() || !ended, "the process ended without logging {part:?}");
+            found
+        };
+        eventually(&format!("{part:?} in the log"), look).await
+    }
+
+    /// Where the listener of that name is.
+    pub async fn address_of(&self, listener: &str) -> String {
+        self.wait_for_log(&format!("serving {listener} on ")).await
     }
 
     /// Returns once the process is dead. It gets no chance to tidy up.

@@ -1,0 +1,102 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: baremetal-operator-controller-manager
+  namespace: baremetal-operator-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: baremetal-operator-manager-role
+rules:
+  - apiGroups: [metal3.io]
+    resources: [baremetalhosts]
+    verbs: [get, list, watch, update]
+  # Where owner references are policed, one that blocks a host's deletion needs its `finalizers`.
+  - apiGroups: [metal3.io]
+    resources: [baremetalhosts/status, baremetalhosts/finalizers]
+    verbs: [update]
+  - apiGroups: [metal3.io]
+    resources: [hardwaredata]
+    verbs: [get, list, watch, create, update, delete]
+  # Nothing deletes a Secret, but in such clusters giving it an owner needs `delete`.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch, update, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  - apiGroups: [ironic.metal3.io]
+    resources: [ironics]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: baremetal-operator-manager-rolebinding
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: baremetal-operator-manager-role
+subjects:
+  - kind: ServiceAccount
+    name: baremetal-operator-controller-manager
+    namespace: baremetal-operator-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: baremetal-operator-leader-election-role
+  namespace: baremetal-operator-system
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: baremetal-operator-leader-election-rolebinding
+  namespace: baremetal-operator-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: baremetal-operator-leader-election-role
+subjects:
+  - kind: ServiceAccount
+    name: baremetal-operator-controller-manager
+    namespace: baremetal-operator-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: baremetal-operator-metrics-auth-role
+rules:
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: baremetal-operator-metrics-auth-rolebinding
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: baremetal-operator-metrics-auth-role
+subjects:
+  - kind: ServiceAccount
+    name: baremetal-operator-controller-manager
+    namespace: baremetal-operator-system
+---
+# Bind this to whoever scrapes the metrics.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: baremetal-operator-metrics-reader
+rules:
+  - nonResourceURLs: [/metrics]
+    verbs: [get]

@@ -1,0 +1,72 @@
+//! The manifests in deploy/, and Metal3's own way of starting the operator.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const READ: &str = "get list watch";
+const ALL: &str = "get list watch create update patch delete";
+
+/// What baremetal-operator's roles grant on the resources that pyrite has a use for.
+const UPSTREAM: [(&str, &str, &str, &str); 11] = [
+    ("ClusterRole", "", "events", "create patch update"),
+    ("ClusterRole", "", "secrets", "get list watch update delete"),
+    ("ClusterRole", "ironic.metal3.io", "ironics", READ),
+    ("ClusterRole", "metal3.io", "baremetalhosts", ALL),
+    ("ClusterRole", "metal3.io", "baremetalhosts/finalizers", "update"),
+    ("ClusterRole", "metal3.io", "baremetalhosts/status", "get patch update"),
+    ("ClusterRole", "metal3.io", "hardwaredata", ALL),
+    ("ClusterRole", "authentication.k8s.io", "tokenreviews", "create"),
+    ("ClusterRole", "authorization.k8s.io", "subjectaccessreviews", "create"),
+    ("Role", "", "events", "create"),
+    ("Role", "coordination.k8s.io", "leases", ALL),
+];
+
+#[tokio::test]
+async fn the_service_account_may_do_nothing_that_baremetal_operators_may_not() {
+    Namespace::create().await;
+    let (roles, bindings) =
+        (deployed(&["Role", "ClusterRole"]), deployed(&["RoleBinding", "ClusterRoleBinding"]));
+    assert!(!bindings.is_empty());
+    for binding in bindings {
+        let is_bound = |role: &&Value| role["metadata"]["name"] == binding["roleRef"]["name"];
+        let role = roles.iter().find(is_bound).expect("only roles of deploy/ are bound");
+        for rule in items(&role["rules"]) {
+            let [group] = items(&rule["apiGroups"]) else { panic!("{rule} needs one group") };
+            for resource in items(&rule["resources"]) {
+                let wanted = (text(&role["kind"]), text(group), text(resource));
+                let row = UPSTREAM.iter().find(|row| (row.0, row.1, row.2) == wanted);
+                let granted: Vec<_> = row.iter().flat_map(|row| row.3.split(' ')).collect();
+                for verb in items(&rule["verbs"]) {
+                    assert!(granted.contains(&text(verb)), "{verb} on {wanted:?}");
+                }
+            }
+        }
+    }
+}
+
+/// The variables only keep it to one namespace, and its listeners to free loopback ports.
+#[tokio::test]
+async fn baremetal_operators_own_command_line_runs_a_host_through_its_life() {
+    let (namespace, simulator) = Lab::parts().await;
+    let root = tempfile::tempdir().unwrap();
+    let program = root.path().join("baremetal-operator");
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_pyrite"), &program).unwrap();
+    let mut command = Operator::bare_command(&program);
+    command
+        .args(["--enable-leader-election", "--hostclaims"])
+        .envs([("POD_NAME", "controller-manager-0"), ("POD_NAMESPACE", HOME)])
+        .env("IRONIC_ENDPOINT", format!("{}/v1/", simulator.url))
+        .env("WATCH_NAMESPACE", &namespace.name)
+        .env("TMPDIR", root.path())
+        .envs(["HEALTH", "METRICS"].map(|it| (format!("PYRITE_{it}_ADDR"), "127.0.0.1:0")));
+    let mut lab = Lab { operator: Operator::spawn(command), simulator, namespace };
+
+    let host = lab.provisioned_host("worker").await;
+    lab.namespace.wait_for_event(&host, json!({"reason": "ProvisioningComplete"})).await;
+    host.delete().await;
+    lab.operator.terminate();
+    assert_eq!(lab.operator.exit_code().await, 0);
+    let log = lab.operator.log();
+    assert!(log.contains("released the lease") && !log.contains("forbidden"));
+}
