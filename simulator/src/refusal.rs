@@ -43,6 +43,11 @@ impl Refusal {
         Self::new(StatusCode::BAD_REQUEST, sentence)
     }
 
+    /// For a request that Ironic fails on with 500. A test that passed here would fail there.
+    pub fn crash(what: impl Display) -> Self {
+        Self::invalid(format!("Ironic 39 answers 500 to {what}."))
+    }
+
     pub fn conflict(sentence: impl Into<String>) -> Self {
         Self::new(StatusCode::CONFLICT, sentence)
     }

@@ -73,7 +73,7 @@ fields! {
         Actions = LIST.required().shaped("RuleActions") => "What it does; null if it is sensitive.",
         Conditions = LIST.null(Null::OnlyRemoval).shaped("RuleConditions") => "What must all hold; null if it is sensitive.",
         Description = TEXT.up_to(255) => "Free text.",
-        Phase = TEXT.preset(Preset::Text("main")).shaped("RulePhase") => "When it runs.",
+        Phase = TEXT.preset(Preset::Text("main")).null(Null::OnlyRemoval).shaped("RulePhase") => "When it runs.",
         Priority = a(Kind::Integer).preset(Preset::Integer(0)).null(Null::OnlyRemoval).shaped("RulePriority") => "Higher ones run first.",
         Sensitive = SWITCH => "Whether its conditions and actions are hidden for good.",
     }

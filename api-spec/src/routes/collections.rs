@@ -179,7 +179,9 @@ fn ports() -> Vec<Mount> {
     let delete = Records { ident: UUID, ..ports }.delete();
     let ports = [list.finds_first(), detail.finds_first(), show, create, patch, delete];
 
-    let filters = [OF_NODE, ADDRESS, ("shard", SHARDS.since(V::PORTGROUP_SHARD_FILTER)), GROUPS];
+    let address =
+        ("address", TEXT.shaped("Mac").about("Only the one with this lower-case address."));
+    let filters = [OF_NODE, address, ("shard", SHARDS.since(V::PORTGROUP_SHARD_FILTER)), GROUPS];
     let groups = Records { of: Collection::Portgroups, tail: "{portgroup_ident}", ident: IDENT };
     let lists = [groups.list(&filters).takes(SELECTION), groups.detail(&filters)];
     let groups = all_since(V::PORTGROUPS, lists.into_iter().chain(groups.rest()));
@@ -266,9 +268,10 @@ fn recipes() -> Vec<Mount> {
 }
 
 fn reports() -> Vec<Mount> {
-    let conductors = Records { of: Collection::Conductors, tail: "{hostname}", ident: TEXT };
+    let host = TEXT.shaped("Host");
+    let conductors = Records { of: Collection::Conductors, tail: "{hostname}", ident: host };
     let conductors =
-        [conductors.list_after(TEXT, &[]).takes(SELECTION), conductors.show().takes(&[FIELDS])];
+        [conductors.list_after(host, &[]).takes(SELECTION), conductors.show().takes(&[FIELDS])];
     let history = Records { of: Collection::History, tail: "{event}", ident: IDENT };
     let history = [history.list(&[]).takes(&[DETAIL]), history.show()];
     vec![

@@ -141,7 +141,7 @@ fn readings() -> Vec<Mount> {
         Mount::at("nodes/{node_ident}/inventory", [inventory.gives("Inventory")])
             .since(V::INVENTORY, Absent),
         Mount::at("nodes/{node_ident}/children", [children.surplus(405)])
-            .since(V::CHILD_NODES, Absent),
+            .since(V::CHILD_NODES, Crash),
     ]
 }
 

@@ -49,6 +49,8 @@ pub enum Early {
     Closed,
     /// The enclosing mount gets the request.
     Skipped,
+    /// Ironic fails.
+    Crash,
 }
 
 #[derive(Clone, Debug)]

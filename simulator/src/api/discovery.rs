@@ -31,7 +31,7 @@ pub fn versions(world: &mut World, call: &Call) -> Refusable<Reply> {
         "min_version": Microversion::OLDEST,
         "version": world.settings.max_version,
     });
-    if call.request.path.trim_matches('/').is_empty() {
+    if call.request.is_for_root() {
         return Reply::ok(&json!({
             "name": "OpenStack Ironic API",
             "description": "A simulation, by pyrite, of the service that provisions bare metal.",

@@ -17,7 +17,7 @@ mod states;
 mod subject;
 mod traits;
 
-use http::{Method, StatusCode};
+use http::Method;
 use pyrite_api_spec::routes::Content;
 
 pub use reply::Reply;
@@ -34,10 +34,10 @@ pub fn serve(world: &mut World, request: &Request) -> Reply {
 }
 
 fn dispatch(world: &mut World, request: &Request) -> Refusable<Reply> {
-    if request.method == Method::OPTIONS {
-        return Ok(Reply::empty(StatusCode::OK).unversioned());
+    if request.method == Method::OPTIONS && !request.is_for_root() {
+        return Ok(Reply::preflight());
     }
-    request.check_limits()?;
+    request.check_form()?;
     let version = request.version(world.settings.max_version)?;
     let found = match router::find(request, version) {
         Ok(found) => found,

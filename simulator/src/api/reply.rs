@@ -13,8 +13,15 @@ pub struct Reply {
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
-    /// Ironic names no versions when a request does not reach a route.
-    names_versions: bool,
+    stamps: Stamps,
+}
+
+/// The usual headers that a reply has, which tells how far into Ironic its request got.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stamps {
+    None,
+    RequestId,
+    Versions,
 }
 
 impl Reply {
@@ -23,7 +30,7 @@ impl Reply {
             status,
             headers: HeaderMap::with_capacity(8),
             body: Vec::new(),
-            names_versions: true,
+            stamps: Stamps::Versions,
         }
     }
 
@@ -41,8 +48,9 @@ impl Reply {
         Ok(Self::json(StatusCode::OK, body))
     }
 
-    pub fn unversioned(self) -> Self {
-        Self { names_versions: false, ..self }
+    /// The answer to `OPTIONS`, which allows no other origin.
+    pub fn preflight() -> Self {
+        Self { stamps: Stamps::None, ..Self::empty(StatusCode::OK) }
     }
 
     pub fn located(self, url: String) -> Self {
@@ -65,16 +73,19 @@ impl Reply {
                 self.headers.insert(http::HeaderName::from_static(name), value);
             }
         };
-        if self.names_versions {
+        let version = request.version(max);
+        if self.stamps == Stamps::Versions && (version.is_ok() || !request.is_unnumbered()) {
             add(Microversion::MINIMUM_HEADER, Microversion::OLDEST.to_string());
             add(Microversion::MAXIMUM_HEADER, max.to_string());
-            if let Ok(version) = request.version(max) {
+            if let Ok(version) = version {
                 add(Microversion::HEADER, version.to_string());
             }
         }
-        let id = format!("req-{id}");
-        add("x-openstack-request-id", id.clone());
-        add("openstack-request-id", id);
+        if self.stamps >= Stamps::RequestId {
+            let id = format!("req-{id}");
+            add("x-openstack-request-id", id.clone());
+            add("openstack-request-id", id);
+        }
     }
 }
 
@@ -90,13 +101,11 @@ impl From<Refusal> for Reply {
             },
             Origin::Gate => {
                 let bare = serde_json::json!({"faultcode": faultcode, "faultstring": sentence});
-                return Self::json(status, &bare).unversioned();
+                return Self { stamps: Stamps::RequestId, ..Self::json(status, &bare) };
             }
         };
         let error_message = serde_json::to_string(&fault).unwrap_or_default();
-        Self {
-            names_versions: origin != Origin::Router,
-            ..Self::json(status, &ErrorEnvelope { error_message })
-        }
+        let stamps = if origin == Origin::Router { Stamps::RequestId } else { Stamps::Versions };
+        Self { stamps, ..Self::json(status, &ErrorEnvelope { error_message }) }
     }
 }

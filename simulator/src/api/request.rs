@@ -8,6 +8,7 @@ use pyrite_api_spec::Microversion;
 use serde_json::{Map, Value};
 
 use crate::refusal::{Origin, Refusable, Refusal};
+use crate::resource::parse_integer;
 
 /// The journal keeps no body longer than this, config drive aside.
 const MAX_JOURNALLED_BODY: usize = 64 << 10;
@@ -48,15 +49,49 @@ fn pairs(text: &[u8]) -> impl Iterator<Item = (String, Value)> {
 
 fn numbers(version: &str) -> Option<(i64, i64)> {
     let (major, minor) = version.split_once('.')?;
-    Some((major.trim().parse().ok()?, minor.trim().parse().ok()?))
+    parse_integer(&major.into()).zip(parse_integer(&minor.into()))
 }
 
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(entries) => 1 + entries.values().map(depth).max().unwrap_or(0),
-        _ => 0,
+/// How deeply JSON is nested. It need not be well-formed.
+fn depth(json: &[u8]) -> usize {
+    let (mut level, mut deepest, mut in_string) = (0_usize, 0, false);
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match (byte, in_string) {
+            (b'\\', true) => _ = bytes.next(),
+            (b'"', _) => in_string = !in_string,
+            (b'{' | b'[', false) => level += 1,
+            (b'}' | b']', false) => level = level.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(level);
     }
+    deepest
+}
+
+/// Refuses a JSON body that Ironic does not even parse.
+fn check_json(path: &str, json: &[u8]) -> Refusable {
+    let refuse = |status, sentence| Err(Refusal { status, sentence, origin: Origin::Gate });
+    let limit = MOST_MIB.iter().find(|(end, _)| path.trim_end_matches('/').ends_with(end));
+    let most = limit.map_or(1, |(_, most)| *most);
+    if json.len() > most << 20 {
+        return refuse(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("The body is larger than {most} MiB."),
+        );
+    }
+    if depth(json) > MOST_LEVELS {
+        return refuse(
+            StatusCode::BAD_REQUEST,
+            format!("The body is over {MOST_LEVELS} levels deep."),
+        );
+    }
+    check_utf8(json)
+}
+
+fn check_utf8(text: &[u8]) -> Refusable {
+    let refusal = |_| Refusal::unrouted(StatusCode::BAD_REQUEST, "The request is not in UTF-8.");
+    str::from_utf8(text).map(drop).map_err(refusal)
 }
 
 impl Request {
@@ -76,6 +111,9 @@ impl Request {
         let bytes = body.as_deref().unwrap_or_default();
         let form = || Encoding::Form(pairs(bytes).collect());
         let parse = |bytes| {
+            if content_type.contains("json") {
+                check_json(&path, bytes)?;
+            }
             serde_json::from_slice(bytes)
                 .map_err(|error| Refusal::invalid(format!("The body is not JSON: {error}.")))
         };
@@ -83,13 +121,13 @@ impl Request {
             method: head.method.clone(),
             has_suffix: path.trim_end_matches('/').ends_with(".json")
                 && legacy.and_then(numbers).is_some_and(|(_, minor)| before_names.contains(&minor)),
-            path: Cow::into_owned(path),
+            path: path.to_string(),
             query: head.uri.query().map(str::to_owned),
             origin: format!("http://{}", host.as_deref().unwrap_or("localhost")),
             asked: generic.or_else(|| legacy.map(Into::into)),
             accepts_json: header("accept").is_none_or(|types| {
                 let offers = ["application/json", "application/*", "*/*"];
-                types.is_empty() || offers.iter().any(|offer| types.contains(offer))
+                !types.contains('/') || offers.iter().any(|offer| types.contains(offer))
             }),
             encoding: match content_type.split(';').next().unwrap_or_default().trim() {
                 "application/json" => Encoding::Json,
@@ -111,6 +149,15 @@ impl Request {
         if path == "v1" { "" } else { path.strip_prefix("v1/").unwrap_or(path) }
     }
 
+    /// Whether it asks for a version by a word, or by nonsense.
+    pub fn is_unnumbered(&self) -> bool {
+        self.asked.as_deref().is_some_and(|asked| !asked.is_empty() && numbers(asked).is_none())
+    }
+
+    pub fn is_for_root(&self) -> bool {
+        self.path.trim_matches('/').is_empty()
+    }
+
     pub fn version(&self, max: Microversion) -> Refusable<Microversion> {
         let oldest = Microversion::OLDEST;
         let asked = match self.asked.as_deref().map(str::trim) {
@@ -122,6 +169,7 @@ impl Request {
             let sentence = format!(
                 "Version {asked} is not supported. The supported version range is: [{oldest}, {max}]."
             );
+            let origin = if self.is_for_root() { Origin::Route } else { origin };
             Refusal { status: StatusCode::NOT_ACCEPTABLE, sentence, origin }
         };
         let (major, minor) = numbers(asked).ok_or_else(|| refusal(Origin::Router))?;
@@ -129,23 +177,21 @@ impl Request {
         version.filter(|v| (oldest..=max).contains(v)).ok_or_else(|| refusal(Origin::Version))
     }
 
-    pub fn check_limits(&self) -> Refusable {
-        let refuse = |status, sentence| Err(Refusal { status, sentence, origin: Origin::Gate });
-        let limit = MOST_MIB.iter().find(|(end, _)| self.resource().ends_with(end));
-        let most = limit.map_or(1, |(_, most)| *most);
-        match &self.body {
-            Some(Err(unread)) if unread.origin == Origin::Gate => Err(unread.clone()),
-            _ if !matches!(self.encoding, Encoding::Json) => Ok(()),
-            _ if self.body_length > most << 20 => refuse(
-                StatusCode::PAYLOAD_TOO_LARGE,
-                format!("The body is larger than {most} MiB."),
-            ),
-            Some(Ok(body)) if depth(body) > MOST_LEVELS => refuse(
-                StatusCode::BAD_REQUEST,
-                format!("The body is over {MOST_LEVELS} levels deep."),
-            ),
-            _ => Ok(()),
+    /// Refuses what Ironic turns away before it looks for a route.
+    pub fn check_form(&self) -> Refusable {
+        if self.is_unnumbered() && self.path.trim_end_matches('/').ends_with(".json") {
+            return Err(Refusal::crash(
+                "a path that ends in .json, unless the version is a number",
+            ));
         }
+        if let Some(Err(unread)) = &self.body
+            && (unread.origin == Origin::Gate
+                || unread.origin == Origin::Router && self.method != Method::GET)
+        {
+            return Err(unread.clone());
+        }
+        let query = percent_encoding::percent_decode_str(self.query.as_deref().unwrap_or_default());
+        check_utf8(&Cow::from(query))
     }
 
     pub fn check_accept(&self) -> Refusable {

@@ -26,7 +26,9 @@ impl From<Miss> for Reply {
         match miss {
             Miss::Refused(refusal) => refusal.into(),
             Miss::WrongMethod(mount) => {
-                let plain = mount.routes.iter().filter(|route| route.action().is_none());
+                // Below `management`, Ironic names the methods of that path itself, which has none.
+                let routes = mount.routes.iter().filter(|_| !mount.path.contains("/management"));
+                let plain = routes.filter(|route| route.action().is_none());
                 let methods =
                     plain.map(|route| route.method).collect::<std::collections::BTreeSet<_>>();
                 Self::from(unrouted(StatusCode::METHOD_NOT_ALLOWED)).allowing(listed(methods))
@@ -36,7 +38,7 @@ impl From<Miss> for Reply {
 }
 
 fn unrouted(status: StatusCode) -> Refusal {
-    Refusal::unrouted(status, "")
+    Refusal::unrouted(status, "Ironic has no such route.")
 }
 
 fn pattern(mount: &Mount) -> impl Iterator<Item = &'static str> + Clone {
@@ -65,22 +67,28 @@ pub fn find(request: &Request, version: Microversion) -> Result<Found<'_>, Miss>
         [collection, ident, ..] if mount.path.contains('{') => Some((*collection, *ident)),
         _ => None,
     };
-    let probes_root = request.method == http::Method::HEAD && own.is_empty();
-    let method = if probes_root { Some(Method::Get) } else { request.method.as_str().parse().ok() };
+    let method = match request.method.as_str() {
+        "GET" | "HEAD" if own.is_empty() => Some(Method::Get),
+        _ if request.is_for_root() => Some(Method::Get),
+        _ if own.is_empty() => return Err(Miss::Refused(Refusal::coded(405, "/v1 is only read."))),
+        other => other.parse().ok(),
+    };
     let action = method.and_then(|method| action(mount, method, rest));
     if let [collection, ident, ..] = segments[..]
         && mount.screened
-        && (action.is_none() || parent.is_some())
+        && action.is_none_or(|(_, others)| parent.is_some() || !others.is_empty())
     {
         screen(collection, ident).map_err(Miss::Refused)?;
     }
     if version < mount.since {
-        let closed = mount.early == Early::Closed && method != Some(Method::Get);
-        return Err(if closed {
-            Miss::Refused(unrouted(StatusCode::METHOD_NOT_ALLOWED))
-        } else {
-            absent()
-        });
+        let sentence = format!("{} needs API version {}.", mount.path, mount.since);
+        return Err(Miss::Refused(match mount.early {
+            Early::Closed if method != Some(Method::Get) => {
+                Refusal::unrouted(StatusCode::METHOD_NOT_ALLOWED, sentence)
+            }
+            Early::Crash => Refusal::crash(format_args!("this version: {sentence}")),
+            _ => Refusal::unrouted(StatusCode::NOT_FOUND, sentence),
+        }));
     }
     let (route, positional) = action
         .or_else(|| Some((plain(mount, method?, rest)?, rest)))

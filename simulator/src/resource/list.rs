@@ -68,7 +68,8 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
         if !["asc", "desc"].contains(&direction) {
             return Err(Refusal::invalid(format!("sort_dir is asc or desc, not {direction}.")));
         }
-        let marker = args.text("marker").map(|marker| table.get(marker)).transpose()?;
+        let marker = args.text("marker").filter(|marker| !marker.is_empty());
+        let marker = marker.map(|marker| table.get(marker)).transpose()?;
 
         let mut params = vec![
             ("sort_key", args.text("sort_key").unwrap_or("id").to_owned()),

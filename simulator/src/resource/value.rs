@@ -3,11 +3,10 @@
 //! No message here repeats a value of free text, since it may be a password.
 
 use pyrite_api_spec::Microversion;
-use pyrite_api_spec::fields::{Field, Kind, Null, Spec, uses};
-use serde_json::Value;
+use pyrite_api_spec::fields::{Field, Kind, Null, Preset, Spec, uses};
+use serde_json::{Map, Value};
 use uuid::Uuid;
 
-use super::record::unset;
 use super::{Record, check_shape, guard};
 use crate::refusal::{Refusable, Refusal, listed};
 
@@ -22,23 +21,38 @@ impl<F: Field> Record<F> {
         let mut given = Vec::new();
         for (name, value) in body {
             let field = usable::<F>(name, uses::CREATE)?;
-            let spec = field.spec();
-            match (value, spec.null) {
-                (Value::Null, Null::Refused | Null::OnlyRemoval) => return Err(missing(field)),
-                (Value::Null, _) => {}
-                _ => record[field] = accept(name, spec, value.clone())?,
+            if value.is_null() && field.spec().null == Null::OnlyRemoval {
+                return Err(missing(field));
             }
-            if !(F::HABITS.null_is_absent && (value.is_null() || *value == "" && unset(spec) == ""))
-            {
-                given.push(field);
+            if !value.is_null() {
+                record[field] = accept(name, field.spec(), value.clone())?;
             }
+            given.push((field, value));
         }
-        if let Some(&field) = F::ALL.iter().find(|&&f| f.spec().required && !given.contains(&f)) {
+        if let Some(&field) = F::ALL.iter().find(|&&f| f.spec().required && !is_set(body, f)) {
             return Err(missing(field));
         }
-        given.into_iter().try_for_each(|f| guard(version, f.into(), f.spec(), uses::CREATE))?;
+        for &(field, value) in &given {
+            let empty = if field.spec().preset == Preset::Text("") {
+                *value == ""
+            } else {
+                value.is_null()
+            };
+            if !(empty && F::HABITS.null_is_absent) {
+                guard(version, field.into(), field.spec(), uses::CREATE)?;
+            }
+        }
+        let never_null = |field: F| field.spec().null == Null::Refused;
+        if let Some(&(field, _)) = given.iter().find(|(f, value)| value.is_null() && never_null(*f))
+        {
+            return Err(missing(field));
+        }
         Ok(record)
     }
+}
+
+fn is_set(body: &Map<String, Value>, field: impl Field) -> bool {
+    body.get(field.into()).is_some_and(|value| !value.is_null())
 }
 
 pub(super) fn usable<F: Field>(name: &str, usage: u8) -> Refusable<F> {

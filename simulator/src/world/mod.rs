@@ -59,6 +59,8 @@ pub struct World {
     pub settings: Settings,
     pub public_url: Option<String>,
     pub clock: ClockMode,
+    /// Whether clients log in. Each then counts as an administrator of the whole system.
+    pub has_logins: bool,
     pub nodes: Table<Node>,
     pub tables: tables::Tables,
     pub servers: servers::Servers,
@@ -106,6 +108,7 @@ impl World {
             settings: settings::defaults(profile),
             public_url: config.public_url.as_deref().map(public_url).transpose()?,
             clock: config.clock,
+            has_logins: config.keystone,
             nodes: Table::default(),
             tables: Default::default(),
             servers: Default::default(),

@@ -30,7 +30,7 @@ PROSE = (
     # These two are whatever the agent makes up.
     ("*", "body*/driver_internal_info/agent_url"),
     ("*", "body*/driver_internal_info/root_uuid_or_disk_id"),
-    ("GET /", "body/description"),
+    ("* /", "body/description"),
     ("GET */validate", "body/*/reason"),
     ("GET */history*", "body*/event"),
     ("GET /v1/drivers/*properties", "body/*"),
@@ -155,7 +155,9 @@ class Comparison:
                 real == ours or not self.was_sent(real)
             ):
                 return True
-        return bool(real and ours) and self.listed(PROSE, place) and not self.was_sent(real)
+        # Ironic often leaves the description of a wrong path empty; the simulator never does.
+        told = bool(ours) and (bool(real) or place == "body/error_message/description")
+        return told and self.listed(PROSE, place) and not (real and self.was_sent(real))
 
     def was_sent(self, text: str) -> bool:
         return json.dumps(text) in self.sent

@@ -3,20 +3,14 @@
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::fields::{AllocationField as F, NodeField};
 
-use super::{Call, Reply, Served, by_ident, check_new_name, selected};
+use super::{Call, Reply, Served, check_new_name, selected};
 use crate::refusal::{Refusable, Refusal};
-use crate::resource::{Id, Listing, Patch, Record, is_given, is_logical_name, parse_uuid};
+use crate::resource::{Id, Listing, Patch, Record, is_given};
 use crate::world::{Stored, World};
 
 impl Served for F {
+    const NAME: Self = F::Name;
     const FINDS_FIRST: bool = true;
-
-    fn find(world: &World, call: &Call, ident: &str) -> Refusable<Id> {
-        if parse_uuid(ident).is_none() && !is_logical_name(ident) {
-            return Err(Refusal::invalid(format!("Expected UUID or name for allocation: {ident}")));
-        }
-        by_ident(world, call, ident, F::Name)
-    }
 
     fn narrow<'a>(
         world: &'a World,
@@ -42,6 +36,9 @@ impl Served for F {
             record.words(F::CandidateNodes).map(|ident| Ok(node_called(ident)?.uuid()));
         let candidates = candidates.collect::<Refusable<Vec<_>>>()?;
         let deployed = deployed.transpose()?;
+        if !is_given(&record[F::Owner]) {
+            record.clear(F::Owner);
+        }
         record.set(F::CandidateNodes, candidates);
         record.set(F::Node, deployed.map(Record::uuid));
         for (own, inherited) in

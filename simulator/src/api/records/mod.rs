@@ -22,6 +22,7 @@ use super::{Call, Reply};
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{
     Id, Listing, Patch, Record, Resource, Selection, Shown, View, is_given, is_logical_name,
+    parse_uuid,
 };
 use crate::world::{Stored, World};
 
@@ -32,6 +33,9 @@ pub trait Served: Stored + Shown {
     const FINDS_FIRST: bool = false;
 
     fn find(world: &World, call: &Call, ident: &str) -> Refusable<Id> {
+        if Self::NAME != Self::KEY && parse_uuid(ident).is_none() && !is_logical_name(ident) {
+            return Err(Refusal::invalid(format!("Expected UUID or name: {ident}")));
+        }
         by_ident(world, call, ident, Self::NAME)
     }
 
@@ -78,6 +82,17 @@ fn by_ident<F: Stored>(world: &World, call: &Call, ident: &str, name: F) -> Refu
     find(ident).or_else(with_suffix).ok_or_else(|| Refusal::not_found(F::HABITS.noun, ident))
 }
 
+/// Without logins a client is in no project, and Ironic lets it give nothing new to another.
+fn settle_owner<F: Stored>(world: &World, record: &mut Record<F>, owner: F) -> Refusable {
+    if !is_given(&record[owner]) {
+        record.clear(owner);
+    } else if !world.has_logins {
+        let sentence = "Without Keystone, Ironic takes an owner only in a patch, not at creation.";
+        return Err(Refusal::invalid(sentence));
+    }
+    Ok(())
+}
+
 /// Refuses a name that could not stand in a path. An empty one counts as none.
 fn check_new_name<F: Stored>(name: &Value) -> Refusable {
     if !is_given(name) || name.as_str().is_some_and(is_logical_name) {
@@ -97,6 +112,9 @@ pub fn handler<F: Served>(action: Action) -> fn(&mut World, &Call) -> Refusable<
 }
 
 fn list<F: Served>(world: &mut World, call: &Call) -> Refusable<Reply> {
+    if call.route.action().is_some() && call.request.path.ends_with('/') {
+        return Err(Refusal::not_found("The resource", &call.request.path));
+    }
     let (asked, max_limit) = ((&call.args, call.route.action()), world.settings.max_limit);
     let mut listing = Listing::new(F::table(world), asked, call.audience, max_limit)?;
     F::narrow(world, call, &mut listing)?;

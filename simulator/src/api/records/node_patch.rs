@@ -23,10 +23,15 @@ pub fn review(world: &World, call: &Call, id: Id, patch: &mut Patch<F>) -> Refus
             return Err(Refusal::invalid(format!("To unset {field}, remove it.")));
         }
     }
+    if patch.removes(F::AutomatedClean) {
+        return Err(Refusal::crash("removing automated_clean; set it to null"));
+    }
     let parent = patch.values(F::ParentNode).next();
     if let Some(ident) = parent {
         let parent = linked_node(world, call, &node.record, ident)?;
-        patch.correct(F::ParentNode, world.nodes[parent].record.uuid());
+        if parent != id {
+            patch.correct(F::ParentNode, world.nodes[parent].record.uuid());
+        }
     }
     if !(node.in_maintenance() && patch.only_removes(F::InstanceUuid)) {
         if node.is_in_transition() {

@@ -5,7 +5,7 @@ use pyrite_api_spec::fields::NodeField as F;
 use pyrite_api_spec::{Microversion, ProvisionState as State};
 use serde_json::{Value, json};
 
-use super::{Call, Changed, Reply, Served, by_ident, node_patch};
+use super::{Call, Changed, Reply, Served, by_ident, node_patch, settle_owner};
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{Id, Listing, Patch, Record, is_name_at, parse_integer, parse_uuid, spelled};
 use crate::world::{CONDUCTOR, Node, Stored, World};
@@ -32,6 +32,12 @@ impl Served for F {
 
     fn narrow<'a>(world: &'a World, call: &'a Call, listing: &mut Listing<'a, Node>) -> Refusable {
         let args = &call.args;
+        let derived = |name: &&str| ["allocation_uuid", "chassis_uuid", "conductor"].contains(name);
+        if let Some(name) = args.words("fields").into_iter().flatten().find(derived) {
+            return Err(Refusal::crash(format_args!(
+                "{name} among a list's fields; ask for detail"
+            )));
+        }
         if let Some(state) = args.text("provision_state").filter(|s| s.parse::<State>().is_err()) {
             return Err(Refusal::invalid(format!("There is no provision_state {state:?}.")));
         }
@@ -45,7 +51,6 @@ impl Served for F {
             listing.keep_equal(F::ChassisUuid, chassis);
         }
         listing.keep_as_asked(&[
-            F::Conductor,
             F::ConductorGroup,
             F::Driver,
             F::Fault,
@@ -58,6 +63,9 @@ impl Served for F {
             F::ResourceClass,
             F::Retired,
         ]);
+        if let Some(host) = args.text("conductor").filter(|host| !host.is_empty()) {
+            listing.keep_equal(F::Conductor, host);
+        }
         listing.keep_described(F::Description);
         for (name, field) in [("associated", F::InstanceUuid), ("sharded", F::Shard)] {
             if let Some(set) = args.flag(name) {
@@ -84,6 +92,10 @@ impl Served for F {
         if !record[F::Name].is_null() {
             check_name(call, &record[F::Name])?;
         }
+        if call.request.body()?.get("properties").is_some_and(Value::is_null) {
+            return Err(Refusal::crash("null properties; leave them out"));
+        }
+        settle_owner(world, &mut record, F::Owner)?;
         if record[F::ResourceClass] == "" {
             record.clear(F::ResourceClass);
         }

@@ -69,6 +69,10 @@ impl Served for F {
         if node != F::node_of(world, id)? {
             check_rewirable(&world.nodes[node], "A port group's node")?;
             check_empty(world, id)?;
+            return Err(Refusal::crash("moving a port group to another node; create it anew"));
+        }
+        if patch.begins_with(F::PhysicalNetwork) && !patch.sets(F::PhysicalNetwork) {
+            return Err(Refusal::crash("removing a group's physical_network; set it to null"));
         }
         let network = group[F::PhysicalNetwork].clone();
         F::replace(world, id, group)?;

@@ -69,7 +69,10 @@ impl Served for F {
 
     fn create(world: &mut World, call: &Call, mut port: Record<F>) -> Refusable<Id> {
         let node = match (port.text(F::NodeIdent), port.text(F::NodeUuid)) {
-            (Some(ident), None) => call.node_called(world, ident).map_err(Refusal::in_body)?,
+            (Some(ident), None) => {
+                call.require(V::PORT_NODE_IDENT, "node_ident")?;
+                call.node_called(world, ident).map_err(Refusal::in_body)?
+            }
             (None, Some(_)) => F::node(world, &port)?,
             _ => {
                 return Err(Refusal::invalid(
@@ -145,6 +148,9 @@ impl Served for F {
         let wiring = [F::PortgroupUuid, F::PxeEnabled, F::LocalLinkConnection, F::PhysicalNetwork];
         if let Some(field) = wiring.into_iter().find(|&field| old[field] != port[field]) {
             check_rewirable(node, format_args!("A port's {field}"))?;
+        }
+        if old[F::NodeUuid] != port[F::NodeUuid] {
+            return Err(Refusal::crash("moving a port to another node; create it anew"));
         }
         store(world, Some(id), port, |world, port| F::replace(world, id, port))
     }

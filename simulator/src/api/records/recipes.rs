@@ -4,7 +4,7 @@ use pyrite_api_spec::Microversion;
 use pyrite_api_spec::fields::{RunbookField, TemplateField};
 use serde_json::{Value, json};
 
-use super::{Call, Changed, Served};
+use super::{Call, Changed, Served, settle_owner};
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{Id, Listing, Patch, Record, Resource, check_shape, is_given, parse_integer};
 use crate::world::{Stored, World};
@@ -55,6 +55,15 @@ impl<F: Stored> Steps<F> {
     fn change(self, world: &mut World, id: Id, mut record: Record<F>) -> Refusable {
         let mut new = self.settled(&record)?;
         let old = F::table(world)[id].record()[self.field].clone();
+        // Ironic compares the numbers of steps that are otherwise equal, without converting them.
+        let alike =
+            |a: &Value, b: &Value| ["interface", "step", "args"].iter().all(|&k| a[k] == b[k]);
+        let known =
+            |step: &&Value| old.as_array().into_iter().flatten().any(|own| alike(own, step));
+        let mut given = record[self.field].as_array().into_iter().flatten().filter(known);
+        if given.any(|step| step[self.rank].is_string()) {
+            return Err(Refusal::crash(format_args!("a string for the {} of a step", self.rank)));
+        }
         let place =
             |step: &Value| old.as_array().and_then(|old| old.iter().position(|own| own == step));
         new.sort_by_cached_key(|step| {
@@ -98,14 +107,11 @@ impl Served for RunbookField {
         Ok(())
     }
 
-    fn create(world: &mut World, call: &Call, record: Record<Self>) -> Refusable<Id> {
+    fn create(world: &mut World, call: &Call, mut record: Record<Self>) -> Refusable<Id> {
         if call.version() < Microversion::RUNBOOK_TRAITS {
             check_shape("name", "Trait", &record[Self::Name])?;
         }
-        // Without logins a client is in no project, and may not give a runbook to another.
-        if is_given(&record[Self::Owner]) {
-            return Err(Refusal::invalid("A new runbook cannot name an owner; patch it in."));
-        }
+        settle_owner(world, &mut record, Self::Owner)?;
         RUNBOOK.create(world, record)
     }
 
