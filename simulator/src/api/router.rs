@@ -52,8 +52,22 @@ fn reach(mount: &Mount, segments: &[&str]) -> Option<usize> {
     pattern(mount).all(matches).then(|| pattern(mount).count())
 }
 
+/// The unscreened parts of a node may also come before it, as in `nodes/states/console/{ident}`,
+/// which is how Ironic's own test suite asks.
+fn with_node_first(segments: Vec<&str>) -> Vec<&str> {
+    let ["nodes", ref part @ .., ident] = segments[..] else { return segments };
+    let moved = [&["nodes", ident], part].concat();
+    let reached = |mount: &&Mount| reach(mount, &moved).is_some_and(|length| length > 2);
+    let Some(mount) = MOUNTS.iter().filter(reached).find(|mount| !mount.screened) else {
+        return segments;
+    };
+    let without_node = format!("{}/{ident}", mount.path);
+    if MOUNTS.iter().any(|mount| mount.path == without_node) { segments } else { moved }
+}
+
 pub fn find(request: &Request, version: Microversion) -> Result<Found<'_>, Miss> {
-    let segments: Vec<_> = request.resource().split('/').filter(|s| !s.is_empty()).collect();
+    let segments = request.resource().split('/').filter(|s| !s.is_empty()).collect();
+    let segments = with_node_first(segments);
     let open =
         MOUNTS.iter().filter(|mount| mount.early != Early::Skipped || mount.since <= version);
     let reached = open.filter_map(|mount| Some((reach(mount, &segments)?, mount)));

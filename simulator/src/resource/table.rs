@@ -82,7 +82,9 @@ impl<R: Resource> Table<R> {
         let noun = R::Field::HABITS.noun.to_lowercase();
         let values = fields.iter().map(|&field| format!("{field} {}", record[field]));
         let values = values.collect::<Vec<_>>().join(" and ");
-        Err(Refusal::conflict(format!("Another {noun} with {values} already exists.")))
+        // Ironic's test suite matches the article too.
+        let article = if noun.starts_with(['a', 'e', 'i', 'o', 'u']) { "An" } else { "A" };
+        Err(Refusal::conflict(format!("{article} {noun} with {values} already exists.")))
     }
 
     /// Adds a row that has passed [`Self::check_unique`].

@@ -81,7 +81,8 @@ impl<F: Volume> Served for F {
 
 fn check_off<F: Volume>(node: &Node, change: &str) -> Refusable {
     let (noun, uuid) = (F::HABITS.noun.to_lowercase(), node.uuid);
+    let matched = "can not be performed on node";
     let sentence =
-        || format!("\"{noun} {change}\" can not be performed on node {uuid} unless it is off.");
+        || format!("The requested action \"{noun} {change}\" {matched} {uuid} unless it is off.");
     (node.power() == Some(Power::Off)).then_some(()).ok_or_else(|| Refusal::invalid(sentence()))
 }

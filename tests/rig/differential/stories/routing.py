@@ -52,6 +52,16 @@ def unserved(method: str) -> Steps:
             yield request(method, path_of(route))
 
 
+def node_last() -> Steps:
+    """Some parts of a node may come before it in the path, which Ironic's test suite relies on."""
+    yield from lab.furnish()
+    for part in ("states", "states/console", "management/boot_device", "ports", "traits"):
+        yield get(f"/v1/nodes/{part}/{lab.NODE}")
+    yield get("/v1/nodes/states/console")
+    yield request("PUT", f"/v1/nodes/maintenance/{lab.NODE}", {"reason": "fans"})
+    yield request("PUT", f"/v1/nodes/states/power/{lab.NODE}", {"target": "power on"})
+
+
 def first_versions() -> Steps:
     yield from lab.furnish()
     for route, (since, methods) in ROUTES.items():
@@ -82,6 +92,7 @@ def stories() -> Iterator[Story]:
     yield Story("served", served())
     for method in METHODS:
         yield Story(f"unserved-{method.lower()}", unserved(method))
+    yield Story("node-last", node_last())
     yield Story("first-versions", first_versions())
     yield Story("absent-records", absent_records())
     yield Story("trailing-slash", altered("/v1", "/"), sample=False)
