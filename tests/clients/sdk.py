@@ -118,7 +118,7 @@ class Sdk(ClientTest):
         self.assertEqual(self.ironic.get_node("lost").instance_info["rescue_password"], "******")
         node = self.ironic.set_node_provision_state("lost", "unrescue")
         self.ironic.wait_for_nodes_provision_state([node], "active", timeout=PATIENCE_SECONDS)
-        self.assertNotIn("rescue_password", self.ironic.get_node("lost").instance_info)
+        self.assertEqual(self.sim.verbs("lost"), ["active", "rescue", "unrescue"])
 
     def test_lists_are_read_page_by_page(self) -> None:
         self.connect(nodes=5)

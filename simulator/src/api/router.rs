@@ -54,20 +54,20 @@ fn reach(mount: &Mount, segments: &[&str]) -> Option<usize> {
 
 /// The unscreened parts of a node may also come before it, as in `nodes/states/console/{ident}`,
 /// which is how Ironic's own test suite asks.
-fn with_node_first(segments: Vec<&str>) -> Vec<&str> {
-    let ["nodes", ref part @ .., ident] = segments[..] else { return segments };
+fn with_node_first(segments: Vec<&str>) -> Result<Vec<&str>, Refusal> {
+    let ["nodes", ref part @ .., ident] = segments[..] else { return Ok(segments) };
+    let parts = || MOUNTS.iter().filter(|mount| !mount.screened && mount.path.contains('{'));
+    let without_node = [&["nodes", ""], part, &[ident]].concat();
+    if !part.is_empty() && parts().any(|m| reach(m, &without_node) == Some(without_node.len())) {
+        return Err(Refusal::invalid("The path names no node."));
+    }
     let moved = [&["nodes", ident], part].concat();
-    let reached = |mount: &&Mount| reach(mount, &moved).is_some_and(|length| length > 2);
-    let Some(mount) = MOUNTS.iter().filter(reached).find(|mount| !mount.screened) else {
-        return segments;
-    };
-    let without_node = format!("{}/{ident}", mount.path);
-    if MOUNTS.iter().any(|mount| mount.path == without_node) { segments } else { moved }
+    Ok(if parts().any(|mount| reach(mount, &moved).is_some()) { moved } else { segments })
 }
 
 pub fn find(request: &Request, version: Microversion) -> Result<Found<'_>, Miss> {
     let segments = request.resource().split('/').filter(|s| !s.is_empty()).collect();
-    let segments = with_node_first(segments);
+    let segments = with_node_first(segments).map_err(Miss::Refused)?;
     let open =
         MOUNTS.iter().filter(|mount| mount.early != Early::Skipped || mount.since <= version);
     let reached = open.filter_map(|mount| Some((reach(mount, &segments)?, mount)));

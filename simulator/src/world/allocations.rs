@@ -75,7 +75,10 @@ impl World {
             None if allocation.words(F::Traits).next().is_some() => {
                 Err("no suitable nodes have the requested traits and resource class".to_owned())
             }
-            None => Err("no available nodes match the resource class".to_owned()),
+            None => Err(format!(
+                "no available nodes match the resource class {}",
+                allocation.text(F::ResourceClass).unwrap_or_default()
+            )),
         };
         if let Err(reason) = outcome {
             self.fail_allocation(id, &reason);
