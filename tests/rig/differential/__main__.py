@@ -1,17 +1,17 @@
 """Usage, from tests/: python3 -m rig.differential --help"""
 
 import argparse
-import os
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from rig import simulator
 from rig.differential import exemptions, report
 from rig.differential.routes import ROUTES, route_of
 from rig.differential.session import Outcome, ask_ironic, ask_simulator
 from rig.differential.stories import all_stories
 from rig.differential.story import LATEST, Request, Story, request
-from rig.processes import ROOT, RigError, run_main
+from rig.processes import RigError, run_main
 
 TYPED = re.compile(r"([A-Z]+) (\S+)(?: @(\S+))?(?: (.+))?", re.DOTALL)
 
@@ -29,7 +29,7 @@ def parse() -> argparse.Namespace:
         prog="python3 -m rig.differential",
         description="Plays stories on real Ironic and on the simulator, and compares the replies.",
     )
-    built = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/pyrite"
+    built = simulator.program()
     option = parser.add_argument
     option("patterns", nargs="*", metavar="PATTERN", help="stories whose name holds this glob")
     option("--reuse", action="store_true", help="ask real Ironic only what it has not yet answered")

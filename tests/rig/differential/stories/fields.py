@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from rig.differential.stories.resources import RESOURCES, Resource
+from rig.differential.stories.resources import RESOURCES, TYPICAL, Resource
 from rig.differential.stories.values import without
 from rig.differential.story import (
     Steps,
@@ -91,4 +91,5 @@ def idents(kind: Resource) -> Steps:
 def stories() -> Iterator[Story]:
     for kind in RESOURCES:
         for aspect in (creation, patching, versions, idents):
-            yield Story(f"{kind.name}-{aspect.__name__}", aspect(kind))
+            sample = kind in TYPICAL or aspect is not idents
+            yield Story(f"{kind.name}-{aspect.__name__}", aspect(kind), sample=sample)

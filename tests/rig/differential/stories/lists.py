@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 
 from rig.differential.stories.lab import NOWHERE
-from rig.differential.stories.resources import ALLOCATIONS, NODES, RESOURCES, RUNBOOKS, Resource
+from rig.differential.stories.resources import (
+    ALLOCATIONS,
+    NODES,
+    RESOURCES,
+    RUNBOOKS,
+    TYPICAL,
+    Resource,
+)
 from rig.differential.story import Json, Steps, Story, add, get, given, patch, post, uid
 
 # For each field that has it, the values of four records: out of order, with a tie or a null.
@@ -76,4 +83,4 @@ def sorting(kind: Resource) -> Steps:
 def stories() -> Iterator[Story]:
     for kind in RESOURCES:
         yield Story(f"{kind.name}-paging", paging(kind))
-        yield Story(f"{kind.name}-sorting", sorting(kind))
+        yield Story(f"{kind.name}-sorting", sorting(kind), sample=kind in TYPICAL)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rig.differential.stories import resources
-from rig.differential.stories.resources import RESOURCES, Resource
+from rig.differential.stories.resources import RESOURCES, TYPICAL, Resource
 from rig.differential.story import Json, Steps, Story, add, get, given, patch, post, remove, replace
 
 START: Json = {"a": 1, "list": [1, 2], "inner": {"b": 2}, "a/b": 3, "m~n": 4, "a.b": 5}
@@ -68,7 +68,7 @@ def at_paths(paths: tuple[str, ...]) -> tuple[Json, ...]:
 def stories() -> Iterator[Story]:
     odd = tuple([add(path, 1)] for path in (*ODD_PATHS, *ESCAPED_PATHS))
     for kind in RESOURCES:
-        yield Story(f"{kind.name}-shapes", on_record(kind, SHAPES + odd))
+        yield Story(f"{kind.name}-shapes", on_record(kind, SHAPES + odd), sample=kind in TYPICAL)
         if kind.since < 98:
             yield Story(f"{kind.name}-paths-1.97", on_record(kind, odd, 97), sample=False)
         if "steps" in kind.fields:

@@ -305,6 +305,8 @@ RULES = Resource(
     {**STAMPS, "scope": 1},
 )
 
+# One for each way in which Ironic checks a request. CI plays the rest less thoroughly.
+TYPICAL = (NODES, PORTS, PORTGROUPS, RULES)
 RESOURCES = (
     NODES,
     PORTS,
