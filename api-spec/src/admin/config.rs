@@ -25,6 +25,25 @@ spelled! {
     }
 }
 
+spelled! {
+    /// Which NICs an inspection gives a port: all, those with an address, the one booted by, or none.
+    AddPorts {
+        All = "all",
+        Active = "active",
+        Pxe = "pxe",
+        Disabled = "disabled",
+    }
+}
+
+spelled! {
+    /// Which ports outlast an inspection: all, those of a NIC, or those that it would have added.
+    KeepPorts {
+        All = "all",
+        Present = "present",
+        Added = "added",
+    }
+}
+
 /// A YAML key whose entries are all commented out is null.
 fn null_as_empty<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(
     input: D,
@@ -133,6 +152,12 @@ settings! {
     max_concurrent_deploy: u32,
     /// How many may be cleaning or deleting before `clean` and `deleted` get 503; 0 is any number.
     max_concurrent_clean: u32,
+    /// Which NICs an inspection gives a port.
+    add_ports: AddPorts,
+    /// Which ports outlast an inspection.
+    keep_ports: KeepPorts,
+    /// Whether a heartbeat must name an `https://` URL.
+    agent_require_tls: bool,
     /// The most items on one page of a list.
     max_limit: u32,
     /// Deploy steps of custom agents that rules, waits and durations may name.

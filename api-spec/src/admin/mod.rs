@@ -24,7 +24,9 @@ mod servers;
 mod time;
 mod wait;
 
-pub use config::{Config, Database, Profile, Restart, Settings, SettingsPatch, Timing};
+pub use config::{
+    AddPorts, Config, Database, KeepPorts, Profile, Restart, Settings, SettingsPatch, Timing,
+};
 pub use journal::{Entry, Event, Journal, NodeEvent, Request, ServerEvent};
 pub use rules::{ActiveRule, Rule, RuleId, Then, When};
 pub use servers::{Bmc, BmcSpec, BootSource, Counters, Disk, Nic, Power, Server, ServerSpec};

@@ -71,12 +71,17 @@ fn agents() -> Vec<Mount> {
     let inspection = Route::new(Post, Op::ContinueInspection, "Hand in an inventory")
         .takes(&[("node_uuid", UUID.about("The node, if its addresses do not tell."))])
         .body("InspectionData")
+        .since(V::CONTINUE_INSPECTION, 404)
+        .finds_first()
         .gives("AgentNode");
     vec![
-        Mount::at("lookup", [lookup.since(V::AGENT_ROUTES, 404).gives("AgentNode").surplus(405)]),
+        Mount::at(
+            "lookup",
+            [lookup.since(V::AGENT_ROUTES, 404).finds_first().gives("AgentNode").surplus(405)],
+        ),
         Mount::at(
             "heartbeat",
-            [heartbeat.at("{node_ident}").since(V::AGENT_ROUTES, 404).status(202)],
+            [heartbeat.at("{node_ident}").since(V::AGENT_ROUTES, 404).finds_first().status(202)],
         ),
         Mount::at("continue_inspection", [inspection.status(202)]),
     ]

@@ -5,7 +5,7 @@ use pyrite_api_spec::for_collection;
 use pyrite_api_spec::routes::Operation::*;
 
 use super::records::{self, allocations, nodes};
-use super::{Call, Reply, discovery, hardware, maintenance, raid, service, states, traits};
+use super::{Call, Reply, agent, discovery, hardware, maintenance, raid, service, states, traits};
 use crate::refusal::{Refusable, Refusal};
 use crate::world::World;
 
@@ -33,8 +33,10 @@ pub fn handle(world: &mut World, call: &Call) -> Refusable<Reply> {
         Provision => states::provision,
         Power => states::power,
 
-        Inventory => hardware::inventory,
-        Lookup | Heartbeat | ContinueInspection => not_simulated,
+        Inventory => agent::inventory,
+        Lookup => agent::lookup,
+        Heartbeat => agent::heartbeat,
+        ContinueInspection => agent::continue_inspection,
 
         Validate => hardware::validate,
         Raid => raid::set_target,

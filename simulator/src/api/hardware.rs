@@ -19,12 +19,6 @@ pub fn validate(world: &mut World, call: &Call) -> Refusable<Reply> {
     Reply::ok(&interfaces.map(|field| (drivers::kind_of(field), verdict(field))).collect::<Value>())
 }
 
-pub fn inventory(world: &mut World, call: &Call) -> Refusable<Reply> {
-    let node = &world.nodes[call.node(world)?];
-    let missing = || Refusal::not_found("The inventory of node", node.uuid);
-    Reply::ok(node.inventory.as_ref().ok_or_else(missing)?)
-}
-
 /// Keeps the fields that the query selects, and those that every item has.
 fn select(call: &Call, mut item: Value) -> Refusable<Value> {
     if let (Some(fields), Some(entries)) = (call.args.words("fields"), item.as_object_mut()) {

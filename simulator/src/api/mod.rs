@@ -2,6 +2,7 @@
 //!
 //! Handlers make their checks in Ironic's order, since that decides the status.
 
+mod agent;
 mod call;
 mod discovery;
 mod handlers;

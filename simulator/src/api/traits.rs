@@ -10,9 +10,7 @@ use super::records::Served;
 use super::{Call, Reply};
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{Id, Resource, is_given};
-use crate::world::World;
-
-const MOST_ON_A_NODE: usize = 50;
+use crate::world::{MOST_TRAITS, World};
 
 pub fn serve(world: &mut World, call: &Call, of: Collection, change: Change) -> Refusable<Reply> {
     if of == Collection::Runbooks {
@@ -25,8 +23,8 @@ pub fn serve(world: &mut World, call: &Call, of: Collection, change: Change) -> 
             Some(name) if change == Change::Remove && !node.has_trait(name) => {
                 Err(Refusal::not_found(&format!("On node {}, the trait", node.uuid), name))
             }
-            _ if traits.len() > MOST_ON_A_NODE => {
-                Err(Refusal::invalid(format!("A node has at most {MOST_ON_A_NODE} traits.")))
+            _ if traits.len() > MOST_TRAITS => {
+                Err(Refusal::invalid(format!("A node has at most {MOST_TRAITS} traits.")))
             }
             _ => Ok(()),
         }

@@ -119,7 +119,7 @@ fn words(value: &Value) -> Option<Value> {
 }
 
 /// The many ways in which Ironic lets a boolean be spelled.
-fn truth(text: &str) -> Option<bool> {
+pub fn truth(text: &str) -> Option<bool> {
     match text.trim().to_ascii_lowercase().as_str() {
         "1" | "t" | "true" | "on" | "y" | "yes" => Some(true),
         "0" | "f" | "false" | "off" | "n" | "no" => Some(false),

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use pyrite_api_spec::admin::Power;
 use pyrite_api_spec::fields::NodeField as F;
 use pyrite_api_spec::{PowerState, ProvisionState};
-use serde_json::Value;
+use serde_json::value::RawValue;
 use uuid::Uuid;
 
 use super::agenda::Lane;
@@ -14,10 +14,11 @@ use super::conductor::{PowerWatch, Work};
 use super::journal::Subject;
 use super::servers::ServerId;
 use crate::refusal::{Refusable, Refusal};
-use crate::resource::{Record, Resource};
+use crate::resource::{Record, Resource, parse_integer};
 
 /// The host name of the only conductor.
 pub const CONDUCTOR: &str = "conductor.test";
+pub const MOST_TRAITS: usize = 50;
 
 pub struct Node {
     pub record: Record<F>,
@@ -28,7 +29,8 @@ pub struct Node {
     /// An agent that has only inspected has sent no heartbeat, so Ironic cannot call it yet.
     pub awaits_heartbeat: bool,
     pub power_watch: PowerWatch,
-    pub inventory: Option<Value>,
+    pub agent_certificate: Option<Box<str>>,
+    pub inventory: Option<Box<RawValue>>,
     pub bios: BTreeMap<String, Reading>,
     pub firmware: BTreeMap<String, Reading>,
     work: [Option<Box<Work>>; 2],
@@ -46,6 +48,17 @@ pub fn power_state(power: Power) -> &'static str {
     if power == Power::On { PowerState::On } else { PowerState::Off }.into()
 }
 
+/// Ironic checks these two properties whenever it saves a node.
+pub fn check_sizes(record: &Record<F>) -> Refusable {
+    for size in ["local_gb", "memory_mb"] {
+        let value = &record[F::Properties][size];
+        if !value.is_null() && parse_integer(value).is_none_or(|number| number < 0) {
+            return Err(Refusal::invalid(format!("properties/{size} is no non-negative integer.")));
+        }
+    }
+    Ok(())
+}
+
 impl Node {
     pub fn new(record: Record<F>, uuid: Uuid, server: ServerId) -> Self {
         let (bios, firmware) = Default::default();
@@ -57,6 +70,7 @@ impl Node {
             server,
             agent,
             awaits_heartbeat,
+            agent_certificate: None,
             power_watch,
             inventory,
             bios,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pyrite_api_spec::Microversion;
-use pyrite_api_spec::admin::{Profile, Settings, SettingsPatch, Span, Timing};
+use pyrite_api_spec::admin::{AddPorts, KeepPorts, Profile, Settings, SettingsPatch, Span, Timing};
 use strum::VariantArray;
 
 use super::World;
@@ -100,6 +100,9 @@ pub fn defaults(profile: Profile) -> Settings {
         max_concurrent_clean: 0,
         automated_clean: true,
         default_agent_image: true,
+        add_ports: if profile == Profile::Metal3 { AddPorts::All } else { AddPorts::Pxe },
+        keep_ports: if profile == Profile::Metal3 { KeepPorts::Present } else { KeepPorts::All },
+        agent_require_tls: profile == Profile::Fake,
         max_limit: 1000,
         custom_steps: vec!["install_coreos".into(), "start_assisted_install".into()],
         durations: Default::default(),

@@ -2,10 +2,10 @@
 
 use pyrite_api_spec::fields::RuleField as F;
 
-use super::{Call, Served};
+use super::{Call, Changed, Served};
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{Id, Listing, Patch, Record, is_given};
-use crate::world::World;
+use crate::world::{Stored, World, settle_arguments};
 
 impl Served for F {
     const FINDS_FIRST: bool = true;
@@ -16,6 +16,16 @@ impl Served for F {
         let filters = phase.map_or(String::new(), |phase| format!("'phase': '{phase}'"));
         listing.next.params.insert(0, ("filters", format!("{{{filters}}}")));
         Ok(())
+    }
+
+    fn create(world: &mut World, _: &Call, mut record: Record<F>) -> Refusable<Id> {
+        settle_arguments(&mut record)?;
+        Self::insert(world, record)
+    }
+
+    fn change(world: &mut World, _: &Call, id: Id, mut new: Changed<F>) -> Refusable {
+        settle_arguments(&mut new.record)?;
+        Self::replace(world, id, new.record)
     }
 
     fn review(world: &World, _: &Call, id: Id, patch: &mut Patch<F>) -> Refusable {

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::{Call, Changed, Reply, Served, by_ident, node_patch, settle_owner};
 use crate::refusal::{Refusable, Refusal};
-use crate::resource::{Id, Listing, Patch, Record, is_name_at, parse_integer, parse_uuid, spelled};
-use crate::world::{CONDUCTOR, Node, Stored, World};
+use crate::resource::{Id, Listing, Patch, Record, is_name_at, parse_uuid, spelled};
+use crate::world::{CONDUCTOR, Node, Stored, World, check_sizes};
 
 const FAULTS: [&str; 4] =
     ["power failure", "clean failure", "rescue abort failure", "service failure"];
@@ -180,13 +180,7 @@ pub(super) fn check_values(world: &World, record: &Record<F>) -> Refusable {
         let sentence = format!("No valid host was found: no conductor is in the group {group}.");
         return Err(Refusal::invalid(sentence));
     }
-    for size in ["local_gb", "memory_mb"] {
-        let value = &record[F::Properties][size];
-        if !value.is_null() && parse_integer(value).is_none_or(|number| number < 0) {
-            return Err(Refusal::invalid(format!("properties/{size} is no non-negative integer.")));
-        }
-    }
-    Ok(())
+    check_sizes(record)
 }
 
 pub fn children(world: &mut World, call: &Call) -> Refusable<Reply> {

@@ -1,5 +1,6 @@
 //! The agent: booting it, hearing from it, and leaving it running on the fast track.
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use pyrite_api_spec::admin::BootSource;
 use pyrite_api_spec::fields::NodeField as F;
 use serde_json::json;
@@ -13,7 +14,7 @@ use crate::world::node::Node;
 use crate::world::settings::Phase;
 
 const AGENT_VERSION: &str = "13.0.0";
-const TOKEN: &str = "agent_secret_token";
+pub const TOKEN: &str = "agent_secret_token";
 const TOKEN_ON_ISO: &str = "agent_secret_token_pregenerated";
 pub const START_ATTEMPTED: &str = "agent_start_attempted";
 
@@ -73,18 +74,25 @@ impl World {
             return Ok(silence());
         }
         let address = machine.shown.nics.iter().find_map(|nic| nic.ipv4.as_deref());
-        node.note("agent_url", format!("https://{}:9999", address.unwrap_or(&machine.shown.id)));
-        node.note("agent_version", AGENT_VERSION);
+        // A client that plays the agent may have called in first.
+        if node.noted("agent_url").is_null() {
+            node.note(
+                "agent_url",
+                format!("https://{}:9999", address.unwrap_or(&machine.shown.id)),
+            );
+            node.note("agent_version", AGENT_VERSION);
+        }
         node.agent = Some(machine.boots);
         self.give_token(id);
         self.heartbeat_arrives(id);
         Ok(Vec::new())
     }
 
-    fn give_token(&mut self, id: Id) {
+    pub(super) fn give_token(&mut self, id: Id) {
         let node = &mut self.nodes[id];
         if node.noted(TOKEN).is_null() {
-            node.note(TOKEN, self.servers[node.server].chance.uuid().simple().to_string());
+            let bytes: [u8; 32] = self.servers[node.server].chance.bytes();
+            node.note(TOKEN, BASE64_URL_SAFE_NO_PAD.encode(bytes));
         }
     }
 

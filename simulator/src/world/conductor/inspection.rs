@@ -1,146 +1,167 @@
-//! What an inspection finds.
+//! The course of an inspection, by the agent or by the BMC.
 
-use pyrite_api_spec::admin::{BootSource, Disk, Nic, Server};
-use pyrite_api_spec::fields::{NodeField as F, PortField};
+use std::collections::BTreeSet;
+use std::net::IpAddr;
+
+use pyrite_api_spec::admin::BootSource;
+use pyrite_api_spec::fields::NodeField as F;
 use pyrite_api_spec::{Trigger, Verb};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
-use super::agent::agent_boot;
 use super::operation;
-use super::plan::{DONE, FAIL, Op, Plan, Spending, THINK, waiting};
+use super::plan::{DONE, FAIL, Op, Plan, Planned, Spending, THINK, silence, waiting};
 use super::power::PowerAction;
+use crate::refusal::{Refusable, Refusal};
 use crate::resource::Id;
+use crate::world::World;
+use crate::world::inspection::Findings;
+use crate::world::node::Node;
 use crate::world::settings::Phase;
-use crate::world::{Stored, World};
+
+const EVENT_TYPE: &str = "introspection";
+const MANAGES_BOOT: &str = "inspector_manage_boot";
+const BMC_ADDRESSES: &str = "lookup_bmc_addresses";
+
+const COLLECT: Op = Op::Spend(Spending::On(Phase::Inspect));
+/// What follows once the agent's findings are in.
+const CONCLUSION: [Op; 4] = [
+    Op::Then(World::run_agent_hooks),
+    Op::Then(World::dismiss_inspector),
+    Op::Then(World::conclude_inspection),
+    DONE,
+];
+
+impl Node {
+    /// Whether an inventory with this BMC address may be the node's.
+    pub fn answers_to_bmc(&self, address: &str) -> bool {
+        self.noted(BMC_ADDRESSES).as_array().is_some_and(|own| own.iter().any(|own| own == address))
+    }
+
+    /// Ironic adds what host names resolve to; here no name does.
+    fn note_bmc_addresses(&mut self) {
+        let info = self.record[F::DriverInfo].as_object().into_iter().flatten();
+        let addresses =
+            info.filter(|(key, _)| key.ends_with("_address")).filter_map(|(_, given)| {
+                let given = given.as_str()?;
+                let url = given.contains("//").then(|| url::Url::parse(given).ok()).flatten();
+                let host = url.as_ref().and_then(url::Url::host_str).unwrap_or(given);
+                host.trim_matches(['[', ']']).parse().ok().filter(|ip: &IpAddr| !ip.is_loopback())
+            });
+        let addresses: BTreeSet<_> = addresses.map(|ip| ip.to_string()).collect();
+        self.forget(&[BMC_ADDRESSES]);
+        if !addresses.is_empty() {
+            self.note(BMC_ADDRESSES, Value::from_iter(addresses));
+        }
+    }
+}
 
 impl World {
     pub(super) fn inspection(&mut self, id: Id) -> Plan {
         let node = &mut self.nodes[id];
         node.forget_agent();
-        let collect = Op::Spend(Spending::On(Phase::Inspect));
-        let store = Op::Then(|world, id| world.inspect(id).map(|()| Vec::new()));
-        if node.is_fake() || node.interface(F::InspectInterface) != "agent" {
-            return vec![collect, store, DONE];
+        match node.interface(F::InspectInterface) {
+            "fake" => vec![COLLECT, DONE],
+            // Fake hardware has no wait states, so its agent reports at once.
+            "agent" if node.is_fake() => [vec![COLLECT], CONCLUSION.into()].concat(),
+            "agent" => vec![THINK, Op::Then(Self::start_inspector)],
+            _ => vec![COLLECT, Op::Then(Self::inspect_by_bmc), DONE],
         }
-        let reboot = Op::Power(PowerAction::Reboot(BootSource::Agent));
-        let dismiss = Op::Then(|world, id| {
-            Ok(if world.may_fast_track(id) { Vec::new() } else { world.nodes[id].power_off() })
-        });
-        let wait = waiting([agent_boot(), vec![collect]].concat());
-        [vec![THINK, Op::Then(Self::prepare_agent_boot), reboot], wait, vec![store, dismiss, DONE]]
-            .concat()
+    }
+
+    fn inspect_by_bmc(&mut self, id: Id) -> Planned {
+        self.reach_bmc(id)?;
+        self.inspect_out_of_band(id).map(|()| Vec::new())
+    }
+
+    fn start_inspector(&mut self, id: Id) -> Planned {
+        if self.nodes[id].interface(F::ManagementInterface).ends_with("redfish") {
+            self.reach_bmc(id)?;
+            self.add_ports_known_to_bmc(id);
+        }
+        let node = &mut self.nodes[id];
+        node.note(MANAGES_BOOT, true);
+        node.note_bmc_addresses();
+        let boot = vec![Op::Then(Self::prepare_agent_boot), node.power_on(BootSource::Agent)];
+        let report = vec![
+            Op::Spend(Spending::On(Phase::AgentBoot)),
+            Op::Then(Self::need_inspector),
+            COLLECT,
+            Op::Then(Self::need_inspector),
+        ];
+        let token = vec![Op::Do(Self::give_token)];
+        Ok([node.power_off(), boot, waiting(report), token, CONCLUSION.into()].concat())
+    }
+
+    fn need_inspector(&mut self, id: Id) -> Planned {
+        let running = self.servers[self.nodes[id].server].shown.booted_from;
+        Ok(if running == Some(BootSource::Agent) { Vec::new() } else { silence() })
+    }
+
+    /// Ends `inspect wait` with a client's findings, in place of the simulated agent's.
+    pub fn take_findings(&mut self, id: Id, findings: Findings) -> Refusable {
+        self.lock_briefly(id)?;
+        self.abandon_work(id);
+        self.fire(id, Trigger::Resume).map_err(Refusal::conflict)?;
+        self.begin(operation(id), [vec![THINK], CONCLUSION.into()].concat());
+        self.work(operation(id)).findings = Some(Box::new(findings));
+        Ok(())
+    }
+
+    fn run_agent_hooks(&mut self, id: Id) -> Planned {
+        self.note_time(id, "agent_last_heartbeat");
+        let node = &mut self.nodes[id];
+        (node.agent, node.awaits_heartbeat) = (Some(self.servers[node.server].boots), true);
+        let handed_in = self.work(operation(id)).findings.take();
+        let mut findings = handed_in.unwrap_or_else(|| Box::new(self.agent_findings(id)));
+        self.run_hooks(id, &mut findings)?;
+        self.work(operation(id)).findings = Some(findings);
+        Ok(Vec::new())
+    }
+
+    /// Metal3 has Ironic power off after an inspection just if fast track is off for all nodes.
+    fn dismiss_inspector(&mut self, id: Id) -> Planned {
+        let managed = self.nodes[id].record.remove_entry(F::DriverInternalInfo, MANAGES_BOOT);
+        if managed.is_none() {
+            return Ok(Vec::new());
+        }
+        let mut plan = self.clean_up_agent_boot(id)?;
+        if !self.settings.fast_track && self.fast_track_is_on(id) != Ok(true) {
+            let node = &self.nodes[id];
+            plan.push(Op::Power(match node.record.flag(F::DisablePowerOff) {
+                true => PowerAction::Reboot(self.own_boot_source(node.server)),
+                false => PowerAction::Off,
+            }));
+        }
+        Ok(plan)
+    }
+
+    fn conclude_inspection(&mut self, id: Id) -> Planned {
+        let mut findings = self.work(operation(id)).findings.take().unwrap_or_default();
+        self.apply_inspection_rules(id, &mut findings)?;
+        findings.plugin_data.as_object_mut().map(|data| data.remove("logs"));
+        self.nodes[id].inventory = findings.packed();
+        Ok(Vec::new())
+    }
+
+    /// What a failure and an abort both do.
+    fn stop_inspector(&mut self, id: Id) -> Plan {
+        self.nodes[id].forget(&[BMC_ADDRESSES]);
+        let forget = Op::Do(|world, id| world.nodes[id].forget_agent());
+        vec![Op::Then(Self::dismiss_inspector), forget]
     }
 
     pub(super) fn inspection_failure(&mut self, id: Id, error: String) -> Plan {
-        self.nodes[id].forget_agent();
-        vec![Op::Report("introspection", error), FAIL]
+        [self.stop_inspector(id), vec![Op::Report(EVENT_TYPE, error), FAIL]].concat()
     }
 
     pub(super) fn abort_inspection(&mut self, id: Id) -> Result<(), String> {
-        self.report(id, "introspection", "Inspection was aborted by request".to_owned());
-        self.nodes[id].forget_agent();
+        let error = "Inspection was aborted by request".to_owned();
+        self.report(id, EVENT_TYPE, error.clone());
         self.fire(id, Trigger::Ask(Verb::Abort))?;
-        self.begin(operation(id), Vec::new());
+        // A change of power may clear the message.
+        let plan = [self.stop_inspector(id), vec![Op::SetError(error)]].concat();
+        self.begin(operation(id), plan);
+        self.work(operation(id)).winding_up = true;
         Ok(())
     }
-
-    /// Stores the inventory, and gives the node one port for each NIC.
-    fn inspect(&mut self, id: Id) -> Result<(), String> {
-        let node = &self.nodes[id];
-        let in_band = node.interface(F::InspectInterface) == "agent";
-        if node.interface(F::InspectInterface) == "fake" {
-            return Ok(());
-        }
-        if !in_band {
-            self.reach_bmc(id)?;
-        }
-        let server = self.servers[node.server].shown.clone();
-        if server.nics.is_empty() {
-            return Err("failed to run inspection hooks: the server has no usable NIC".to_owned());
-        }
-        let mac_of = |port: &Id| self.tables.ports[*port].text(PortField::Address);
-        let present = |port: &&Id| server.nics.iter().any(|nic| Some(&*nic.mac) == mac_of(port));
-        let boot_mac = self.ports_of(id).iter().find(present).and_then(mac_of);
-        let boot_mac = boot_mac.unwrap_or(&server.nics[0].mac).to_owned();
-        let absent: Vec<Id> =
-            self.ports_of(id).iter().filter(|port| !present(port)).copied().collect();
-        let inventory = inventory(&server, node.record.text(F::BootMode), &boot_mac, in_band);
-
-        absent.into_iter().filter(|_| in_band).for_each(|port| PortField::remove(self, port));
-        for nic in &server.nics {
-            // Like Ironic, this leaves an address alone if any node has a port for it.
-            let _ = self.add_plain_port(id, &nic.mac, nic.mac == boot_mac);
-        }
-        let node = &mut self.nodes[id];
-        node.record[F::Properties]["cpu_arch"] = server.cpu_arch.into();
-        node.inventory = Some(inventory);
-        node.awaits_heartbeat = in_band;
-        Ok(())
-    }
-}
-
-fn inventory(server: &Server, boot_mode: Option<&str>, boot_mac: &str, in_band: bool) -> Value {
-    let interfaces: Vec<Value> =
-        server.nics.iter().enumerate().map(|(n, nic)| interface(n, nic, in_band)).collect();
-    let by_name = interfaces.iter().map(|interface| {
-        let mut interface = interface.clone();
-        interface["pxe_enabled"] = (interface["mac_address"] == boot_mac).into();
-        (interface["name"].as_str().unwrap_or_default().to_owned(), interface)
-    });
-    let by_name: Map<String, Value> = by_name.collect();
-    json!({
-        "inventory": {
-            "hostname": in_band.then_some(&server.id),
-            "interfaces": interfaces,
-            "boot": {"current_boot_mode": boot_mode.unwrap_or("uefi"), "pxe_interface": boot_mac},
-            "cpu": {
-                "architecture": server.cpu_arch,
-                "count": server.cpus,
-                "frequency": "2400.0",
-                "model_name": "Pyrite Simulated CPU",
-                "flags": ["aes", "avx2", "fpu", "sse4_2", "vmx"],
-            },
-            "memory": {"physical_mb": server.memory_mb, "total": u64::from(server.memory_mb) << 20},
-            "disks": server.disks.iter().enumerate().map(disk).collect::<Value>(),
-            "system_vendor": {
-                "manufacturer": server.vendor,
-                "product_name": "Simulated Server",
-                "serial_number": server.serial,
-                "firmware": {
-                    "vendor": server.vendor,
-                    "version": server.firmware.get("bios"),
-                    "build_date": "01/01/2026",
-                },
-            },
-        },
-        "plugin_data": {
-            "all_interfaces": by_name,
-            "valid_interfaces": by_name,
-            "macs": server.nics.iter().map(|nic| &*nic.mac).collect::<Value>(),
-        },
-    })
-}
-
-/// A BMC cannot see the addresses that the agent gets.
-fn interface(number: usize, nic: &Nic, in_band: bool) -> Value {
-    json!({
-        "name": nic.name.clone().unwrap_or_else(|| format!("eth{number}")),
-        "mac_address": nic.mac,
-        "has_carrier": true,
-        "speed_mbps": 10_000,
-        "ipv4_address": nic.ipv4.as_ref().filter(|_| in_band),
-        "ipv6_address": nic.ipv6.as_ref().filter(|_| in_band),
-    })
-}
-
-fn disk((number, disk): (usize, &Disk)) -> Value {
-    json!({
-        "name": disk.name,
-        "size": u64::from(disk.size_gb) << 30,
-        "rotational": disk.rotational,
-        "model": disk.model,
-        "serial": disk.serial,
-        "wwn": disk.wwn,
-        "hctl": format!("0:0:{number}:0"),
-    })
 }

@@ -5,6 +5,7 @@
 //! `driver_internal_info`, where clients can see them.
 
 mod agent;
+mod callbacks;
 mod cleaning;
 mod deployment;
 mod endings;
@@ -29,6 +30,7 @@ use pyrite_api_spec::admin::{Event, RuleId, When};
 use pyrite_api_spec::fields::NodeField as F;
 use pyrite_api_spec::{ProvisionState, Trigger};
 
+pub use callbacks::Heartbeat;
 pub use orders::Order;
 use plan::{Flow, LINGER, Op, Plan, Spending};
 pub use power_sync::PowerWatch;
@@ -62,6 +64,8 @@ pub struct Work {
     doom: Option<String>,
     /// It tidies up after a failure or an abort, and goes on whatever else fails.
     winding_up: bool,
+    /// What an inspection has found, until it is stored.
+    findings: Option<Box<super::Findings>>,
 }
 
 enum Progress {
