@@ -18,6 +18,7 @@ macro_rules! serde_as_text {
 }
 
 mod config;
+mod controls;
 mod journal;
 mod rules;
 mod servers;
@@ -27,6 +28,7 @@ mod wait;
 pub use config::{
     AddPorts, Config, Database, KeepPorts, Profile, Restart, Settings, SettingsPatch, Timing,
 };
+pub use controls::{BootDevice, Controls, Drive, Health, Light, Subscription};
 pub use journal::{Entry, Event, Journal, NodeEvent, Request, ServerEvent};
 pub use rules::{ActiveRule, Rule, RuleId, Then, When};
 pub use servers::{Bmc, BmcSpec, BootSource, Counters, Disk, Nic, Power, Server, ServerSpec};

@@ -7,6 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Controls;
+
 spelled! {
     /// Whether a server runs.
     Power {
@@ -39,6 +41,8 @@ pub struct Server {
     /// The URL of the live image that it boots in place of its disk.
     pub iso: Option<String>,
     pub counters: Counters,
+    #[serde(flatten)]
+    pub controls: Controls,
     pub vendor: String,
     pub serial: String,
     pub cpu_arch: String,

@@ -32,7 +32,7 @@ fn states() -> Vec<Mount> {
         .takes(&[("target", TEXT.required().about("`uefi` or `bios`."))]);
     let secure_boot = change(Op::SecureBoot, "secure_boot", "Turn secure boot on or off")
         .takes(&[("target", FLAG.required())]);
-    let raid = change(Op::Raid, "raid", "Set the target RAID configuration").body("Object");
+    let raid = change(Op::Raid, "raid", "Set the target, a `RaidConfig`").body("Object");
     let states = [
         Route::new(Get, Op::States, "Read the states").gives("States"),
         provision,
@@ -128,7 +128,7 @@ fn readings() -> Vec<Mount> {
         Route::new(Get, Op::Bios, "List the BIOS settings").takes(&registry).gives("BiosSettings"),
         Route::new(Get, Op::BiosSetting, "Read a BIOS setting")
             .at("{setting_name}")
-            .takes(&[("setting_name", TEXT.required())])
+            .takes(&[("setting_name", a(Kind::Name).required())])
             .gives("NamedBiosSetting"),
     ];
     let firmware = Route::new(Get, Op::Firmware, "List the firmware components").takes(&[FIELDS]);

@@ -1,11 +1,11 @@
 //! The function behind each operation.
 
-use http::StatusCode;
 use pyrite_api_spec::for_collection;
 use pyrite_api_spec::routes::Operation::*;
 
+use super::driver::{boot, catalog, media, panel, passthru, raid, readings, vifs};
 use super::records::{self, allocations, nodes};
-use super::{Call, Reply, agent, discovery, hardware, maintenance, raid, service, states, traits};
+use super::{Call, Reply, agent, discovery, maintenance, service, states, traits};
 use crate::refusal::{Refusable, Refusal};
 use crate::world::World;
 
@@ -17,9 +17,6 @@ pub fn handle(world: &mut World, call: &Call) -> Refusable<Reply> {
         Traits(collection, change) => return traits::serve(world, call, collection, change),
         Absent => return Err(Refusal::not_found("The resource", call.item())),
         Versions => discovery::versions,
-        Drivers => discovery::drivers,
-        Driver => discovery::driver,
-        DriverProperties => discovery::driver_properties,
         Shards => service::shards,
         Events => service::events,
         Volume => service::volume,
@@ -38,20 +35,36 @@ pub fn handle(world: &mut World, call: &Call) -> Refusable<Reply> {
         Heartbeat => agent::heartbeat,
         ContinueInspection => agent::continue_inspection,
 
-        Validate => hardware::validate,
+        Drivers => catalog::list,
+        Driver => catalog::show,
+        DriverProperties => catalog::properties,
+        DriverDiskProperties => raid::disk_properties,
+        DriverMethods => passthru::driver_methods,
+        DriverPassthru => passthru::call_driver,
+        NodeMethods => passthru::node_methods,
+        NodePassthru => passthru::call_node,
+        Validate => readings::validate,
+        Bios => readings::bios,
+        BiosSetting => readings::bios_setting,
+        Firmware => readings::firmware,
         Raid => raid::set_target,
-        Bios => hardware::bios,
-        BiosSetting => hardware::bios_setting,
-        Firmware => hardware::firmware,
-        DriverDiskProperties | DriverMethods | DriverPassthru | BootMode | SecureBoot | Console
-        | SetConsole | BootDevice | BootDevices | SetBootDevice | Nmi | Indicators | Indicator
-        | SetIndicator | NodeMethods | NodePassthru | Vifs | AttachVif | DetachVif
-        | VirtualMedia | AttachMedia | DetachMedia => not_simulated,
+        BootDevice => boot::device,
+        BootDevices => boot::devices,
+        SetBootDevice => boot::set_device,
+        BootMode => boot::set_mode,
+        SecureBoot => boot::set_secure,
+        Console => panel::console,
+        SetConsole => panel::set_console,
+        Nmi => panel::inject_nmi,
+        Indicators => panel::indicators,
+        Indicator => panel::indicator,
+        SetIndicator => panel::set_indicator,
+        Vifs => vifs::list,
+        AttachVif => vifs::attach,
+        DetachVif => vifs::detach,
+        VirtualMedia => media::list,
+        AttachMedia => media::attach,
+        DetachMedia => media::detach,
     };
     handler(world, call)
-}
-
-fn not_simulated(_: &mut World, call: &Call) -> Refusable<Reply> {
-    let sentence = format!("Ironic has {}, but pyrite does not simulate it.", call.request.path);
-    Err(Refusal::new(StatusCode::NOT_IMPLEMENTED, sentence))
 }

@@ -5,10 +5,9 @@
 mod agent;
 mod call;
 mod discovery;
+mod driver;
 mod handlers;
-mod hardware;
 mod maintenance;
-mod raid;
 mod records;
 mod reply;
 mod request;

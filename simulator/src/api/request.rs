@@ -210,7 +210,9 @@ impl Request {
             }
             _ => Vec::new(),
         };
-        query.chain(in_body).collect()
+        let shadowed =
+            |name: &str| takes_body && self.body().is_ok_and(|body| body.get(name).is_some());
+        query.filter(|(name, _)| !shadowed(name)).chain(in_body).collect()
     }
 
     /// No body counts as an empty object.

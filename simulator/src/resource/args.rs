@@ -36,12 +36,12 @@ impl Args {
         }
         let mut values = Vec::new();
         for ((name, spec), mut given) in route.params.iter().zip(given) {
+            if spec.required && given.is_empty() {
+                return Err(Refusal::invalid(format!("Missing mandatory parameter: {name}")));
+            }
             let value =
                 if given.len() > 1 { given.into() } else { given.pop().unwrap_or_default() };
             let value = match value {
-                Value::Null if spec.required => {
-                    return Err(Refusal::invalid(format!("Missing mandatory parameter: {name}")));
-                }
                 Value::Null => continue,
                 Value::Number(number) if spec.kind == Kind::Flag => number.to_string().into(),
                 other => other,

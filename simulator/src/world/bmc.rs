@@ -3,6 +3,8 @@
 use pyrite_api_spec::fields::NodeField as F;
 use url::Url;
 
+use super::Protocol;
+use super::drivers::in_use;
 use crate::resource::Record;
 
 const IPMI_PORT: u16 = 623;
@@ -17,11 +19,20 @@ pub struct Access<'a> {
 
 /// What a node's `driver_info` says of its BMC, or what it lacks. Fake hardware has none.
 pub fn access(node: &Record<F>) -> Result<Option<Access<'_>>, String> {
+    let interfaces = [F::PowerInterface, F::ManagementInterface];
+    let mut protocols = interfaces.into_iter().map(|field| Protocol::of(in_use(node, field)));
+    access_by(node, protocols.find(|&protocol| protocol != Protocol::None).unwrap_or_default())
+}
+
+pub fn access_by(node: &Record<F>, protocol: Protocol) -> Result<Option<Access<'_>>, String> {
     let info = |key| node.entry(F::DriverInfo, key);
-    let required = |key| info(key).ok_or_else(|| format!("driver_info is missing {key}"));
-    let (address, username, password) = match node.text(F::PowerInterface) {
-        Some("fake") => return Ok(None),
-        Some("ipmitool") => {
+    let required = |key| {
+        let given = info(key).filter(|text| !text.is_empty());
+        given.ok_or_else(|| format!("driver_info is missing {key}"))
+    };
+    let (address, username, password) = match protocol {
+        Protocol::None => return Ok(None),
+        Protocol::Ipmi => {
             let host = required("ipmi_address")?.trim_matches(['[', ']']).to_lowercase();
             let port = &node[F::DriverInfo]["ipmi_port"];
             let port = match port.as_str() {
@@ -34,7 +45,7 @@ pub fn access(node: &Record<F>) -> Result<Option<Access<'_>>, String> {
             let address = format!("{host}:{port}");
             (normal(&address, "ipmi", None).unwrap_or(address), "ipmi_username", "ipmi_password")
         }
-        _ => {
+        Protocol::Redfish => {
             let system = info("redfish_system_id").unwrap_or_default();
             let address = normal(required("redfish_address")?, "https", Some(system))
                 .ok_or("redfish_address in driver_info is not a URL")?;

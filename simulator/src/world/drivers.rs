@@ -1,30 +1,22 @@
 //! The drivers of each profile, and their interfaces.
 
+use std::collections::BTreeSet;
+
 use pyrite_api_spec::admin::Profile;
 use pyrite_api_spec::fields::NodeField as F;
+use serde_json::Value;
 
+use super::World;
 use crate::refusal::{Refusable, Refusal, listed};
-use crate::resource::Record;
+use crate::resource::{Id, Record};
 
 pub struct Driver {
     pub name: &'static str,
-    /// The choices for each interface; the first is the default.
+    /// The choices that it lists for each interface; the first is the default.
     pub interfaces: [(F, &'static [&'static str]); 13],
-    /// The keys of `driver_info` that it reads, and what they mean.
-    pub properties: &'static [(&'static str, &'static str)],
 }
 
 const DEPLOY: &[&str] = &["autodetect", "direct", "ramdisk", "custom-agent", "bootc"];
-
-const REDFISH_PROPERTIES: &[(&str, &str)] = &[
-    ("redfish_address", "The URL of the BMC. Required."),
-    ("redfish_system_id", "The path of the system. Optional."),
-    ("redfish_username", "The user to log in as. Optional."),
-    ("redfish_password", "That user's password. Optional."),
-    ("deploy_kernel", "The URL of the agent's kernel."),
-    ("deploy_ramdisk", "The URL of the agent's ramdisk."),
-    ("deploy_iso", "The URL of the agent's ISO, for virtual media."),
-];
 
 const REDFISH: Driver = Driver {
     name: "redfish",
@@ -43,27 +35,25 @@ const REDFISH: Driver = Driver {
         (F::StorageInterface, &["noop"]),
         (F::VendorInterface, &["redfish", "no-vendor"]),
     ],
-    properties: REDFISH_PROPERTIES,
 };
 
 const IDRAC: Driver = Driver {
     name: "idrac",
     interfaces: [
-        (F::BiosInterface, &["idrac-redfish", "no-bios"]),
+        (F::BiosInterface, &["idrac-redfish", "redfish", "no-bios"]),
         (F::BootInterface, &["ipxe", "idrac-redfish-virtual-media", "redfish-https"]),
         (F::ConsoleInterface, &["no-console"]),
         (F::DeployInterface, DEPLOY),
         (F::FirmwareInterface, &["redfish", "no-firmware"]),
-        (F::InspectInterface, &["agent", "idrac-redfish", "redfish", "no-inspect"]),
+        (F::InspectInterface, &["agent", "idrac-redfish", "no-inspect"]),
         (F::ManagementInterface, &["idrac-redfish"]),
         (F::NetworkInterface, &["noop"]),
-        (F::PowerInterface, &["idrac-redfish"]),
+        (F::PowerInterface, &["idrac-redfish", "redfish"]),
         (F::RaidInterface, &["idrac-redfish", "no-raid", "agent"]),
         (F::RescueInterface, &["no-rescue"]),
         (F::StorageInterface, &["noop"]),
-        (F::VendorInterface, &["idrac-redfish", "no-vendor"]),
+        (F::VendorInterface, &["idrac-redfish", "redfish", "no-vendor"]),
     ],
-    properties: REDFISH_PROPERTIES,
 };
 
 const IPMI: Driver = Driver {
@@ -82,14 +72,6 @@ const IPMI: Driver = Driver {
         (F::RescueInterface, &["no-rescue"]),
         (F::StorageInterface, &["noop"]),
         (F::VendorInterface, &["ipmitool", "no-vendor"]),
-    ],
-    properties: &[
-        ("ipmi_address", "The host name or IP address of the BMC. Required."),
-        ("ipmi_port", "Its port, 623 unless given. Optional."),
-        ("ipmi_username", "The user to log in as. Optional."),
-        ("ipmi_password", "That user's password. Optional."),
-        ("deploy_kernel", "The URL of the agent's kernel."),
-        ("deploy_ramdisk", "The URL of the agent's ramdisk."),
     ],
 };
 
@@ -110,7 +92,6 @@ const FAKE_IN_METAL3: Driver = Driver {
         (F::StorageInterface, &["noop"]),
         (F::VendorInterface, &["fake", "no-vendor"]),
     ],
-    properties: &[],
 };
 
 const FAKE: Driver = Driver {
@@ -130,7 +111,6 @@ const FAKE: Driver = Driver {
         (F::StorageInterface, &["noop", "fake"]),
         (F::VendorInterface, &["fake", "no-vendor"]),
     ],
-    properties: &[],
 };
 
 pub fn enabled(profile: Profile) -> &'static [Driver] {
@@ -150,23 +130,70 @@ pub fn kind_of(field: F) -> &'static str {
     <&str>::from(field).trim_end_matches("_interface")
 }
 
-/// Gives each unset interface its default, and refuses one that the driver lacks.
-pub fn settle_interfaces(profile: Profile, record: &mut Record<F>) -> Refusable {
-    let (name, drivers) = (record.text(F::Driver).unwrap_or_default(), enabled(profile));
-    let driver = drivers.iter().find(|driver| driver.name == name).ok_or_else(|| {
-        let choices = listed(drivers.iter().map(|driver| driver.name));
+/// The interface that a node uses. A key of the same name in `instance_info` overrides the field.
+pub fn in_use(node: &Record<F>, field: F) -> &str {
+    let overriding = node[F::InstanceInfo].get(<&str>::from(field)).filter(|_| field != F::Driver);
+    overriding.unwrap_or(&node[field]).as_str().unwrap_or_default()
+}
+
+pub fn find(profile: Profile, name: &str) -> Option<&'static Driver> {
+    enabled(profile).iter().find(|driver| driver.name == name)
+}
+
+fn driver_of(profile: Profile, node: &Record<F>) -> Refusable<&'static Driver> {
+    let name = node.text(F::Driver).unwrap_or_default();
+    find(profile, name).ok_or_else(|| {
+        let choices = listed(enabled(profile).iter().map(|driver| driver.name));
         Refusal::invalid(format!("No valid host was found for driver {name}. Enabled: {choices}."))
-    })?;
-    for (field, choices) in driver.interfaces {
-        match record.text(field) {
-            None => record.set(field, choices.first().copied()),
-            Some(chosen) if choices.contains(&chosen) => {}
-            Some(chosen) => {
-                let (name, choices) = (driver.name, listed(choices));
-                let sentence = format!("Driver {name} has no {field} {chosen}. It has: {choices}.");
-                return Err(Refusal::invalid(sentence));
-            }
+    })
+}
+
+impl Driver {
+    /// Each interface's field, with its default.
+    pub fn defaults(&self) -> impl Iterator<Item = (F, &'static str)> {
+        self.interfaces.into_iter().filter_map(|(field, choices)| Some((field, *choices.first()?)))
+    }
+
+    /// Fake hardware takes the interfaces of every driver, though it lists only its own.
+    fn check_choice(&self, profile: Profile, field: F, chosen: &str) -> Refusable {
+        let lends = |other: &&Driver| other.name == self.name || self.name == FAKE.name;
+        let interfaces = enabled(profile).iter().filter(lends).flat_map(|other| &other.interfaces);
+        let choices = interfaces.filter(|(own, _)| *own == field).flat_map(|(_, names)| *names);
+        if choices.clone().any(|name| *name == chosen) {
+            return Ok(());
+        }
+        let (name, choices) = (self.name, listed(choices.collect::<BTreeSet<_>>()));
+        Err(Refusal::invalid(format!(
+            "Driver {name} has no {field} {chosen:?}. It has: {choices}."
+        )))
+    }
+}
+
+/// Gives each unset interface its default, and refuses one that the driver lacks.
+pub fn settle_interfaces(profile: Profile, node: &mut Record<F>) -> Refusable {
+    let driver = driver_of(profile, node)?;
+    for (field, default) in driver.defaults() {
+        let given = [&node[F::InstanceInfo][<&str>::from(field)], &node[field]];
+        for chosen in given.iter().filter(|chosen| !chosen.is_null()) {
+            driver.check_choice(profile, field, chosen.as_str().unwrap_or_default())?;
+        }
+        if given.iter().all(|chosen| chosen.is_null()) {
+            node.set(field, default);
         }
     }
     Ok(())
+}
+
+impl World {
+    /// What Ironic does before it uses a node's interfaces. Until then, nothing has checked an
+    /// override that was patched into `instance_info`, or replaced one that was taken out.
+    pub fn load_driver(&mut self, id: Id) -> Refusable {
+        let node = &mut self.nodes[id].record;
+        let is_null =
+            |&field: &F| node[F::InstanceInfo].get(<&str>::from(field)).is_some_and(Value::is_null);
+        if let Some(field) = interface_fields().find(is_null) {
+            return Err(Refusal::invalid(format!("{field} in instance_info must not be null.")));
+        }
+        settle_interfaces(self.profile, node)
+    }
 }

@@ -88,7 +88,7 @@ impl World {
         let machine = &self.servers[node.server];
         let reports = node.interface(F::ManagementInterface).ends_with("redfish");
         node.record.set(F::BootMode, reports.then(|| machine.boot_mode()));
-        node.record.set(F::SecureBoot, reports.then_some(false));
+        node.record.set(F::SecureBoot, reports.then_some(machine.shown.controls.secure_boot));
         if reports && node.record.entry(F::Properties, "vendor").is_none() {
             node.put(F::Properties, "vendor", machine.shown.vendor.as_str());
         }

@@ -9,6 +9,7 @@ mod allocations;
 mod bmc;
 mod chance;
 mod conductor;
+mod controls;
 pub mod drivers;
 mod effects;
 mod hardware;
@@ -37,6 +38,7 @@ use serde_json::Value;
 
 pub use agenda::{Lane, later};
 pub use conductor::{Heartbeat, Order};
+pub use controls::Protocol;
 pub use history::Severity;
 pub use inspection::{Findings, settle_arguments};
 pub use journal::Subject;
@@ -74,6 +76,8 @@ pub struct World {
     pub answers: Vec<(Ticket, Answer)>,
     /// The waits that are over, each with its node as it then was, for the owner to take.
     pub met: Vec<(Ticket, Value)>,
+    /// The vendor interface whose methods Ironic lists for each driver: the first it was asked for.
+    pub listed_vendors: BTreeMap<String, String>,
     seed: u64,
     agenda: Agenda,
     uuids: Chance,
@@ -119,6 +123,7 @@ impl World {
             revision: 0,
             answers: Vec::new(),
             met: Vec::new(),
+            listed_vendors: BTreeMap::new(),
             seed,
             agenda: Agenda::new(now),
             uuids: Chance::new(seed, "uuids"),
@@ -231,6 +236,7 @@ impl World {
             Event::Restart { database },
         );
         self.agenda.start(Owner::Startup, down_for.0);
+        self.listed_vendors.clear();
         if database == Database::Lose {
             self.lose_database();
         } else {

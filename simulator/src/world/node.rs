@@ -159,7 +159,7 @@ impl Node {
     }
 
     pub fn interface(&self, field: F) -> &str {
-        self.record.text(field).unwrap_or_default()
+        super::drivers::in_use(&self.record, field)
     }
 
     /// Whether an interface does anything, unlike `no-raid` and its kind.

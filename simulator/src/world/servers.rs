@@ -99,6 +99,7 @@ impl Machine {
             config_drive: None,
             iso: None,
             counters: Counters::default(),
+            controls: Default::default(),
             vendor: "Pyrite".into(),
             serial,
             cpu_arch: "x86_64".into(),

@@ -35,7 +35,7 @@ PUT /v1/nodes/a/states/raid | {"logical_disks": [{}]} | 400 raid_level
 POST /v1/ports | {"node_ident": "a", "address": "x"} | 400 MAC
 PUT /v1/nodes/a/states/raid | {"logical_disks": [{"size_gb": 1, "raid_level": "1", "disk_type": "x"}]} | 400 hdd
 PUT /v1/nodes/a/states/raid | {"logical_disks": [{"size_gb": 1, "raid_level": "1", "physical_disks": []}]} | 400 controller
-PUT /v1/nodes/a/states/raid | {"logical_disks": [{"size_gb": 1, "raid_level": "1", "number_of_physical_disks": 0}]} | 400 positive
+PUT /v1/nodes/a/states/raid | {"logical_disks": [{"size_gb": 1, "raid_level": "1", "number_of_physical_disks": 0}]} | 400 minimum of 1
 POST /v1/ports | {"node_ident": "a", "address": "02:00:00:00:00:01", "physical_network": ""} | 400 physical_network
 POST /v1/ports | {"node_ident": "a", "address": "02:00:00:00:00:01", "local_link_connection": {"x": 1}} | 400 switch_id
 PATCH /v1/nodes/a | [{"op": "add", "path": "/extra/a.b", "value": 1}] | 400 letters

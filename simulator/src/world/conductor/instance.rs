@@ -15,7 +15,7 @@ const AUTOMATIC_LESSEE: &str = "automatic_lessee";
 const WHOLE_DISK: &str = "is_whole_disk_image";
 
 impl Node {
-    fn instance_has(&self, key: &str) -> bool {
+    pub(super) fn instance_has(&self, key: &str) -> bool {
         is_given(&self.record[F::InstanceInfo][key])
     }
 

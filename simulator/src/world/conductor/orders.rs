@@ -28,6 +28,7 @@ impl World {
     pub fn order(&mut self, id: Id, order: Order) -> Refusable {
         self.check_capacity(order.verb)?;
         self.lock_briefly(id)?;
+        self.load_driver(id)?;
         self.check_standing(id, order.verb)?;
         let (uuid, verb) = (self.nodes[id].uuid, order.verb);
         self.check_needs(id, &order).map_err(|reason| {

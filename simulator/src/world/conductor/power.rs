@@ -70,6 +70,7 @@ impl World {
     /// Accepts a client's power request.
     pub fn order_power(&mut self, id: Id, target: PowerTarget) -> Refusable {
         self.lock_briefly(id)?;
+        self.load_driver(id)?;
         self.validate(id, F::PowerInterface).map_err(Refusal::invalid)?;
         let node = &self.nodes[id];
         let soft = matches!(target, PowerTarget::SoftOff | PowerTarget::SoftReboot);

@@ -1,0 +1,139 @@
+//! What Ironic knows of a node's interfaces, BIOS settings and firmware.
+
+use pyrite_api_spec::Microversion;
+use pyrite_api_spec::fields::NodeField as F;
+use serde_json::{Value, json};
+
+use super::{Lock, acquire, both_selections, fields};
+use crate::api::{Call, Reply};
+use crate::refusal::{Refusable, Refusal};
+use crate::resource::{parse_uuid, timestamp};
+use crate::world::{Node, Reading, World, drivers};
+
+const SETTING: &[&str] = &["name", "value"];
+const REGISTRY: &[&str] = &[
+    "attribute_type",
+    "allowable_values",
+    "lower_bound",
+    "max_length",
+    "min_length",
+    "read_only",
+    "reset_required",
+    "unique",
+];
+const VERSIONS: &[&str] =
+    &["component", "initial_version", "current_version", "last_version_flashed"];
+const IDENTITY: &[&str] = &["vendor", "model", "serial_number"];
+const TIMES: &[&str] = &["created_at", "updated_at"];
+/// Ironic lets `fields` name these, and then fails on the first setting.
+const UNREADABLE: &[&str] = &["links", "node_uuid"];
+
+pub fn validate(world: &mut World, call: &Call) -> Refusable<Reply> {
+    if call.args.text("node").is_some_and(|node| parse_uuid(node).is_none()) {
+        call.require(Microversion::NODE_NAMES, "a node's name")?;
+    }
+    let ident = call.args.text("node_uuid").or(call.args.text("node"));
+    if ident.is_none() && call.version() >= Microversion::NODE_NAMES {
+        return Err(Refusal::invalid("Give node or node_uuid."));
+    }
+    let id = call.node_called(world, ident.unwrap_or_default())?;
+    acquire(world, id, Lock::Shared)?;
+    world.nodes[id].check_image_source().map_err(Refusal::invalid)?;
+    let verdict = |field| match world.verdict(id, field) {
+        Ok(()) => json!({"result": true}),
+        Err(reason) => json!({"result": false, "reason": reason}),
+    };
+    let interfaces = drivers::interface_fields().filter(|&field| field != F::VendorInterface);
+    Reply::ok(&interfaces.map(|field| (drivers::kind_of(field), verdict(field))).collect::<Value>())
+}
+
+/// Keeps `fields`, and those that every item has.
+fn select(mut item: Value, fields: &[&str]) -> Value {
+    if let Some(entries) = item.as_object_mut() {
+        entries.retain(|key, _| key == "links" || TIMES.iter().chain(fields).any(|own| own == key));
+    }
+    item
+}
+
+fn setting(call: &Call, node: &Node, ident: &str, (name, read): (&String, &Reading)) -> Value {
+    // The registry is inferred from the value that the server came with. Fake hardware has none.
+    let registered = node.interface(F::BiosInterface) != "fake";
+    let choices = [["Enabled", "Disabled"], ["Uefi", "Bios"], ["On", "Off"]];
+    let choices = choices.iter().find(|pair| registered && pair.contains(&&*read.first));
+    let kind = match choices {
+        Some(_) => "Enumeration",
+        None if read.first.parse::<i64>().is_ok() => "Integer",
+        None => "String",
+    };
+    json!({
+        "created_at": timestamp(read.created_at),
+        "updated_at": read.updated_at.map(timestamp),
+        "name": name,
+        "value": read.value,
+        "links": call.audience.links(format_args!("nodes/{ident}/bios/{name}")),
+        "attribute_type": registered.then_some(kind),
+        "allowable_values": choices.map_or(&[][..], |pair| pair),
+        "read_only": registered.then_some(false),
+        "reset_required": registered.then_some(true),
+        "lower_bound": null,
+        "upper_bound": null,
+        "min_length": null,
+        "max_length": null,
+        "unique": null,
+    })
+}
+
+pub fn bios(world: &mut World, call: &Call) -> Refusable<Reply> {
+    // `upper_bound` is missing from those that Ironic lets a client choose.
+    let chosen = fields(call, &[SETTING, REGISTRY, TIMES, UNREADABLE].concat())?;
+    let node = &world.nodes[call.node(world)?];
+    let detailed = call.args.flag("detail") == Some(true);
+    if detailed && chosen.is_some() {
+        return Err(both_selections());
+    }
+    let unreadable = chosen.iter().flatten().find(|field| UNREADABLE.contains(field));
+    if let Some(field) = unreadable.filter(|_| !node.bios.is_empty()) {
+        return Err(Refusal::crash(format_args!("choosing the field {field}")));
+    }
+    let shown = |entry| {
+        let setting = setting(call, node, call.ident(), entry);
+        if detailed { setting } else { select(setting, chosen.as_deref().unwrap_or(SETTING)) }
+    };
+    Reply::ok(&json!({"bios": node.bios.iter().map(shown).collect::<Value>()}))
+}
+
+pub fn bios_setting(world: &mut World, call: &Call) -> Refusable<Reply> {
+    let node = &world.nodes[call.node(world)?];
+    let entry = node.bios.get_key_value(call.item());
+    let entry = entry.ok_or_else(|| Refusal::not_found("BIOS setting", call.item()))?;
+    let setting = setting(call, node, node.record.uuid(), entry);
+    let detailed = call.version() >= Microversion::BIOS_REGISTRY;
+    Reply::ok(&json!({call.item(): if detailed { setting } else { select(setting, SETTING) }}))
+}
+
+pub fn firmware(world: &mut World, call: &Call) -> Refusable<Reply> {
+    fields(call, &[VERSIONS, IDENTITY, TIMES].concat())?;
+    let node = &world.nodes[call.node(world)?];
+    let identity = if call.version() >= Microversion::FIRMWARE_IDENTITY { IDENTITY } else { &[] };
+    let served = [VERSIONS, identity, TIMES].concat();
+    let chosen = fields(call, &served)?.unwrap_or(served);
+    let vendor = &world.servers[node.server].shown.vendor;
+    let components = node.firmware.iter().map(|(name, read)| {
+        // Redfish tells the model of a BMC, and all three only of a network adapter.
+        let adapter = name.strip_prefix("nic:");
+        let part = adapter.map(|_| "adapter").or((name == "bmc").then_some("BMC"));
+        let component = json!({
+            "created_at": timestamp(read.created_at),
+            "updated_at": read.updated_at.map(timestamp),
+            "component": name,
+            "initial_version": read.first,
+            "current_version": read.value,
+            "last_version_flashed": read.updated_at.map(|_| &read.value),
+            "vendor": adapter.map(|_| vendor),
+            "model": part.map(|part| format!("{vendor} {part}")),
+            "serial_number": adapter,
+        });
+        select(component, &chosen)
+    });
+    Reply::ok(&json!({"firmware": components.collect::<Value>()}))
+}

@@ -1,0 +1,29 @@
+//! Virtual interfaces. The only network interface is `noop`, which accepts them and keeps none.
+
+use pyrite_api_spec::Microversion;
+use serde_json::json;
+
+use super::{Lock, acquire};
+use crate::api::{Call, Reply};
+use crate::refusal::{Refusable, Refusal};
+use crate::world::World;
+
+pub fn list(world: &mut World, call: &Call) -> Refusable<Reply> {
+    acquire(world, call.node(world)?, Lock::Shared)?;
+    Reply::ok(&json!({"vifs": []}))
+}
+
+pub fn attach(world: &mut World, call: &Call) -> Refusable<Reply> {
+    let (vif, id) = (call.request.body()?, call.node(world)?);
+    let names_both = ["port_uuid", "portgroup_uuid"].iter().all(|key| vif.get(key).is_some());
+    if names_both && call.version() >= Microversion::VIF_PORT {
+        return Err(Refusal::invalid("Give port_uuid or portgroup_uuid, not both."));
+    }
+    acquire(world, id, Lock::Exclusive)?;
+    call.done()
+}
+
+pub fn detach(world: &mut World, call: &Call) -> Refusable<Reply> {
+    acquire(world, call.node(world)?, Lock::Exclusive)?;
+    call.done()
+}
