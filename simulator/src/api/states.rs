@@ -66,9 +66,12 @@ pub fn power(world: &mut World, call: &Call) -> Refusable<Reply> {
 pub fn provision(world: &mut World, call: &Call) -> Refusable<Reply> {
     let (text, id) = (call.args.text("target").unwrap_or_default(), call.node(world)?);
     let (node, verb) = (&world.nodes[id], text.parse::<Verb>().ok());
-    // Ironic looks at the version of its two newest verbs last.
-    if let Some(verb) = verb.filter(|verb| !matches!(verb, Verb::Unhold | Verb::Service)) {
-        call.require(verb.since(), text)?;
+    match verb {
+        // Ironic looks at the version of its two newest verbs last, and misspells `undeploy`.
+        Some(Verb::Unhold | Verb::Service | Verb::Undeploy) => {}
+        None if text == "delete" => call.require(Verb::Undeploy.since(), text)?,
+        Some(verb) => call.require(verb.since(), text)?,
+        None => {}
     }
     if matches!(verb, Some(Verb::Active | Verb::Rebuild)) && node.in_maintenance() {
         let sentence = format!("Node {} cannot be provisioned in maintenance mode.", node.uuid);
@@ -144,6 +147,8 @@ fn order(world: &World, call: &Call, node: &Node, verb: Verb) -> Refusable<Order
         (Verb::Abort, State::DeployWait) => {
             call.require(Microversion::ABORT_DEPLOYMENT, "aborting a deployment")?;
         }
+        // Any version may send it to an Ironic that knows it.
+        (Verb::Undeploy, _) if world.settings.max_version >= verb.since() => {}
         _ => call.require(verb.since(), verb.into())?,
     }
     only_with(verb, &[Verb::Service], "service_steps", given("service_steps").is_some())?;

@@ -85,6 +85,16 @@ impl World {
             }
             Effect::ReplaceBios | Effect::ClearBios => {
                 machine.shown.bios = bios_settings(step).unwrap_or_default();
+                // Ironic finds any value that is no string to differ from the stored one.
+                let asked = step.args["settings"].as_array().into_iter().flatten();
+                for name in asked
+                    .filter(|item| !item["value"].is_string())
+                    .filter_map(|item| item["name"].as_str())
+                {
+                    node.bios
+                        .entry(name.to_owned())
+                        .and_modify(|known| known.updated_at = Some(now));
+                }
                 refresh(&mut node.bios, &machine.shown.bios, now);
                 ServerEvent::BiosChanged
             }
@@ -167,8 +177,11 @@ fn show_root_volume(node: &mut Node, root: &Value) {
 fn bios_settings(step: &Step) -> Result<BTreeMap<String, String>, String> {
     let text = |value: &Value| match value {
         Value::String(text) => Some(text.clone()),
-        Value::Bool(flag) => Some(if *flag { "True" } else { "False" }.to_owned()),
-        Value::Number(number) => Some(number.to_string()),
+        // Fake hardware's settings go straight into the database.
+        Value::Bool(flag) if step.spec.effect == Effect::ReplaceBios => {
+            Some(u8::from(*flag).to_string())
+        }
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
         _ => None,
     };
     let pair = |item: &Value| text(&item["name"]).zip(text(&item["value"]));

@@ -131,7 +131,10 @@ impl World {
         let id = job.node;
         match op {
             Op::Spend(spending) => return Ok(self.spend(job, spending)),
-            Op::Fire(trigger) => self.fire(id, trigger)?,
+            // A transition that fails is no failure of the step.
+            Op::Fire(trigger) => {
+                self.fire(id, trigger).inspect_err(|_| self.work(job).step = None)?
+            }
             Op::Unlock => self.work(job).unlocked = true,
             Op::Resume | Op::TimeOut if self.must_keep_waiting(id, &op) => {
                 // Without a timer it stays here until `reconsider` finds it.

@@ -84,6 +84,38 @@ def second_service() -> Steps:
         yield Until("n1", end)
 
 
+def serviced(**fields: Json) -> Steps:
+    yield from machine.adopted(**fields)
+    yield verb("n1", "service", service_steps=[step("power.reboot"), HOLD])
+    yield get(NODE)
+    steps = [step("deploy.burnin_cpu")]
+    yield from through("service wait", "burnin_cpu", "active", "service", service_steps=steps)
+    yield from through("wait call-back", "write_image", "active", "rebuild")
+
+
+def aborted(**fields: Json) -> Steps:
+    yield from machine.available(**fields)
+    yield Hold("write_image")
+    yield verb("n1", "active")
+    yield Until("n1", "wait call-back", "write_image")
+    yield verb("n1", "abort")
+    yield get(NODE)
+
+
+def failed_erase(**fields: Json) -> Steps:
+    yield from machine.manageable(**fields)
+    yield Fail("erase_devices_metadata")
+    yield verb("n1", "provide")
+    yield Until("n1", "clean failed")
+
+
+def custom_agent() -> Steps:
+    yield from machine.available(deploy_interface="custom-agent", instance_info={})
+    steps = [step("deploy.inject_files", priority=110, args={})]
+    steps += [step("deploy.write_image", priority=70, args={})]
+    yield from through("wait call-back", "write_image", "active", "active", deploy_steps=steps)
+
+
 def live_image() -> Steps:
     live = {"boot_iso": machine.URLS["live_iso"]}
     yield from machine.available(instance_info=live, **VIRTUAL_MEDIA)
@@ -114,6 +146,10 @@ def stories() -> Iterator[Story]:
         "failed-write-on-virtual-media": failed_write(**VIRTUAL_MEDIA),
         "unknown-steps": unknown_steps(),
         "second-service": second_service(),
+        "serviced-on-virtual-media": serviced(**VIRTUAL_MEDIA),
+        "aborted-on-virtual-media": aborted(**VIRTUAL_MEDIA),
+        "failed-erase-on-virtual-media": failed_erase(**VIRTUAL_MEDIA),
+        "custom-agent": custom_agent(),
         "live-image": live_image(),
     }.items():
         yield Story(name, steps, "metal3", sample=False)
