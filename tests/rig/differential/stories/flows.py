@@ -99,7 +99,7 @@ def listed(target: str, lists: Iterable[list[Json]], **arguments: Json) -> Steps
     way = "manage" if target == "clean" else "manage adopt"
     for number, steps in enumerate(lists, 1):
         yield from node_after(number, way)
-        yield verb(f"n{number}", target, **{f"{target}_steps": steps}, **arguments)
+        yield verb(f"n{number}", target, **(arguments | {f"{target}_steps": steps}))
         yield from look(f"n{number}")
         yield get(f"/v1/nodes/n{number}/bios")
 
@@ -121,7 +121,7 @@ def holds() -> Steps:
         yield verb(node, "service", service_steps=steps)
         for target in verbs.split():
             yield get(f"/v1/nodes/{node}")
-            yield verb(node, target, **({"service_steps": [LOG]} if target == "service" else {}))
+            yield verb(node, target, service_steps=[LOG] if target == "service" else None)
         yield from look(node)
     yield from node_after(20, "manage adopt")
     yield verb("n20", "service", service_steps=[HOLD, UNKNOWN])
