@@ -2,6 +2,8 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - base
+components:
+  - webhook
 configMapGenerator:
   - name: ironic
     namespace: baremetal-operator-system

@@ -3,6 +3,7 @@
 mod flags;
 pub mod go_syntax;
 mod lacking;
+mod listeners;
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -12,12 +13,10 @@ use kube::config::Kubeconfig;
 use pyrite_operator::Settings;
 use pyrite_operator::process::{Election, IronicAccess, IronicPlace, LeaseTimes, Process};
 use pyrite_operator::seam::{Cluster, Key, KubeCluster, RateLimit};
-use tokio::net::TcpListener;
 
 pub use self::flags::Args;
 use crate::Failure;
 
-const OFF: &str = "0";
 const ACCOUNT_NAMESPACE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/namespace";
 
 pub async fn run(args: Args) -> Result<(), Failure> {
@@ -38,6 +37,10 @@ impl Args {
         let settings = self.settings()?;
         let access = self.ironic_access(&settings)?;
         let lease = self.lease(&settings)?;
+        let tls = self.listeners.tls_policy()?;
+        if self.dry_run {
+            tracing::warn!("this is a dry run: nothing is written, and no lease is taken");
+        }
 
         let cluster = self.cluster().await?;
         let client = cluster.client();
@@ -46,20 +49,12 @@ impl Args {
         let name = name.as_deref().unwrap_or("pyrite");
         let election =
             lease.map(|(namespace, times)| Election::new(client.clone(), &namespace, name, times));
-        let listeners = &self.listeners;
-        for (name, asked) in
-            [("metrics", listeners.metrics_addr != OFF), ("webhooks", listeners.webhook_port != 0)]
-        {
-            if asked {
-                tracing::warn!("{name} are off: pyrite does not serve them yet");
-            }
-        }
         Ok(Process {
             settings,
             ironic: access.into_transport(Arc::clone(&cluster)),
             cluster,
             election: election.transpose()?,
-            health: listen("health", &listeners.health_addr).await.context("--health-addr")?,
+            listeners: self.listeners.open(&tls, client).await?,
         })
     }
 
@@ -70,6 +65,7 @@ impl Args {
         settings.namespaces.sort();
         settings.namespaces.dedup();
         settings.concurrency = self.concurrency()?.unwrap_or(settings.concurrency);
+        settings.dry_run = self.dry_run;
         settings.provisioning_limit = hosts.provisioning_limit;
         settings.max_provisioning_retries = hosts.max_provisioning_retries;
         settings.live_iso_boot = hosts.live_iso_force_persistent_boot_device.unwrap_or_default();
@@ -128,7 +124,7 @@ impl Args {
     /// The lease's namespace and times, if there is to be an election.
     fn lease(&self, settings: &Settings) -> anyhow::Result<Option<(String, LeaseTimes)>> {
         let leader = &self.leader;
-        if !leader.enable_leader_election {
+        if !leader.enable_leader_election || self.dry_run {
             return Ok(None);
         }
         let times = LeaseTimes::new(
@@ -164,24 +160,6 @@ impl Args {
         let limit = RateLimit::new(self.kube_api_qps, self.kube_api_burst);
         KubeCluster::new(config, limit).context("the kubeconfig is not usable")
     }
-}
-
-/// With no host, `address` means every interface.
-async fn listen(what: &str, address: &str) -> anyhow::Result<Option<TcpListener>> {
-    if address == OFF || address.is_empty() {
-        return Ok(None);
-    }
-    let listener = match address.strip_prefix(':').and_then(|port| port.parse::<u16>().ok()) {
-        Some(port) => match TcpListener::bind(("::", port)).await {
-            Err(_) => TcpListener::bind(("0.0.0.0", port)).await,
-            both_families => both_families,
-        },
-        None => TcpListener::bind(address).await,
-    };
-    let listener = listener
-        .with_context(|| format!("cannot listen on {address}; choose another, or 0 for none"))?;
-    tracing::info!("serving {what} on {}", listener.local_addr()?);
-    Ok(Some(listener))
 }
 
 fn given(value: &Option<String>) -> Option<String> {

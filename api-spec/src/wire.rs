@@ -13,7 +13,7 @@ use crate::{PowerState, PowerTarget, ProvisionState, Verb};
 pub type Properties = Map<String, Value>;
 
 /// The fields of a node that change while Ironic works on it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct NodeStatus {
@@ -39,7 +39,7 @@ pub struct NodeStatus {
 }
 
 /// A node, with its settings.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Node {

@@ -4,13 +4,16 @@
 //! and performs. All that it touches comes in through an [`Environment`], so a simulation can run
 //! the very code that production runs.
 
+mod annotations;
 pub mod crd;
 mod decide;
 mod meta;
+mod metrics;
 pub mod process;
 mod runtime;
 pub mod seam;
 mod settings;
+mod validate;
 
 pub use runtime::{Environment, run};
 pub use settings::Settings;

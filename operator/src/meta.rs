@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::crd::{HostState, OperationalStatus};
 use crate::seam::{Key, Kind};
 
 pub const HOST_FINALIZER: &str = "baremetalhost.metal3.io";
@@ -45,6 +46,17 @@ pub fn is_terminating(object: &Value) -> bool {
 
 pub fn annotation<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
     object["metadata"]["annotations"][name].as_str()
+}
+
+pub fn state_of(host: &Value) -> HostState {
+    host["status"]["provisioning"]["state"]
+        .as_str()
+        .and_then(|it| it.parse().ok())
+        .unwrap_or_default()
+}
+
+pub fn operational_status(host: &Value) -> OperationalStatus {
+    host["status"]["operationalStatus"].as_str().and_then(|it| it.parse().ok()).unwrap_or_default()
 }
 
 pub fn has_finalizer(object: &Value, finalizer: &str) -> bool {

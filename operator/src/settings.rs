@@ -20,6 +20,8 @@ pub struct Settings {
     pub disk_boot: PersistentBoot,
     /// Without one, hosts that boot from the network are refused.
     pub has_provisioning_network: bool,
+    /// Writes are logged instead of made.
+    pub dry_run: bool,
 }
 
 impl Default for Settings {
@@ -34,6 +36,7 @@ impl Default for Settings {
             live_iso_boot: PersistentBoot::Default,
             disk_boot: PersistentBoot::Default,
             has_provisioning_network: true,
+            dry_run: false,
         }
     }
 }

@@ -67,6 +67,11 @@ impl Client {
         self.peer.lock().version
     }
 
+    /// False until Ironic has shown its drivers, and again after a lost connection.
+    pub fn is_ready(&self) -> bool {
+        self.peer.lock().ready
+    }
+
     /// Agrees on a version and checks that Ironic has drivers. Reads do this when it is due.
     pub async fn negotiate(&self) -> Result<Microversion, Error> {
         if self.peer.lock().ready {

@@ -9,8 +9,6 @@ use pyrite_provisioner::PersistentBoot;
 
 use super::go_syntax::{Switch, boolean, duration};
 
-const ADDRESS: &str = "[HOST]:PORT";
-
 #[derive(clap::Args)]
 pub struct Args {
     /// The namespaces to manage, separated by commas [default: all]
@@ -26,7 +24,10 @@ pub struct Args {
     /// Requests that may exceed that rate at once
     #[arg(long, default_value_t = 30)]
     pub kube_api_burst: u32,
-    /// Log each request to Ironic too, unless RUST_LOG is set
+    /// Log every write to Ironic or Kubernetes instead of making it, and take no lease
+    #[arg(long, switch = (), value_parser = boolean)]
+    pub dry_run: bool,
+    /// Log each write to Ironic too, unless RUST_LOG is set
     #[arg(long, switch = (), value_parser = boolean)]
     pub dev: bool,
     #[command(flatten)]
@@ -36,7 +37,7 @@ pub struct Args {
     #[command(flatten)]
     pub leader: Leader,
     #[command(flatten)]
-    pub listeners: Listeners,
+    pub listeners: super::listeners::Flags,
     #[command(flatten)]
     pub lacking: super::lacking::Flags,
 }
@@ -131,20 +132,6 @@ pub struct Leader {
     /// How often the lease is renewed, or asked for
     #[arg(long, env = "RETRY_PERIOD_SECONDS", default_value_t = 2)]
     pub retry_period_seconds: u16,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Listeners")]
-pub struct Listeners {
-    /// Where to serve /healthz and /readyz; 0 turns that off
-    #[arg(long, env = "PYRITE_HEALTH_ADDR", default_value = ":9440", value_name = ADDRESS)]
-    pub health_addr: String,
-    /// Metrics are not served yet; any value but 0 gets a warning
-    #[arg(long, env = "PYRITE_METRICS_ADDR", default_value = ":8443", value_name = ADDRESS)]
-    pub metrics_addr: String,
-    /// Webhooks are not served yet; any value but 0 gets a warning
-    #[arg(long, default_value_t = 9443, value_name = "PORT")]
-    pub webhook_port: u16,
 }
 
 fn namespace(text: &str) -> Result<String, &'static str> {

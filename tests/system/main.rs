@@ -24,6 +24,8 @@ mod deploy;
 #[cfg(feature = "components")]
 mod detach_then_delete;
 #[cfg(feature = "components")]
+mod dry_run;
+#[cfg(feature = "components")]
 mod faults;
 #[cfg(feature = "components")]
 mod forced_detach;
@@ -34,10 +36,14 @@ mod leadership;
 #[cfg(feature = "components")]
 mod lifecycle;
 #[cfg(feature = "components")]
+mod metrics;
+#[cfg(feature = "components")]
 mod real_ironic;
 #[cfg(feature = "components")]
 mod settings;
 #[cfg(feature = "components")]
 mod support;
+#[cfg(feature = "components")]
+mod webhook;
 #[cfg(feature = "components")]
 mod whole_cluster;

@@ -33,7 +33,8 @@ fn every_flag_of_the_go_operator_is_taken_in_each_of_gos_spellings() {
         --build-preprov-image=false -hostclaims=F -provisioner=ironic -health-addr 0 \
         -webhook-port 1 --webhook-port 0 -kube-api-qps -1 -kube-api-burst=5 \
         -controller-concurrency=0 -max-provisioning-retries 0 -lease-duration-seconds 30 \
-        -renew-deadline-seconds 20 -retry-period-seconds 5";
+        -renew-deadline-seconds 20 -retry-period-seconds 5 -tls-min-version TLS13 \
+        -tls-max-version=TLS13 -tls-cipher-suites= -tls-curve-preferences X25519,CurveP256";
     let variables = [
         ("IRONIC_CLIENT_TIMEOUT", "1m.5s"),
         ("IRONIC_CLIENT_CACHE_TTL", "0"),
@@ -85,6 +86,8 @@ fn a_setting_that_is_wrong_or_unsafe_to_ignore_is_refused_by_name() {
         ("", &[("METAL3_AUTH_ROOT_DIR", "no-login")], "no-login/ironic/username"),
         ("", &[https, ("IRONIC_CACERT_FILE", "junk.pem")], "the CA is not"),
         ("", &[https, ("IRONIC_CLIENT_PRIVATE_KEY_FILE", "junk.pem")], "junk.pem exists"),
+        ("-tls-min-version TLS11", &[], "TLS12 or TLS13"),
+        ("-tls-cipher-suites TLS_BEST", &[], "TLS_BEST"),
         ("-kubeconfig nowhere", &[], "nowhere"),
     ];
     for (flags, variables, mention) in cases {

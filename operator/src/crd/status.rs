@@ -2,7 +2,8 @@
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
     BootMode, CustomDeploy, ErrorType, FirmwareConfig, HardwareDetails, HostState, Image,
@@ -24,7 +25,7 @@ pub struct BareMetalHostStatus {
     /// Why the last step failed, or empty.
     pub error_message: String,
     /// Which step failed.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "storable_error_type")]
     pub error_type: Option<ErrorType>,
     /// The credentials that the BMC last accepted.
     #[serde(skip_serializing_if = "is_default")]
@@ -130,4 +131,11 @@ pub struct OperationTimes {
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(extend("x-verbatim" = {"nullable": true}))]
     pub end: Option<Time>,
+}
+
+/// A status from the Go operator can have two values that the schema refuses. They count as none.
+fn storable_error_type<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ErrorType>, D::Error> {
+    let text = Option::<String>::deserialize(from)?;
+    let text = text.filter(|text| !text.is_empty() && text != "detach error");
+    text.map(|text| ErrorType::deserialize(text.into_deserializer())).transpose()
 }

@@ -52,7 +52,7 @@ impl Draft<'_> {
 
     pub(super) fn give_up<T>(&mut self, next: HostState, why: &str) -> Flow<T> {
         let message = format!("The deletion goes on without finishing `{}`: {why}", self.state());
-        self.events.push(Event::warning("CleanupAbandoned", message));
+        self.events.push(Event::warning(Event::CLEANUP_ABANDONED, message));
         self.enter(next)
     }
 

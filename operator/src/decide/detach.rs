@@ -6,9 +6,9 @@ use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::Next;
 use pyrite_provisioner::ops::{self, Interrupt};
 
-use super::annotations::{DETACHED, Detach};
 use super::draft::{Draft, Flow, Halt};
 use super::{Event, Step, Wake};
+use crate::annotations::{DETACHED, Detach};
 use crate::crd::{HostState, OperationalStatus};
 use crate::meta;
 use crate::seam::Timer;

@@ -5,6 +5,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use pyrite_api_spec::{PowerTarget, Verb};
 use pyrite_provisioner::Call;
 use serde_json::{Value, json};
+use strum::VariantArray;
 
 use crate::crd::ErrorType;
 use crate::meta;
@@ -18,6 +19,9 @@ pub struct Event {
 }
 
 impl Event {
+    pub const BAD_CREDENTIALS: &str = "BMCCredentialError";
+    pub const CLEANUP_ABANDONED: &str = "CleanupAbandoned";
+
     pub fn new(reason: &'static str, message: impl Into<String>) -> Self {
         Self { reason, message: message.into(), severity: "Normal" }
     }
@@ -28,7 +32,16 @@ impl Event {
 
     /// Errors are of type Normal, as baremetal-operator's are.
     pub(super) fn of_error(kind: ErrorType, message: &str) -> Self {
-        let reason = match kind {
+        Self::new(Self::reason_for(kind), message)
+    }
+
+    /// The kind of error that this reports, if it does.
+    pub fn error_type(&self) -> Option<ErrorType> {
+        ErrorType::VARIANTS.iter().copied().find(|kind| Self::reason_for(*kind) == self.reason)
+    }
+
+    fn reason_for(kind: ErrorType) -> &'static str {
+        match kind {
             ErrorType::ProvisionedRegistration => "ProvisionedRegistrationError",
             ErrorType::Registration => "RegistrationError",
             ErrorType::Inspection => "InspectionError",
@@ -36,8 +49,7 @@ impl Event {
             ErrorType::Provisioning => "ProvisioningError",
             ErrorType::PowerManagement => "PowerManagementError",
             ErrorType::Servicing => "ServicingError",
-        };
-        Self::new(reason, message)
+        }
     }
 
     /// What to say once Ironic has accepted this call.

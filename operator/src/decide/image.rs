@@ -5,6 +5,7 @@ use pyrite_provisioner::{Checksum, ImageSource};
 
 use super::secrets::BadInput;
 use crate::crd::{ChecksumType, Image, ImageFormat, RootDeviceHints};
+use crate::validate;
 
 /// A profile's name, and the device name or SCSI address of its root disk.
 const PROFILES: [(&str, &str, &str); 6] = [
@@ -56,13 +57,14 @@ pub fn source(image: &Image, custom_deploy: bool) -> Result<ImageSource, BadInpu
     if image.format == Some(ImageFormat::LiveIso) && !custom_deploy {
         return Ok(ImageSource::LiveIso { url });
     }
+    if let Some(fault) = validate::checksum_fault(image, !custom_deploy) {
+        return bad(&fault.to_string());
+    }
     let value = image.checksum.clone();
-    let checksum = match (url.starts_with("oci://"), value.is_empty(), image.checksum_type) {
-        (true, false, _) => return bad("spec.image.checksum must be empty for an oci:// image"),
-        (false, true, _) if !custom_deploy => return bad("spec.image.checksum is required"),
-        (_, true, _) => Checksum::None,
-        (_, _, None | Some(ChecksumType::Auto)) => Checksum::Detect(value),
-        (_, _, Some(algorithm)) => Checksum::Known { algorithm: algorithm.to_string(), value },
+    let checksum = match image.checksum_type {
+        _ if value.is_empty() => Checksum::None,
+        None | Some(ChecksumType::Auto) => Checksum::Detect(value),
+        Some(algorithm) => Checksum::Known { algorithm: algorithm.to_string(), value },
     };
     Ok(ImageSource::Disk { url, format: image.format.map(|format| format.to_string()), checksum })
 }

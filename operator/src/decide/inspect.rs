@@ -4,11 +4,11 @@ use pyrite_provisioner::Next;
 use pyrite_provisioner::ops::{self, Activity, Inventory};
 use serde_json::json;
 
-use super::annotations::INSPECT;
 use super::draft::{Draft, Flow, edit, known, write};
 use super::intake::hardware_in;
 use super::{Event, Fact, inventory};
-use crate::crd::{ErrorType, HardwareDetails, HostState, InspectionMode};
+use crate::annotations::{self, INSPECT};
+use crate::crd::{ErrorType, HardwareDetails, HostState};
 use crate::meta;
 use crate::seam::{Kind, Request};
 
@@ -16,8 +16,7 @@ const ERROR: ErrorType = ErrorType::Inspection;
 
 impl Draft<'_> {
     pub(super) fn inspection_is_disabled(&self) -> bool {
-        self.spec.inspection_mode == Some(InspectionMode::Disabled)
-            || self.annotation(INSPECT) == Some("disabled")
+        annotations::inspection_is_disabled(&self.seen.raw)
     }
 
     pub(super) fn inspection_is_requested(&self) -> bool {

@@ -3,9 +3,9 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::annotations::{HARDWARE_DETAILS, STATUS};
 use super::draft::{Draft, Flow, Halt, edit};
 use super::{Event, Step, Wake, inventory};
+use crate::annotations::{HARDWARE_DETAILS, STATUS};
 use crate::crd::{self, BareMetalHostStatus, HardwareData, HardwareDetails, HostState};
 use crate::meta::{self, HOST_FINALIZER};
 use crate::seam::Kind;

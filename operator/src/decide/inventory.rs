@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::crd::{
     Bios, Cpu, Disk, DiskType, Firmware, HardwareDetails, Lldp, Nic, SystemVendor, Vlan,
 };
+use crate::validate::is_mac;
 
 const VLAN_IDS: std::ops::RangeInclusive<i32> = 0..=4094;
 
@@ -35,11 +36,6 @@ pub fn hardware_details(reply: &Value) -> HardwareDetails {
 }
 
 /// Six pairs of hex digits. The CRDs refuse anything shorter, and Ironic anything longer.
-pub fn is_mac(text: &str) -> bool {
-    let is_pair = |pair: &str| pair.len() == 2 && pair.bytes().all(|byte| byte.is_ascii_hexdigit());
-    text.len() == 17 && text.split(':').all(is_pair)
-}
-
 pub fn is_storable(nic: &Nic) -> bool {
     let mut vlan_ids = nic.vlans.iter().map(|vlan| vlan.id).chain([nic.vlan_id]);
     (nic.mac.is_empty() || starts_with_mac(&nic.mac)) && vlan_ids.all(|id| VLAN_IDS.contains(&id))

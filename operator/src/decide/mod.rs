@@ -4,7 +4,6 @@
 //! until it reaches something to read, write or wait for. `?` carries that out as a [`Halt`].
 //! There is at most one write in a decision, so every crash falls between two decisions.
 
-mod annotations;
 mod conditions;
 mod config_drive;
 mod delete;

@@ -10,7 +10,6 @@ use secrecy::ExposeSecret;
 use uuid::Uuid;
 
 use super::draft::{Draft, Flow, Halt, known};
-use super::inventory::is_mac;
 use super::secrets::{BadInput, Checked, Hold, checked, text};
 use super::{Event, Fact, Wake, image};
 use crate::crd::{
@@ -19,6 +18,7 @@ use crate::crd::{
 };
 use crate::meta;
 use crate::seam::Key;
+use crate::validate::{self, is_mac};
 
 const ERROR: ErrorType = ErrorType::Registration;
 
@@ -116,7 +116,7 @@ impl<'a> Draft<'a> {
 
     /// The node's settings, and the Secret that they hold. An error is the event that reports it.
     fn enrollment(&mut self) -> Flow<Result<(Enrollment, CredentialsStatus), Event>> {
-        let no_login = |BadInput(message)| Event::new("BMCCredentialError", message);
+        let no_login = |BadInput(message)| Event::new(Event::BAD_CREDENTIALS, message);
         let invalid = |BadInput(message)| Event::of_error(ERROR, &message);
         let (login, credentials) = checked!(self.credentials()?.map_err(no_login));
         let mut wanted = checked!(self.settings(login).map_err(invalid));
@@ -158,7 +158,10 @@ impl<'a> Draft<'a> {
         let details = self.spec.bmc.clone().unwrap_or_default();
         let bmc: Bmc =
             details.address.parse().map_err(|why| BadInput(format!("spec.bmc.address: {why}")))?;
-        if let Some(why) = self.contradiction(&bmc) {
+        if let Some(fault) = validate::conflicts(&self.seen.raw, self.spec, Some(&bmc)).first() {
+            return Err(BadInput(fault.to_string()));
+        }
+        if let Some(why) = self.beyond_this_site(&bmc) {
             return Err(BadInput(why.into()));
         }
         self.match_profile(&bmc)?;
@@ -185,32 +188,13 @@ impl<'a> Draft<'a> {
         Ok(wanted)
     }
 
-    fn contradiction(&self, bmc: &Bmc) -> Option<&'static str> {
-        let (spec, ipmi) = (self.spec, !bmc.speaks_redfish());
-        let mac = &spec.boot_mac_address;
+    /// What a valid host can ask for that this Ironic, or its network, cannot give.
+    fn beyond_this_site(&self, bmc: &Bmc) -> Option<&'static str> {
         let old_ironic = self.seen.facts.node.is_some()
             && self.seen.ironic_version < Microversion::DISABLE_POWER_OFF;
         [
-            (!mac.is_empty() && !is_mac(mac), "spec.bootMACAddress is not a MAC address"),
-            (mac.is_empty() && bmc.is_libvirt(), "spec.bootMACAddress is required for libvirt"),
             (
-                mac.is_empty() && self.inspection_is_disabled(),
-                "spec.bootMACAddress is required when inspection is disabled",
-            ),
-            (
-                ipmi && spec.boot_mode == Some(BootMode::UefiSecureBoot),
-                "spec.bootMode: secure boot needs a Redfish BMC",
-            ),
-            (
-                ipmi && spec.inspection_mode == Some(InspectionMode::Fast),
-                "spec.inspectionMode: fast needs a Redfish BMC",
-            ),
-            (
-                spec.disable_power_off && !spec.online,
-                "spec.disablePowerOff needs spec.online to be true",
-            ),
-            (
-                spec.disable_power_off && old_ironic,
+                self.spec.disable_power_off && old_ironic,
                 "spec.disablePowerOff needs Ironic API 1.95 or newer",
             ),
             (

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures::FutureExt;
-use futures::future::{BoxFuture, pending};
+use futures::future::{BoxFuture, pending, ready};
 use futures::stream::BoxStream;
 use pyrite_provisioner::Transport;
 use tokio::sync::watch;
@@ -11,12 +11,15 @@ use tower::ServiceExt;
 
 use crate::seam::{Cluster, Failure, Kind, Object, Request, Selection, WatchEvent};
 
-#[derive(Clone, Default)]
+const SEALED: &str = "a dry run writes nothing";
+
+#[derive(Clone)]
 pub struct Gate(watch::Sender<Traffic>);
 
 #[derive(Default)]
 struct Traffic {
     closed: bool,
+    sealed: bool,
     unanswered: usize,
 }
 
@@ -30,6 +33,11 @@ impl Drop for Ticket {
 }
 
 impl Gate {
+    /// A sealed gate refuses every write. A dry run asks for none, but does not rely on that.
+    pub fn new(sealed: bool) -> Self {
+        Self(watch::Sender::new(Traffic { sealed, ..Traffic::default() }))
+    }
+
     /// From now on a write waits for ever, unless it is an event about an earlier one.
     pub fn close(&self) {
         self.0.send_modify(|traffic| traffic.closed = true);
@@ -37,6 +45,10 @@ impl Gate {
 
     pub fn is_closed(&self) -> bool {
         self.0.borrow().closed
+    }
+
+    fn is_sealed(&self) -> bool {
+        self.0.borrow().sealed
     }
 
     /// Ends once no write is waiting for its answer.
@@ -54,6 +66,7 @@ impl Gate {
             let ironic = ironic.clone();
             match request.method().is_safe() {
                 true => ironic.oneshot(request).boxed(),
+                false if gate.is_sealed() => ready(Err(SEALED.into())).boxed(),
                 false => gate.admit(|| ironic.oneshot(request).boxed()),
             }
         }))
@@ -82,6 +95,7 @@ impl Cluster for GatedCluster {
     fn call(&self, request: Request) -> BoxFuture<'static, Result<Object, Failure>> {
         match request {
             Request::Get(..) => self.cluster.call(request),
+            _ if self.gate.is_sealed() => ready(Err(Failure::Refused(SEALED.into()))).boxed(),
             Request::Create(Kind::EVENT, _) => self.gate.count(self.cluster.call(request)),
             _ => self.gate.admit(|| self.cluster.call(request)),
         }
@@ -95,13 +109,24 @@ impl Cluster for GatedCluster {
 #[cfg(test)]
 mod tests {
     use futures::channel::oneshot;
-    use futures::future::ready;
 
     use super::*;
 
     #[test]
+    fn a_sealed_gate_lets_only_reads_through() {
+        let ironic = tower::service_fn(|_| ready(Ok(http::Response::default())));
+        let ironic = Gate::new(true).before_ironic(Transport::new(ironic));
+        for (method, passes) in [("GET", true), ("PUT", false), ("PATCH", false), ("DELETE", false)]
+        {
+            let request = http::Request::builder().method(method).body(Default::default());
+            let reply = ironic.clone().oneshot(request.unwrap()).now_or_never().unwrap();
+            assert_eq!(reply.is_ok(), passes, "{method}");
+        }
+    }
+
+    #[test]
     fn a_closed_gate_waits_for_the_writes_that_are_out_and_starts_no_more() {
-        let gate = Gate::default();
+        let gate = Gate::new(false);
         let (answer, reply) = oneshot::channel();
         let out = gate.admit(|| reply.boxed());
         gate.close();

@@ -20,6 +20,7 @@ pub async fn serve(listener: TcpListener, gate: Gate) -> std::io::Result<()> {
         .route("/healthz", alive.clone())
         .route("/healthz/ping", alive)
         .route("/readyz", ready.clone())
-        .route("/readyz/ping", ready);
+        .route("/readyz/ping", ready.clone())
+        .route("/readyz/webhook", ready);
     axum::serve(listener, routes).await
 }

@@ -18,7 +18,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use super::Unusable;
 use crate::seam::{Clock, SystemClock};
 
-const NAME: &str = "baremetal-operator";
+pub const NAME: &str = "baremetal-operator";
 /// A renewal that was cut short may land between the read and the write of a release.
 const RELEASE_ATTEMPTS: usize = 2;
 

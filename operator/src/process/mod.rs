@@ -6,8 +6,12 @@
 mod files;
 mod gate;
 mod health;
+mod https;
 mod ironic;
 mod lease;
+mod scrape;
+mod tls_policy;
+mod webhook;
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -21,8 +25,12 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use self::gate::Gate;
+pub use self::https::{HttpsListener, ServingCertificate};
 pub use self::ironic::{IronicAccess, IronicPlace};
 pub use self::lease::{Election, LeaseLost, LeaseTimes};
+pub use self::tls_policy::{TlsPolicy, TlsVersion};
+use crate::metrics::Metrics;
+use crate::runtime::run_counted;
 use crate::seam::{Cluster, SystemClock};
 use crate::{Environment, Settings};
 
@@ -41,18 +49,41 @@ pub struct Process {
     pub cluster: Arc<dyn Cluster>,
     pub ironic: Transport,
     pub election: Option<Election>,
+    pub listeners: Listeners,
+}
+
+pub struct Listeners {
     pub health: Option<TcpListener>,
+    /// With the client that asks the cluster who may read them.
+    pub metrics: Option<(HttpsListener, kube::Client)>,
+    pub webhooks: Option<HttpsListener>,
+}
+
+impl Listeners {
+    /// They serve until the result is dropped. The operator's own last writes need the webhooks.
+    fn serve(self, gate: &Gate, metrics: &Arc<Metrics>) -> JoinSet<std::io::Result<()>> {
+        let mut tasks = JoinSet::new();
+        if let Some(listener) = self.health {
+            tasks.spawn(health::serve(listener, gate.clone()));
+        }
+        if let Some((listener, client)) = self.metrics {
+            tasks.spawn(scrape::serve(listener, Arc::clone(metrics), client));
+        }
+        if let Some(listener) = self.webhooks {
+            tasks.spawn(webhook::serve(listener, Arc::clone(metrics)));
+        }
+        tasks
+    }
 }
 
 impl Process {
     /// Serves at once, and manages hosts while it leads, until `stop` ends.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<(), LeaseLost> {
-        let Self { settings, cluster, ironic, mut election, health } = self;
-        let gate = Gate::default();
-        let mut listeners = JoinSet::new();
-        if let Some(listener) = health {
-            listeners.spawn(health::serve(listener, gate.clone()));
-        }
+        let Self { settings, cluster, ironic, mut election, listeners } = self;
+        let gate = Gate::new(settings.dry_run);
+        let metrics = Arc::new(Metrics::new(settings.concurrency.get()));
+        let counted = listeners.metrics.is_some().then(|| Arc::clone(&metrics));
+        let _serving = listeners.serve(&gate, &metrics);
         let environment = Environment {
             cluster: gate.before_cluster(cluster),
             ironic: gate.before_ironic(ironic),
@@ -68,18 +99,26 @@ impl Process {
         let manage = async {
             let settled = stopped.clone().then(|()| timeout(WRITES_MAY_TAKE, gate.settled()));
             // The operator is polled first, so that the events of its last writes count too.
-            match future::select(pin!(crate::run(environment, settings)), pin!(settled)).await {
+            match future::select(pin!(run_counted(environment, settings, counted)), pin!(settled))
+                .await
+            {
                 Either::Left((never, _)) => match never {},
                 Either::Right((outcome, _)) => outcome.is_ok(),
             }
         };
         let settled = match &mut election {
             None => manage.await,
-            Some(election) => tokio::select! {
-                biased;
-                () = stopped.clone() => true,
-                term = election.win() => election.lead(term, manage).await?,
-            },
+            Some(election) => {
+                metrics.set_leading(lease::NAME, false);
+                tokio::select! {
+                    biased;
+                    () = stopped.clone() => true,
+                    term = election.win() => {
+                        metrics.set_leading(lease::NAME, true);
+                        election.lead(term, manage).await?
+                    }
+                }
+            }
         };
         if !settled {
             // The next leader must not start while these may land, so the lease is left to run out.

@@ -32,6 +32,10 @@ pub async fn remove_orphan(context: &Context, host: &Key) -> Outcome {
         Ok(_) => return DONE,
         Err(failure) => return Outcome::Retry(failure.to_string()),
     }
+    if context.settings.dry_run {
+        tracing::info!(object = %host, "would ask Ironic to delete the node, whose host is gone");
+        return DONE;
+    }
     match context.ironic.perform(&Call::Delete(uuid)).await {
         Ok(_) | Err(Error::NotFound(_)) => {
             tracing::info!(%host, node = %uuid, "removed a node whose host is gone");
@@ -45,6 +49,10 @@ pub async fn remove_orphan(context: &Context, host: &Key) -> Outcome {
 /// Takes our finalizer off an object that no host refers to any more.
 pub async fn release(context: &Context, kind: Kind, key: &Key) -> Outcome {
     let Some(held) = context.state.lock().leftover(kind, key).cloned() else { return DONE };
+    if context.settings.dry_run {
+        tracing::info!(object = %key, "would update the {}: metadata.finalizers", kind.name);
+        return DONE;
+    }
     let released = meta::without_finalizer(&held, meta::finalizer_of(kind));
     match context.cluster.call(Request::Update(kind, released)).await {
         // After a conflict the watch brings the newer version, and with it another try.

@@ -26,7 +26,9 @@ use pyrite_provisioner::{Client, Transport};
 use self::queue::{Outcome, Target};
 use self::state::State;
 use crate::Settings;
+use crate::decide::Wake;
 use crate::meta::SECRET_LABEL;
+use crate::metrics::{Ending, Metrics};
 use crate::seam::{Clock, Cluster, Kind, Request, Selection, Timer};
 
 /// Events are dropped beyond this backlog, rather than holding up hosts.
@@ -49,16 +51,34 @@ struct Context {
     /// Never held across an await.
     state: Mutex<State>,
     outbox: Mutex<mpsc::Sender<Request>>,
+    metrics: Option<Arc<Metrics>>,
+}
+
+impl Context {
+    fn count(&self, what: impl FnOnce(&Metrics)) {
+        if let Some(metrics) = &self.metrics {
+            what(metrics);
+        }
+    }
 }
 
 /// Runs the operator until the future is dropped, which is safe at any point.
 pub async fn run(environment: Environment, settings: Settings) -> Infallible {
+    run_counted(environment, settings, None).await
+}
+
+pub async fn run_counted(
+    environment: Environment,
+    settings: Settings,
+    metrics: Option<Arc<Metrics>>,
+) -> Infallible {
     let Environment { cluster, ironic, clock } = environment;
     let (outbox, events) = mpsc::channel(EVENT_BACKLOG);
     let settings = Arc::new(settings);
-    let state = Mutex::new(State::new(Arc::clone(&settings)));
+    let state = Mutex::new(State::new(Arc::clone(&settings), metrics.clone()));
     let ironic = Client::new(ironic);
-    let context = Context { settings, cluster, ironic, clock, state, outbox: Mutex::new(outbox) };
+    let outbox = Mutex::new(outbox);
+    let context = Context { settings, cluster, ironic, clock, state, outbox, metrics };
 
     let publish = events.for_each_concurrent(EVENTS_AT_ONCE, async |event| {
         if let Err(failure) = context.cluster.call(event).await {
@@ -132,10 +152,22 @@ async fn work(context: &Context) -> Infallible {
 
 async fn reconcile(context: &Context, target: Target) -> (Target, Outcome, Timestamp) {
     let began = context.clock.now();
+    let running = context.metrics.as_ref().map(|metrics| (metrics, metrics.pass_started()));
     let outcome = match &target {
         Target::Host(key) => pass::reconcile(context, key).await,
         Target::Held(kind, key) => leftovers::release(context, *kind, key).await,
     };
+    if let Some((metrics, running)) = running {
+        let ending = match outcome {
+            Outcome::Rest(Wake::OnChange) => Ending::Success,
+            Outcome::Rest(_) => Ending::RequeueAfter,
+            Outcome::Retry(_) => Ending::Error,
+        };
+        if ending == Ending::Error && !context.ironic.is_ready() {
+            metrics.ironic_was_not_ready();
+        }
+        metrics.pass_ended(running, ending);
+    }
     (target, outcome, began)
 }
 

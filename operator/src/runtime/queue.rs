@@ -9,6 +9,7 @@ use tokio::sync::Notify;
 
 use super::{after, doubling};
 use crate::decide::Wake;
+use crate::metrics::Metrics;
 use crate::seam::{Key, Kind, Timer};
 
 const FIRST_RETRY: SignedDuration = SignedDuration::from_millis(50);
@@ -53,9 +54,14 @@ pub struct Queue {
     /// A target that only waits for a change has no entry.
     entries: BTreeMap<Target, Entry>,
     signal: Arc<Notify>,
+    metrics: Option<Arc<Metrics>>,
 }
 
 impl Queue {
+    pub fn new(metrics: Option<Arc<Metrics>>) -> Self {
+        Self { metrics, ..Self::default() }
+    }
+
     /// Notified when there is something to start.
     pub fn signal(&self) -> Arc<Notify> {
         Arc::clone(&self.signal)
@@ -71,6 +77,7 @@ impl Queue {
                 entry.phase = Phase::Queued;
                 self.ready.push_back(target);
                 self.signal.notify_one();
+                self.metrics.iter().for_each(|metrics| metrics.pass_queued());
             }
             Phase::Running => entry.phase = Phase::Outdated,
             Phase::Queued | Phase::Outdated => {}

@@ -15,6 +15,8 @@ use super::queue::{Outcome, Queue, Target};
 use super::slots::Slots;
 use crate::crd::{BareMetalHost, HostState, OperationalStatus};
 use crate::decide::{Memory, is_working_state};
+use crate::meta::{operational_status, state_of};
+use crate::metrics::Metrics;
 use crate::seam::{Key, Kind, Object, Selection, Timer, WatchEvent};
 use crate::{Settings, meta};
 
@@ -34,12 +36,14 @@ pub struct Notes {
     /// Kept because most passes find the host unchanged, and parsing is much of their cost.
     pub parsed: Result<BareMetalHost, String>,
     pub memory: Memory,
+    /// What a dry run last said that it would do.
+    pub plan: Vec<String>,
 }
 
 impl State {
-    pub fn new(settings: Arc<Settings>) -> Self {
-        let (cache, queue, nodes, slots, notes) = Default::default();
-        Self { settings, cache, queue, nodes, slots, notes }
+    pub fn new(settings: Arc<Settings>, metrics: Option<Arc<Metrics>>) -> Self {
+        let (cache, nodes, slots, notes) = Default::default();
+        Self { settings, cache, queue: Queue::new(metrics), nodes, slots, notes }
     }
 
     pub fn apply(&mut self, selection: &Selection, event: WatchEvent) {
@@ -200,15 +204,4 @@ fn keeps_slot(host: &Value) -> bool {
     is_working_state(state_of(host))
         && operational_status(host) == OperationalStatus::Ok
         && meta::annotation(host, meta::PAUSED).is_none()
-}
-
-fn state_of(host: &Value) -> HostState {
-    host["status"]["provisioning"]["state"]
-        .as_str()
-        .and_then(|it| it.parse().ok())
-        .unwrap_or_default()
-}
-
-fn operational_status(host: &Value) -> OperationalStatus {
-    host["status"]["operationalStatus"].as_str().and_then(|it| it.parse().ok()).unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 use futures::{StreamExt, TryStreamExt};
 use k8s_openapi::api::core::v1::Event;
-use kube::api::{Api, DynamicObject};
+use kube::api::{Api, DynamicObject, PostParams};
 use kube::config::Kubeconfig;
 use kube::runtime::{WatchStreamExt, watcher};
 use kube::{Client, ResourceExt};
@@ -56,6 +56,24 @@ impl Namespace {
         futures::future::join_all(kinds.iter().map(|kind| names(self.api(kind)))).await.concat()
     }
 
+    /// The resourceVersions of all that an operator can write here.
+    pub async fn versions(&self) -> Vec<Option<String>> {
+        let mut versions = Vec::new();
+        for kind in [HOST, HARDWARE_DATA, SECRET, EVENT] {
+            let listed = self.api(&kind).list(&Default::default()).await.unwrap();
+            versions.extend(listed.iter().map(ResourceExt::resource_version));
+        }
+        versions
+    }
+
+    /// Creates a service account, and returns a token of it.
+    pub async fn account(&self, name: &str) -> String {
+        let metadata = json!({"name": name, "namespace": self.name});
+        self.apply(json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}))
+            .await;
+        account::token(&self.client, &self.name, name).await
+    }
+
     fn api(&self, kind: &Kind) -> Api<DynamicObject> {
         Api::namespaced_with(self.client.clone(), &self.name, &kind.resource())
     }
@@ -93,6 +111,12 @@ impl Namespace {
     pub async fn try_host(&self, manifest: Value) -> kube::Result<Host> {
         let created = self.api(&HOST).create(&Default::default(), &HOST.with(manifest)).await?;
         Ok(Host::follow(self.object(&HOST, &created.name_any()), created).await)
+    }
+
+    /// Asks whether the host would be accepted, without creating it.
+    pub async fn rehearse_host(&self, manifest: Value) -> kube::Result<()> {
+        let params = PostParams { dry_run: true, ..PostParams::default() };
+        self.api(&HOST).create(&params, &HOST.with(manifest)).await.map(drop)
     }
 
     pub async fn events(&self) -> Vec<Value> {

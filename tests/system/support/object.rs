@@ -76,9 +76,11 @@ impl Object {
 
     /// Applies a merge patch, and returns the result.
     pub async fn patch(&self, changes: Value) -> Value {
-        json!(
-            self.api.patch(&self.name, &Default::default(), &Patch::Merge(changes)).await.unwrap()
-        )
+        self.try_patch(changes).await.unwrap()
+    }
+
+    pub async fn try_patch(&self, changes: Value) -> kube::Result<Value> {
+        Ok(json!(self.api.patch(&self.name, &Default::default(), &Patch::Merge(changes)).await?))
     }
 
     pub async fn patch_status(&self, status: Value) {

@@ -1,6 +1,7 @@
 //! One pass over a host: decide, perform, and decide again, until there is nothing to do but wait.
 
 mod read;
+mod rehearse;
 mod write;
 
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -33,15 +34,22 @@ struct Pass<'a> {
     seen: Observed,
     /// The last request of this pass showed that `seen` has the host's present version.
     confirmed: bool,
+    /// What the last pass of a dry run would have done.
+    plan: Vec<String>,
 }
 
 pub async fn reconcile(context: &Context, key: &Key) -> Outcome {
     let Some(mut pass) = Pass::begin(context, key) else {
+        context.count(|metrics| metrics.host_is_gone(key));
         return leftovers::remove_orphan(context, key).await;
     };
+    context.count(|metrics| metrics.host_visited(key, &pass.seen.raw));
+    if context.settings.dry_run {
+        return pass.rehearse().await;
+    }
     let outcome = pass.run().await;
     let Observed { raw: host, host: parsed, memory, .. } = pass.seen;
-    context.state.lock().notes.insert(key.clone(), Notes { host, parsed, memory });
+    context.state.lock().notes.insert(key.clone(), Notes { host, parsed, memory, plan: pass.plan });
     outcome
 }
 
@@ -51,7 +59,8 @@ impl<'a> Pass<'a> {
         let mut state = context.state.lock();
         let notes = state.notes.remove(key);
         let raw = Object::clone(state.cache.get(Kind::HOST, key)?);
-        let notes = notes.filter(|notes| meta::uid(&notes.host) == meta::uid(&raw));
+        let mut notes = notes.filter(|notes| meta::uid(&notes.host) == meta::uid(&raw));
+        let plan = notes.as_mut().map(|notes| std::mem::take(&mut notes.plan)).unwrap_or_default();
         let mut facts = Facts {
             node: state.nodes.node_of(key).map(|node| Sighting::cached(Some(node))),
             ..Facts::default()
@@ -79,7 +88,7 @@ impl<'a> Pass<'a> {
             raw,
             facts,
         };
-        Some(Self { context, key, seen, confirmed: false })
+        Some(Self { context, key, seen, confirmed: false, plan })
     }
 
     async fn run(&mut self) -> Outcome {

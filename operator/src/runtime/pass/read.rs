@@ -94,7 +94,10 @@ impl Pass<'_> {
         {
             Ok(object) => Continue(Some(object)),
             Err(Failure::NotFound) => Continue(None),
-            Err(failure) => retry(failure),
+            Err(failure) => {
+                self.context.count(|metrics| metrics.read_failed(&self.seen.raw, kind, name));
+                retry(failure)
+            }
         }
     }
 

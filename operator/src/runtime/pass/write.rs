@@ -22,6 +22,7 @@ impl Pass<'_> {
                 if state(&host) != state(&self.seen.raw) {
                     tracing::info!(host = %self.key, "now {}", state(&host));
                 }
+                self.context.count(|it| it.host_stored(&self.seen, &host, &success.events));
                 self.succeed(success);
                 self.adopt_host(host)
             }
@@ -82,6 +83,7 @@ impl Pass<'_> {
         self.seen.facts.obstacles = None;
         match reply {
             Ok(node) => {
+                self.context.count(|metrics| metrics.ironic_accepted(self.key, &call));
                 self.succeed(success);
                 return self.accepted(call, node);
             }
@@ -109,7 +111,7 @@ impl Pass<'_> {
         Continue(())
     }
 
-    fn accepted(&mut self, call: Call, node: Option<Node>) -> Progress {
+    pub(super) fn accepted(&mut self, call: Call, node: Option<Node>) -> Progress {
         let facts = &mut self.seen.facts;
         match &call {
             Call::Provision(..) | Call::Power(..) => {

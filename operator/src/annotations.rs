@@ -2,10 +2,20 @@
 
 use serde_json::{Map, Value};
 
+use crate::meta;
+
 pub const DETACHED: &str = "baremetalhost.metal3.io/detached";
 pub const STATUS: &str = "baremetalhost.metal3.io/status";
 pub const INSPECT: &str = "inspect.metal3.io";
 pub const HARDWARE_DETAILS: &str = "inspect.metal3.io/hardwaredetails";
+/// Alone, or followed by `/` and the name of whoever set it.
+pub const REBOOT: &str = "reboot.metal3.io";
+
+/// By the annotation or by the spec.
+pub fn inspection_is_disabled(host: &Value) -> bool {
+    host["spec"]["inspectionMode"] == "disabled"
+        || meta::annotation(host, INSPECT) == Some("disabled")
+}
 
 /// The value of [`DETACHED`]. Whatever it holds, the host counts as detached.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,0 +1,57 @@
+//! The rules for a host's annotations. The value of `detached` is free: any value detaches.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::{Fault, unreadable};
+use crate::annotations::{HARDWARE_DETAILS, INSPECT, REBOOT, STATUS, inspection_is_disabled};
+use crate::crd::{BareMetalHostSpec, BareMetalHostStatus, HardwareDetails, InspectionMode};
+
+pub fn faults(host: &Value, spec: &BareMetalHostSpec) -> Vec<Fault> {
+    let check = |(name, value): (&String, &Value)| {
+        let value = value.as_str().filter(|value| !value.is_empty())?;
+        let why = match name.as_str() {
+            STATUS => unlike::<BareMetalHostStatus>(value),
+            HARDWARE_DETAILS if inspection_is_disabled(host) => unlike::<HardwareDetails>(value),
+            HARDWARE_DETAILS => Some("needs inspection to be disabled".into()),
+            INSPECT if value != "disabled" => Some("must be empty or disabled".into()),
+            INSPECT => (spec.inspection_mode.is_some_and(|mode| mode != InspectionMode::Disabled))
+                .then(|| "contradicts spec.inspectionMode".into()),
+            _ if name.split('/').next() == Some(REBOOT) => bad_reboot(value),
+            _ => None,
+        };
+        why.map(|why| Fault::in_annotation(name, why))
+    };
+    host["metadata"]["annotations"].as_object().into_iter().flatten().filter_map(check).collect()
+}
+
+/// Why the text is not JSON for a `T` and nothing more.
+fn unlike<T: DeserializeOwned>(text: &str) -> Option<String> {
+    let mut unknown = None;
+    let mut note = |path: serde_ignored::Path| {
+        // The library marks each optional field on the way with a question mark.
+        unknown.get_or_insert_with(|| path.to_string().replace(".?", ""));
+    };
+    let mut json = serde_json::Deserializer::from_str(text);
+    let watched = serde_ignored::Deserializer::new(&mut json, &mut note);
+    match serde_path_to_error::deserialize::<_, T>(watched) {
+        Ok(_) => unknown.map(|key| unreadable(format!("{key} is not a known field"))),
+        Err(error) => Some(unreadable(error)),
+    }
+}
+
+/// Like Go, it takes keys in any case and passes over those that it does not know.
+fn bad_reboot(text: &str) -> Option<String> {
+    let fields = match serde_json::from_str::<Option<Map<String, Value>>>(text) {
+        Ok(fields) => fields?,
+        Err(error) => return Some(unreadable(error)),
+    };
+    let check = |(key, value): (&String, &Value)| match key.to_ascii_lowercase().as_str() {
+        "mode" if !matches!(value.as_str(), Some("hard" | "soft" | "")) => {
+            Some("has a mode that is neither hard nor soft")
+        }
+        "force" if !value.is_boolean() => Some("has a force that is neither true nor false"),
+        _ => None,
+    };
+    fields.iter().filter(|(_, value)| !value.is_null()).find_map(check).map(String::from)
+}

@@ -1,0 +1,136 @@
+//! The metrics, who may read them, and the TLS that they are served with.
+
+use reqwest::{StatusCode, tls};
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::support::*;
+
+struct Scraper {
+    url: String,
+    token: String,
+    http: reqwest::Client,
+}
+
+/// It trusts any certificate, as scrapers of the self-signed one do.
+fn client() -> reqwest::ClientBuilder {
+    reqwest::Client::builder().no_proxy().tls_danger_accept_invalid_certs(true)
+}
+
+async fn lab_with_metrics(folder: &TempDir, flags: &[&str]) -> (Lab, Scraper) {
+    let (namespace, simulator) = Lab::parts().await;
+    let mut command = Operator::command(&namespace.name, &simulator.url);
+    command.args(["--metrics-addr", "127.0.0.1:0"]).args(flags).env("TMPDIR", folder.path());
+    let operator = Operator::spawn(command);
+    let token = namespace.account("scraper").await;
+    let url = format!("https://{}/metrics", operator.address_of("metrics").await);
+    (
+        Lab { operator, simulator, namespace },
+        Scraper { url, token, http: client().build().unwrap() },
+    )
+}
+
+impl Scraper {
+    async fn allow(&self, lab: &Lab) {
+        let name = &lab.namespace.name;
+        let binding = lab.namespace.apply(json!({
+            "apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRoleBinding",
+            "metadata": {"name": format!("{name}-scraper")},
+            "roleRef": {"kind": "ClusterRole", "name": "baremetal-operator-metrics-reader"},
+            "subjects": [{"kind": "ServiceAccount", "namespace": name, "name": "scraper"}],
+        }));
+        binding.await;
+        eventually("access", async || self.get(&self.token).await.error_for_status().ok()).await;
+    }
+
+    async fn get(&self, token: &str) -> reqwest::Response {
+        self.http.get(&self.url).bearer_auth(token).send().await.unwrap()
+    }
+
+    /// Waits for the first line, which must be the last to be counted, and then demands the rest.
+    async fn expect(&self, lines: &[String]) -> String {
+        let has = |text: &str, line: &String| text.lines().any(|present| present == line);
+        let scrape = async || self.get(&self.token).await.text().await.ok();
+        let text = eventually(&lines[0], async || scrape().await.filter(|it| has(it, &lines[0])));
+        let text = text.await;
+        for line in lines {
+            assert!(has(&text, line), "{line} is not in\n{text}");
+        }
+        text
+    }
+}
+
+#[tokio::test]
+async fn only_an_authorised_account_gets_the_metrics_and_only_by_the_allowed_tls() {
+    let folder = tempfile::tempdir().unwrap();
+    let suites = "--tls-cipher-suites=TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384";
+    let (lab, scraper) = lab_with_metrics(&folder, &["--tls-max-version=TLS12", suites]).await;
+
+    let anonymous = scraper.http.get(&scraper.url).send().await.unwrap();
+    assert_eq!(anonymous.status(), StatusCode::UNAUTHORIZED);
+    assert_eq!(scraper.get("made-up").await.status(), StatusCode::UNAUTHORIZED);
+    assert_eq!(scraper.get(&scraper.token).await.status(), StatusCode::FORBIDDEN);
+    scraper.allow(&lab).await;
+
+    let too_new = client().tls_version_min(tls::Version::TLS_1_3).build().unwrap();
+    assert!(too_new.get(&scraper.url).send().await.unwrap_err().is_connect());
+    assert!(!lab.operator.log().contains(&scraper.token));
+}
+
+#[tokio::test]
+async fn the_metrics_count_what_happened_to_the_hosts() {
+    let folder = tempfile::tempdir().unwrap();
+    let certificate = Authority::new().issue("127.0.0.1");
+    certificate.write_to(&folder.path().join("k8s-metrics-server/serving-certs"));
+    let (lab, scraper) = lab_with_metrics(&folder, &["--provisioning-limit=1"]).await;
+    scraper.allow(&lab).await;
+
+    let hold = lab.simulator.hold(json!({"state": "wait call-back"})).await;
+    let worker = lab.host("worker", with_image()).await;
+    lab.simulator.wait_until_held(&hold, &worker, "wait call-back").await;
+    let mut changes = with_image();
+    changes["spec"]["userData"] = json!({"name": "absent"});
+    let late = lab.host("late", changes).await;
+    late.wait_for_status(json!({"operationalStatus": "delayed"})).await;
+    lab.simulator.release(&hold).await;
+    worker.wait_until_on_and("provisioned").await;
+    late.wait_for_status(json!({"errorType": "provisioning error"})).await;
+    let keyless = lab.namespace.host(manifest("keyless", "absent"), json!({})).await;
+    keyless.wait_for_status(json!({"errorType": "registration error"})).await;
+    worker.patch(json!({"spec": {"online": false}})).await;
+    worker.wait_for_status(json!({"poweredOn": false})).await;
+    lab.host("bare", json!({"spec": {"bmc": null}})).await;
+
+    let namespace = format!("namespace=\"{}\"", lab.namespace.name);
+    let of = |host: &str| format!("host=\"{host}\",{namespace}");
+    let (worker, late) = (of("worker"), of("late"));
+    let change = "metal3_provisioning_state_change_total";
+    let expected = [
+        "metal3_host_unmanaged_total 1".into(),
+        format!(r#"{change}{{new_state="provisioned",prev_state="provisioning"}} 1"#),
+        format!(r#"{change}{{new_state="registering",prev_state=""}} 3"#),
+        format!(r#"metal3_operation_provision_duration_seconds_bucket{{{worker},le="1440"}} 1"#),
+        format!("metal3_operation_register_duration_seconds_count{{{worker}}} 1"),
+        format!("metal3_operation_inspect_duration_seconds_count{{{late}}} 1"),
+        format!(r#"metal3_operation_power_change_total{{{worker},on_off="off"}} 1"#),
+        format!("metal3_delayed__provisioning_total{{{late}}} 1"),
+        r#"metal3_host_error_total{error_type="ProvisioningError"} 1"#.into(),
+        r#"metal3_host_config_data_error_total{host_data_type="userData"} 1"#.into(),
+        "metal3_credentials_missing_total 1".into(),
+        "metal3_credentials_invalid_total 0".into(),
+        "metal3_credentials_updated_total 2".into(),
+        "metal3_host_registration_required_total 2".into(),
+        "metal3_waiting_for_preprov_image_total 0".into(),
+        "metal3_delete_without_powering_off_total 0".into(),
+    ];
+    let text = scraper.expect(&expected).await;
+    for start in [
+        &format!("metal3_reconcile_total{{{worker}}} "),
+        r#"controller_runtime_reconcile_total{controller="baremetalhost",result="success"} "#,
+        r#"controller_runtime_reconcile_time_seconds_count{controller="baremetalhost"} "#,
+        r#"workqueue_adds_total{controller="baremetalhost",name="baremetalhost"} "#,
+    ] {
+        let value = text.lines().find_map(|line| line.strip_prefix(start));
+        assert!(value.is_some_and(|value| value != "0"), "{start} has {value:?}");
+    }
+}
