@@ -6,9 +6,11 @@
 mod states;
 
 pub mod admin;
+mod diagram;
 mod envelope;
 #[doc(hidden)]
 pub mod fields;
+pub mod openapi;
 #[doc(hidden)]
 pub mod routes;
 #[doc(hidden)]
@@ -18,6 +20,8 @@ mod version;
 mod versions;
 pub mod wire;
 
+#[doc(hidden)]
+pub use diagram::state_diagrams;
 pub use envelope::{ErrorEnvelope, Fault};
 pub use states::{PowerState, PowerTarget, ProvisionState, Verb};
 pub use transitions::{TRANSITIONS, Trigger};

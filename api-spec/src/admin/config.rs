@@ -56,7 +56,7 @@ fn null_as_empty<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(
 macro_rules! settings {
     ($($(#[$doc:meta])* $name:ident: $kind:ty,)*) => {
         /// The reply of `/admin/config`.
-        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
         pub struct Settings {
             $($(#[$doc])* pub $name: $kind,)*
             /// The durations that differ from those of `timing`.

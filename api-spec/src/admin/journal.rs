@@ -1,6 +1,7 @@
 //! The record of all that happened in a world.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use uuid::Uuid;
@@ -9,25 +10,27 @@ use super::{BootSource, Database, RuleId, Then};
 use crate::{Microversion, ProvisionState};
 
 /// The reply of `/admin/journal`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Journal {
     pub entries: Vec<Entry>,
     /// How many old entries have been pushed out.
     pub dropped: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Entry {
     pub seq: u64,
+    #[schemars(with = "String")]
     pub at: Timestamp,
     /// The name of the node concerned, at the time.
     pub node: Option<String>,
+    #[schemars(with = "Option<String>")]
     pub uuid: Option<Uuid>,
     #[serde(flatten)]
     pub event: Event,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {
@@ -60,7 +63,7 @@ pub enum Event {
     },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Request {
     pub method: String,
     pub path: String,
@@ -79,7 +82,7 @@ pub struct Request {
     pub body: Option<Value>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ServerEvent {

@@ -20,6 +20,8 @@ macro_rules! serde_as_text {
 mod config;
 mod controls;
 mod journal;
+#[doc(hidden)]
+pub mod routes;
 mod rules;
 mod servers;
 mod time;

@@ -74,7 +74,7 @@ pub struct Then {
 }
 
 /// A rule in force.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ActiveRule {
     pub id: RuleId,
     #[serde(flatten)]

@@ -27,7 +27,7 @@ spelled! {
 }
 
 /// A server. It outlives its node.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Server {
     pub id: String,
     /// The name of its present or last node.
@@ -58,7 +58,7 @@ pub struct Server {
 }
 
 /// A BMC, as the admin API shows it: without its password.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Bmc {
     /// Host, port and system ID.
     pub address: Option<String>,
@@ -67,7 +67,7 @@ pub struct Bmc {
     pub soft_power: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Counters {
     /// Erase steps started.
     pub wipes: u64,

@@ -48,7 +48,8 @@ impl fmt::Display for Span {
 serde_as_text!(Span);
 
 /// What moves simulated time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, JsonSchema)]
+#[schemars(with = "String")]
 pub enum ClockMode {
     /// The wall clock.
     #[default]
@@ -101,16 +102,18 @@ impl fmt::Display for ClockMode {
 serde_as_text!(ClockMode);
 
 /// The reply of `/admin/clock`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Clock {
     pub mode: ClockMode,
+    #[schemars(with = "String")]
     pub now: Timestamp,
     /// When work in progress next moves.
+    #[schemars(with = "Option<String>")]
     pub next: Option<Timestamp>,
 }
 
 /// The body of `/admin/clock/advance`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Advance {
     By(Span),

@@ -35,7 +35,7 @@ fields! {
 
 fields! {
     PortgroupField: Portgroups,
-    Habits { null_is_absent: true, ..Habits::of("Portgroup", "portgroups") },
+    Habits { null_is_absent: true, lists_every_version: true, ..Habits::of("Portgroup", "portgroups") },
     brief [Uuid, Address, Name] {
         Uuid = ID => "Generated unless given.",
         CreatedAt = TIME => "When it was created.",

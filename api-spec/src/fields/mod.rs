@@ -33,6 +33,8 @@ pub struct Habits {
     /// Whether a field that is too new for a client may be null in a new resource.
     pub null_is_absent: bool,
     pub patch_guard: PatchGuard,
+    /// Whether a list shows fields that are too new for the client.
+    pub lists_every_version: bool,
 }
 
 /// Which operations on a field that is too new for the client are refused.
@@ -46,7 +48,13 @@ pub enum PatchGuard {
 
 impl Habits {
     const fn of(noun: &'static str, path: &'static str) -> Self {
-        Self { noun, path, null_is_absent: false, patch_guard: PatchGuard::All }
+        Self {
+            noun,
+            path,
+            null_is_absent: false,
+            patch_guard: PatchGuard::All,
+            lists_every_version: false,
+        }
     }
 
     /// The key of the list in a page.

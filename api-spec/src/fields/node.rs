@@ -76,7 +76,7 @@ fields! {
         TargetPowerState = STATE => "The change of power under way.",
         TargetProvisionState = STATE => "Where the operation under way leads.",
         TargetRaidConfig = REPORT.since(V::RAID) => "The RAID volumes that it should have.",
-        Traits = LIST.since(V::TRAITS).read_only() => "Its qualities, for allocations, templates and runbooks.",
+        Traits = LIST.shaped("Traits").since(V::TRAITS).read_only() => "Its qualities, for allocations, templates and runbooks.",
         VendorInterface = INTERFACE => "Which vendor methods it has.",
         Ports = BELOW => "Links to its ports.",
         States = BELOW.since(V::STATE_LINKS).unguarded(ALL) => "Links to its states.",

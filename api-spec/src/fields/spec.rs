@@ -86,6 +86,8 @@ pub struct Spec {
     pub index: Index,
     /// Whether replies mask the passwords inside.
     pub masked: bool,
+    /// Whether replies may hide the whole value behind null.
+    pub withheld: bool,
 }
 
 /// A value that clients may do everything with, at every version.
@@ -110,6 +112,7 @@ pub const fn a(kind: Kind) -> Spec {
         null: Null::Stays,
         index: Index::None,
         masked: false,
+        withheld: false,
     }
 }
 
@@ -177,6 +180,10 @@ impl Spec {
 
     pub const fn indexed(self) -> Self {
         Self { index: Index::Shared, ..self }
+    }
+
+    pub const fn withheld(self) -> Self {
+        Self { withheld: true, ..self }
     }
 
     pub const fn masked(self) -> Self {

@@ -14,7 +14,7 @@ fields! {
         UpdatedAt = TIME => "When it was last changed.",
         Description = TEXT.up_to(255) => "Free text.",
         Extra = OBJECT => "For the client's own use.",
-        Nodes = LINKS => "Links to its nodes, inside a second list.",
+        Nodes = LINKS.shaped("NestedLinks") => "Links to its nodes, inside a second list.",
     }
 }
 
@@ -60,7 +60,7 @@ fields! {
         Owner = TEXT.up_to(255) => "The project that owns it.",
         Public = SWITCH => "Whether every project may use it.",
         Steps = LIST.required().masked().shaped("RunbookSteps") => "What it cleans or services.",
-        Traits = LIST.read_only().unknown_before(V::RUNBOOK_TRAITS) => "A node needs one of these to use it.",
+        Traits = LIST.shaped("Traits").read_only().unknown_before(V::RUNBOOK_TRAITS) => "A node needs one of these to use it.",
     }
 }
 
@@ -70,8 +70,8 @@ fields! {
         Uuid = UUID.unique() => "Generated unless given.",
         CreatedAt = TIME => "When it was created.",
         UpdatedAt = TIME => "When it was last changed.",
-        Actions = LIST.required().shaped("RuleActions") => "What it does; null if it is sensitive.",
-        Conditions = LIST.null(Null::OnlyRemoval).shaped("RuleConditions") => "What must all hold; null if it is sensitive.",
+        Actions = LIST.required().shaped("RuleActions").withheld() => "What it does; null if it is sensitive.",
+        Conditions = LIST.null(Null::OnlyRemoval).shaped("RuleConditions").withheld() => "What must all hold; null if it is sensitive.",
         Description = TEXT.up_to(255) => "Free text.",
         Phase = TEXT.preset(Preset::Text("main")).null(Null::OnlyRemoval).shaped("RulePhase") => "When it runs.",
         Priority = a(Kind::Integer).preset(Preset::Integer(0)).null(Null::OnlyRemoval).shaped("RulePriority") => "Higher ones run first.",

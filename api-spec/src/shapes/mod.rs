@@ -28,6 +28,8 @@ fn standard_traits() -> impl Iterator<Item = String> {
     )
 }
 
+pub(crate) const PREFIX: &str = "#/components/schemas/";
+
 pub fn reference(name: &str) -> Value {
-    json!({"$ref": format!("#/components/schemas/{name}")})
+    json!({"$ref": format!("{PREFIX}{name}")})
 }

@@ -11,6 +11,7 @@ use super::{Record, Shown, View, is_given};
 impl Shown for AllocationField {}
 impl Shown for ConductorField {}
 impl Shown for ConnectorField {}
+impl Shown for PortgroupField {}
 impl Shown for TargetField {}
 impl Shown for TemplateField {}
 
@@ -46,10 +47,6 @@ impl Shown for PortField {
         let unknown = !(V::VTEP..V::NO_VTEP).contains(&view.audience.version);
         (field == Self::LocalLinkConnection && unknown && names_vtep()).then(|| json!({}))
     }
-}
-
-impl Shown for PortgroupField {
-    const LISTS_EVERY_VERSION: bool = true;
 }
 
 impl Shown for ChassisField {

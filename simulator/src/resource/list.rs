@@ -80,7 +80,7 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
             asked.or_else(|| (!everything).then(|| brief.iter().map(|&f| f.into()).collect()));
         params.extend(names.filter(|names| !names.is_empty()).map(|n| ("fields", n.join(","))));
         let path = [R::Field::LINK_PATH].into_iter().chain(action).collect::<Vec<_>>().join("/");
-        if R::Field::LISTS_EVERY_VERSION {
+        if R::Field::HABITS.lists_every_version {
             audience.version = Microversion::NEWEST;
         }
         Ok(Self {

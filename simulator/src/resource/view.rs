@@ -52,8 +52,6 @@ pub trait Shown: Field {
     /// Whether an unknown name among the fields passes as long as there is nothing to show.
     const CHECKS_SELECTION_LATE: bool = false;
     const HAS_BOOKMARK: bool = true;
-    /// Whether a list shows fields that are too new for the client.
-    const LISTS_EVERY_VERSION: bool = false;
     /// The path in links.
     const LINK_PATH: &str = Self::HABITS.path;
 

@@ -2,45 +2,69 @@
 
 use std::time::Duration;
 
-use axum::body::Bytes;
-use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{any, delete, get, post};
+use axum::routing::{MethodFilter, MethodRouter, any, on};
 use axum::{Json, Router, middleware};
 use futures::{StreamExt, stream};
 use http::{HeaderMap, StatusCode, Uri, header};
+use pyrite_api_spec::admin::routes::*;
 use pyrite_api_spec::admin::{
-    Advance, ClockMode, Journal, Restart, Rule, SEQ_HEADER, ServerSpec, SettingsPatch, Wait,
+    Advance, Journal, Restart, Rule, SEQ_HEADER, ServerSpec, SettingsPatch, Wait,
 };
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use pyrite_api_spec::routes::Method;
+use pyrite_api_spec::{Microversion, openapi};
+use serde::Serialize;
 use serde_json::json;
 
+use super::extract::{Body, Path, Query};
 use super::{Hosted, Worlds};
 use crate::Error;
+use crate::refusal::listed;
 use crate::world::{Ticket, no_such_node};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 type Outcome = Result<Response, Error>;
 
+fn handler(route: &Route) -> MethodRouter<Worlds> {
+    let method = match route.method {
+        Method::Delete => MethodFilter::DELETE,
+        Method::Get => MethodFilter::GET,
+        Method::Patch => MethodFilter::PATCH,
+        Method::Post => MethodFilter::POST,
+        Method::Put => MethodFilter::PUT,
+    };
+    match route.operation {
+        Operation::Config => on(method, config),
+        Operation::Configure => on(method, configure),
+        Operation::Clock => on(method, clock),
+        Operation::SetClock => on(method, set_clock),
+        Operation::Advance => on(method, advance),
+        Operation::Rules => on(method, rules),
+        Operation::AddRule => on(method, add_rule),
+        Operation::Rule => on(method, rule),
+        Operation::RemoveRule => on(method, remove_rule),
+        Operation::Wait => on(method, wait),
+        Operation::Node => on(method, node),
+        Operation::Resume => on(method, resume),
+        Operation::Servers => on(method, servers),
+        Operation::DeclareServer => on(method, declare_server),
+        Operation::Server => on(method, server),
+        Operation::ChangeServer => on(method, change_server),
+        Operation::ResetServer => on(method, reset_server),
+        Operation::Journal => on(method, journal),
+        Operation::Restart => on(method, restart),
+        Operation::Reset => on(method, reset),
+        Operation::AdminDocument => on(method, admin_document),
+        Operation::IronicDocument => on(method, ironic_document),
+    }
+}
+
 pub(super) fn routes(worlds: &Worlds) -> Router<Worlds> {
-    Router::new()
-        .route("/admin/config", get(config).patch(configure))
-        .route("/admin/clock", get(clock).put(set_clock))
-        .route("/admin/clock/advance", post(advance))
-        .route("/admin/rules", get(rules).post(add_rule))
-        .route("/admin/rules/{key}", get(rule).merge(delete(remove_rule)))
-        .route("/admin/wait", get(wait))
-        .route("/admin/nodes/{ident}", get(node))
-        .route("/admin/nodes/{ident}/resume", post(resume))
-        .route("/admin/servers", get(servers).post(declare_server))
-        .route("/admin/servers/{id}", get(server).patch(change_server))
-        .route("/admin/servers/{id}/reset", post(reset_server))
-        .route("/admin/journal", get(journal))
-        .route("/admin/restart", post(restart))
-        .route("/admin/reset", post(reset))
+    ROUTES
+        .iter()
+        .fold(Router::new(), |router, route| router.route(route.path, handler(route)))
         .route("/admin", any(unknown))
         .route("/admin/", any(unknown))
         .route("/admin/{*rest}", any(unknown))
@@ -68,61 +92,19 @@ impl IntoResponse for Error {
             Self::NotFound(_) => StatusCode::NOT_FOUND,
             Self::Conflict(_) => StatusCode::CONFLICT,
         };
-        reply(status, json!({"error": self.to_string()}))
-    }
-}
-
-/// A JSON body, whatever its content type, so that a bare `curl -d` works. None counts as `{}`.
-struct Body<T>(T);
-
-impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
-    type Rejection = Error;
-
-    async fn from_request(request: Request, state: &S) -> Result<Self, Error> {
-        let bytes = Bytes::from_request(request, state).await;
-        let bytes = bytes.map_err(|error| Error::field("body", error.body_text()))?;
-        let json = if bytes.trim_ascii().is_empty() { b"{}" } else { &bytes[..] };
-        // Serde would read a list as a struct's fields in order.
-        if !json.trim_ascii_start().starts_with(b"{") {
-            return Err(Error::field("body", "must be a JSON object"));
-        }
-        let mut input = serde_json::Deserializer::from_slice(json);
-        let value = serde_path_to_error::deserialize(&mut input).map_err(Error::at_path)?;
-        input.end().map_err(|error| Error::field("body", error))?;
-        Ok(Self(value))
-    }
-}
-
-struct Query<T>(T);
-
-impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
-    type Rejection = Error;
-
-    async fn from_request_parts(head: &mut http::request::Parts, _: &S) -> Result<Self, Error> {
-        let query = axum::extract::Query::try_from_uri(&head.uri);
-        query.map(|query| Self(query.0)).map_err(|error| Error::Invalid(error.body_text()))
-    }
-}
-
-struct Path(String);
-
-impl<S: Send + Sync> FromRequestParts<S> for Path {
-    type Rejection = Error;
-
-    async fn from_request_parts(head: &mut http::request::Parts, state: &S) -> Result<Self, Error> {
-        let path = axum::extract::Path::from_request_parts(head, state).await;
-        path.map(|path| Self(path.0)).map_err(|error| Error::field("path", error.body_text()))
+        reply(status, Mistake { error: self.to_string() })
     }
 }
 
 async fn unknown(uri: Uri) -> Error {
-    let routes = "clock, config, journal, nodes/{ident}, reset, restart, rules, servers, wait";
+    let names = ROUTES.iter().filter_map(|route| route.path.split('/').nth(2));
+    let routes = listed(names.collect::<std::collections::BTreeSet<_>>());
     Error::NotFound(format!("{} is not served; below /admin are {routes}", uri.path()))
 }
 
 async fn wrong_method(method: http::Method, uri: Uri) -> Response {
     let error = format!("{} does not take {method}", uri.path());
-    reply(StatusCode::METHOD_NOT_ALLOWED, json!({"error": error}))
+    reply(StatusCode::METHOD_NOT_ALLOWED, Mistake { error })
 }
 
 async fn config(world: Hosted) -> Response {
@@ -137,12 +119,6 @@ async fn clock(world: Hosted) -> Response {
     ok(world.with(|world| world.clock_reading()))
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ClockChange {
-    mode: ClockMode,
-}
-
 async fn set_clock(world: Hosted, Body(change): Body<ClockChange>) -> Response {
     world.set_clock(change.mode);
     clock(world).await
@@ -155,7 +131,7 @@ async fn advance(world: Hosted, how: Result<Body<Advance>, Error>) -> Outcome {
 }
 
 async fn rules(world: Hosted) -> Response {
-    world.with(|world| ok(json!({"rules": world.rules.list().collect::<Vec<_>>()})))
+    world.with(|world| ok(Rules { rules: world.rules.list().collect() }))
 }
 
 async fn rule(world: Hosted, Path(key): Path) -> Outcome {
@@ -203,12 +179,6 @@ async fn wait(world: Hosted, Query(wait): Query<Wait>) -> Outcome {
     met.map(ok).map_err(|_| Error::Conflict("the world was reset during the wait".to_owned()))
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ServerFilter {
-    node: Option<String>,
-}
-
 async fn servers(world: Hosted, Query(filter): Query<ServerFilter>) -> Response {
     world.with(|world| {
         let servers: Vec<_> = match &filter.node {
@@ -217,7 +187,7 @@ async fn servers(world: Hosted, Query(filter): Query<ServerFilter>) -> Response 
             }
             None => world.servers.all().map(|machine| &machine.shown).collect(),
         };
-        ok(json!({"servers": servers}))
+        ok(Servers { servers })
     })
 }
 
@@ -235,13 +205,6 @@ async fn change_server(world: Hosted, Path(id): Path, spec: Body<ServerSpec>) ->
 
 async fn reset_server(world: Hosted, Path(id): Path) -> Outcome {
     world.with(|world| world.reset_server(&id).map(ok))
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct JournalFilter {
-    node: Option<String>,
-    after: Option<u64>,
 }
 
 async fn journal(
@@ -288,10 +251,19 @@ async fn restart(world: Hosted, Body(restart): Body<Restart>) -> Response {
     ok(restart)
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Nothing {}
-
 async fn reset(world: Hosted, _: Body<Nothing>) -> Outcome {
-    world.reset().map(|()| ok(json!({})))
+    world.reset().map(|()| ok(Nothing {}))
+}
+
+async fn admin_document() -> Response {
+    ok(openapi::admin())
+}
+
+async fn ironic_document(world: Hosted, Query(choice): Query<VersionChoice>) -> Outcome {
+    let (oldest, newest) = (Microversion::OLDEST, world.with(|world| world.settings.max_version));
+    let version = choice.version.unwrap_or(newest);
+    if !(oldest..=newest).contains(&version) {
+        return Err(Error::field("version", format!("{version} is not from {oldest} to {newest}")));
+    }
+    Ok(ok(openapi::ironic(version)))
 }

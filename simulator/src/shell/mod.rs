@@ -1,6 +1,7 @@
 //! The thin asynchronous shell around worlds: the wall clock, the lock, and HTTP.
 
 mod admin;
+mod extract;
 mod hosted;
 mod ironic;
 mod keystone;

@@ -1,0 +1,5 @@
+//! Prints the diagrams of docs/states.md.
+
+fn main() {
+    print!("{}", pyrite_api_spec::state_diagrams());
+}

@@ -1,0 +1,50 @@
+//! The parts of an admin request, with mistakes in them named.
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use serde::de::DeserializeOwned;
+
+use crate::Error;
+
+/// A JSON body, whatever its content type, so that a bare `curl -d` works. None counts as `{}`.
+pub struct Body<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Error> {
+        let bytes = Bytes::from_request(request, state).await;
+        let bytes = bytes.map_err(|error| Error::field("body", error.body_text()))?;
+        let json = if bytes.trim_ascii().is_empty() { b"{}" } else { &bytes[..] };
+        // Serde would read a list as a struct's fields in order.
+        if !json.trim_ascii_start().starts_with(b"{") {
+            return Err(Error::field("body", "must be a JSON object"));
+        }
+        let mut input = serde_json::Deserializer::from_slice(json);
+        let value = serde_path_to_error::deserialize(&mut input).map_err(Error::at_path)?;
+        input.end().map_err(|error| Error::field("body", error))?;
+        Ok(Self(value))
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(head: &mut http::request::Parts, _: &S) -> Result<Self, Error> {
+        let query = axum::extract::Query::try_from_uri(&head.uri);
+        query.map(|query| Self(query.0)).map_err(|error| Error::Invalid(error.body_text()))
+    }
+}
+
+pub struct Path(pub String);
+
+impl<S: Send + Sync> FromRequestParts<S> for Path {
+    type Rejection = Error;
+
+    async fn from_request_parts(head: &mut http::request::Parts, state: &S) -> Result<Self, Error> {
+        let path = axum::extract::Path::from_request_parts(head, state).await;
+        path.map(|path| Self(path.0)).map_err(|error| Error::field("path", error.body_text()))
+    }
+}

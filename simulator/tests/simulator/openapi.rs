@@ -1,0 +1,145 @@
+//! What the simulator answers matches the OpenAPI documents that it serves.
+
+use std::collections::BTreeSet;
+
+use pyrite_api_spec::Microversion;
+use serde_json::{Map, Value, json};
+
+use crate::lab::{Lab, Reply};
+use crate::script::Line;
+
+/// Visits to every route.
+const IRONIC: &str = include_str!("tours/ironic.txt");
+const ADMIN: &str = include_str!("tours/admin.txt");
+
+struct Document {
+    json: Value,
+    /// Checks `{"ID request": .., "ID reply": .., "ID refusal": ..}` for any operations.
+    validator: jsonschema::Validator,
+}
+
+fn operations(json: &Value) -> impl Iterator<Item = (&str, &str, &Value)> {
+    json["paths"].as_object().unwrap().iter().flat_map(|(path, methods)| {
+        methods.as_object().unwrap().iter().map(|(method, operation)| (&**path, &**method, operation))
+    })
+}
+
+fn id(operation: &Value) -> &str {
+    operation["operationId"].as_str().unwrap()
+}
+
+impl Document {
+    fn fetch(lab: &Lab, path: &str) -> Self {
+        let json = lab.get(path).expect(200);
+        let mut parts = Map::new();
+        for (_, _, operation) in operations(&json) {
+            let responses = operation["responses"].as_object().unwrap();
+            let success = responses.values().next().unwrap();
+            for (part, holder) in
+                [("request", &operation["requestBody"]), ("reply", success), ("refusal", &responses["default"])]
+            {
+                let schema = holder.pointer("/content/application~1json/schema").cloned();
+                let name = format!("{} {part}", id(operation));
+                assert!(parts.insert(name, schema.unwrap_or(json!({"type": "null"}))).is_none());
+            }
+        }
+        let schema = json!({"properties": parts, "components": json["components"]});
+        Self { validator: jsonschema::draft202012::new(&schema).unwrap(), json }
+    }
+
+    /// The operation whose path has the fewest parameters.
+    fn operation(&self, line: &Line) -> Option<&Value> {
+        let given: Vec<_> = line.path.split('?').next()?.split('/').collect();
+        let fits = |path: &str| {
+            let own: Vec<_> = path.split('/').collect();
+            own.len() == given.len() && own.iter().zip(&given).all(|(a, b)| a == b || a.starts_with('{'))
+        };
+        let found = operations(&self.json).filter(|(path, method, _)| fits(path) && line.method.eq_ignore_ascii_case(method));
+        found.min_by_key(|(path, ..)| path.matches('{').count()).map(|(.., operation)| operation)
+    }
+
+    /// Returns the operation's ID if it succeeded.
+    fn check(&self, line: &Line, reply: Reply) -> Option<String> {
+        let (version, succeeded) = (&self.json["info"]["version"], reply.status < 300);
+        let Some(operation) = self.operation(line) else {
+            assert!(!succeeded, "{line} works at {version}, but is not in the document");
+            return None;
+        };
+        let mut parts = Map::new();
+        let part = if succeeded { "reply" } else { "refusal" };
+        parts.insert(format!("{} {part}", id(operation)), reply.body);
+        if succeeded {
+            let stated = operation["responses"].get(reply.status.to_string());
+            assert!(stated.is_some(), "{line} gives {} at {version}", reply.status);
+            parts.extend((!line.body.is_null()).then(|| (format!("{} request", id(operation)), line.body.clone())));
+        }
+        if let Err(error) = self.validator.validate(&parts.into()) {
+            panic!("{line} at {version}: {error} at {}", error.instance_path());
+        }
+        succeeded.then(|| id(operation).to_owned())
+    }
+
+    /// The IDs of the operations that succeeded.
+    fn tour(&self, lab: &Lab, script: &str) -> BTreeSet<String> {
+        let mut last = Value::Null;
+        let visit = |line: Line| {
+            let line = line.following(&last);
+            let reply = lab.call(&line.method, &line.path, line.body.clone());
+            last = reply.body.clone();
+            self.check(&line, reply)
+        };
+        Line::all(script).filter_map(visit).collect()
+    }
+
+    fn unvisited(&self, visited: &BTreeSet<String>) -> Vec<&str> {
+        operations(&self.json).map(|(.., operation)| id(operation)).filter(|id| !visited.contains(*id)).collect()
+    }
+}
+
+fn tour_at(version: Microversion, profiles: &[&str]) -> (Document, BTreeSet<String>) {
+    let lab = |profile| {
+        let mut lab = Lab::new(&format!("{{profile: {profile}, timing: instant, nodes: 1, node_history: true}}"));
+        lab.version = version.to_string();
+        lab
+    };
+    let document = Document::fetch(&lab("fake"), &format!("/admin/openapi/ironic.json?version={version}"));
+    let visited = profiles.iter().flat_map(|profile| document.tour(&lab(profile), IRONIC)).collect();
+    (document, visited)
+}
+
+#[test]
+fn every_route_of_ironic_works_as_the_newest_document_says() {
+    let (document, visited) = tour_at(Microversion::NEWEST, &["fake", "metal3"]);
+    assert_eq!(document.unvisited(&visited), [""; 0]);
+}
+
+#[test]
+fn replies_at_every_older_version_match_its_document() {
+    let mut before = 0;
+    for minor in Microversion::OLDEST.minor()..Microversion::NEWEST.minor() {
+        let (_, visited) = tour_at(Microversion::new(minor), &["fake"]);
+        assert!(visited.len() >= before.max(30), "only {} routes work at 1.{minor}", visited.len());
+        before = visited.len();
+    }
+}
+
+#[test]
+fn every_admin_route_works_as_its_document_says() {
+    let lab = Lab::new("nodes: 1");
+    let document = Document::fetch(&lab, "/admin/openapi.json");
+    assert_eq!(document.unvisited(&document.tour(&lab, ADMIN)), [""; 0]);
+}
+
+#[test]
+#[should_panic(expected = "'health' was unexpected")]
+fn a_field_from_a_later_version_does_not_pass() {
+    let lab = Lab::new("nodes: 1");
+    Document::fetch(&lab, "/admin/openapi/ironic.json?version=1.108").tour(&lab, "GET /v1/nodes/node-0");
+}
+
+#[test]
+fn an_older_ironic_has_no_newer_document() {
+    let lab = Lab::new("max_version: 1.50");
+    assert_eq!(lab.get("/admin/openapi/ironic.json").body["info"]["version"], "1.50");
+    lab.get("/admin/openapi/ironic.json?version=1.51").refused(400, "1.50");
+}

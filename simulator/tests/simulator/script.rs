@@ -1,0 +1,88 @@
+//! Requests written one to a line: `METHOD PATH [@VERSION] | BODY | STATUS [EXPECTED]`.
+//!
+//! `EXPECTED` is a fragment of the error, or JSON that the reply must contain. `#7` stands for a
+//! UUID that ends in 7, and `<POINTER>` for a value of the reply before.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::lab::Lab;
+
+pub struct Line {
+    pub method: String,
+    pub path: String,
+    pub body: Value,
+    version: Option<String>,
+    expected: String,
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} {}", self.method, self.path)
+    }
+}
+
+impl Line {
+    pub fn all(script: &str) -> impl Iterator<Item = Self> {
+        script.lines().map(str::trim).filter(|line| !line.is_empty()).map(|line| {
+            let line = line.replace('#', "00000000-0000-4000-8000-00000000000");
+            let mut parts = line.split('|').map(str::trim);
+            let mut head = parts.next().unwrap().split(' ').map(str::to_owned);
+            let body = parts.next().filter(|body| !body.is_empty()).unwrap_or("null");
+            Self {
+                method: head.next().unwrap(),
+                path: head.next().unwrap(),
+                version: head.next().map(|version| version.replace('@', "")),
+                body: serde_json::from_str(body).unwrap(),
+                expected: parts.next().unwrap_or_default().to_owned(),
+            }
+        })
+    }
+
+    pub fn following(mut self, last: &Value) -> Self {
+        if let Some((before, pointer)) = self.path.strip_suffix('>').and_then(|path| path.split_once('<')) {
+            let found = last.pointer(pointer).and_then(Value::as_str).unwrap_or("missing");
+            self.path = format!("{before}{}", found.trim_start_matches("http://ironic.test"));
+        }
+        self
+    }
+}
+
+/// Objects may have more keys than expected; lists must have the same length.
+fn contains(actual: &Value, expected: &Value) -> bool {
+    match (actual, expected) {
+        (Value::Object(actual), Value::Object(expected)) if !expected.is_empty() => {
+            expected.iter().all(|(key, value)| match actual.get(key) {
+                Some(own) => contains(own, value),
+                None => value == "(absent)",
+            })
+        }
+        (Value::Array(actual), Value::Array(expected)) => {
+            actual.len() == expected.len() && actual.iter().zip(expected).all(|(a, b)| contains(a, b))
+        }
+        _ => actual == expected,
+    }
+}
+
+/// Plays a script on a new Ironic with the profile `fake`, at the newest version unless told.
+#[track_caller]
+pub fn play(script: &str) {
+    let (mut lab, mut last) = (Lab::new("{profile: fake, timing: instant}"), Value::Null);
+    for line in Line::all(script) {
+        let line = line.following(&last);
+        println!("{line}");
+        lab.version = line.version.clone().unwrap_or_else(|| "latest".to_owned());
+        let reply = lab.call(&line.method, &line.path, line.body);
+        let (status, expected) = line.expected.split_once(' ').unwrap_or((&line.expected, ""));
+        let status = status.parse().unwrap();
+        if status >= 400 {
+            reply.refused(status, expected);
+            continue;
+        }
+        last = reply.expect(status);
+        if !expected.is_empty() {
+            assert!(contains(&last, &serde_json::from_str(expected).unwrap()), "{last} lacks {expected}");
+        }
+    }
+}
