@@ -13,7 +13,8 @@ fn with_nodes(script: &str) {
 
 #[test]
 fn fields_and_routes_come_with_their_versions() {
-    with_nodes(r##"
+    with_nodes(
+        r##"
         GET /v1/nodes/#1 @1.4 | | 200 {"name": "(absent)", "driver_internal_info": {}}
         GET /v1/nodes/a @1.4 | | 404
         GET /v1/nodes/a?fields=shard @1.81 | | 406 1.82
@@ -28,23 +29,27 @@ fn fields_and_routes_come_with_their_versions() {
         GET /v1/nodes/a.json @1.90 | | 200 {"name": "a"}
         GET /v1/nodes/a.json @1.91 | | 404
         GET /v1 @1.54 | | 200 {"deploy_templates": "(absent)", "events": [{"rel": "self"}, {"rel": "bookmark"}]}
-    "##);
+    "##,
+    );
 }
 
 #[test]
 fn what_makes_ironic_fail_is_refused() {
-    with_nodes(r##"
+    with_nodes(
+        r##"
         PATCH /v1/nodes/a | [{"op": "remove", "path": "/automated_clean"}] | 400 set it to null
         GET /v1/nodes?fields=conductor | | 400 ask for detail
         POST /v1/ports | {"uuid": "#1", "node_uuid": "#1", "address": "02:00:00:00:00:01"} | 201
         PATCH /v1/ports/#1 | [{"op": "add", "path": "/node_uuid", "value": "#2"}] | 400 another node
         GET /v1/ports/#1 | | 200 {"node_uuid": "#1"}
-    "##);
+    "##,
+    );
 }
 
 #[test]
 fn children_shards_and_chassis_group_nodes() {
-    with_nodes(r##"
+    with_nodes(
+        r##"
         GET /v1/nodes | | 200 {"nodes": [{"name": "a"}]}
         GET /v1/nodes?include_children=1&sort_key=name&sort_dir=desc | | 200 {"nodes": [{"name": "b"}, {"name": "a"}]}
         GET /v1/nodes/a/children | | 200 {"children": ["#2"]}
@@ -57,12 +62,14 @@ fn children_shards_and_chassis_group_nodes() {
         PATCH /v1/nodes/a @1.24 | [{"op": "remove", "path": "/chassis_uuid"}] | 406
         PATCH /v1/nodes/a @1.25 | [{"op": "remove", "path": "/chassis_uuid"}] | 200
         DELETE /v1/chassis/#5 | | 204
-    "##);
+    "##,
+    );
 }
 
 #[test]
 fn a_port_group_keeps_its_ports_in_one_network() {
-    with_nodes(r##"
+    with_nodes(
+        r##"
         POST /v1/portgroups | {"uuid": "#1", "name": "bond", "node_uuid": "#1"} | 201 {"mode": "active-backup"}
         POST /v1/ports | {"node_uuid": "#2", "address": "02:00:00:00:00:01", "portgroup_uuid": "#1"} | 400 another node
         POST /v1/ports | {"uuid": "#1", "node_uuid": "#1", "address": "02:00:00:00:00:01", "portgroup_uuid": "#1", "physical_network": "x"} | 201
@@ -74,12 +81,14 @@ fn a_port_group_keeps_its_ports_in_one_network() {
         DELETE /v1/nodes/a | | 204
         GET /v1/portgroups | | 200 {"portgroups": []}
         GET /v1/ports | | 200 {"ports": []}
-    "##);
+    "##,
+    );
 }
 
 #[test]
 fn volumes_are_distinct_and_change_only_while_the_node_is_off() {
-    with_nodes(r##"
+    with_nodes(
+        r##"
         POST /v1/volume/connectors | {"uuid": "#1", "node_uuid": "#1", "type": "iqn", "connector_id": "x"} | 201
         POST /v1/volume/connectors | {"node_uuid": "#2", "type": "iqn", "connector_id": "x"} | 409 already exists
         POST /v1/volume/connectors | {"node_uuid": "#2", "type": "ip", "connector_id": "x"} | 201
@@ -89,12 +98,14 @@ fn volumes_are_distinct_and_change_only_while_the_node_is_off() {
         PUT /v1/nodes/a/states/power | {"target": "power off"} | 202
         PATCH /v1/volume/connectors/#1 | [{"op": "add", "path": "/extra/a", "value": 1}] | 200 {"extra": {"a": 1}}
         GET /v1/volume/connectors?node=b | | 200 {"connectors": [{"type": "ip"}]}
-    "##);
+    "##,
+    );
 }
 
 #[test]
 fn an_allocation_takes_a_fitting_node_and_gives_it_back() {
-    with_nodes(r##"
+    with_nodes(
+        r##"
         PUT /v1/nodes/a/states/provision | {"target": "manage"} | 202
         PUT /v1/nodes/a/states/provision | {"target": "provide"} | 202
         PUT /v1/nodes/a/states/power | {"target": "power off"} | 202
@@ -112,12 +123,14 @@ fn an_allocation_takes_a_fitting_node_and_gives_it_back() {
         DELETE /v1/allocations/late | | 409 active
         PUT /v1/nodes/a/states/provision | {"target": "deleted"} | 202
         GET /v1/allocations/late | | 404
-    "##);
+    "##,
+    );
 }
 
 #[test]
 fn steps_are_distinct_masked_and_keep_their_places() {
-    play(r##"
+    play(
+        r##"
         POST /v1/deploy_templates | {"name": "plain", "steps": []} | 400 CUSTOM_
         POST /v1/runbooks | {"name": "r", "steps": [{"interface": "raid", "step": "a", "order": 1}, {"interface": "raid", "step": "a", "order": 2}]} | 400 twice
         POST /v1/runbooks @1.111 | {"name": "r", "steps": [{"interface": "raid", "step": "a", "order": 1}]} | 400 CUSTOM_
@@ -128,37 +141,44 @@ fn steps_are_distinct_masked_and_keep_their_places() {
         PUT /v1/runbooks/r/traits | {"traits": ["HW_CPU_X86_VMX", "CUSTOM_A", "CUSTOM_A"]} | 204
         PUT /v1/runbooks/r/traits/HW_CPU_NONE | | 400 standard
         GET /v1/runbooks/r/traits | | 200 {"traits": ["CUSTOM_A", "HW_CPU_X86_VMX"]}
-    "##);
+    "##,
+    );
 }
 
 #[test]
 fn passwords_are_masked_in_keys_lists_and_command_lines() {
-    play(r##"
+    play(
+        r##"
         POST /v1/nodes | {"driver": "fake-hardware", "driver_info": {"a": [{"Token": 1}], "b": "x password=p y", "snmp_auth_key": "k"}} | 201 {"driver_info": {"a": [{"Token": "******"}], "b": "x password=****** y", "snmp_auth_key": "******"}}
         POST /v1/nodes | {"driver": "fake-hardware", "instance_info": {"configdrive": {"a": 1}}, "extra": {"password": "p"}} | 201 {"instance_info": {"configdrive": "******"}, "extra": {"password": "p"}}
-    "##);
+    "##,
+    );
 }
 
 #[test]
 fn pages_follow_their_order_and_end() {
-    play(r##"
+    play(
+        r##"
         POST /v1/chassis | {"description": "b"} | 201
         POST /v1/chassis | {"description": "c"} | 201
         POST /v1/chassis | {"description": "a"} | 201
         GET /v1/chassis?limit=2&sort_key=description&sort_dir=desc | | 200 {"chassis": [{"description": "c"}, {"description": "b"}]}
         GET </next> | | 200 {"chassis": [{"description": "a"}], "next": "(absent)"}
         GET /v1/chassis?marker=#9 | | 404
-    "##);
+    "##,
+    );
 }
 
 #[test]
 fn a_lost_database_keeps_only_the_conductor() {
-    with_nodes(r##"
+    with_nodes(
+        r##"
         POST /v1/chassis | {} | 201
         POST /v1/allocations | {"resource_class": "small"} | 201
         POST /admin/restart | {"database": "lose"} | 200
         GET /v1/chassis | | 200 {"chassis": []}
         GET /v1/allocations | | 200 {"allocations": []}
         GET /v1/conductors | | 200 {"conductors": [{"hostname": "conductor.test", "alive": true}]}
-    "##);
+    "##,
+    );
 }

@@ -41,7 +41,9 @@ impl Line {
     }
 
     pub fn following(mut self, last: &Value) -> Self {
-        if let Some((before, pointer)) = self.path.strip_suffix('>').and_then(|path| path.split_once('<')) {
+        if let Some((before, pointer)) =
+            self.path.strip_suffix('>').and_then(|path| path.split_once('<'))
+        {
             let found = last.pointer(pointer).and_then(Value::as_str).unwrap_or("missing");
             self.path = format!("{before}{}", found.trim_start_matches("http://ironic.test"));
         }
@@ -59,7 +61,8 @@ fn contains(actual: &Value, expected: &Value) -> bool {
             })
         }
         (Value::Array(actual), Value::Array(expected)) => {
-            actual.len() == expected.len() && actual.iter().zip(expected).all(|(a, b)| contains(a, b))
+            actual.len() == expected.len()
+                && actual.iter().zip(expected).all(|(a, b)| contains(a, b))
         }
         _ => actual == expected,
     }
@@ -72,7 +75,7 @@ pub fn play(script: &str) {
     for line in Line::all(script) {
         let line = line.following(&last);
         println!("{line}");
-        lab.version = line.version.clone().unwrap_or_else(|| "latest".to_owned());
+        lab.version = line.version.clone().map_or("latest", |version| version.leak());
         let reply = lab.call(&line.method, &line.path, line.body);
         let (status, expected) = line.expected.split_once(' ').unwrap_or((&line.expected, ""));
         let status = status.parse().unwrap();
@@ -82,7 +85,10 @@ pub fn play(script: &str) {
         }
         last = reply.expect(status);
         if !expected.is_empty() {
-            assert!(contains(&last, &serde_json::from_str(expected).unwrap()), "{last} lacks {expected}");
+            assert!(
+                contains(&last, &serde_json::from_str(expected).unwrap()),
+                "{last} lacks {expected}"
+            );
         }
     }
 }
