@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 spelled! {
@@ -42,7 +43,7 @@ spelled! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Controls {
     pub boot_device: BootDevice,
     /// A device for the next boot only.
@@ -73,7 +74,7 @@ impl Default for Controls {
 }
 
 /// A request to a Redfish BMC for its events. None is ever sent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Subscription {
     pub id: String,
     pub destination: String,

@@ -24,7 +24,7 @@ fields! {
         IsSmartnic = OFF.since(V::SMART_NIC) => "Whether the NIC is a computer of its own.",
         LocalLinkConnection = OBJECT.since(V::PORT_WIRING).shaped("LocalLink") => "The switch port that it is cabled to.",
         Name = TEXT.unique().since(V::PORT_NAMES).unguarded(PATCH) => "Stands for the UUID in paths.",
-        NodeIdent = TEXT.only(CREATE).null(Null::Refused).since(V::PORT_NODE_IDENT).unguarded(ALL) => "Its node's name or UUID, in place of `node_uuid`.",
+        NodeIdent = TEXT.only(CREATE | PATCH).null(Null::Refused).since(V::PORT_NODE_IDENT).unguarded(ALL) => "Its node's name or UUID, in place of `node_uuid`.",
         NodeUuid = REFERENCE.null(Null::Refused) => "Its node.",
         PhysicalNetwork = TEXT.up_to(64).since(V::PORT_NETWORK) => "The network that it is cabled to.",
         PortgroupUuid = REFERENCE.since(V::NESTED_PORTGROUPS) => "The group that it is in.",

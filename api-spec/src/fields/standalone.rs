@@ -41,7 +41,7 @@ fields! {
         Uuid = ID => "Generated unless given.",
         CreatedAt = TIME => "When it was created.",
         UpdatedAt = TIME => "When it was last changed.",
-        Description = TEXT.up_to(255).only(CREATE) => "Accepted, and never shown.",
+        Description = TEXT.up_to(255).only(CREATE | PATCH) => "Accepted, and never shown.",
         Extra = OBJECT => "For the client's own use.",
         Name = TEXT.required().unique().shaped("Trait") => "The trait that asks for it.",
         Steps = LIST.required().masked().shaped("TemplateSteps") => "What it adds to a deployment.",

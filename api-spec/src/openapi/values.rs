@@ -98,7 +98,9 @@ pub fn page(of: Collection) -> Value {
 
 /// The names of the fields that clients of this version can use in that way.
 pub fn field_names(of: Collection, usage: u8, version: Microversion) -> Vec<&'static str> {
-    let usable = |(_, spec): &(_, &Spec)| spec.allows(usage) && spec.since <= version;
+    let usable = |(_, spec): &(_, &Spec)| {
+        spec.allows(usage) && spec.allows(uses::SHOW) && spec.since <= version
+    };
     of.fields().into_iter().filter(usable).map(|(name, _)| name).collect()
 }
 

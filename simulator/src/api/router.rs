@@ -1,5 +1,9 @@
 //! Finds the route for a request, and refuses wrong paths and methods as Ironic's framework does.
 
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
 use http::StatusCode;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::routes::{Early, MOUNTS, Method, Mount, Route};
@@ -29,8 +33,7 @@ impl From<Miss> for Reply {
                 // Below `management`, Ironic names the methods of that path itself, which has none.
                 let routes = mount.routes.iter().filter(|_| !mount.path.contains("/management"));
                 let plain = routes.filter(|route| route.action().is_none());
-                let methods =
-                    plain.map(|route| route.method).collect::<std::collections::BTreeSet<_>>();
+                let methods = plain.map(|route| route.method).collect::<BTreeSet<_>>();
                 Self::from(unrouted(StatusCode::METHOD_NOT_ALLOWED)).allowing(listed(methods))
             }
         }
@@ -41,42 +44,72 @@ fn unrouted(status: StatusCode) -> Refusal {
     Refusal::unrouted(status, "Ironic has no such route.")
 }
 
-fn pattern(mount: &Mount) -> impl Iterator<Item = &'static str> + Clone {
-    mount.path.split('/').filter(|segment| !segment.is_empty())
-}
+/// Each mount with the segments of its path, by the first of them, and then the longest first.
+type Index = BTreeMap<&'static str, Vec<(Vec<&'static str>, &'static Mount)>>;
 
-/// How many segments the mount takes up, if the path starts with it.
-fn reach(mount: &Mount, segments: &[&str]) -> Option<usize> {
-    let mut given = segments.iter();
-    let matches = |own: &str| given.next().is_some_and(|&s| s == own || own.starts_with('{'));
-    pattern(mount).all(matches).then(|| pattern(mount).count())
-}
-
-/// The unscreened parts of a node may also come before it, as in `nodes/states/console/{ident}`,
-/// which is how Ironic's own test suite asks.
-fn with_node_first(segments: Vec<&str>) -> Result<Vec<&str>, Refusal> {
-    let ["nodes", ref part @ .., ident] = segments[..] else { return Ok(segments) };
-    let parts = || MOUNTS.iter().filter(|mount| !mount.screened && mount.path.contains('{'));
-    let without_node = [&["nodes", ""], part, &[ident]].concat();
-    if !part.is_empty() && parts().any(|m| reach(m, &without_node) == Some(without_node.len())) {
-        return Err(Refusal::invalid("The path names no node."));
+static INDEX: LazyLock<Index> = LazyLock::new(|| {
+    let mut index = Index::new();
+    for mount in MOUNTS.iter() {
+        let pattern = segments(mount.path);
+        index
+            .entry(pattern.first().copied().unwrap_or_default())
+            .or_default()
+            .push((pattern, mount));
     }
-    let moved = [&["nodes", ident], part].concat();
-    Ok(if parts().any(|mount| reach(mount, &moved).is_some()) { moved } else { segments })
+    index.values_mut().for_each(|mounts| mounts.sort_by_key(|(own, _)| Reverse(own.len())));
+    index
+});
+
+fn segments(path: &str) -> Vec<&str> {
+    path.split('/').filter(|segment| !segment.is_empty()).collect()
+}
+
+/// The longest mount that the path starts with, and its length.
+fn mount_of(path: &[&str], version: Microversion) -> Option<(usize, &'static Mount)> {
+    let leads = |(pattern, mount): &&(Vec<&str>, &Mount)| {
+        pattern.len() <= path.len()
+            && pattern.iter().zip(path).all(|(own, given)| own == given || own.starts_with('{'))
+            && (mount.early != Early::Skipped || mount.since <= version)
+    };
+    let (pattern, mount) =
+        INDEX.get(path.first().copied().unwrap_or_default())?.iter().find(leads)?;
+    Some((pattern.len(), mount))
+}
+
+/// The mount directly below a node that has this name, such as `states`.
+fn part_of_node(name: &str) -> Option<&'static Mount> {
+    let named = INDEX.get("nodes")?.iter().find(|(pattern, _)| pattern.get(2..) == Some(&[name]));
+    named.map(|(_, mount)| *mount)
 }
 
 pub fn find(request: &Request, version: Microversion) -> Result<Found<'_>, Miss> {
-    let segments = request.resource().split('/').filter(|s| !s.is_empty()).collect();
-    let segments = with_node_first(segments).map_err(Miss::Refused)?;
-    let open =
-        MOUNTS.iter().filter(|mount| mount.early != Early::Skipped || mount.since <= version);
-    let reached = open.filter_map(|mount| Some((reach(mount, &segments)?, mount)));
-    let absent = || Miss::Refused(unrouted(StatusCode::NOT_FOUND));
-    let (length, mount) = reached.max_by_key(|(length, _)| *length).ok_or_else(absent)?;
-    let (own, rest) = segments.split_at(length);
-    if own.is_empty() && !rest.is_empty() {
-        return Err(absent());
+    if request.path.trim_start_matches('/').contains("//") {
+        return Err(Miss::Refused(Refusal::invalid("The path has an empty segment.")));
     }
+    let mut path = segments(request.resource());
+    // Some parts of a node may come before it, as in `nodes/states/console/{ident}`, which is
+    // how Ironic's own test suite asks.
+    let node_last =
+        matches!(path[..], ["nodes", part, ..] if part_of_node(part).is_some_and(|m| !m.screened));
+    if !node_last {
+        return find_at(request, version, &path);
+    }
+    path.insert(1, "");
+    let Found { route, mut positional, .. } = find_at(request, version, &path)?;
+    if positional.is_empty() {
+        return Err(Miss::Refused(Refusal::invalid("The path names no node.")));
+    }
+    Ok(Found { route, parent: Some(("nodes", positional.remove(0))), positional })
+}
+
+fn find_at<'a>(
+    request: &Request,
+    version: Microversion,
+    segments: &[&'a str],
+) -> Result<Found<'a>, Miss> {
+    let absent = || Miss::Refused(unrouted(StatusCode::NOT_FOUND));
+    let (length, mount) = mount_of(segments, version).ok_or_else(absent)?;
+    let (own, rest) = segments.split_at(length);
     let parent = match own {
         [collection, ident, ..] if mount.path.contains('{') => Some((*collection, *ident)),
         _ => None,
@@ -136,11 +169,7 @@ fn plain(mount: &'static Mount, method: Method, rest: &[&str]) -> Option<&'stati
 
 /// Refuses what cannot name a node or port group.
 fn screen(collection: &str, ident: &str) -> Result<(), Refusal> {
-    let names_part = |mount: &Mount| {
-        let mut own = pattern(mount);
-        mount.screened && own.next() == Some("nodes") && own.nth(1) == Some(ident)
-    };
-    if collection == "nodes" && parse_uuid(ident).is_none() && MOUNTS.iter().any(names_part) {
+    if collection == "nodes" && part_of_node(ident).is_some() {
         return Err(unrouted(StatusCode::NOT_FOUND));
     }
     if is_logical_name(ident) || parse_uuid(ident).is_some() {

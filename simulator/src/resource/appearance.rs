@@ -10,10 +10,19 @@ use super::{Record, Shown, View, is_given};
 
 impl Shown for AllocationField {}
 impl Shown for ConductorField {}
-impl Shown for ConnectorField {}
-impl Shown for PortgroupField {}
-impl Shown for TargetField {}
 impl Shown for TemplateField {}
+
+impl Shown for ConnectorField {
+    const SORT_KEY_FIRST: bool = false;
+}
+
+impl Shown for PortgroupField {
+    const SORT_KEY_FIRST: bool = false;
+}
+
+impl Shown for TargetField {
+    const SORT_KEY_FIRST: bool = false;
+}
 
 impl Shown for NodeField {
     const SELECTS_LINKS: bool = false;
@@ -40,6 +49,7 @@ impl Shown for NodeField {
 }
 
 impl Shown for PortField {
+    const SORT_KEY_FIRST: bool = false;
     const CHECKS_SELECTION_LATE: bool = true;
 
     fn instead(view: &View<Self>, field: Self) -> Option<Value> {
@@ -50,6 +60,7 @@ impl Shown for PortField {
 }
 
 impl Shown for ChassisField {
+    const SORT_KEY_FIRST: bool = false;
     fn instead(view: &View<Self>, field: Self) -> Option<Value> {
         let uuid = view.record.uuid();
         let links = || json!([view.audience.links(format_args!("chassis/{uuid}/nodes"))]);

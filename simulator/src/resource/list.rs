@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::Bound::{Excluded, Unbounded};
 
+use http::StatusCode;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::fields::{Field, Index, uses};
 use serde::Serialize;
@@ -55,7 +56,12 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
         let everything = action.is_some() || detail == Some(true) || brief.is_empty();
         let usual = if everything { R::Field::ALL } else { brief };
         let selection = Selection::new(args, audience.version, usual)?;
-        let sort_key = sort_key(args, audience.version)?;
+        let sort_key = sort_key(args, audience.version);
+        if let Err(early) = &sort_key
+            && (early.status != StatusCode::BAD_REQUEST || R::Field::SORT_KEY_FIRST)
+        {
+            return Err(early.clone());
+        }
         let asked = args.words("fields").filter(|_| action.is_none());
         if asked.is_some() && detail == Some(true) {
             return Err(Refusal::invalid("Ask for detail or for fields, not for both."));
@@ -70,6 +76,8 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
         }
         let marker = args.text("marker").filter(|marker| !marker.is_empty());
         let marker = marker.map(|marker| table.get(marker)).transpose()?;
+
+        let sort_key = sort_key?;
 
         let mut params = vec![
             ("sort_key", args.text("sort_key").unwrap_or("id").to_owned()),

@@ -84,6 +84,10 @@ impl<'a, F: Field> Patch<'a, F> {
         let mut touched = Vec::new();
         let mut document = Value::Object(Map::new());
         for &Operation { json, field, path, .. } in &self.operations {
+            // Ironic lets a patch name a field that it only ever takes at creation, and then fails.
+            if !field.spec().allows(uses::SHOW) {
+                return Err(Refusal::invalid(format!("Cannot patch {path}: it is not kept.")));
+            }
             if !touched.contains(&field) {
                 touched.push(field);
                 document[field.into()] = old[field].clone();

@@ -51,6 +51,8 @@ pub trait Shown: Field {
     const SELECTS_LINKS: bool = true;
     /// Whether an unknown name among the fields passes as long as there is nothing to show.
     const CHECKS_SELECTION_LATE: bool = false;
+    /// Whether a field that cannot be sorted by is reported before a missing marker.
+    const SORT_KEY_FIRST: bool = true;
     const HAS_BOOKMARK: bool = true;
     /// The path in links.
     const LINK_PATH: &str = Self::HABITS.path;

@@ -135,7 +135,7 @@ fn steps_are_distinct_masked_and_keep_their_places() {
         POST /v1/runbooks | {"name": "r", "steps": [{"interface": "raid", "step": "a", "order": 1}, {"interface": "raid", "step": "a", "order": 2}]} | 400 twice
         POST /v1/runbooks @1.111 | {"name": "r", "steps": [{"interface": "raid", "step": "a", "order": 1}]} | 400 CUSTOM_
         POST /v1/runbooks | {"name": "r", "steps": [{"interface": "raid", "step": "a", "order": "1", "args": {"token": "t"}}]} | 201 {"steps": [{"order": 1, "args": {"token": "******"}}]}
-        PATCH /v1/runbooks/r | [{"op": "add", "path": "/steps/0", "value": {"interface": "bios", "step": "b", "order": 0}}] | 200 {"steps": [{"step": "a"}, {"step": "b"}], "updated_at": null}
+        PATCH /v1/runbooks/r | [{"op": "add", "path": "/steps/0", "value": {"interface": "bios", "step": "b", "order": 0, "args": {}}}] | 200 {"steps": [{"step": "a"}, {"step": "b"}], "updated_at": null}
         PATCH /v1/runbooks/r | [{"op": "add", "path": "/owner", "value": "o"}] | 200 {"owner": "o"}
         PATCH /v1/runbooks/r | [{"op": "add", "path": "/public", "value": true}] | 200 {"owner": null}
         PUT /v1/runbooks/r/traits | {"traits": ["HW_CPU_X86_VMX", "CUSTOM_A", "CUSTOM_A"]} | 204

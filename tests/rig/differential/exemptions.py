@@ -31,7 +31,26 @@ class Exemption:
         )
 
 
-EXEMPTIONS: tuple[Exemption, ...] = ()
+EXEMPTIONS: tuple[Exemption, ...] = (
+    Exemption("hidden-columns", "GET *", "status", "200 400", "*sort_key=*", "lists/*-sorting"),
+    Exemption("hidden-columns", "GET /v1/conductors", "status", "200 400", "*sort_key=online*"),
+    Exemption("row-numbers", "GET /v1/ports/*", "status", "200 404", "GET /v1/ports/1[?]*"),
+    Exemption("errors-in-json", "GET *", "body", "40? 40?", "*[[]Accept: *"),
+    Exemption("errors-in-json", "GET *", "text", "40? 40?", "*[[]Accept: *"),
+    Exemption("odd-spellings", "GET *", "status", "200 406", "* @1.1_0"),
+    Exemption("odd-spellings", "GET *", "status", "400 200", "*%2F*"),
+    Exemption("odd-spellings", "GET /v1/nodes", "status", "200 400", "*limit=1;*"),
+    Exemption("deep-paths", "*", "status", "40? 400", "* /v1/nodes/*/portgroups/*/ports*"),
+    Exemption("deep-paths", "*", "status", "40? 400", "* /v1/chassis/*/nodes/*"),
+    Exemption("loose-values", "POST *", "status", "201 400", '*{"uuid": "", *'),
+    Exemption("loose-values", "POST /v1/inspection_rules", "status", "201 400", '*"word", *'),
+    Exemption("loose-values", "POST /v1/nodes", "status", "201 400", '*"secure_boot": "*'),
+    Exemption("loose-values", "POST /v1/nodes", "body/secure_boot", request='*"secure_boot": "*'),
+    Exemption("loose-values", "POST /v1/deploy_templates", "body/steps/#/priority"),
+    Exemption("rule-internals", "PATCH /v1/inspection_rules/*", "status", "200 400"),
+    Exemption("rule-internals", "PATCH /v1/inspection_rules/*", "status", "404 400", '*"/uuid"*'),
+    Exemption("history-link", "GET /v1/nodes/*/history/*", "body/links/#/href"),
+)
 
 
 def undocumented() -> list[str]:

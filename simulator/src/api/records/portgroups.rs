@@ -71,12 +71,14 @@ impl Served for F {
             check_empty(world, id)?;
             return Err(Refusal::crash("moving a port group to another node; create it anew"));
         }
-        if patch.begins_with(F::PhysicalNetwork) && !patch.sets(F::PhysicalNetwork) {
-            return Err(Refusal::crash("removing a group's physical_network; set it to null"));
-        }
         let network = group[F::PhysicalNetwork].clone();
         F::replace(world, id, group)?;
         if patch.begins_with(F::PhysicalNetwork) {
+            if !patch.sets(F::PhysicalNetwork) {
+                let what =
+                    "removing physical_network, after doing so to the group but not its ports";
+                return Err(Refusal::crash(what));
+            }
             for member in members(world, id).to_vec() {
                 let mut port = world.tables.ports[member].clone();
                 port.set(PortField::PhysicalNetwork, network.clone());

@@ -64,6 +64,10 @@ impl<F: Stored> Steps<F> {
         if given.any(|step| step[self.rank].is_string()) {
             return Err(Refusal::crash(format_args!("a string for the {} of a step", self.rank)));
         }
+        let mut steps = record[self.field].as_array().into_iter().flatten();
+        if steps.any(|step| step.get("args").is_none()) {
+            return Err(Refusal::crash("a patch that leaves a step without args"));
+        }
         let place =
             |step: &Value| old.as_array().and_then(|old| old.iter().position(|own| own == step));
         new.sort_by_cached_key(|step| {

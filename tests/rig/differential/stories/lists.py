@@ -24,6 +24,7 @@ VARIED: dict[str, tuple[Json, ...]] = {
     "node_uuid": (uid(2), uid(1), uid(2), uid(1)),
 }
 NUMBERS = (103, 101, 104, 102)
+WITH_DETAIL_PATH = ("chassis", "nodes", "portgroups", "ports")
 QUERIES = (
     *(f"limit={each}" for each in ("0", "-1", "x", "", "1.5", "%202", "1001", "4", "1&limit=2")),
     *(f"marker={each}" for each in (uid(101), uid(102), uid(101).upper(), NOWHERE, "CUSTOM_B", "")),
@@ -56,7 +57,8 @@ def filled(kind: Resource) -> Steps:
 def paging(kind: Resource) -> Steps:
     yield from filled(kind)
     yield from (get(f"{kind.path}?{query}") for query in QUERIES)
-    for start in ("?limit=2", "?limit=3&sort_key=uuid&sort_dir=desc", "/detail?limit=3"):
+    detail = ["/detail?limit=3"] if kind.path.endswith(WITH_DETAIL_PATH) else []
+    for start in ("?limit=2", "?limit=3&sort_key=uuid&sort_dir=desc", *detail):
         yield get(kind.path + start, keep={"next": "next"})
         yield get("<next>")
     for query in ("fields=uuid", "detail=true", "sort_key=colour"):
