@@ -72,6 +72,9 @@ fn operation(route: &Route, path: &str, version: Microversion) -> Value {
         "parameters": parameters,
         "responses": {route.status.to_string(): success, "default": refusal},
     });
+    if route.operation == Operation::NodePassthru {
+        operation["responses"]["202"] = json!({"description": "Begun, by an asynchronous method."});
+    }
     if let Operation::Records(of, Action::Patch) = route.operation {
         let fields = values::field_names(of, uses::PATCH, version).join(", ");
         operation["description"] = format!("A path begins with one of: {fields}.").into();

@@ -118,6 +118,8 @@ fn find_at<'a>(
         "GET" | "HEAD" if own.is_empty() => Some(Method::Get),
         _ if request.is_for_root() => Some(Method::Get),
         _ if own.is_empty() => return Err(Miss::Refused(Refusal::coded(405, "/v1 is only read."))),
+        // Vendor methods are looked up whatever the HTTP method is.
+        "HEAD" if mount.path.ends_with("vendor_passthru") => Some(Method::Put),
         other => other.parse().ok(),
     };
     let action = method.and_then(|method| action(mount, method, rest));

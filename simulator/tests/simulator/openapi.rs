@@ -129,7 +129,13 @@ fn tour_at(version: Microversion, profiles: &[&str]) -> (Document, BTreeSet<Stri
 #[test]
 fn every_route_of_ironic_works_as_the_newest_document_says() {
     let (document, visited) = tour_at(Microversion::NEWEST, &["fake", "metal3"]);
-    assert_eq!(document.unvisited(&visited), [""; 0]);
+    // Vendor methods can be called in these ways, but no driver has one that is.
+    let unoffered = |id: &&str| {
+        id.ends_with("vendor_passthru")
+            && ["drivers", "put_", "patch_"].iter().any(|part| id.contains(part))
+    };
+    let unvisited = document.unvisited(&visited).into_iter().filter(|id| !unoffered(id));
+    assert_eq!(unvisited.collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
@@ -142,8 +148,8 @@ fn replies_at_older_versions_match_their_documents() {
     }
 }
 
-#[test]
-fn every_admin_route_works_as_its_document_says() {
+#[tokio::test]
+async fn every_admin_route_works_as_its_document_says() {
     let lab = Lab::new("nodes: 1");
     let document = Document::fetch(&lab, "/admin/openapi.json");
     assert_eq!(document.unvisited(&document.tour(&lab, ADMIN)), [""; 0]);
