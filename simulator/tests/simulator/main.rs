@@ -9,6 +9,7 @@ mod fake_flows;
 mod flows;
 mod keystone;
 mod lab;
+mod mangled;
 mod network;
 mod openapi;
 mod power;

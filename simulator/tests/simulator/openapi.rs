@@ -6,11 +6,9 @@ use pyrite_api_spec::Microversion;
 use serde_json::{Map, Value, json};
 
 use crate::lab::{Lab, Reply};
-use crate::script::Line;
+use crate::script::{Line, TOUR, lines};
 
-/// Visits to every route.
-const IRONIC: &str = include_str!("tours/ironic.txt");
-const ADMIN: &str = include_str!("tours/admin.txt");
+const ADMIN_TOUR: &str = include_str!("tours/admin.txt");
 
 struct Document {
     json: Value,
@@ -93,14 +91,14 @@ impl Document {
     /// The IDs of the operations that succeeded.
     fn tour(&self, lab: &Lab, script: &str) -> BTreeSet<String> {
         let mut last = Value::Null;
-        let visit = |line: Line| {
-            let line = line.following(&last);
+        let visit = |text| {
+            let line = Line::parse(text, &last);
             let reply = lab.call(&line.method, &line.path, line.body.clone());
             last = reply.body.clone();
             let root = self.json["paths"].as_object()?.keys().next()?.split('/').nth(1);
             (line.path.split('/').nth(1) == root).then(|| self.check(&line, reply))?
         };
-        Line::all(script).filter_map(visit).collect()
+        lines(script).filter_map(visit).collect()
     }
 
     fn unvisited(&self, visited: &BTreeSet<String>) -> Vec<&str> {
@@ -121,8 +119,7 @@ fn tour_at(version: Microversion, profiles: &[&str]) -> (Document, BTreeSet<Stri
     };
     let document =
         Document::fetch(&lab("fake"), &format!("/admin/openapi/ironic.json?version={version}"));
-    let visited =
-        profiles.iter().flat_map(|profile| document.tour(&lab(profile), IRONIC)).collect();
+    let visited = profiles.iter().flat_map(|profile| document.tour(&lab(profile), TOUR)).collect();
     (document, visited)
 }
 
@@ -152,7 +149,7 @@ fn replies_at_older_versions_match_their_documents() {
 async fn every_admin_route_works_as_its_document_says() {
     let lab = Lab::new("nodes: 1");
     let document = Document::fetch(&lab, "/admin/openapi.json");
-    assert_eq!(document.unvisited(&document.tour(&lab, ADMIN)), [""; 0]);
+    assert_eq!(document.unvisited(&document.tour(&lab, ADMIN_TOUR)), [""; 0]);
 }
 
 #[test]

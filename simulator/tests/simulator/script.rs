@@ -9,6 +9,9 @@ use serde_json::Value;
 
 use crate::lab::Lab;
 
+/// A visit to every route of Ironic's, on a simulator with one ready node.
+pub const TOUR: &str = include_str!("tours/ironic.txt");
+
 pub struct Line {
     pub method: String,
     pub path: String,
@@ -23,31 +26,29 @@ impl fmt::Display for Line {
     }
 }
 
-impl Line {
-    pub fn all(script: &str) -> impl Iterator<Item = Self> {
-        script.lines().map(str::trim).filter(|line| !line.is_empty()).map(|line| {
-            let line = line.replace('#', "00000000-0000-4000-8000-00000000000");
-            let mut parts = line.split('|').map(str::trim);
-            let mut head = parts.next().unwrap().split(' ').map(str::to_owned);
-            let body = parts.next().filter(|body| !body.is_empty()).unwrap_or("null");
-            Self {
-                method: head.next().unwrap(),
-                path: head.next().unwrap(),
-                version: head.next().map(|version| version.replace('@', "")),
-                body: serde_json::from_str(body).unwrap(),
-                expected: parts.next().unwrap_or_default().to_owned(),
-            }
-        })
-    }
+pub fn lines(script: &str) -> impl Iterator<Item = &str> {
+    script.lines().map(str::trim).filter(|line| !line.is_empty())
+}
 
-    pub fn following(mut self, last: &Value) -> Self {
-        if let Some((before, pointer)) =
-            self.path.strip_suffix('>').and_then(|path| path.split_once('<'))
+impl Line {
+    pub fn parse(text: &str, last: &Value) -> Self {
+        let mut text = text.replace('#', "00000000-0000-4000-8000-00000000000");
+        if let Some((before, (pointer, after))) =
+            text.split_once('<').and_then(|(a, b)| Some((a, b.split_once('>')?)))
         {
             let found = last.pointer(pointer).and_then(Value::as_str).unwrap_or("missing");
-            self.path = format!("{before}{}", found.trim_start_matches("http://ironic.test"));
+            text = format!("{before}{}{after}", found.trim_start_matches("http://ironic.test"));
         }
-        self
+        let mut parts = text.split('|').map(str::trim);
+        let mut head = parts.next().unwrap().split(' ').map(str::to_owned);
+        let body = parts.next().filter(|body| !body.is_empty()).unwrap_or("null");
+        Self {
+            method: head.next().unwrap(),
+            path: head.next().unwrap(),
+            version: head.next().map(|version| version.replace('@', "")),
+            body: serde_json::from_str(body).unwrap(),
+            expected: parts.next().unwrap_or_default().to_owned(),
+        }
     }
 }
 
@@ -72,8 +73,8 @@ fn contains(actual: &Value, expected: &Value) -> bool {
 #[track_caller]
 pub fn play(script: &str) {
     let (mut lab, mut last) = (Lab::new("{profile: fake, timing: instant}"), Value::Null);
-    for line in Line::all(script) {
-        let line = line.following(&last);
+    for text in lines(script) {
+        let line = Line::parse(text, &last);
         println!("{line}");
         lab.version = line.version.clone().map_or("latest", |version| version.leak());
         let reply = lab.call(&line.method, &line.path, line.body);
