@@ -45,3 +45,8 @@ pub fn state_diagrams() -> String {
 fn every_transition_is_drawn() {
     assert_eq!(state_diagrams().matches("-->").count(), TRANSITIONS.len());
 }
+
+#[test]
+fn the_docs_have_the_current_diagrams() {
+    assert!(include_str!("../../docs/states.md").ends_with(&state_diagrams()));
+}
