@@ -54,17 +54,17 @@ def bios_step(name: str, value: str) -> dict[str, Any]:
 
 
 class Simulator(contextlib.ExitStack):
-    """`pyrite sim` with this configuration, and its admin API."""
+    """`pyrite sim` with these flags and this configuration, and its admin API."""
 
-    def __init__(self, **config: object) -> None:
+    def __init__(self, *flags: str, **config: object) -> None:
         super().__init__()
-        self.config = config
+        self.flags, self.config = flags, config
 
     def __enter__(self) -> Self:
         self.state = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="pyrite-client-")))
         file = self.state / "simulator.json"
         file.write_text(json.dumps(self.config))
-        flags = ["--listen", "127.0.0.1:0", "--config", str(file)]
+        flags = ["--listen", "127.0.0.1:0", "--config", str(file), *self.flags]
         command = [os.environ["PYRITE_TEST_SIMULATOR"], "sim", *flags]
         process = self.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
         self.callback(process.kill)
@@ -126,8 +126,9 @@ class ClientTest(unittest.TestCase):
     def start(self, **config: object) -> None:
         forget_other_clouds()
         keystone = {"keystone": True, "none": False}[os.environ["PYRITE_TEST_LOGIN"]]
-        config = {"timing": "instant", "max_limit": PAGE, "keystone": keystone, **config}
-        self.sim = self.enterContext(Simulator(**config))
+        flags = ["--keystone"] if keystone else []
+        config = {"timing": "instant", "max_limit": PAGE, **config}
+        self.sim = self.enterContext(Simulator(*flags, **config))
         login = {
             "auth_url": f"{self.sim.url}/identity",
             "username": "ada",

@@ -19,7 +19,7 @@ from clients.lab import (
 
 
 class Sdk(ClientTest):
-    def connect(self, status_code_retries: int = 1, **config: object) -> None:
+    def connect(self, status_code_retries: int = 8, **config: object) -> None:
         self.start(**config)
         cloud = openstack.connect(CLOUD, baremetal_status_code_retries=status_code_retries)
         self.ironic = self.enterContext(cloud).baremetal
@@ -131,7 +131,8 @@ class Sdk(ClientTest):
         self.assert_paged("/v1/ports", pages=3)
 
     def test_mistakes_raise_their_own_exceptions(self) -> None:
-        self.connect(nodes=1)
+        # The client takes every 409 for a lock, and would back off for a long time.
+        self.connect(nodes=1, status_code_retries=1)
         with self.assertRaisesRegex(exceptions.NotFoundException, "absent"):
             self.ironic.get_node("absent")
         with self.assertRaisesRegex(exceptions.ConflictException, "node-0"):
@@ -155,7 +156,7 @@ class Sdk(ClientTest):
         self.assert_server("node-0", image=IMAGE)
 
     def test_a_locked_node_is_tried_again(self) -> None:
-        self.connect(nodes=1, status_code_retries=8)
+        self.connect(nodes=1)
         self.set_image("node-0", IMAGE)
         with self.sim.holding("node-0", "boot_instance", until="DELETE"):
             self.ironic.set_node_provision_state("node-0", "active")
