@@ -136,6 +136,8 @@ settings! {
     default_agent_image: bool,
     /// Whether nodes have a history. Power sync then clears a `last_error` that is over.
     node_history: bool,
+    /// Whether the drivers of the profile `metal3` offer the rescue interface `agent`.
+    agent_rescue: bool,
     /// Whether power sync restores the recorded power, rather than record what it finds.
     force_power_state_during_sync: bool,
     /// How long a node stays in `clean wait` without a word from its agent; 0 is for ever.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pyrite_api_spec::admin::Profile;
+use pyrite_api_spec::admin::{Profile, Settings};
 use pyrite_api_spec::fields::NodeField as F;
 use serde_json::Value;
 
@@ -154,11 +154,26 @@ impl Driver {
         self.interfaces.into_iter().filter_map(|(field, choices)| Some((field, *choices.first()?)))
     }
 
+    /// Each interface's field, with the choices that it lists under these settings.
+    pub fn choices(&self, settings: &Settings) -> [(F, &'static [&'static str]); 13] {
+        self.interfaces.map(|(field, choices)| match choices {
+            ["no-rescue"] if settings.agent_rescue => (field, &["no-rescue", "agent"][..]),
+            _ => (field, choices),
+        })
+    }
+
     /// Fake hardware takes the interfaces of every driver, though it lists only its own.
-    fn check_choice(&self, profile: Profile, field: F, chosen: &str) -> Refusable {
+    fn check_choice(
+        &self,
+        profile: Profile,
+        settings: &Settings,
+        field: F,
+        chosen: &str,
+    ) -> Refusable {
         let lends = |other: &&Driver| other.name == self.name || self.name == FAKE.name;
-        let interfaces = enabled(profile).iter().filter(lends).flat_map(|other| &other.interfaces);
-        let choices = interfaces.filter(|(own, _)| *own == field).flat_map(|(_, names)| *names);
+        let interfaces =
+            enabled(profile).iter().filter(lends).flat_map(|other| other.choices(settings));
+        let choices = interfaces.filter(|(own, _)| *own == field).flat_map(|(_, names)| names);
         if choices.clone().any(|name| *name == chosen) {
             return Ok(());
         }
@@ -170,12 +185,12 @@ impl Driver {
 }
 
 /// Gives each unset interface its default, and refuses one that the driver lacks.
-pub fn settle_interfaces(profile: Profile, node: &mut Record<F>) -> Refusable {
+pub fn settle_interfaces(profile: Profile, settings: &Settings, node: &mut Record<F>) -> Refusable {
     let driver = driver_of(profile, node)?;
     for (field, default) in driver.defaults() {
         let given = [&node[F::InstanceInfo][<&str>::from(field)], &node[field]];
         for chosen in given.iter().filter(|chosen| !chosen.is_null()) {
-            driver.check_choice(profile, field, chosen.as_str().unwrap_or_default())?;
+            driver.check_choice(profile, settings, field, chosen.as_str().unwrap_or_default())?;
         }
         if given.iter().all(|chosen| chosen.is_null()) {
             node.set(field, default);
@@ -194,6 +209,6 @@ impl World {
         if let Some(field) = interface_fields().find(is_null) {
             return Err(Refusal::invalid(format!("{field} in instance_info must not be null.")));
         }
-        settle_interfaces(self.profile, node)
+        settle_interfaces(self.profile, &self.settings, node)
     }
 }

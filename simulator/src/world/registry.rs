@@ -15,7 +15,7 @@ use crate::resource::{Id, Record, parse_uuid, timestamp};
 
 impl World {
     pub(super) fn add_node(&mut self, mut record: Record<F>) -> Refusable<Id> {
-        drivers::settle_interfaces(self.profile, &mut record)?;
+        drivers::settle_interfaces(self.profile, &self.settings, &mut record)?;
         self.stamp(&mut record)?;
         record.set(F::Conductor, CONDUCTOR);
         let uuid = parse_uuid(record.uuid()).unwrap_or_default();

@@ -90,6 +90,7 @@ pub fn defaults(profile: Profile) -> Settings {
         timing: Timing::Fast,
         fast_track: is_metal3,
         node_history: !is_metal3,
+        agent_rescue: false,
         force_power_state_during_sync: !is_metal3,
         clean_callback_timeout: minutes(30),
         deploy_callback_timeout: minutes(if is_metal3 { 80 } else { 30 }),

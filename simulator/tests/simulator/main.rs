@@ -15,6 +15,7 @@ mod openapi;
 mod power;
 mod records;
 mod replay;
+mod rescue;
 mod rules;
 mod script;
 mod servers;

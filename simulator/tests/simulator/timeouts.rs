@@ -26,7 +26,7 @@ fn each_wait_state_has_its_own_time_out() {
             "service_callback_timeout",
             "service wait",
             "service failed",
-            On,
+            Off,
         ),
     ] {
         let lab = Lab::after(verbs);
@@ -72,5 +72,20 @@ fn nothing_times_out_in_maintenance_or_without_a_limit() {
         lab.delete(&rule).expect(204);
         lab.advance("24h");
         assert_eq!(lab.state(), "wait call-back");
+    }
+}
+
+#[test]
+fn an_agent_that_is_booted_again_ends_the_wait_but_not_its_write() {
+    for (when, state) in [("deploy", "active"), ("write_image", "deploy failed")] {
+        let lab = Lab::after(&["manage", "adopt"]);
+        let rule = lab.hold("rebuild", json!({"step": when, "state": "wait call-back"}));
+        lab.power("power off").expect(202);
+        lab.idle();
+        lab.delete(&rule).expect(204);
+        lab.advance("10m");
+        lab.power("power on").expect(202);
+        lab.advance("1m");
+        assert_eq!(lab.state(), state);
     }
 }

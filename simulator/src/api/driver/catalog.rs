@@ -10,7 +10,7 @@ use crate::refusal::{Refusable, Refusal};
 use crate::world::drivers::{self, Driver};
 use crate::world::{CONDUCTOR, World};
 
-fn describe(call: &Call, driver: &Driver, detailed: bool) -> Map<String, Value> {
+fn describe(world: &World, call: &Call, driver: &Driver, detailed: bool) -> Map<String, Value> {
     let (name, version) = (driver.name, call.version());
     let mut body = Map::new();
     let mut add = |key: &str, value| body.insert(key.to_owned(), value);
@@ -22,7 +22,7 @@ fn describe(call: &Call, driver: &Driver, detailed: bool) -> Map<String, Value> 
     }
     if version >= Microversion::DYNAMIC_DRIVERS {
         add("type", "dynamic".into());
-        for (field, choices) in driver.interfaces.iter().filter(|_| detailed) {
+        for (field, choices) in driver.choices(&world.settings).iter().filter(|_| detailed) {
             // Drivers listed their first interfaces one version before nodes did.
             if field.spec().since.minor() <= version.minor().max(31) {
                 add(&format!("default_{field}"), choices.first().copied().into());
@@ -43,7 +43,7 @@ fn select(call: &Call, mut body: Map<String, Value>) -> Refusable<Value> {
 /// Refuses a field that no driver has, even if no driver is to be shown.
 fn check_fields(world: &World, call: &Call) -> Refusable {
     match drivers::enabled(world.profile).first() {
-        Some(any) => select(call, describe(call, any, true)).map(drop),
+        Some(any) => select(call, describe(world, call, any, true)).map(drop),
         None => Ok(()),
     }
 }
@@ -61,7 +61,7 @@ pub fn list(world: &mut World, call: &Call) -> Refusable<Reply> {
         Some(_) => return Err(Refusal::invalid("type is classic or dynamic.")),
     };
     let drivers = drivers::enabled(world.profile).iter().filter(|_| wanted);
-    let drivers = drivers.map(|driver| select(call, describe(call, driver, detailed)));
+    let drivers = drivers.map(|driver| select(call, describe(world, call, driver, detailed)));
     Reply::ok(&json!({"drivers": drivers.collect::<Refusable<Value>>()?}))
 }
 
@@ -73,7 +73,7 @@ pub(super) fn find(world: &World, call: &Call) -> Refusable<&'static Driver> {
 pub fn show(world: &mut World, call: &Call) -> Refusable<Reply> {
     call.check_versions()?;
     check_fields(world, call)?;
-    Reply::ok(&select(call, describe(call, find(world, call)?, true))?)
+    Reply::ok(&select(call, describe(world, call, find(world, call)?, true))?)
 }
 
 pub fn properties(world: &mut World, call: &Call) -> Refusable<Reply> {

@@ -138,7 +138,7 @@ fn settle_interfaces(world: &World, call: &Call, node: &Node, new: &mut Record<F
         new.remove_entry(F::DriverInternalInfo, "original_deploy_interface");
     }
     if new_driver || !changed.is_empty() {
-        drivers::settle_interfaces(world.profile, new)?;
+        drivers::settle_interfaces(world.profile, &world.settings, new)?;
     }
     Ok(())
 }

@@ -1,15 +1,19 @@
 //! The agent: booting it, hearing from it, and leaving it running on the fast track.
 
+use std::time::Duration;
+
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use pyrite_api_spec::admin::BootSource;
 use pyrite_api_spec::fields::NodeField as F;
 use serde_json::json;
 
+use super::operation;
 use super::plan::{Flow, Op, Plan, Planned, Spending, silence};
 use super::power::PowerAction;
 use super::step_lists::Stepped;
 use crate::resource::{Id, timestamp};
 use crate::world::World;
+use crate::world::agenda::Owner;
 use crate::world::node::Node;
 use crate::world::settings::Phase;
 
@@ -50,8 +54,24 @@ impl Node {
 impl World {
     /// Whether the agent that Ironic knows is still running.
     pub(super) fn has_agent(&self, id: Id) -> bool {
-        let (node, machine) = (&self.nodes[id], &self.servers[self.nodes[id].server]);
-        node.agent == Some(machine.boots) && machine.shown.booted_from == Some(BootSource::Agent)
+        let node = &self.nodes[id];
+        node.agent == Some(self.servers[node.server].boots) && self.runs_agent(id)
+    }
+
+    pub(super) fn runs_agent(&self, id: Id) -> bool {
+        self.servers[self.nodes[id].server].shown.booted_from == Some(BootSource::Agent)
+    }
+
+    /// Ends the silence of a node whose server a client has booted into the agent again.
+    pub(super) fn expect_agent_again(&mut self, id: Id) {
+        let (job, node) = (operation(id), &self.nodes[id]);
+        let is_silent =
+            node.work(job.lane).is_some_and(|work| matches!(work.plan.front(), Some(Op::TimeOut)));
+        if is_silent && self.runs_agent(id) && !self.agenda.is_paused(Owner::Work(job)) {
+            self.work(job).plan.pop_front();
+            self.work(job).first(agent_boot());
+            self.agenda.start(Owner::Work(job), Duration::ZERO);
+        }
     }
 
     /// Whether Ironic would use an agent that is still running.

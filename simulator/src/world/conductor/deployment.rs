@@ -33,7 +33,9 @@ impl World {
         let has_image = node.classify_image()?;
         match verb {
             Verb::Rebuild if !has_image => {
-                return Err("instance_info has no image_source of a known type".into());
+                return Err(
+                    "Ironic 39 answers 500 without an image_source whose type it can tell".into()
+                );
             }
             Verb::Rebuild => {}
             _ => node.lease_to_project(),
@@ -123,6 +125,9 @@ impl World {
     fn prepare_instance_boot(&mut self, id: Id) -> Planned {
         let node = &mut self.nodes[id];
         if node.deploy_method() == "direct" {
+            if self.servers[node.server].shown.image.is_none() {
+                return Err("the disk has no image to install a boot loader for".into());
+            }
             let disk_id = u32::from_be_bytes(self.servers[node.server].chance.bytes());
             node.note("root_uuid_or_disk_id", format!("{disk_id:#010x}"));
         }

@@ -279,6 +279,7 @@ impl World {
         if node.work(Lane::Power).is_none() {
             node.record.clear(F::TargetPowerState);
         }
+        self.expect_agent_again(job.node);
         self.reconsider(job.node);
     }
 }

@@ -4,7 +4,7 @@ use jiff::tz::Offset;
 use pyrite_api_spec::fields::NodeField as F;
 use serde_json::Value;
 
-use crate::resource::Id;
+use crate::resource::{Id, truth};
 use crate::world::node::Node;
 use crate::world::{Severity, World};
 
@@ -34,8 +34,7 @@ impl Node {
     /// A switch in `driver_info`, which may be written as a word.
     pub(super) fn option(&self, key: &str) -> Option<bool> {
         let value = self.record[F::DriverInfo].get(key).filter(|value| !value.is_null())?;
-        let word = value.as_str().map_or_else(|| value.to_string(), str::to_ascii_lowercase);
-        Some(["1", "t", "true", "on", "y", "yes"].contains(&word.trim()))
+        value.as_str().map_or_else(|| truth(&value.to_string()), truth)
     }
 }
 

@@ -103,7 +103,8 @@ impl World {
     pub(super) fn read_power(&self, id: Id) -> Result<Option<Power>, String> {
         self.reach_bmc(id)?;
         let node = &self.nodes[id];
-        Ok(if node.is_fake() { node.power() } else { Some(self.servers[node.server].shown.power) })
+        let is_fake = node.interface(F::PowerInterface) == "fake";
+        Ok(if is_fake { node.power() } else { Some(self.servers[node.server].shown.power) })
     }
 
     pub(super) fn change_power(&mut self, job: Job, action: PowerAction) -> Result<(), String> {

@@ -36,6 +36,21 @@ impl World {
         checked.inspect_err(|_| self.nodes[id].forget_rescue_password())
     }
 
+    /// What the rescue interface `agent` needs beside a way to boot.
+    pub(super) fn check_rescue_agent(&self, id: Id) -> Result<(), String> {
+        let node = &self.nodes[id];
+        let has = |key| node.record.entry(F::DriverInfo, key).is_some();
+        let has_image = (has("rescue_kernel") && has("rescue_ramdisk"))
+            || (has("rescue_iso") && node.uses_virtual_media());
+        if !has_image && !self.settings.default_agent_image {
+            return Err("driver_info is missing rescue_kernel and rescue_ramdisk".into());
+        }
+        match node.record.entry(F::InstanceInfo, "rescue_password") {
+            Some(password) if !password.trim().is_empty() => Ok(()),
+            _ => Err("instance_info is missing rescue_password".into()),
+        }
+    }
+
     pub(super) fn rescue(&self, id: Id) -> Plan {
         if !self.nodes[id].rescues_with_agent() {
             return vec![THINK, DONE];

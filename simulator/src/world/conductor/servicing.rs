@@ -12,12 +12,20 @@ use super::power::PowerAction;
 use super::step_lists::Stepped;
 use crate::resource::Id;
 use crate::world::World;
+use crate::world::node::Node;
 use crate::world::settings::Phase;
 use crate::world::steps::{Place, Step};
 
 const FLOW: Stepped = Stepped::Service;
 const FAULT: &str = "service failure";
 const TEAR_DOWN: Op = Op::Then(World::tear_down_service);
+
+impl Node {
+    /// Ironic writes no iPXE script in this state, and then fails to boot the instance from it.
+    fn lacks_boot_script(&self) -> bool {
+        self.state() == ProvisionState::ServiceFailed && self.interface(F::BootInterface) == "ipxe"
+    }
+}
 
 impl World {
     pub(super) fn service(&mut self, id: Id, steps: Value, disable_ramdisk: Option<bool>) -> Plan {
@@ -89,6 +97,8 @@ impl World {
             Vec::new()
         } else if node.record[F::Fault] == FAULT {
             vec![clean_up]
+        } else if node.lacks_boot_script() {
+            node.power_off()
         } else {
             let boot = node.power_on(self.own_boot_source(node.server));
             [node.power_off(), vec![clean_up, Op::Then(Self::settle_boot_mode), boot]].concat()
@@ -109,8 +119,7 @@ impl World {
 
     pub(super) fn servicing_abort(&mut self, id: Id, error: String) -> Plan {
         let node = &self.nodes[id];
-        if node.state() != ProvisionState::Active && node.interface(F::BootInterface) == "ipxe" {
-            // After a deferred abort Ironic cannot find the node's iPXE script.
+        if node.lacks_boot_script() {
             let error = "Failed to tear down service after the operation was aborted".to_owned();
             let off = node.power_off();
             self.nodes[id].fault_if_in_step(FLOW, FAULT, &error);

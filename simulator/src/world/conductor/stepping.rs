@@ -273,7 +273,8 @@ impl World {
         let step = self.current_step(id)?;
         if step.spec.place == Place::Agent {
             if !self.has_agent(id) {
-                return Ok(silence());
+                // Ironic takes an agent that has booted afresh for the end of the step.
+                return Ok(if self.runs_agent(id) { agent_boot() } else { silence() });
             }
             self.heartbeat_arrives(id);
         }

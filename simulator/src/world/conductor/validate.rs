@@ -29,6 +29,9 @@ impl World {
             (_, "fake") => Ok(()),
             (F::BootInterface, _) => self.check_boot(id),
             (F::DeployInterface, _) => self.check_deploy(id),
+            (F::RescueInterface, _) => {
+                self.check_boot(id).and_then(|()| self.check_rescue_agent(id))
+            }
             (_, name) => node.check_bmc_keys(Protocol::of(name)),
         }
     }
