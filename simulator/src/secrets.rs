@@ -15,6 +15,7 @@ fn is_sensitive(key: &str) -> bool {
         "-key",
         "apikey",
         "authorization",
+        "httpheaders",
         "community",
         "credential",
         "configdrive",

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Controls;
+use super::{BootDevice, Controls, Health, Light};
 
 spelled! {
     /// Whether a server runs.
@@ -136,6 +136,14 @@ pub struct ServerSpec {
     pub firmware: Option<BTreeMap<String, String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub raid: Option<Vec<Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub boot_device: Option<BootDevice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secure_boot: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub indicator: Option<Light>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub health: Option<Health>,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

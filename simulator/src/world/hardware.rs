@@ -23,7 +23,7 @@ impl World {
 
     /// What a server boots when Ironic has not asked for the agent.
     pub(super) fn own_boot_source(&self, id: ServerId) -> BootSource {
-        if self.servers[id].shown.iso.is_some() { BootSource::Iso } else { BootSource::Disk }
+        if self.servers[id].boots_iso() { BootSource::Iso } else { BootSource::Disk }
     }
 
     pub(super) fn power_on(&mut self, id: ServerId, booted_from: BootSource) {
@@ -32,6 +32,7 @@ impl World {
             (machine.shown.power, machine.shown.booted_from) = (Power::On, Some(booted_from));
             machine.shown.counters.power_ons += 1;
             machine.boots += 1;
+            machine.shown.controls.boot_once = None;
             self.note_server(id, ServerEvent::PoweredOn { booted_from });
         }
     }
@@ -84,11 +85,10 @@ impl World {
             return;
         }
         self.read_settings(id);
+        self.read_boot_mode(id);
         let node = &mut self.nodes[id];
         let machine = &self.servers[node.server];
         let reports = node.interface(F::ManagementInterface).ends_with("redfish");
-        node.record.set(F::BootMode, reports.then(|| machine.boot_mode()));
-        node.record.set(F::SecureBoot, reports.then_some(machine.shown.controls.secure_boot));
         if reports && node.record.entry(F::Properties, "vendor").is_none() {
             node.put(F::Properties, "vendor", machine.shown.vendor.as_str());
         }

@@ -44,6 +44,7 @@ pub use inspection::{Findings, settle_arguments};
 pub use journal::Subject;
 pub use node::{CONDUCTOR, MOST_TRAITS, Node, Reading, check_sizes};
 pub use requests::{Answer, Receipt, Ticket};
+pub use servers::Machine;
 pub use steps::Step;
 pub use tables::Stored;
 

@@ -126,14 +126,6 @@ impl Machine {
         ])
     }
 
-    pub fn boot_mode(&self) -> &'static str {
-        if self.shown.bios.get("BootMode").is_some_and(|mode| mode != "Uefi") {
-            "bios"
-        } else {
-            "uefi"
-        }
-    }
-
     pub fn factory_bios(&self) -> BTreeMap<String, String> {
         let declared = self.declaration.as_ref().and_then(|spec| spec.bios.clone());
         declared.unwrap_or_else(Self::default_bios)
@@ -163,6 +155,10 @@ impl Machine {
         set(&mut server.bios, spec.bios);
         set(&mut server.firmware, spec.firmware);
         set(&mut server.raid, spec.raid);
+        set(&mut server.controls.boot_device, spec.boot_device);
+        set(&mut server.controls.secure_boot, spec.secure_boot);
+        set(&mut server.controls.indicator, spec.indicator);
+        set(&mut server.controls.health, spec.health.map(Some));
         server.nics.iter_mut().for_each(|nic| nic.mac.make_ascii_lowercase());
     }
 

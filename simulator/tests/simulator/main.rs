@@ -4,6 +4,8 @@
 mod api;
 mod bad_input;
 mod clocks;
+mod controls;
+mod drivers;
 mod endings;
 mod fake_flows;
 mod flows;

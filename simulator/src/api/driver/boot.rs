@@ -1,17 +1,14 @@
 //! How a server boots: from which device, in which mode, and whether securely.
 
-use pyrite_api_spec::admin::{BootDevice, Server};
+use pyrite_api_spec::admin::BootDevice;
 use pyrite_api_spec::fields::NodeField as F;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Lock, acquire, manage, management, unsupported};
+use super::{Lock, acquire, manage, unsupported};
 use crate::api::{Call, Reply};
 use crate::refusal::{Refusable, Refusal, listed};
 use crate::resource::Id;
-use crate::world::{Protocol, World};
-
-/// The BIOS setting that holds the mode.
-const MODE_SETTING: &str = "BootMode";
+use crate::world::{Machine, Protocol, World};
 
 fn supported(protocol: Protocol) -> &'static [BootDevice] {
     use BootDevice::*;
@@ -25,7 +22,7 @@ fn supported(protocol: Protocol) -> &'static [BootDevice] {
 pub fn devices(world: &mut World, call: &Call) -> Refusable<Reply> {
     let id = call.node(world)?;
     acquire(world, id, Lock::Shared)?;
-    Reply::ok(&json!({"supported_boot_devices": supported(management(world, id))}))
+    Reply::ok(&json!({"supported_boot_devices": supported(world.management(id))}))
 }
 
 pub fn device(world: &mut World, call: &Call) -> Refusable<Reply> {
@@ -33,8 +30,8 @@ pub fn device(world: &mut World, call: &Call) -> Refusable<Reply> {
     let (device, persistent) = if manage(world, id, Lock::Exclusive)? == Protocol::None {
         (BootDevice::Pxe, false)
     } else {
-        let controls = &world.through_bmc(id)?.controls;
-        (controls.boot_once.unwrap_or(controls.boot_device), controls.boot_once.is_none())
+        let machine = world.through_bmc(id)?;
+        (machine.next_boot_device(), machine.shown.controls.boot_once.is_none())
     };
     Reply::ok(&json!({"boot_device": device, "persistent": persistent}))
 }
@@ -47,7 +44,7 @@ pub fn set_device(world: &mut World, call: &Call) -> Refusable<Reply> {
         Refusal::invalid(format!("Invalid boot device. Use: {}.", listed(supported(protocol))))
     })?;
     if protocol != Protocol::None {
-        let controls = &mut world.through_bmc(id)?.controls;
+        let controls = &mut world.through_bmc(id)?.shown.controls;
         match call.args.flag("persistent") {
             Some(true) => (controls.boot_device, controls.boot_once) = (device, None),
             _ => controls.boot_once = Some(device),
@@ -56,25 +53,12 @@ pub fn set_device(world: &mut World, call: &Call) -> Refusable<Reply> {
     call.done()
 }
 
-fn is_uefi(server: &Server) -> bool {
-    server.bios.get(MODE_SETTING).is_none_or(|mode| mode == "Uefi")
-}
-
 pub fn set_mode(world: &mut World, call: &Call) -> Refusable<Reply> {
     let id = call.node(world)?;
     call.check_versions()?;
-    let (uefi, setting) = match call.args.text("target") {
-        Some("uefi") => (true, "Uefi"),
-        Some("bios") => (false, "Bios"),
-        _ => return Err(Refusal::invalid("Invalid boot mode. Use: bios, uefi.")),
-    };
-    change(world, call, id, F::BootMode, |server| {
-        let differs = is_uefi(server) != uefi;
-        if differs {
-            server.bios.insert(MODE_SETTING.to_owned(), setting.to_owned());
-        }
-        Ok(differs)
-    })
+    let mode = call.args.text("target").filter(|mode| ["bios", "uefi"].contains(mode));
+    let mode = mode.ok_or_else(|| Refusal::invalid("Invalid boot mode. Use: bios, uefi."))?;
+    change(world, call, id, F::BootMode, |machine| Ok(machine.set_boot_mode(mode)))
 }
 
 pub fn set_secure(world: &mut World, call: &Call) -> Refusable<Reply> {
@@ -82,13 +66,8 @@ pub fn set_secure(world: &mut World, call: &Call) -> Refusable<Reply> {
     call.check_versions()?;
     let wanted = call.args.flag("target");
     let wanted = wanted.ok_or_else(|| Refusal::invalid("target is true or false."))?;
-    change(world, call, id, F::SecureBoot, |server| {
-        let differs = server.controls.secure_boot != wanted;
-        if differs && !is_uefi(server) {
-            return Err(Refusal::invalid("Secure boot needs the boot mode uefi."));
-        }
-        server.controls.secure_boot = wanted;
-        Ok(differs)
+    change(world, call, id, F::SecureBoot, |machine| {
+        machine.set_secure_boot(wanted).map_err(Refusal::invalid)
     })
 }
 
@@ -99,7 +78,7 @@ fn change(
     call: &Call,
     id: Id,
     field: F,
-    apply: impl FnOnce(&mut Server) -> Refusable<bool>,
+    apply: impl FnOnce(&mut Machine) -> Refusable<bool>,
 ) -> Refusable<Reply> {
     use pyrite_api_spec::ProvisionState::{CleanHold, DeployHold};
     let state = world.nodes[id].state();
@@ -110,11 +89,10 @@ fn change(
         Protocol::Redfish => world.through_bmc(id).and_then(apply),
         _ => Err(unsupported(world, id, field.into())),
     };
-    let record = &mut world.nodes[id].record;
     if outcome == Ok(true) {
-        record.set(field, Value::clone(call.args.value("target")));
+        world.nodes[id].record.set(field, call.args.value("target").clone());
     }
     let error = outcome.err().map(|why| format!("{field} was not changed. {}", why.sentence));
-    record.set(F::LastError, error);
+    world.conclude(id, error);
     Ok(call.done()?.located(call.url(format_args!("nodes/{}/states", call.ident()))))
 }

@@ -1,7 +1,5 @@
 //! Virtual media. Nothing is downloaded: a drive holds the URL that the client gave.
 
-use std::collections::BTreeMap;
-
 use http::StatusCode;
 use pyrite_api_spec::admin::Drive;
 use pyrite_api_spec::fields::NodeField as F;
@@ -10,12 +8,12 @@ use serde_json::json;
 use super::{Lock, manage, unsupported};
 use crate::api::{Call, Reply};
 use crate::refusal::{Refusable, Refusal, listed};
-use crate::world::{Protocol, Severity, World};
+use crate::world::{Machine, Protocol, Severity, World};
 
 const DRIVES: [(Drive, [&str; 2]); 2] =
     [(Drive::Cdrom, ["CD", "DVD"]), (Drive::Floppy, ["Floppy", "USBStick"])];
 const WEB_SCHEMES: [&str; 2] = ["http", "https"];
-/// The BMC can mount these, but Ironic cannot download from them.
+/// These pass the check and then fail: Ironic 39 loses `image_download_source`, and always downloads.
 const SHARE_SCHEMES: [&str; 3] = ["nfs", "cifs", "smb"];
 
 fn drive_for(device_type: &str) -> Refusable<Drive> {
@@ -31,7 +29,7 @@ pub fn list(world: &mut World, call: &Call) -> Refusable<Reply> {
     if manage(world, id, Lock::Shared)? != Protocol::Redfish {
         return Err(unsupported(world, id, "virtual media"));
     }
-    let media = &world.through_bmc(id)?.controls.media;
+    let media = &world.through_bmc(id)?.shown.controls.media;
     Reply::ok(&DRIVES.map(|(drive, types)| {
         let image = media.get(&drive).map(String::as_str);
         json!({"media_types": types, "inserted": image.is_some(), "image": image.unwrap_or("")})
@@ -49,11 +47,11 @@ pub fn attach(world: &mut World, call: &Call) -> Refusable<Reply> {
         let schemes = listed(WEB_SCHEMES.iter().chain(&SHARE_SCHEMES));
         return Err(Refusal::invalid(format!("The scheme of image_url is none of {schemes}.")));
     }
-    change(world, call, "attached", |media| {
-        if is_share && text("image_download_source").is_none_or(|source| source == "local") {
-            return Err(Refusal::invalid(format!("{scheme} needs image_download_source http.")));
+    change(world, call, "attached", |machine| {
+        if is_share {
+            return Err(Refusal::invalid(format!("Ironic cannot download from {scheme}.")));
         }
-        media.insert(drive, url.to_owned());
+        machine.shown.controls.media.insert(drive, url.to_owned());
         Ok(())
     })
 }
@@ -63,8 +61,8 @@ pub fn detach(world: &mut World, call: &Call) -> Refusable<Reply> {
         Some(types) => types.into_iter().map(drive_for).collect::<Refusable<_>>()?,
         None => DRIVES.map(|(drive, _)| drive).into(),
     };
-    change(world, call, "detached", |media| {
-        media.retain(|drive, _| !drives.contains(drive));
+    change(world, call, "detached", |machine| {
+        drives.into_iter().for_each(|drive| machine.eject(drive));
         Ok(())
     })
 }
@@ -74,7 +72,7 @@ fn change(
     world: &mut World,
     call: &Call,
     done: &str,
-    apply: impl FnOnce(&mut BTreeMap<Drive, String>) -> Refusable,
+    apply: impl FnOnce(&mut Machine) -> Refusable,
 ) -> Refusable<Reply> {
     let id = call.node(world)?;
     let protocol = manage(world, id, Lock::Exclusive)?;
@@ -84,13 +82,13 @@ fn change(
         return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, sentence));
     }
     let outcome = match protocol {
-        Protocol::Redfish => world.through_bmc(id).and_then(|own| apply(&mut own.controls.media)),
+        Protocol::Redfish => world.through_bmc(id).and_then(apply),
         _ => Err(unsupported(world, id, "virtual media")),
     };
     let error = outcome.err().map(|why| format!("Media were not {done}. {}", why.sentence));
     if let Some(error) = &error {
         world.record_history(id, Severity::Error, "UNKNOWN", error);
     }
-    world.nodes[id].record.set(F::LastError, error);
+    world.conclude(id, error);
     call.done()
 }

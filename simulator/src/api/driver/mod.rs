@@ -34,15 +34,11 @@ fn acquire(world: &mut World, id: Id, lock: Lock) -> Refusable {
     world.load_driver(id)
 }
 
-fn management(world: &World, id: Id) -> Protocol {
-    Protocol::of(world.nodes[id].interface(F::ManagementInterface))
-}
-
 /// Acquires a node whose management interface has what it needs.
 fn manage(world: &mut World, id: Id, lock: Lock) -> Refusable<Protocol> {
     acquire(world, id, lock)?;
     world.validate(id, F::ManagementInterface).map_err(Refusal::invalid)?;
-    Ok(management(world, id))
+    Ok(world.management(id))
 }
 
 fn unsupported(world: &World, id: Id, what: &str) -> Refusal {

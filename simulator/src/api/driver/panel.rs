@@ -4,7 +4,7 @@ use pyrite_api_spec::admin::Light;
 use pyrite_api_spec::fields::NodeField as F;
 use serde_json::json;
 
-use super::{Lock, acquire, manage, management, unsupported};
+use super::{Lock, acquire, manage, unsupported};
 use crate::api::{Call, Reply};
 use crate::refusal::{Refusable, Refusal, listed};
 use crate::resource::Id;
@@ -41,7 +41,7 @@ pub fn inject_nmi(world: &mut World, call: &Call) -> Refusable<Reply> {
     if manage(world, id, Lock::Exclusive)? == Protocol::None {
         return Err(unsupported(world, id, "inject_nmi"));
     }
-    let controls = &mut world.through_bmc(id)?.controls;
+    let controls = &mut world.through_bmc(id)?.shown.controls;
     controls.nmis = controls.nmis.saturating_add(1);
     call.done()
 }
@@ -55,12 +55,12 @@ struct Indicator {
 
 fn lights(world: &mut World, id: Id) -> Refusable<Vec<Indicator>> {
     let fake = |name: &str, readonly| Indicator { name: name.into(), readonly, state: Light::On };
-    match management(world, id) {
+    match world.management(id) {
         Protocol::None => Ok(vec![fake("led-0@chassis", true), fake("led@system", false)]),
         Protocol::Ipmi => Err(unsupported(world, id, "indicators")),
         Protocol::Redfish => {
             world.validate(id, F::ManagementInterface).map_err(Refusal::invalid)?;
-            let server = world.through_bmc(id)?;
+            let server = &world.through_bmc(id)?.shown;
             let address = server.bmc.address.as_deref().unwrap_or_default();
             let system = address.rsplit_once('/').map_or(server.id.as_str(), |(_, system)| system);
             let (name, state) = (format!("{system}@system"), server.controls.indicator);
@@ -101,11 +101,11 @@ pub fn indicator(world: &mut World, call: &Call) -> Refusable<Reply> {
 
 pub fn set_indicator(world: &mut World, call: &Call) -> Refusable<Reply> {
     let (id, _) = find(world, call)?;
-    if management(world, id) != Protocol::Redfish {
+    if world.management(id) != Protocol::Redfish {
         return Err(unsupported(world, id, "setting an indicator"));
     }
     let state = call.args.text("state").and_then(|state| state.parse().ok());
-    world.through_bmc(id)?.controls.indicator =
+    world.through_bmc(id)?.shown.controls.indicator =
         state.ok_or_else(|| Refusal::invalid(format!("state is one of {}.", listed(STATES))))?;
     call.done()
 }

@@ -1,9 +1,12 @@
 //! The methods of vendor interfaces.
 
 use http::{Method, StatusCode};
+use pyrite_api_spec::admin::Drive;
 use pyrite_api_spec::fields::NodeField as F;
 use serde_json::{Value, json};
+use strum::VariantArray;
 
+use self::Work::{Awaited, Background};
 use super::{Lock, acquire, catalog, subscriptions};
 use crate::api::{Call, Reply};
 use crate::refusal::{Refusable, Refusal, listed};
@@ -42,8 +45,6 @@ impl VendorMethod {
         self
     }
 }
-
-use Work::{Awaited, Background};
 
 /// For a method that changes nothing that a client could see.
 const UNSEEN: Work = Background(|_, _, _| Ok(()));
@@ -98,8 +99,8 @@ fn eject(world: &mut World, id: Id, args: &Value) -> Refusable {
         return Err(Refusal::invalid("Ironic 39 refuses every boot_device. Leave it out."));
     }
     // A failure after the reply goes only to Ironic's log.
-    if let Ok(server) = world.through_bmc(id) {
-        server.controls.media.clear();
+    if let Ok(machine) = world.through_bmc(id) {
+        Drive::VARIANTS.iter().for_each(|&drive| machine.eject(drive));
     }
     Ok(())
 }

@@ -32,12 +32,12 @@ pub fn create(world: &mut World, id: Id, args: &Value) -> Refusable<Value> {
         event_types: args.get("EventTypes").is_none().then(|| "Alert".into()).into_iter().collect(),
     };
     let described = describe(&subscription);
-    world.through_bmc(id)?.controls.subscriptions.push(subscription);
+    world.through_bmc(id)?.shown.controls.subscriptions.push(subscription);
     Ok(described)
 }
 
 pub fn list(world: &mut World, id: Id, _: &Value) -> Refusable<Value> {
-    let subscriptions = &world.through_bmc(id)?.controls.subscriptions;
+    let subscriptions = &world.through_bmc(id)?.shown.controls.subscriptions;
     let member = |one: &Subscription| json!({"@odata.id": format!("{COLLECTION}/{}", one.id)});
     Ok(json!({
         "@odata.context": "/redfish/v1/$metadata#EventDestinationCollection.EventDestinationCollection",
@@ -57,13 +57,13 @@ fn find<'a>(server: &'a Server, args: &Value) -> Refusable<&'a Subscription> {
 }
 
 pub fn show(world: &mut World, id: Id, args: &Value) -> Refusable<Value> {
-    let found = find(world.through_bmc(id)?, args);
+    let found = find(&world.through_bmc(id)?.shown, args);
     // Ironic answers 500 to an id that the BMC does not know.
     found.map(describe).map_err(|refusal| refusal.with_status(StatusCode::BAD_REQUEST))
 }
 
 pub fn delete(world: &mut World, id: Id, args: &Value) -> Refusable<Value> {
-    let server = world.through_bmc(id)?;
+    let server = &mut world.through_bmc(id)?.shown;
     find(server, args)?;
     server.controls.subscriptions.retain(|one| args["id"] != one.id);
     Ok(Value::Null)

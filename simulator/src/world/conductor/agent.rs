@@ -152,24 +152,6 @@ impl World {
         self.settle_boot_mode(id)
     }
 
-    /// Notes the server's boot mode as the one to deploy with, unless the node names one.
-    pub(super) fn settle_boot_mode(&mut self, id: Id) -> Planned {
-        self.reach_bmc(id)?;
-        let mode = self.servers[self.nodes[id].server].boot_mode();
-        let node = &mut self.nodes[id];
-        let names_mode = |field| match &node.record[field]["capabilities"] {
-            serde_json::Value::String(text) => text.contains("boot_mode"),
-            other => other.get("boot_mode").is_some(),
-        };
-        let chosen = names_mode(F::Properties)
-            || names_mode(F::InstanceInfo)
-            || node.record.entry(F::InstanceInfo, "deploy_boot_mode").is_some();
-        if !chosen && node.noted("deploy_boot_mode").is_null() {
-            node.note("deploy_boot_mode", mode);
-        }
-        Ok(Vec::new())
-    }
-
     /// Removes what the agent booted from. An ISO is only ejected with the power off.
     pub(super) fn clean_up_agent_boot(&mut self, id: Id) -> Planned {
         let ejects = self.nodes[id].uses_virtual_media() && !self.on_fast_track(id);

@@ -1,6 +1,6 @@
 //! Deployment, rebuilding and undeployment.
 
-use pyrite_api_spec::admin::{BootSource, ServerEvent};
+use pyrite_api_spec::admin::{BootSource, Drive, ServerEvent};
 use pyrite_api_spec::fields::NodeField as F;
 use pyrite_api_spec::{Trigger, Verb};
 use serde_json::Value;
@@ -131,19 +131,21 @@ impl World {
             let disk_id = u32::from_be_bytes(self.servers[node.server].chance.bytes());
             node.note("root_uuid_or_disk_id", format!("{disk_id:#010x}"));
         }
-        self.settle_boot_mode(id)
+        self.settle_instance_boot(id)
     }
 
     fn attach_live_image(&mut self, id: Id) -> Planned {
         if self.nodes[id].uses_virtual_media() {
             self.insert_boot_media(id)?;
         }
-        self.settle_boot_mode(id)?;
+        self.settle_instance_boot(id)?;
         let node = &self.nodes[id];
         let info = |key| node.record.entry(F::InstanceInfo, key);
         let image = info("boot_iso").or_else(|| info("ramdisk"));
         let shown = &mut self.servers[node.server].shown;
         shown.iso = image.map(str::to_owned);
+        let inserted = shown.iso.clone().filter(|_| node.uses_virtual_media());
+        shown.controls.media.extend(inserted.map(|image| (Drive::Cdrom, image)));
         shown.counters.deploys += 1;
         let (server, image) = (node.server, image.map(redact_url));
         self.note_server(server, ServerEvent::RamdiskDeployed { image });
@@ -156,6 +158,7 @@ impl World {
     }
 
     fn clean_up_deployment(&mut self, id: Id) -> Planned {
+        self.clean_up_instance_boot(id);
         let node = &self.nodes[id];
         if node.is_fake() {
             return Ok(Vec::new());

@@ -6,6 +6,7 @@
 
 mod agent;
 mod callbacks;
+mod capabilities;
 mod cleaning;
 mod deployment;
 mod endings;

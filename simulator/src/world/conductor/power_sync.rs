@@ -23,6 +23,8 @@ enum Drift {
     Unreachable,
     Recovered,
     Power,
+    /// The health, the boot mode or secure boot.
+    Readings,
     /// All is well, so Ironic leaves the last error to the history.
     StaleError,
 }
@@ -61,6 +63,7 @@ impl World {
             }
             Err(_) => Some(Drift::Unreachable),
             Ok(power) if power != node.power() => Some(Drift::Power),
+            Ok(_) if self.has_stale_readings(id) => Some(Drift::Readings),
             Ok(_) => has_error.then_some(Drift::StaleError),
         }
     }
@@ -78,7 +81,7 @@ impl World {
         let Some(drift) = drift.filter(|drift| !self.agenda.has(drift.owner(id))) else { return };
         let (phase, looks) = match drift {
             Drift::Unreachable => (Phase::PowerSync, RETRIES + 1),
-            Drift::Power => (Phase::PowerSync, 1),
+            Drift::Power | Drift::Readings => (Phase::PowerSync, 1),
             Drift::Recovered => (Phase::PowerRecovery, 1),
             Drift::StaleError => (Phase::StaleError, 1),
         };
@@ -89,6 +92,10 @@ impl World {
     pub(in crate::world) fn sync_power(&mut self, id: Id) {
         let Some(drift) = self.drift(id).filter(|_| !self.is_down()) else { return };
         let (now, found) = (self.now(), self.read_power(id));
+        if found.is_ok() {
+            self.read_boot_mode(id);
+            self.read_health(id);
+        }
         let node = &mut self.nodes[id];
         node.record.touch(now);
         let forces =

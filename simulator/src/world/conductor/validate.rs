@@ -1,7 +1,7 @@
 //! Whether a node has what each of its interfaces needs.
 
 use pyrite_api_spec::fields::NodeField as F;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::resource::{Id, check_shape, is_given, parse_uuid};
 use crate::world::node::Node;
@@ -11,11 +11,6 @@ use crate::world::{Protocol, World, bmc, drivers};
 type Verdict = Result<(), String>;
 
 const IMAGE_SCHEMES: &[&str] = &["http", "https", "file", "glance", "oci", "nfs", "cifs", "smb"];
-const CAPABILITIES: [(&str, [&str; 2]); 3] = [
-    ("boot_mode", ["bios", "uefi"]),
-    ("secure_boot", ["true", "false"]),
-    ("disk_label", ["msdos", "gpt"]),
-];
 
 impl World {
     pub fn validate(&self, id: Id, interface: F) -> Verdict {
@@ -174,11 +169,13 @@ impl Node {
     fn check_live_image(&self) -> Verdict {
         self.check_one_image()?;
         let has = |key| self.instance_has(key);
-        let source = self.instance("image_source").as_str().unwrap_or_default();
+        let source = self.instance("image_source");
+        let is_whole_disk = has("image_source") && self.instance("image_type") != "partition";
         match (has("boot_iso"), has("kernel"), has("ramdisk")) {
             (true, ..) => check_reference("boot_iso", self.instance("boot_iso")),
             (_, true, true) => Ok(()),
-            (_, false, false) if is_from_glance(source) => Ok(()),
+            (_, false, false) if source.as_str().is_some_and(is_from_glance) => Ok(()),
+            (_, false, false) if is_whole_disk => check_reference("image_source", source),
             _ => lacks("boot_iso, or kernel and ramdisk"),
         }
     }
@@ -205,30 +202,5 @@ impl Node {
             [F::InstanceInfo, F::Properties].map(|field| &self.record[field]["root_device"]);
         let hints = places.into_iter().find(|hints| is_given(hints));
         hints.map_or(Ok(()), |hints| has_shape("root_device", "RootDevice", hints))
-    }
-
-    fn check_capabilities(&self) -> Verdict {
-        let wanted = match self.record[F::InstanceInfo].get("capabilities") {
-            None => Some(Map::new()),
-            Some(Value::String(json)) => serde_json::from_str(json).ok(),
-            Some(other) => other.as_object().cloned(),
-        };
-        let wanted = wanted.ok_or("capabilities in instance_info must be an object")?;
-        let offered = &self.record[F::Properties]["capabilities"];
-        if is_given(offered) && !offered.is_string() {
-            return Err("capabilities in properties must be text like a:1,b:2".into());
-        }
-        let offered = offered.as_str().unwrap_or_default().split(',');
-        let offered = offered.filter_map(|pair| pair.split_once(':'));
-        let offered = offered.filter(|(_, value)| !value.is_empty() && !value.contains(':'));
-        for (name, choices @ [one, other]) in CAPABILITIES {
-            let own = offered.clone().find(|(key, _)| key.trim() == name);
-            let own = own.map(|(_, value)| Value::from(value.trim()));
-            let mut values = own.iter().chain(wanted.get(name)).filter(|value| is_given(value));
-            if values.any(|value| !choices.iter().any(|choice| value == choice)) {
-                return Err(format!("the capability {name} must be \"{one}\" or \"{other}\""));
-            }
-        }
-        Ok(())
     }
 }
