@@ -50,6 +50,13 @@ EXEMPTIONS: tuple[Exemption, ...] = (
     Exemption("rule-internals", "PATCH /v1/inspection_rules/*", "status", "200 400"),
     Exemption("rule-internals", "PATCH /v1/inspection_rules/*", "status", "404 400", '*"/uuid"*'),
     Exemption("history-link", "GET /v1/nodes/*/history/*", "body/links/#/href"),
+    Exemption(
+        "more-drivers", "GET /v1/drivers/*", "body/enabled_boot_interfaces", story="redfish/*"
+    ),
+    Exemption("media-url", "GET /v1/nodes/*/vmedia", "body/#/image", story="redfish/*"),
+    Exemption(
+        "bmc-failure", "GET /v1/nodes/*", "status", "500 500", story="redfish/wrong-password"
+    ),
 )
 
 

@@ -18,7 +18,10 @@ MACHINE = {
 }
 # The hardware that the stub agent and the BMC emulator report.
 SERVER = {
-    "bmc": {"address": "redfish+{bmc}/redfish/v1/Systems/{system}".format(**MACHINE)},
+    "bmc": {
+        "address": "redfish+{bmc}/redfish/v1/Systems/{system}".format(**MACHINE),
+        "password": MACHINE["password"],
+    },
     "nics": [{"mac": MACHINE["mac"], "name": "eth0"}],
     "disks": [{"name": "/dev/sda", "size_gb": 100, "rotational": False}],
     "vendor": "Sushy Emulator",

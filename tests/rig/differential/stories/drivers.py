@@ -29,6 +29,10 @@ WRONG: tuple[Json, ...] = ("", "nonsense", 5, True, None, [], {})
 INTERFACES = ("bios", "console", "firmware", "inspect", "raid", "rescue", "vendor")
 
 
+def values(*mixed: Json) -> tuple[Json, ...]:
+    return mixed
+
+
 def catalog() -> Steps:
     for at in (1, 13, 14, 29, 30, 32, 33, 37, 38, 39, 40, 85, 86):
         yield get(FAKE, at=at)
@@ -151,7 +155,7 @@ def arguments() -> Steps:
         ("management/indicators/led@system", {"state": "off"}),
     ):
         bodies = [good | {key: value} for key in good for value in WRONG]
-        for body in (good, None, {}, [], good | {"x": 1}, *bodies):
+        for body in values(good, None, {}, [], good | {"x": 1}, *bodies):
             yield put(f"{N1}/{tail}", body)
         for at in (1, 75, 76):
             yield put(f"/v1/nodes/{uid(1)}/{tail}", good, at=at)
@@ -169,7 +173,7 @@ def attachments() -> Steps:
     both = {"id": uid(5), "port_uuid": uid(6), "portgroup_uuid": None}
     for at in (27, 28, 66, 67):
         yield post(f"{N1}/vifs", both, at=at)
-    for body in (None, [], {"id": "a b"}, {"id": "a", "x": 1}, *({"id": v} for v in WRONG)):
+    for body in values(None, [], {"id": "a b"}, {"id": "a", "x": 1}, *({"id": v} for v in WRONG)):
         yield post(f"{N1}/vifs", body)
     for tail in ("", "/a%20b", "?vif_id=a"):
         yield delete(f"{N1}/vifs{tail}")
@@ -193,9 +197,9 @@ def passthru() -> Steps:
     for name in ("second_method", "third_method_sync", "fourth_method_shared_lock"):
         for extra in ({}, {"x": 1}, {"method": "a"}, {"task": "a"}, {"http_method": "a"}):
             yield post(f"{path}?method={name}", {"bar": "meow"} | extra)
-        for body in (None, [], {"bar": ""}, {"bar": 5}):
+        for body in values(None, [], {"bar": ""}, {"bar": 5}):
             yield post(f"{path}?method={name}", body)
-    for body in (None, b"null", b"{", [], {"x": 1}):
+    for body in values(None, b"null", b"{", [], {"x": 1}):
         yield post(f"{path}?method=log_passthrough", body)
     for method in ("GET", "PUT", "PATCH", "DELETE"):
         yield request(method, f"{path}?method=log_passthrough")
@@ -219,12 +223,19 @@ def raid() -> Steps:
         "physical_disks": (["a"],),
         "x": (1,),
     }
-    lists = [[DISK | {key: value}] for key, values in keys.items() for value in values]
-    for drives in ([], ["a"], [{}], [{}, {}], ["a", {}], "a"):
+    lists = [[DISK | {key: value}] for key, tried in keys.items() for value in tried]
+    for drives in values([], ["a"], [{}], [{}, {}], ["a", {}], "a"):
         lists.append([DISK | {"controller": "c", "physical_disks": drives}])
-    for disks in (*lists, [], [{}], [5], None, [root, root], [root, DISK]):
+    for disks in values(*lists, [], [{}], [5], None, [root, root], [root, DISK]):
         yield put(f"{N1}/states/raid", {"logical_disks": disks})
-    for body in ({"logical_disks": [DISK], "x": 1}, [], b"null", None, {"logical_disks": [DISK]}, {}):
+    for body in values(
+        {"logical_disks": [DISK], "x": 1},
+        [],
+        b"null",
+        None,
+        {"logical_disks": [DISK]},
+        {},
+    ):
         yield put(f"{N1}/states/raid", body)
         yield get(f"{N1}/states")
     for at in (11, 12):

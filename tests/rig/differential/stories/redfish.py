@@ -6,8 +6,15 @@ indicators, BIOS settings and firmware are left to the simulator's own tests.
 
 from collections.abc import Iterator
 
-from rig.differential.stories.drivers import DISK, N1, every_route
-from rig.differential.stories.machine import DRIVER_INFO, IMAGE, URLS, available, enrolled, manageable
+from rig.differential.stories.drivers import DISK, N1, every_route, values
+from rig.differential.stories.machine import (
+    DRIVER_INFO,
+    IMAGE,
+    URLS,
+    available,
+    enrolled,
+    manageable,
+)
 from rig.differential.story import (
     Json,
     Steps,
@@ -29,7 +36,12 @@ LIGHT = f"{N1}/management/indicators/<system>@system"
 
 def catalog() -> Steps:
     for driver in ("redfish", "fake-hardware"):
-        for tail in ("", "/properties", "/raid/logical_disk_properties", "/vendor_passthru/methods"):
+        for tail in (
+            "",
+            "/properties",
+            "/raid/logical_disk_properties",
+            "/vendor_passthru/methods",
+        ):
             yield get(f"/v1/drivers/{driver}{tail}")
     choices = {
         "bios": ("redfish", "fake"),
@@ -73,7 +85,9 @@ def panel() -> Steps:
     yield get(f"{N1}/management/indicators/x@system")
     yield put(f"{N1}/states/console", {"enabled": True})
     for interface_type in ("sas", "scsi"):
-        yield put(f"{N1}/states/raid", {"logical_disks": [DISK | {"interface_type": interface_type}]})
+        yield put(
+            f"{N1}/states/raid", {"logical_disks": [DISK | {"interface_type": interface_type}]}
+        )
 
 
 def media() -> Steps:
@@ -99,7 +113,9 @@ def passthru() -> Steps:
     path = f"{N1}/vendor_passthru"
     yield get(f"{path}/methods")
     good = {"Destination": "https://127.0.0.1:1/events"}
-    for wrong in ({"Destination": "a"}, {"Context": 5}, {"Protocol": None}, {"HttpHeaders": {}}):
+    for wrong in values(
+        {"Destination": "a"}, {"Context": 5}, {"Protocol": None}, {"HttpHeaders": {}}
+    ):
         yield post(f"{path}?method=create_subscription", good | wrong)
     yield post(f"{path}?method=create_subscription", {})
     yield get(f"{path}?method=create_subscription")
@@ -125,7 +141,7 @@ def wrong_password() -> Steps:
 
 
 def capabilities() -> Steps:
-    """A deployment gives the server what it asks for, and an undeployment takes secure boot away."""
+    """A deployment gives the server what it asks for, and its end takes secure boot away."""
     yield from given(available(deploy_interface="ramdisk", boot_interface="redfish-virtual-media"))
     for wanted in ({"boot_mode": "bios"}, {"secure_boot": "true"}):
         info = {"boot_iso": URLS["deploy_iso"], "capabilities": wanted}
@@ -143,8 +159,8 @@ def validation() -> Steps:
     kernel = {"kernel": URLS["deploy_kernel"], "ramdisk": URLS["deploy_ramdisk"]}
     source = {"image_source": URLS["image"]}
 
-    def trying(field: str, *values: Json) -> Steps:
-        for value in values:
+    def trying(field: str, *tried: Json) -> Steps:
+        for value in tried:
             yield patch(N1, [add(f"/{field}", value)])
             yield get(f"{N1}/validate")
 
