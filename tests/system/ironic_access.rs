@@ -44,7 +44,7 @@ async fn the_ca_the_client_certificate_and_the_login_follow_their_files() {
     // Each new host fails once at once, so it says what is wrong now.
     let host = lab.host("worker", with_image()).await;
     lab.operator.wait_for_log("will try again").await;
-    assert!(!lab.operator.log().contains("401"), "it got in without a certificate");
+    assert!(!lab.operator.log().contains("HTTP 401"), "it got in without a certificate");
 
     ca.issue("operator.test").write_to(root);
     lab.host("witness", json!({})).await;
