@@ -1,6 +1,7 @@
 //! The simulator, as its clients see it. Most tests run in process with no runtime at all.
 #![expect(clippy::unwrap_used, clippy::panic, reason = "test helpers fail the test")]
 
+mod agent;
 mod api;
 mod bad_input;
 mod clocks;
@@ -9,6 +10,8 @@ mod drivers;
 mod endings;
 mod fake_flows;
 mod flows;
+mod inspection;
+mod inspection_rules;
 mod keystone;
 mod lab;
 mod mangled;

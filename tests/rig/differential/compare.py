@@ -48,6 +48,7 @@ UNORDERED = (
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Python leaves out the microseconds when they happen to be zero.
 TIME = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(?:\.\d{6})?")
+AGENT_TOKEN = re.compile(r"[A-Za-z0-9_-]{43}")
 ABSENT = "(absent)"
 SERVER_FAULT, BAD_REQUEST = 500, 400
 REFUSAL = {"error_message": {"faultcode": "Client", "faultstring": "any", "debuginfo": None}}
@@ -149,6 +150,8 @@ class Comparison:
     def same_text(self, place: str, real: str, ours: str) -> bool:
         if place == DETAIL or (real == ours and self.chosen.issuperset(UUID.findall(real))):
             return True
+        if place == "body/config/agent_token" and AGENT_TOKEN.fullmatch(real):
+            return bool(AGENT_TOKEN.fullmatch(ours))
         if outline(real) == outline(ours):
             pairs = zip(UUID.findall(real), UUID.findall(ours), strict=True)
             if all(self.same_id(*pair) for pair in pairs) and (

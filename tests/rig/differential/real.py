@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rig import ironic
-from rig.differential.story import Control, Fail, Hold, Json, Profile, Release, Until
+from rig.differential.story import Control, Fail, Heard, Hold, Json, Profile, Release, Until
 from rig.differential.wire import call
 from rig.processes import RigError, Services
 
@@ -97,6 +97,10 @@ class RealMetal3(RealIronic):
                 call("DELETE", f"{self.controls}/hold/{what}")
             case Fail(name):
                 call("PUT", f"{self.controls}/fail/{name}")
+            case Heard(node, status):
+                noted = json.dumps({"agent_status": status}).strip("{}")
+                wait_for(str(step), lambda: noted in self.node(node)["driver_internal_info"])
+                self.settle()
             case Until():
                 wait_for(str(step), lambda: self.advance(step), CALL_SECONDS)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rig.differential.story import Control, Fail, Hold, Json, Profile, Release, Until
+from rig.differential.story import Control, Fail, Heard, Hold, Json, Profile, Release, Until
 from rig.differential.wire import call
 from rig.processes import Services, free_ports
 
@@ -67,7 +67,7 @@ class Simulator:
                     self.admin("DELETE", f"rules/{rule}")
             case Fail(name):
                 self.rule({"step": name}, fail=f"{name} was told to fail")
-            case Until():
+            case Until() | Heard():
                 self.settle()
 
     def rule(self, when: Json, **then: Json) -> Json:

@@ -70,7 +70,15 @@ class Until:
     step: str | None = None
 
 
-Control = Hold | Release | Fail | Until
+@dataclass(frozen=True)
+class Heard:
+    """Waits until the node shows this `agent_status`. Ironic answers a heartbeat before it does."""
+
+    node: str
+    status: str
+
+
+Control = Hold | Release | Fail | Until | Heard
 Step = Request | Control
 Steps = Iterable[Step]
 

@@ -8,6 +8,7 @@ import json
 import sys
 import types
 from pathlib import Path
+from typing import Any
 
 import bcrypt
 from sushy_tools.emulator import main as emulator
@@ -26,6 +27,7 @@ def write_config(machines_file: Path, notification_url: str) -> Path:
         "EXTERNAL_NOTIFICATION_URL": notification_url,
         "SUSHY_EMULATOR_AUTH_FILE": str(state / "htpasswd"),
         "SUSHY_EMULATOR_STATE_DIR": str(state / "bmc"),
+        "SUSHY_EMULATOR_STORAGE": {machine["uuid"]: [] for machine in machines},
         "SUSHY_EMULATOR_FAKE_SYSTEMS": [
             {
                 "uuid": machine["uuid"],
@@ -42,11 +44,21 @@ def write_config(machines_file: Path, notification_url: str) -> Path:
     return config
 
 
+def describe_hardware(driver: Any) -> None:
+    """The fake systems have no processor, memory or disk, and out-of-band inspection needs them."""
+    cpu = {"id": "CPU0", "socket": "0", "vendor": "Stub", "model": "Stub", "cores": 4, "threads": 4}
+    disks = {"Id": "0", "Name": "0", "DeviceList": [{"Name": "sda", "CapacityBytes": 100 << 30}]}
+    driver.get_processors = lambda _self, _system: [cpu]
+    driver.get_total_memory = lambda _self, _system: 8
+    driver.get_simple_storage_collection = lambda _self, _system: {"0": disks}
+
+
 def main() -> None:
     port, machines_file, notification_url = sys.argv[1:]
     config = write_config(Path(machines_file), notification_url)
     # The emulator draws 1 to 11 seconds for each power change, and has no setting for it.
     emulator.fakedriver.random = types.SimpleNamespace(randint=lambda _low, _high: 0)
+    describe_hardware(emulator.fakedriver.FakeDriver)
     # Concurrent requests make it report power changes out of order.
     emulator.app.run = functools.partial(emulator.app.run, threaded=False)
     sys.argv[1:] = ["--fake", "--config", str(config), "-i", "127.0.0.1", "-p", port]

@@ -1,11 +1,14 @@
 //! Inspection rules.
 
 use pyrite_api_spec::fields::RuleField as F;
+use serde_json::Value;
 
 use super::{Call, Changed, Served};
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{Id, Listing, Patch, Record, is_given};
 use crate::world::{Stored, World, settle_arguments};
+
+const NO_CONDITIONS: &str = "a rule without conditions; give it an empty list";
 
 impl Served for F {
     const FINDS_FIRST: bool = true;
@@ -18,13 +21,25 @@ impl Served for F {
         Ok(())
     }
 
-    fn create(world: &mut World, _: &Call, mut record: Record<F>) -> Refusable<Id> {
+    fn create(world: &mut World, call: &Call, mut record: Record<F>) -> Refusable<Id> {
         settle_arguments(&mut record)?;
+        F::table(world).check_unique(&record, None)?;
+        if call.request.body()?.get("conditions").is_none() {
+            return Err(Refusal::crash(NO_CONDITIONS));
+        }
         Self::insert(world, record)
     }
 
     fn change(world: &mut World, _: &Call, id: Id, mut new: Changed<F>) -> Refusable {
         settle_arguments(&mut new.record)?;
+        if new.patch.removes(F::Conditions) {
+            return Err(Refusal::crash(NO_CONDITIONS));
+        }
+        if new.patch.removes(F::Phase) {
+            new.record.set(F::Phase, Value::Null);
+        } else if new.record[F::Phase].is_null() {
+            return Err(Refusal::invalid("The rule has lost its phase; set that to main."));
+        }
         Self::replace(world, id, new.record)
     }
 

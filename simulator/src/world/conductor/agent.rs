@@ -133,6 +133,11 @@ impl World {
     /// Arranges that the next boot is the agent's.
     pub(super) fn prepare_agent_boot(&mut self, id: Id) -> Planned {
         self.nodes[id].note(START_ATTEMPTED, true);
+        self.prepare_ramdisk(id)
+    }
+
+    /// The boot interface's part of that.
+    pub(super) fn prepare_ramdisk(&mut self, id: Id) -> Planned {
         self.check_agent_image(id)?;
         if !self.nodes[id].uses_virtual_media() {
             return self.settle_boot_mode(id);

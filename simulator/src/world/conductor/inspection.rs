@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::net::IpAddr;
 
+use jiff::SignedDuration;
+use jiff::tz::Offset;
 use pyrite_api_spec::admin::BootSource;
 use pyrite_api_spec::fields::NodeField as F;
 use pyrite_api_spec::{Trigger, Verb};
@@ -21,12 +23,14 @@ use crate::world::settings::Phase;
 const EVENT_TYPE: &str = "introspection";
 const MANAGES_BOOT: &str = "inspector_manage_boot";
 const BMC_ADDRESSES: &str = "lookup_bmc_addresses";
+/// How long after a heartbeat Ironic takes an agent to be running.
+const ALIVE_FOR: SignedDuration = SignedDuration::from_mins(5);
 
 const COLLECT: Op = Op::Spend(Spending::On(Phase::Inspect));
 /// What follows once the agent's findings are in.
 const CONCLUSION: [Op; 4] = [
     Op::Then(World::run_agent_hooks),
-    Op::Then(World::dismiss_inspector),
+    Op::Then(|world, id| Ok(world.dismiss_inspector(id))),
     Op::Then(World::conclude_inspection),
     DONE,
 ];
@@ -81,7 +85,7 @@ impl World {
         let node = &mut self.nodes[id];
         node.note(MANAGES_BOOT, true);
         node.note_bmc_addresses();
-        let boot = vec![Op::Then(Self::prepare_agent_boot), node.power_on(BootSource::Agent)];
+        let boot = vec![Op::Then(Self::prepare_ramdisk), node.power_on(BootSource::Agent)];
         let report = vec![
             Op::Spend(Spending::On(Phase::AgentBoot)),
             Op::Then(Self::need_inspector),
@@ -118,13 +122,18 @@ impl World {
         Ok(Vec::new())
     }
 
-    /// Metal3 has Ironic power off after an inspection just if fast track is off for all nodes.
-    fn dismiss_inspector(&mut self, id: Id) -> Planned {
-        let managed = self.nodes[id].record.remove_entry(F::DriverInternalInfo, MANAGES_BOOT);
-        if managed.is_none() {
-            return Ok(Vec::new());
+    fn dismiss_inspector(&mut self, id: Id) -> Plan {
+        let mut plan = Vec::new();
+        if self.nodes[id].record.remove_entry(F::DriverInternalInfo, MANAGES_BOOT).is_none() {
+            return plan;
         }
-        let mut plan = self.clean_up_agent_boot(id)?;
+        let heard = self.nodes[id].noted("agent_last_heartbeat").as_str();
+        let heard = heard.and_then(|time| Offset::UTC.to_timestamp(time.parse().ok()?).ok());
+        let is_alive = heard.is_some_and(|at| self.now().duration_since(at) <= ALIVE_FOR);
+        if !(is_alive && self.may_fast_track(id)) && self.nodes[id].uses_virtual_media() {
+            plan = self.nodes[id].power_off();
+        }
+        // Metal3 has Ironic power off after an inspection just if fast track is off for all nodes.
         if !self.settings.fast_track && self.fast_track_is_on(id) != Ok(true) {
             let node = &self.nodes[id];
             plan.push(Op::Power(match node.record.flag(F::DisablePowerOff) {
@@ -132,14 +141,14 @@ impl World {
                 false => PowerAction::Off,
             }));
         }
-        Ok(plan)
+        plan
     }
 
     fn conclude_inspection(&mut self, id: Id) -> Planned {
         let mut findings = self.work(operation(id)).findings.take().unwrap_or_default();
         self.apply_inspection_rules(id, &mut findings)?;
         findings.plugin_data.as_object_mut().map(|data| data.remove("logs"));
-        self.nodes[id].inventory = findings.packed();
+        self.nodes[id].inventory = Some(findings.packed()?);
         Ok(Vec::new())
     }
 
@@ -147,7 +156,7 @@ impl World {
     fn stop_inspector(&mut self, id: Id) -> Plan {
         self.nodes[id].forget(&[BMC_ADDRESSES]);
         let forget = Op::Do(|world, id| world.nodes[id].forget_agent());
-        vec![Op::Then(Self::dismiss_inspector), forget]
+        [self.dismiss_inspector(id), vec![forget]].concat()
     }
 
     pub(super) fn inspection_failure(&mut self, id: Id, error: String) -> Plan {
@@ -156,10 +165,10 @@ impl World {
 
     pub(super) fn abort_inspection(&mut self, id: Id) -> Result<(), String> {
         let error = "Inspection was aborted by request".to_owned();
-        self.report(id, EVENT_TYPE, error.clone());
-        self.fire(id, Trigger::Ask(Verb::Abort))?;
         // A change of power may clear the message.
-        let plan = [self.stop_inspector(id), vec![Op::SetError(error)]].concat();
+        let plan = [self.stop_inspector(id), vec![Op::SetError(error.clone())]].concat();
+        self.report(id, EVENT_TYPE, error);
+        self.fire(id, Trigger::Ask(Verb::Abort))?;
         self.begin(operation(id), plan);
         self.work(operation(id)).winding_up = true;
         Ok(())

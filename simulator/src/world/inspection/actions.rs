@@ -101,7 +101,10 @@ impl Run<'_> {
             Edit::Extend { .. } if keys.iter().any(|key| SECRET_KEYS.contains(key)) => {
                 Err("what is at path is hidden from rules".into())
             }
-            _ => edit.within(data, &keys, &mut self.budget),
+            _ => {
+                self.findings.is_spoilt |= matches!(edit, Edit::Extend { .. });
+                edit.within(data, &keys, &mut self.budget)
+            }
         }
     }
 

@@ -12,10 +12,9 @@ use super::clauses::Operator;
 use super::python;
 use crate::resource::is_given;
 
-const MOST_BACKTRACKS: usize = 100_000;
-const MOST_REGEX_BYTES: usize = 256 << 10;
-/// A regular expression is compiled each time, which is as much work as this many bytes.
-const REGEX_COST: usize = 16 << 10;
+const MOST_BACKTRACKS: usize = 20_000;
+/// The sizes in bytes that a regular expression is compiled with, in turn. Few need the second.
+const REGEX_SIZES: [usize; 2] = [64 << 10, 4 << 20];
 
 impl Operator {
     /// `in_loop`, Ironic compares all values as text.
@@ -59,11 +58,17 @@ impl Operator {
     }
 
     fn finds(self, regex: &str, text: &str, budget: &mut Budget) -> Result<bool, String> {
-        budget.spend(REGEX_COST.saturating_add(regex.len().saturating_mul(text.len())))?;
-        let compile = |regex: &str| {
-            let mut builder = RegexBuilder::new(regex);
-            builder.backtrack_limit(MOST_BACKTRACKS).delegate_size_limit(MOST_REGEX_BYTES);
-            builder.build().map_err(|_| "regex is malformed, or too large for pyrite".to_owned())
+        budget.spend(regex.len().saturating_mul(text.len() + 32))?;
+        let mut compile = |regex: &str| {
+            for size in REGEX_SIZES {
+                budget.spend(size / 8)?;
+                let mut builder = RegexBuilder::new(regex);
+                builder.backtrack_limit(MOST_BACKTRACKS).delegate_size_limit(size);
+                if let Ok(compiled) = builder.build() {
+                    return Ok(compiled);
+                }
+            }
+            Err("regex is malformed, or too large for pyrite".to_owned())
         };
         let mut compiled = compile(regex)?;
         if self == Self::Matches {

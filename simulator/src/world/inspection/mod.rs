@@ -27,6 +27,9 @@ use crate::resource::{Id, is_given};
 pub struct Findings {
     pub inventory: Value,
     pub plugin_data: Value,
+    /// Ironic 39 cannot store plugin data in which a rule has extended a list that had items.
+    #[serde(skip)]
+    is_spoilt: bool,
 }
 
 impl Findings {
@@ -34,16 +37,17 @@ impl Findings {
     pub fn handed_in(body: &Value) -> Self {
         let mut plugin_data = body.as_object().cloned().unwrap_or_default();
         let inventory = plugin_data.remove("inventory").unwrap_or_default();
-        Self { inventory, plugin_data: plugin_data.into() }
+        Self { inventory, plugin_data: plugin_data.into(), is_spoilt: false }
     }
 
     fn of(inventory: Value) -> Self {
-        Self { inventory, plugin_data: json!({}) }
+        Self { inventory, plugin_data: json!({}), is_spoilt: false }
     }
 
     /// As a node keeps them: text takes a tenth of the room, and they are only ever read whole.
-    pub(super) fn packed(&self) -> Option<Box<RawValue>> {
-        to_raw_value(self).ok()
+    pub(super) fn packed(&self) -> Result<Box<RawValue>, String> {
+        let packed = to_raw_value(self).ok().filter(|_| !self.is_spoilt);
+        packed.ok_or("Ironic 39 fails after extend-plugin-data on a list that has items".into())
     }
 }
 
@@ -67,7 +71,7 @@ impl World {
 
         self.run_hooks(id, &mut findings)?;
         self.nodes[id].record.set(F::Properties, properties.clone());
-        self.nodes[id].inventory = findings.packed();
+        self.nodes[id].inventory = Some(findings.packed()?);
         self.apply_inspection_rules(id, &mut findings)?;
         self.nodes[id].record.set(F::Properties, std::mem::take(properties));
         Ok(())

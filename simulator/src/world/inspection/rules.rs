@@ -29,6 +29,7 @@ impl World {
         findings: &mut Findings,
     ) -> Result<(), String> {
         let mut rules = self.tables.inspection_rules.ids();
+        rules.retain(|&rule| self.tables.inspection_rules[rule][F::Phase] == "main");
         if rules.is_empty() {
             return Ok(());
         }
