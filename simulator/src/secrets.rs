@@ -39,10 +39,16 @@ pub fn redact(body: &Value) -> Value {
             let names_secret =
                 |key| object.get(key).and_then(Value::as_str).is_some_and(is_sensitive);
             let (secret_path, secret_name) = (names_secret("path"), names_secret("name"));
+            // An inspection rule may be secret as a whole, or name its key in a list of `args`.
+            let secret_rule = body["sensitive"] == true;
+            let mut args = body["args"].as_array().into_iter().flatten();
+            let secret_args = args.any(|arg| arg.as_str().is_some_and(is_sensitive));
             let redacted = object.iter().map(|(key, value)| {
                 let hidden = is_sensitive(key)
                     || (secret_path && key != "op" && key != "path")
-                    || (secret_name && key == "value");
+                    || (secret_name && key == "value")
+                    || (secret_rule && (key == "actions" || key == "conditions"))
+                    || (secret_args && key == "args");
                 (key.clone(), if hidden { MASK.into() } else { redact(value) })
             });
             Value::Object(redacted.collect())

@@ -112,8 +112,9 @@ pub fn heartbeat(world: &mut World, call: &Call) -> Refusable<Reply> {
         given.map_or(Ok(()), |_| call.require(since, name)).map_err(Refusal::in_body)?;
     }
     let id = call.node(world)?;
-    let url = callback_url(text("callback_url").unwrap_or_default())
-        .ok_or_else(|| Refusal::invalid("callback_url is not an HTTP URL."))?;
+    let url = text("callback_url").ok_or_else(|| Refusal::crash("a null callback_url"))?;
+    let url =
+        callback_url(url).ok_or_else(|| Refusal::invalid("callback_url is not an HTTP URL."))?;
     let token = text("agent_token").ok_or_else(|| Refusal::invalid("agent_token is missing."))?;
     if status.is_some_and(|status| !["start", "end", "error"].contains(&status)) {
         return Err(Refusal::invalid("agent_status must be start, end or error."));

@@ -101,6 +101,22 @@ fn an_inventory_that_is_handed_in_ends_the_wait() {
 }
 
 #[test]
+fn an_abort_ejects_virtual_media_unless_the_agent_was_heard() {
+    for (heard, power) in [(false, "power off"), (true, "power on")] {
+        let info =
+            json!({"redfish_address": "https://bmc.test", "deploy_iso": "http://files.test/a"});
+        let lab =
+            waiting("", json!({"boot_interface": "redfish-virtual-media", "driver_info": info}));
+        if heard {
+            beat(&lab, &token(&lab), json!({})).expect(202);
+        }
+        lab.run("abort");
+        assert_has(&lab.node(), json!({"provision_state": "inspect failed", "power_state": power}));
+        assert!(lab.node()["last_error"].as_str().unwrap().contains("aborted"));
+    }
+}
+
+#[test]
 fn an_inventory_is_taken_at_the_oldest_version_and_from_its_own() {
     let mut lab = waiting("", json!({}));
     lab.version = "1.83";

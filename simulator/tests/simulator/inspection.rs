@@ -9,7 +9,7 @@ const INVENTORY: &str = "/v1/nodes/a/inventory";
 
 /// The last octet of each port's address, with a `*` if it is for PXE.
 fn ports(lab: &Lab) -> String {
-    let ports = lab.get("/v1/nodes/a/ports/detail?sort_key=address").expect(200);
+    let ports = lab.get("/v1/ports/detail?sort_key=address").expect(200);
     let brief = |port: &Value| {
         let star = if port["pxe_enabled"] == true { "*" } else { "" };
         format!("{}{star}", &port["address"].as_str().unwrap()[15..])

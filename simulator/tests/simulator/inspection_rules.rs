@@ -50,6 +50,17 @@ fn arguments_are_checked_on_create_and_patch() {
 }
 
 #[test]
+fn the_journal_keeps_no_secret_of_a_rule() {
+    let lab = Lab::new("");
+    let login = clause("set-attribute", json!(["/driver_info/ipmi_password", "hunter2"]));
+    add(&lab, json!([]), json!([login, note(json!("shown"))])).expect(201);
+    let rule = json!({"conditions": [], "actions": [note(json!("hunter2"))], "sensitive": true});
+    lab.call("POST", "/v1/inspection_rules", rule).expect(201);
+    let journal = lab.get("/admin/journal").body.to_string();
+    assert!(journal.contains("shown") && !journal.contains("hunter2"), "{journal}");
+}
+
+#[test]
 fn operators_judge_as_python_does() {
     for (condition, holds) in [
         (clause("eq", json!([[1, 1.0, true]])), true),

@@ -49,6 +49,26 @@ EXEMPTIONS: tuple[Exemption, ...] = (
     Exemption("loose-values", "POST /v1/deploy_templates", "body/steps/#/priority"),
     Exemption("rule-internals", "PATCH /v1/inspection_rules/*", "status", "200 400"),
     Exemption("rule-internals", "PATCH /v1/inspection_rules/*", "status", "404 400", '*"/uuid"*'),
+    *(
+        Exemption("bmc-inventory", "GET */inventory", f"body/{place}", story="agent/by-bmc")
+        for place in (
+            "inventory/cpu/frequency",
+            "inventory/cpu/model_name",
+            "inventory/disks",
+            "inventory/interfaces/#/name",
+            "inventory/interfaces/#/speed_mbps",
+            "inventory/system_vendor/product_name",
+            "inventory/system_vendor/serial_number",
+            "inventory/system_vendor/system_uuid",
+            "plugin_data/*_interfaces/*",
+        )
+    ),
+    Exemption(
+        "refused-but-stored",
+        "GET /v1/inspection_rules/*",
+        "body/conditions",
+        story="fields/inspection_rules-patching",
+    ),
     Exemption("history-link", "GET /v1/nodes/*/history/*", "body/links/#/href"),
     Exemption(
         "more-drivers", "GET /v1/drivers/*", "body/enabled_boot_interfaces", story="redfish/*"

@@ -95,7 +95,7 @@ impl World {
         id: Id,
         findings: &mut Findings,
     ) -> Result<(), String> {
-        let Findings { inventory, plugin_data } = findings;
+        let Findings { inventory, plugin_data, .. } = findings;
         if is_given(&plugin_data["error"]) {
             return Err(format!(
                 "the agent reported: {:.1000}",

@@ -91,10 +91,10 @@ def patches() -> Steps:
         add("/phase", "main"),
         remove("/priority"),
         replace("/description", "x"),
-        remove("/conditions"),
     ):
         yield patch(f"{RULES}/{uid(1)}", [change])
         yield get(f"{RULES}/{uid(1)}")
+    yield patch(f"{RULES}/{uid(1)}", [remove("/conditions")])
     yield rule()
     yield rule(named, phase=None)
     yield post(RULES, {"actions": [named]})
