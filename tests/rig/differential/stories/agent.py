@@ -75,7 +75,8 @@ def lookups() -> Steps:
         yield get(f"/v1/lookup?{query}")
     for query in ("", "node_uuid=n1", "other=1"):
         yield get(f"/v1/lookup?{query}", at=21)
-    for value in (False, "YES", "maybe", 1, 2, None, [], ""):
+    switches: tuple[Json, ...] = (False, "YES", "maybe", 1, 2, None, [], "")
+    for value in switches:
         yield patch(NODE, [add("/driver_info/fast_track", value)])
         yield get(LOOKUP)
     yield patch(NODE, [add("/driver_info/fast_track", True)])

@@ -100,6 +100,18 @@ def patches() -> Steps:
     yield post(RULES, {"actions": [named]})
 
 
+TRUTHS: tuple[Json, ...] = (
+    None,
+    "",
+    "None",
+    0,
+    2,
+    "Yes",
+    "FALSE",
+    "1",
+    [],
+    "{plugin_data[absent]}",
+)
 CONDITIONS = (
     *(clause(op, values) for op in ("eq", "!lt", "gt") for values in ([], [1, 1.0, True], [9, 10])),
     *(clause("lt", values) for values in (["10", "9"], [[1, 2], [1, 3]], [2, 1, None], [1, 2, 2])),
@@ -110,7 +122,7 @@ CONDITIONS = (
     *(
         clause(op, value)
         for op in ("is-empty", "is-none", "is-true", "is-false")
-        for value in (None, "", "None", 0, 2, "Yes", "FALSE", "1", [], "{plugin_data[absent]}")
+        for value in TRUTHS
     ),
     *(clause("is-empty", text) for text in ("{node.absent}", "{absent}", "{plugin_data[list][5]}")),
     *(
@@ -130,7 +142,10 @@ CONDITIONS = (
         for regex in ("aarch", "rch64", r"(?i)A{2}\w+", "aa|x", r"(a)\1(?=r).*$", r"(?P<n>a).*\Z")
     ),
     clause("matches", None, "None"),
-    *(clause("one-of", "{node.name}", each) for each in (["n1"], ["{node.name}"], "n12", {"n1": 0})),
+    *(
+        clause("one-of", "{node.name}", each)
+        for each in (["n1"], ["{node.name}"], "n12", {"n1": 0})
+    ),
     clause("one-of", 1),
     clause("one-of", 1, [1.0]),
     *(
