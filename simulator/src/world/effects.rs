@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::World;
 use super::hardware::refresh;
-use super::node::Node;
+use super::node::{Node, Reading};
 use super::servers::Write;
 use super::steps::{Effect, Place, Step};
 use crate::resource::{Id, is_given};
@@ -96,6 +96,15 @@ impl World {
                         .and_modify(|known| known.updated_at = Some(now));
                 }
                 refresh(&mut node.bios, &machine.shown.bios, now);
+                for item in step.args["settings"].as_array().into_iter().flatten() {
+                    let known = item["name"].as_str().and_then(|name| node.bios.get_mut(name));
+                    let is_new = |known: &&mut Reading| {
+                        known.given.as_ref().is_none_or(|given| given["value"] != item["value"])
+                    };
+                    if let Some(known) = known.filter(is_new) {
+                        known.given = Some(Box::new(item.clone()));
+                    }
+                }
                 ServerEvent::BiosChanged
             }
             Effect::UpdateFirmware => {

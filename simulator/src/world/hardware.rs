@@ -135,6 +135,7 @@ pub(super) fn refresh(
             value: value.clone(),
             created_at: now,
             updated_at: None,
+            given: None,
         });
         if reading.value != *value {
             (reading.value, reading.updated_at) = (value.clone(), Some(now));

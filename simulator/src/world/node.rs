@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use pyrite_api_spec::admin::Power;
 use pyrite_api_spec::fields::NodeField as F;
 use pyrite_api_spec::{PowerState, ProvisionState};
+use serde_json::Value;
 use serde_json::value::RawValue;
 use uuid::Uuid;
 
@@ -42,6 +43,8 @@ pub struct Reading {
     pub value: String,
     pub created_at: Timestamp,
     pub updated_at: Option<Timestamp>,
+    /// The step's entry for a setting of fake hardware, whose registry is whatever that says.
+    pub given: Option<Box<Value>>,
 }
 
 pub fn power_state(power: Power) -> &'static str {

@@ -166,3 +166,16 @@ fn bios_and_firmware_show_more_at_newer_versions() {
     let bmc = lab.get("/v1/nodes/a/firmware").expect(200)["firmware"][1].take();
     assert_has(&bmc, json!({"component": "bmc", "model": "Pyrite BMC", "vendor": null}));
 }
+
+#[test]
+fn the_registry_of_fake_hardware_is_what_its_step_was_given() {
+    let lab = fake();
+    lab.run("manage");
+    let settings = json!([{"name": "a", "value": "On", "max_length": 2}]);
+    let step =
+        json!({"interface": "bios", "step": "apply_configuration", "args": {"settings": settings}});
+    lab.provision(json!({"target": "clean", "clean_steps": [step]})).expect(202);
+    lab.idle();
+    let expected = json!({"max_length": 2, "attribute_type": null, "allowable_values": []});
+    assert_has(&lab.get("/v1/nodes/a/bios/a").expect(200)["a"], expected);
+}

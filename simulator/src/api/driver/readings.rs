@@ -8,7 +8,7 @@ use super::{Lock, acquire, both_selections, fields};
 use crate::api::{Call, Reply};
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{parse_uuid, timestamp};
-use crate::world::{Node, Reading, World, drivers};
+use crate::world::{Reading, World, drivers};
 
 const SETTING: &[&str] = &["name", "value"];
 const REGISTRY: &[&str] = &[
@@ -38,7 +38,7 @@ pub fn validate(world: &mut World, call: &Call) -> Refusable<Reply> {
     }
     let id = call.node_called(world, ident.unwrap_or_default())?;
     acquire(world, id, Lock::Shared)?;
-    world.nodes[id].check_image_source().map_err(Refusal::invalid)?;
+    world.nodes[id].is_whole_disk().map_err(Refusal::invalid)?;
     let verdict = |field| match world.verdict(id, field) {
         Ok(()) => json!({"result": true}),
         Err(reason) => json!({"result": false, "reason": reason}),
@@ -55,32 +55,37 @@ fn select(mut item: Value, fields: &[&str]) -> Value {
     item
 }
 
-fn setting(call: &Call, node: &Node, ident: &str, (name, read): (&String, &Reading)) -> Value {
-    // The registry is inferred from the value that the server came with. Fake hardware has none.
-    let registered = node.interface(F::BiosInterface) != "fake";
+/// Redfish's registry, as inferred from the value that the server came with.
+fn registry(first: &str) -> Value {
     let choices = [["Enabled", "Disabled"], ["Uefi", "Bios"], ["On", "Off"]];
-    let choices = choices.iter().find(|pair| registered && pair.contains(&&*read.first));
+    let choices = choices.into_iter().find(|pair| pair.contains(&first));
     let kind = match choices {
         Some(_) => "Enumeration",
-        None if read.first.parse::<i64>().is_ok() => "Integer",
+        None if first.parse::<i64>().is_ok() => "Integer",
         None => "String",
     };
     json!({
-        "created_at": timestamp(read.created_at),
-        "updated_at": read.updated_at.map(timestamp),
-        "name": name,
-        "value": read.value,
-        "links": call.audience.links(format_args!("nodes/{ident}/bios/{name}")),
-        "attribute_type": registered.then_some(kind),
-        "allowable_values": choices.map_or(&[][..], |pair| pair),
-        "read_only": registered.then_some(false),
-        "reset_required": registered.then_some(true),
-        "lower_bound": null,
-        "upper_bound": null,
-        "min_length": null,
-        "max_length": null,
-        "unique": null,
+        "attribute_type": kind,
+        "allowable_values": choices,
+        "read_only": false,
+        "reset_required": true,
     })
+}
+
+fn setting(call: &Call, ident: &str, (name, read): (&String, &Reading)) -> Value {
+    let registry = read.given.as_deref().cloned().unwrap_or_else(|| registry(&read.first));
+    let entry = |&key: &&'static str| match &registry[key] {
+        Value::Null if key == "allowable_values" => (key, json!([])),
+        value => (key, value.clone()),
+    };
+    let own = [
+        ("created_at", timestamp(read.created_at)),
+        ("updated_at", read.updated_at.map(timestamp).into()),
+        ("name", json!(name)),
+        ("value", json!(read.value)),
+        ("links", json!(call.audience.links(format_args!("nodes/{ident}/bios/{name}")))),
+    ];
+    own.into_iter().chain(REGISTRY.iter().chain(&["upper_bound"]).map(entry)).collect()
 }
 
 pub fn bios(world: &mut World, call: &Call) -> Refusable<Reply> {
@@ -96,7 +101,7 @@ pub fn bios(world: &mut World, call: &Call) -> Refusable<Reply> {
         return Err(Refusal::crash(format_args!("choosing the field {field}")));
     }
     let shown = |entry| {
-        let setting = setting(call, node, call.ident(), entry);
+        let setting = setting(call, call.ident(), entry);
         if detailed { setting } else { select(setting, chosen.as_deref().unwrap_or(SETTING)) }
     };
     Reply::ok(&json!({"bios": node.bios.iter().map(shown).collect::<Value>()}))
@@ -106,7 +111,7 @@ pub fn bios_setting(world: &mut World, call: &Call) -> Refusable<Reply> {
     let node = &world.nodes[call.node(world)?];
     let entry = node.bios.get_key_value(call.item());
     let entry = entry.ok_or_else(|| Refusal::not_found("BIOS setting", call.item()))?;
-    let setting = setting(call, node, node.record.uuid(), entry);
+    let setting = setting(call, node.record.uuid(), entry);
     let detailed = call.version() >= Microversion::BIOS_REGISTRY;
     Reply::ok(&json!({call.item(): if detailed { setting } else { select(setting, SETTING) }}))
 }

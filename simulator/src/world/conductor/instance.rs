@@ -44,24 +44,30 @@ impl Node {
         }
     }
 
-    /// Notes whether the image is a whole disk. False if there is none, or only Glance could tell.
-    pub(super) fn classify_image(&mut self) -> Result<bool, String> {
+    /// `None` if there is no image, or only Glance could tell.
+    pub fn is_whole_disk(&self) -> Result<Option<bool>, String> {
         if !self.instance_has("image_source") {
-            return Ok(false);
+            return Ok(None);
         }
         let info = &self.record[F::InstanceInfo];
         let source = info["image_source"].as_str().unwrap_or_default();
         let scheme = source.split_once(':').map(|(scheme, _)| scheme.to_ascii_lowercase());
         let is_whole_disk = match scheme.as_deref() {
             _ if self.instance_has("image_type") => info["image_type"] != "partition",
-            Some("glance") => return Ok(false),
-            _ if Uuid::try_parse(source).is_ok() => return Ok(false),
+            Some("glance") => return Ok(None),
+            _ if Uuid::try_parse(source).is_ok() => return Ok(None),
             Some("oci") => true,
             Some("http" | "https" | "file") => {
                 !self.instance_has("kernel") && !self.instance_has("ramdisk")
             }
             _ => return Err("image_source is no UUID, and no http, file or oci URL".into()),
         };
+        Ok(Some(is_whole_disk))
+    }
+
+    /// Notes whether the image is a whole disk. False if that cannot be told.
+    pub(super) fn classify_image(&mut self) -> Result<bool, String> {
+        let Some(is_whole_disk) = self.is_whole_disk()? else { return Ok(false) };
         self.note(WHOLE_DISK, is_whole_disk);
         self.put(
             F::InstanceInfo,

@@ -151,14 +151,6 @@ impl Node {
         })
     }
 
-    /// Ironic looks at an image of no stated type before it validates anything.
-    pub fn check_image_source(&self) -> Verdict {
-        if self.instance_has("image_source") && !self.instance_has("image_type") {
-            return check_reference("image_source", self.instance("image_source"));
-        }
-        Ok(())
-    }
-
     fn check_one_image(&self) -> Verdict {
         if self.instance_has("image_source") && self.instance_has("boot_iso") {
             return Err("instance_info has both image_source and boot_iso".into());
@@ -170,7 +162,7 @@ impl Node {
         self.check_one_image()?;
         let has = |key| self.instance_has(key);
         let source = self.instance("image_source");
-        let is_whole_disk = has("image_source") && self.instance("image_type") != "partition";
+        let is_whole_disk = self.is_whole_disk() == Ok(Some(true));
         match (has("boot_iso"), has("kernel"), has("ramdisk")) {
             (true, ..) => check_reference("boot_iso", self.instance("boot_iso")),
             (_, true, true) => Ok(()),

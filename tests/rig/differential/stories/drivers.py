@@ -245,7 +245,8 @@ def raid() -> Steps:
 def readings() -> Steps:
     yield enroll(1)
     yield verb("n1", "manage")
-    settings = {"settings": [{"name": "A", "value": "On"}, {"name": "b", "value": "1"}]}
+    bounded = {"name": "b", "value": "1", "attribute_type": "Integer", "upper_bound": 2}
+    settings = {"settings": [{"name": "A", "value": "On"}, bounded]}
     queries = ("", "detail=true", "detail=false", "fields=", "fields=name&detail=true", "x=1")
     chosen = ("value", "upper_bound", "unique,allowable_values", "links", "vendor", "component")
     for _ in range(2):
@@ -271,7 +272,7 @@ def validation() -> Steps:
             yield get(f"/v1/nodes/validate{tail}", at=at)
     yield get(f"{N1}/validate", at=4)
     yield put(f"{N1}/traits/CUSTOM_A")
-    images = ("a", "ftp://127.0.0.1:1/a", "file:///absent", 5)
+    images = ("a", "ftp://127.0.0.1:1/a", "nfs://127.0.0.1/a", "file:///absent", 5)
     for info in (
         *({"traits": traits} for traits in (["CUSTOM_A"], ["CUSTOM_B"], "CUSTOM_A", [5], [])),
         *({"image_source": image} for image in images),
