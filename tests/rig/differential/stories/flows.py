@@ -99,7 +99,8 @@ def listed(target: str, lists: Iterable[list[Json]], **arguments: Json) -> Steps
     way = "manage" if target == "clean" else "manage adopt"
     for number, steps in enumerate(lists, 1):
         yield from node_after(number, way)
-        yield verb(f"n{number}", target, **(arguments | {f"{target}_steps": steps}))
+        given: Json = arguments | {f"{target}_steps": steps}
+        yield verb(f"n{number}", target, **given)
         yield from look(f"n{number}")
         yield get(f"/v1/nodes/n{number}/bios")
 
