@@ -34,7 +34,7 @@ pub fn validate(world: &mut World, call: &Call) -> Refusable<Reply> {
     }
     let ident = call.args.text("node_uuid").or(call.args.text("node"));
     if ident.is_none() && call.version() >= Microversion::NODE_NAMES {
-        return Err(Refusal::invalid("Give node or node_uuid."));
+        return Err(Refusal::invalid("Expected a name or UUID in node or node_uuid."));
     }
     let id = call.node_called(world, ident.unwrap_or_default())?;
     acquire(world, id, Lock::Shared)?;
