@@ -5,6 +5,7 @@ use std::ops::Bound::{Excluded, Unbounded};
 
 use http::StatusCode;
 use pyrite_api_spec::Microversion;
+use pyrite_api_spec::admin::Settings;
 use pyrite_api_spec::fields::{Field, Index, uses};
 use serde::Serialize;
 use serde_json::Value;
@@ -50,7 +51,7 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
         table: &'a Table<R>,
         (args, action): (&'a Args, Option<&str>),
         mut audience: Audience<'a>,
-        max_limit: u32,
+        settings: &Settings,
     ) -> Refusable<Self> {
         let (detail, brief) = (args.flag("detail"), R::Field::BRIEF);
         let everything = action.is_some() || detail == Some(true) || brief.is_empty();
@@ -89,7 +90,7 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
         params.extend(names.filter(|names| !names.is_empty()).map(|n| ("fields", n.join(","))));
         let path = [R::Field::LINK_PATH].into_iter().chain(action).collect::<Vec<_>>().join("/");
         if R::Field::HABITS.lists_every_version {
-            audience.version = Microversion::NEWEST;
+            audience.version = settings.max_version;
         }
         Ok(Self {
             table,
@@ -101,7 +102,7 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
             sort_key,
             descending: direction == "desc",
             marker,
-            limit: limit.min(max_limit.into()) as usize,
+            limit: limit.min(settings.max_limit.into()) as usize,
             next: NextLink { path: Some(path), params },
         })
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use regex::Regex;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
@@ -29,8 +30,10 @@ const WORDS: &[&str] = &[
 ];
 
 fn names_secret(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    WORDS.iter().any(|word| text.contains(word))
+    static ANY: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        AhoCorasick::builder().ascii_case_insensitive(true).prefilter(false).build(WORDS).ok()
+    });
+    ANY.as_ref().is_none_or(|any| any.is_match(text))
 }
 
 /// Masks what follows such a word in a string, as in a command line, JSON or XML.

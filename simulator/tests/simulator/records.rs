@@ -34,6 +34,18 @@ fn fields_and_routes_come_with_their_versions() {
 }
 
 #[test]
+fn an_older_ironic_shows_no_newer_field_even_in_a_list_of_port_groups() {
+    with_nodes(
+        r##"
+        POST /v1/portgroups | {"node_uuid": "#1"} | 201
+        GET /v1/portgroups/detail @1.23 | | 200 {"portgroups": [{"mode": "active-backup", "category": null}]}
+        PATCH /admin/config | {"max_version": "1.102"} | 200
+        GET /v1/portgroups/detail @1.23 | | 200 {"portgroups": [{"mode": "active-backup", "category": "(absent)"}]}
+    "##,
+    );
+}
+
+#[test]
 fn what_makes_ironic_fail_is_refused() {
     with_nodes(
         r##"

@@ -115,8 +115,8 @@ fn list<F: Served>(world: &mut World, call: &Call) -> Refusable<Reply> {
     if call.route.action().is_some() && call.request.path.ends_with('/') {
         return Err(Refusal::not_found("The resource", &call.request.path));
     }
-    let (asked, max_limit) = ((&call.args, call.route.action()), world.settings.max_limit);
-    let mut listing = Listing::new(F::table(world), asked, call.audience, max_limit)?;
+    let asked = (&call.args, call.route.action());
+    let mut listing = Listing::new(F::table(world), asked, call.audience, &world.settings)?;
     F::narrow(world, call, &mut listing)?;
     Reply::ok(&listing.page()?)
 }
