@@ -292,13 +292,11 @@ fn the_published_schema_is_current() {
 
 #[test]
 fn the_schema_admits_the_library_and_refuses_typos() {
-    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
-    compiler.add_resource("urn:scenario", serde_json::from_str(&json_schema()).unwrap()).unwrap();
-    let schema = compiler.compile("urn:scenario", &mut schemas).unwrap();
+    let schema = jsonschema::validator_for(&serde_json::from_str(&json_schema()).unwrap()).unwrap();
     let verdict = |text: &str| {
         let options = serde_saphyr::options! { strict_booleans: true };
         let value: Value = serde_saphyr::from_str_with_options(text, options).unwrap();
-        schemas.validate(&value, schema).map_err(|error| format!("{error:#}"))
+        schema.validate(&value).map_err(|error| error.to_string())
     };
     for (source, text) in crate::library::FILES {
         assert_eq!(verdict(text), Ok(()), "{source}");

@@ -83,7 +83,7 @@ fn part_of_node(name: &str) -> Option<&'static Mount> {
 }
 
 pub fn find(request: &Request, version: Microversion) -> Result<Found<'_>, Miss> {
-    if request.path.trim_start_matches('/').contains("//") {
+    if !request.resource().is_empty() && request.path.trim_start_matches('/').contains("//") {
         return Err(Miss::Refused(Refusal::invalid("The path has an empty segment.")));
     }
     let mut path = segments(request.resource());
