@@ -63,12 +63,6 @@ EXEMPTIONS: tuple[Exemption, ...] = (
             "plugin_data/*_interfaces/*",
         )
     ),
-    Exemption(
-        "refused-but-stored",
-        "GET /v1/inspection_rules/*",
-        "body/conditions",
-        story="fields/inspection_rules-patching",
-    ),
     Exemption("history-link", "GET /v1/nodes/*/history/*", "body/links/#/href"),
     Exemption(
         "more-drivers", "GET /v1/drivers/*", "body/enabled_boot_interfaces", story="redfish/*"

@@ -8,7 +8,7 @@ use crate::refusal::{Refusable, Refusal};
 use crate::resource::{Id, Listing, Patch, Record, is_given};
 use crate::world::{Stored, World, settle_arguments};
 
-const NO_CONDITIONS: &str = "a rule without conditions; give it an empty list";
+const NO_CONDITIONS: &str = "a rule without conditions, after storing it; give an empty list";
 
 impl Served for F {
     const FINDS_FIRST: bool = true;
@@ -23,24 +23,27 @@ impl Served for F {
 
     fn create(world: &mut World, call: &Call, mut record: Record<F>) -> Refusable<Id> {
         settle_arguments(&mut record)?;
-        F::table(world).check_unique(&record, None)?;
-        if call.request.body()?.get("conditions").is_none() {
-            return Err(Refusal::crash(NO_CONDITIONS));
-        }
-        Self::insert(world, record)
+        let id = Self::insert(world, record)?;
+        call.request
+            .body()?
+            .get("conditions")
+            .map(|_| id)
+            .ok_or_else(|| Refusal::crash(NO_CONDITIONS))
     }
 
     fn change(world: &mut World, _: &Call, id: Id, mut new: Changed<F>) -> Refusable {
         settle_arguments(&mut new.record)?;
-        if new.patch.removes(F::Conditions) {
-            return Err(Refusal::crash(NO_CONDITIONS));
-        }
         if new.patch.removes(F::Phase) {
             new.record.set(F::Phase, Value::Null);
         } else if new.record[F::Phase].is_null() {
             return Err(Refusal::invalid("The rule has lost its phase; set that to main."));
         }
-        Self::replace(world, id, new.record)
+        if !new.patch.removes(F::Conditions) {
+            return Self::replace(world, id, new.record);
+        }
+        new.record.touch(world.now());
+        Self::replace(world, id, new.record)?;
+        Err(Refusal::crash(NO_CONDITIONS))
     }
 
     fn review(world: &World, _: &Call, id: Id, patch: &mut Patch<F>) -> Refusable {
