@@ -9,6 +9,7 @@ use http::{Method, Request};
 use parking_lot::Mutex;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use pyrite_api_spec::Microversion;
+use pyrite_api_spec::routes::RESERVED_NODE_NAMES;
 use pyrite_api_spec::wire::{Node, NodeStatus, Port, Verdict};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -102,6 +103,9 @@ impl Client {
     /// The node with exactly this name. Ironic reads some names as UUIDs or as routes, and
     /// whatever it finds that way is not the node asked for.
     pub async fn node_named(&self, name: &str) -> Result<Option<Node>, Error> {
+        if RESERVED_NODE_NAMES.contains(&name) {
+            return Ok(None);
+        }
         self.negotiate().await?;
         let path = format!("/v1/nodes/{}", utf8_percent_encode(name, ESCAPED));
         match self.send(Method::GET, &path, None).await {

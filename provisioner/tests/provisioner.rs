@@ -215,8 +215,9 @@ fn a_list_starts_over_when_its_marker_is_deleted() {
 fn a_name_that_ironic_reads_as_something_else_finds_no_node() {
     let lab = Lab::new(Config { nodes: 1, ..Config::default() });
     let uuid = lab.simulator.node("node-0").unwrap().uuid.to_string();
+    let routes = ["detail", "validate", "maintenance", "management", "states", "ports", "bios"];
     for name in
-        [&uuid, "detail", "validate", "node-0/states", "node-0?fields=name", &"x".repeat(300)]
+        routes.into_iter().chain([&uuid, "node-0/states", "node-0?fields=name", &"x".repeat(300)])
     {
         assert_eq!(block_on(lab.client.node_named(name)), Ok(None), "{name}");
     }

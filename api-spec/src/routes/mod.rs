@@ -83,5 +83,9 @@ pub enum Change {
     Remove,
 }
 
+/// What no node can be called, since `nodes/NAME` would be another route.
+pub const RESERVED_NODE_NAMES: &[&str] =
+    &["detail", "maintenance", "management", "states", "validate", "vendor_passthru"];
+
 pub static MOUNTS: LazyLock<Vec<Mount>> =
     LazyLock::new(|| [service::mounts(), collections::mounts(), node::mounts()].concat());

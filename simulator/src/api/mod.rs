@@ -43,7 +43,7 @@ fn dispatch(world: &mut World, request: &Request) -> Refusable<Reply> {
         Ok(found) => found,
         Err(miss) => return Ok(miss.into()),
     };
-    request.check_accept()?;
+    request.check_types()?;
     let route = found.route;
     if !route.finds_first {
         call::check_route(route, version)?;

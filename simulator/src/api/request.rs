@@ -194,7 +194,12 @@ impl Request {
         check_utf8(&Cow::from(query))
     }
 
-    pub fn check_accept(&self) -> Refusable {
+    /// Refuses JSON that is sent as a form, as `curl -d` does, and a client that takes no JSON.
+    pub fn check_types(&self) -> Refusable {
+        let is_form = matches!(self.encoding, Encoding::Form(_)) && self.method != Method::GET;
+        if is_form && matches!(self.body, Some(Ok(_))) {
+            return Err(Refusal::invalid("Send JSON with Content-Type: application/json."));
+        }
         let refusal = || Refusal::unrouted(StatusCode::NOT_ACCEPTABLE, "Replies are only in JSON.");
         self.accepts_json.then_some(()).ok_or_else(refusal)
     }

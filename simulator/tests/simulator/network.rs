@@ -39,6 +39,18 @@ fn assert_status(reply: &str, status: u16) {
 }
 
 #[tokio::test]
+async fn json_that_is_sent_as_a_form_gets_a_hint_and_is_not_echoed() {
+    let request =
+        http::Request::post("/v1/nodes").body(axum::body::Body::from(r#"{"a": "hunter2"}"#));
+    let router = Simulator::new(Default::default()).unwrap().router();
+    let response = tower::ServiceExt::oneshot(router, request.unwrap()).await.unwrap();
+    assert_eq!(response.status(), 400);
+    let body = axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap();
+    let body = String::from_utf8_lossy(&body);
+    assert!(body.contains("Content-Type") && !body.contains("hunter2"), "{body}");
+}
+
+#[tokio::test]
 async fn drop_closes_the_connection_without_a_byte() {
     let address = start("rules: [{when: {method: GET}, then: {drop: true}}]").await;
     assert_eq!(read(send(address, "GET /v1/nodes HTTP/1.1", "").await).await, "");

@@ -2,6 +2,7 @@
 
 use http::StatusCode;
 use pyrite_api_spec::fields::NodeField as F;
+use pyrite_api_spec::routes::RESERVED_NODE_NAMES;
 use pyrite_api_spec::{Microversion, ProvisionState as State};
 use serde_json::{Value, json};
 
@@ -12,10 +13,6 @@ use crate::world::{CONDUCTOR, Node, Stored, World, check_sizes};
 
 const FAULTS: [&str; 4] =
     ["power failure", "clean failure", "rescue abort failure", "service failure"];
-
-/// Names that would be taken for a route.
-const RESERVED_NAMES: &[&str] =
-    &["detail", "maintenance", "management", "states", "validate", "vendor_passthru"];
 
 impl Served for F {
     fn find(world: &World, call: &Call, ident: &str) -> Refusable<Id> {
@@ -149,7 +146,7 @@ pub(super) fn check_name(call: &Call, name: &Value) -> Refusable {
     let legal = |name: &&str| {
         is_name_at(call.version(), name)
             && parse_uuid(name).is_none()
-            && !RESERVED_NAMES.contains(name)
+            && !RESERVED_NODE_NAMES.contains(name)
     };
     let illegal = || Refusal::invalid(format!("A node cannot have the invalid name {name}."));
     name.as_str().filter(legal).map(drop).ok_or_else(illegal)
