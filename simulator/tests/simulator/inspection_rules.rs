@@ -176,16 +176,16 @@ fn plugin_data_cannot_be_stored_once_a_list_with_items_is_extended() {
 }
 
 #[test]
-fn a_rule_needs_conditions_and_rests_without_its_phase() {
+fn a_rule_refused_for_want_of_conditions_runs_and_one_without_its_phase_rests() {
     let lab = waiting("", json!({}));
     let rule = json!({"actions": [note(json!(1))]});
-    lab.call("POST", "/v1/inspection_rules", rule.clone()).refused(400, "empty list");
-    let uuid = add(&lab, json!([]), rule["actions"].clone()).expect(201)["uuid"].take();
+    lab.call("POST", "/v1/inspection_rules", rule).refused(400, "after storing it");
+    let uuid = add(&lab, json!([]), json!([note(json!(2))])).expect(201)["uuid"].take();
     let path = format!("/v1/inspection_rules/{}", uuid.as_str().unwrap());
     let remove = |field| lab.call("PATCH", &path, json!([{"op": "remove", "path": field}]));
     assert_eq!(remove("/phase").expect(200)["phase"], Value::Null);
     remove("/description").refused(400, "phase");
-    assert_eq!(finish(&lab)["extra"], json!({}));
+    assert_eq!(finish(&lab)["extra"], json!({"notes": [1]}));
 }
 
 #[test]
