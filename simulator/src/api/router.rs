@@ -83,10 +83,15 @@ fn part_of_node(name: &str) -> Option<&'static Mount> {
 }
 
 pub fn find(request: &Request, version: Microversion) -> Result<Found<'_>, Miss> {
-    if !request.resource().is_empty() && request.path.trim_start_matches('/').contains("//") {
+    // Ironic overlooks an empty segment only right after the collection.
+    let is_stray = |(place, segment): (usize, &str)| segment.is_empty() && place != 1;
+    let resource = request.resource();
+    if !resource.is_empty()
+        && (request.path.ends_with("//") || resource.split('/').enumerate().any(is_stray))
+    {
         return Err(Miss::Refused(Refusal::invalid("The path has an empty segment.")));
     }
-    let mut path = segments(request.resource());
+    let mut path = segments(resource);
     // Some parts of a node may come before it, as in `nodes/states/console/{ident}`, which is
     // how Ironic's own test suite asks.
     let node_last =
