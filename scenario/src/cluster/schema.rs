@@ -20,6 +20,8 @@ pub struct Schema {
     #[serde(rename = "enum")]
     choices: Vec<Value>,
     format: Option<Format>,
+    /// In a structural schema these only spell out `x-kubernetes-int-or-string`.
+    any_of: Vec<Schema>,
 
     pub properties: BTreeMap<String, Schema>,
     required: Vec<String>,
@@ -42,6 +44,8 @@ pub struct Schema {
 
     #[serde(rename = "description")]
     _description: serde::de::IgnoredAny,
+    #[serde(rename = "x-kubernetes-int-or-string")]
+    _int_or_string: serde::de::IgnoredAny,
     /// These two steer server-side apply, which is not offered.
     #[serde(rename = "x-kubernetes-list-type", alias = "x-kubernetes-map-type")]
     _merging: serde::de::IgnoredAny,
@@ -110,6 +114,11 @@ impl Schema {
         if let Some(shape) = self.shape {
             require(shape.fits(value), || format!("must be of type {shape}"))?;
         }
+        let shapes = || self.any_of.iter().filter_map(|other| other.shape);
+        require(self.any_of.is_empty() || shapes().any(|shape| shape.fits(value)), || {
+            let names: Vec<_> = shapes().map(|shape| shape.to_string()).collect();
+            format!("must be of type {}", names.join(" or "))
+        })?;
         let is_choice = self.choices.is_empty() || self.choices.contains(value);
         require(is_choice, || format!("must be one of {}", Value::from(self.choices.clone())))?;
         match value {
