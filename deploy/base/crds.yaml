@@ -1321,3 +1321,1186 @@ spec:
     served: true
     storage: true
     subresources: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: hostfirmwaresettings.metal3.io
+spec:
+  group: metal3.io
+  names:
+    kind: HostFirmwareSettings
+    listKind: HostFirmwareSettingsList
+    plural: hostfirmwaresettings
+    shortNames:
+    - hfs
+    singular: hostfirmwaresettings
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: The BIOS settings of the host of the same name.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The BIOS settings to change.
+            properties:
+              settings:
+                additionalProperties:
+                  anyOf:
+                  - type: integer
+                  - type: string
+                  x-kubernetes-int-or-string: true
+                description: Wanted values by name. A setting that is not listed stays as it is.
+                type: object
+            required:
+            - settings
+            type: object
+          status:
+            description: The BIOS settings that the machine has.
+            properties:
+              conditions:
+                description: "`ChangeDetected`: the spec differs from these values. `Valid`: the schema allows the spec."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0.0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: >-
+                        ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              lastUpdated:
+                description: When this status was written.
+                format: date-time
+                type: string
+              schema:
+                description: The FirmwareSchema that says which values are allowed.
+                properties:
+                  name:
+                    description: Its name.
+                    type: string
+                  namespace:
+                    description: Its namespace.
+                    type: string
+                required:
+                - name
+                - namespace
+                type: object
+              settings:
+                additionalProperties:
+                  type: string
+                description: Present values by name, without passwords.
+                type: object
+            required:
+            - settings
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: firmwareschemas.metal3.io
+spec:
+  group: metal3.io
+  names:
+    kind: FirmwareSchema
+    listKind: FirmwareSchemaList
+    plural: firmwareschemas
+    singular: firmwareschema
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: The limits of BIOS settings, shared by hosts of one model.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The BIOS settings that one model of machine offers.
+            properties:
+              hardwareModel:
+                description: The model.
+                type: string
+              hardwareVendor:
+                description: Its maker.
+                type: string
+              schema:
+                additionalProperties:
+                  description: The values that one setting accepts.
+                  properties:
+                    allowable_values:
+                      description: The choices of an `Enumeration`.
+                      items:
+                        type: string
+                      type: array
+                    attribute_type:
+                      description: The kind of value. When unset, any value passes.
+                      enum:
+                      - Enumeration
+                      - String
+                      - Integer
+                      - Boolean
+                      - Password
+                      type: string
+                    lower_bound:
+                      description: The smallest `Integer`.
+                      type: integer
+                    max_length:
+                      description: The length of the longest `String`.
+                      type: integer
+                    min_length:
+                      description: The length of the shortest `String`.
+                      type: integer
+                    read_only:
+                      description: Whether the setting only reports.
+                      type: boolean
+                    unique:
+                      description: Whether the value belongs to one machine, as a serial number does.
+                      type: boolean
+                    upper_bound:
+                      description: The largest `Integer`.
+                      type: integer
+                  type: object
+                description: The limits of each setting, by name.
+                type: object
+            required:
+            - schema
+            type: object
+        type: object
+    served: true
+    storage: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: hostfirmwarecomponents.metal3.io
+spec:
+  group: metal3.io
+  names:
+    kind: HostFirmwareComponents
+    listKind: HostFirmwareComponentsList
+    plural: hostfirmwarecomponents
+    singular: hostfirmwarecomponents
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: The firmware of the host of the same name.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The firmware images to flash.
+            properties:
+              updates:
+                description: One image for each component to update.
+                items:
+                  description: An image for one component.
+                  properties:
+                    component:
+                      description: "`bios`, `bmc`, or `nic:` and the ID of an adapter."
+                      type: string
+                    url:
+                      description: Where the image is downloaded from.
+                      type: string
+                  required:
+                  - component
+                  - url
+                  type: object
+                type: array
+            required:
+            - updates
+            type: object
+          status:
+            description: The firmware that the machine runs.
+            properties:
+              components:
+                description: The versions of each component.
+                items:
+                  description: The versions that one component has had.
+                  properties:
+                    component:
+                      description: Its name.
+                      type: string
+                    currentVersion:
+                      description: The version that it runs.
+                      type: string
+                    initialVersion:
+                      description: The version that Ironic first saw.
+                      type: string
+                    lastVersionFlashed:
+                      description: The version that Ironic last wrote.
+                      type: string
+                    updatedAt:
+                      description: When Ironic last saw it change.
+                      format: date-time
+                      type: string
+                  required:
+                  - component
+                  - initialVersion
+                  type: object
+                type: array
+              conditions:
+                description: "`ChangeDetected`: the spec has images not yet flashed. `Valid`: its components exist."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0.0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: >-
+                        ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              lastUpdated:
+                description: When this status was written.
+                format: date-time
+                type: string
+              updates:
+                description: The images that were last flashed.
+                items:
+                  description: An image for one component.
+                  properties:
+                    component:
+                      description: "`bios`, `bmc`, or `nic:` and the ID of an adapter."
+                      type: string
+                    url:
+                      description: Where the image is downloaded from.
+                      type: string
+                  required:
+                  - component
+                  - url
+                  type: object
+                type: array
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: hostupdatepolicies.metal3.io
+spec:
+  group: metal3.io
+  names:
+    kind: HostUpdatePolicy
+    listKind: HostUpdatePolicyList
+    plural: hostupdatepolicies
+    singular: hostupdatepolicy
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Lets the host of the same name change firmware while it is in use.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: >-
+              When firmware changes are applied. With `onReboot`, a provisioned host gets
+              them too.
+            properties:
+              firmwareSettings:
+                description: For HostFirmwareSettings.
+                enum:
+                - onPreparing
+                - onReboot
+                type: string
+              firmwareUpdates:
+                description: For HostFirmwareComponents.
+                enum:
+                - onPreparing
+                - onReboot
+                type: string
+            type: object
+          status:
+            description: Nothing is reported.
+            type: object
+        type: object
+    served: true
+    storage: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: preprovisioningimages.metal3.io
+spec:
+  group: metal3.io
+  names:
+    kind: PreprovisioningImage
+    listKind: PreprovisioningImageList
+    plural: preprovisioningimages
+    shortNames:
+    - ppimg
+    singular: preprovisioningimage
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=='Ready')].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=='Ready')].reason
+      name: Reason
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: The agent image for the host of the same name.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The agent image that a host needs.
+            properties:
+              acceptFormats:
+                description: The formats that the host can boot, best first.
+                items:
+                  enum:
+                  - iso
+                  - initrd
+                  type: string
+                type: array
+              architecture:
+                description: The CPU family to build for.
+                type: string
+              networkDataName:
+                description: A Secret in this namespace with network settings to build in.
+                type: string
+            type: object
+          status:
+            description: The image that was built.
+            properties:
+              architecture:
+                description: The CPU family that it was built for.
+                type: string
+              conditions:
+                description: "`Ready`: the image can be booted. `Error`: it could not be built."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0.0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: >-
+                        ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              extraKernelParams:
+                description: Arguments to add to the kernel of an `initrd`.
+                type: string
+              format:
+                description: What `imageUrl` leads to.
+                enum:
+                - iso
+                - initrd
+                type: string
+              imageUrl:
+                description: Where the image is downloaded from.
+                type: string
+              kernelUrl:
+                description: The kernel that goes with an `initrd`.
+                type: string
+              networkData:
+                description: The network settings that it holds.
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  version:
+                    description: Its `resourceVersion`.
+                    type: string
+                type: object
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: dataimages.metal3.io
+spec:
+  group: metal3.io
+  names:
+    kind: DataImage
+    listKind: DataImageList
+    plural: dataimages
+    singular: dataimage
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A disc for the virtual drive of the host of the same name.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The disc to attach.
+            properties:
+              url:
+                description: Where the BMC downloads it from.
+                type: string
+            required:
+            - url
+            type: object
+          status:
+            description: What is attached.
+            properties:
+              attachedImage:
+                description: The disc in the drive.
+                properties:
+                  url:
+                    description: Where it came from; empty if there is none.
+                    type: string
+                required:
+                - url
+                type: object
+              error:
+                description: Why attaching or detaching fails.
+                properties:
+                  count:
+                    description: How many there have been.
+                    type: integer
+                  message:
+                    description: The cause of the last one.
+                    type: string
+                required:
+                - count
+                - message
+                type: object
+              lastReconciled:
+                description: When this status was written.
+                format: date-time
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: bmceventsubscriptions.metal3.io
+spec:
+  group: metal3.io
+  names:
+    kind: BMCEventSubscription
+    listKind: BMCEventSubscriptionList
+    plural: bmceventsubscriptions
+    shortNames:
+    - bes
+    - bmcevent
+    singular: bmceventsubscription
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.error
+      name: Error
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A request that a host's BMC post its events to a URL.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Which BMC should send its events, and where. It cannot be changed later.
+            properties:
+              context:
+                description: Text that the BMC repeats in each event.
+                type: string
+              destination:
+                description: The URL that events are posted to.
+                type: string
+              hostName:
+                description: A BareMetalHost in this namespace.
+                type: string
+              httpHeadersRef:
+                description: A Secret whose keys and values become headers of each post.
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: Empty, or the host's own namespace.
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
+            type: object
+          status:
+            description: What the BMC answered.
+            properties:
+              error:
+                description: Why there is no subscription.
+                type: string
+              subscriptionID:
+                description: The BMC's name for the subscription.
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: hostclaims.metal3.io
+spec:
+  group: metal3.io
+  names:
+    kind: HostClaim
+    listKind: HostClaimList
+    plural: hostclaims
+    singular: hostclaim
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A request for a host, which may be in another namespace.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Which hosts will do, and what should run on the one that is chosen.
+            properties:
+              consumerRef:
+                description: Who uses the claim.
+                properties:
+                  apiVersion:
+                    description: API version of the referent.
+                    type: string
+                  fieldPath:
+                    description: "If referring to a piece of an object instead of an entire object, this string should contain a valid JSON/Go field access statement, such as desiredState.manifest.containers[2]. For example, if the object reference is to a container within a pod, this would take on a value like: \"spec.containers{name}\" (where \"name\" refers to the name of the container that triggered the event) or if no container name is specified \"spec.containers[2]\" (container with index 2 in this pod). This syntax is chosen only to have some well-defined way of referencing a part of an object."
+                    type: string
+                  kind:
+                    description: "Kind of the referent. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds"
+                    type: string
+                  name:
+                    description: "Name of the referent. More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names"
+                    type: string
+                  namespace:
+                    description: "Namespace of the referent. More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/namespaces/"
+                    type: string
+                  resourceVersion:
+                    description: "Specific resourceVersion to which this reference is made, if any. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#concurrency-control-and-consistency"
+                    type: string
+                  uid:
+                    description: "UID of the referent. More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#uids"
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              customDeploy:
+                description: A step of the agent's own to provision with.
+                properties:
+                  method:
+                    description: The name of the agent's deploy step.
+                    type: string
+                required:
+                - method
+                type: object
+              failureDomain:
+                description: Prefer hosts whose failure-domain label has this value.
+                type: string
+              hostSelector:
+                description: What a host must match.
+                properties:
+                  inNamespace:
+                    description: Look in this namespace only.
+                    type: string
+                  matchExpressions:
+                    description: Tests of its labels.
+                    items:
+                      description: A test of one label.
+                      properties:
+                        key:
+                          description: The label's name.
+                          type: string
+                        operator:
+                          description: One of `in`, `notin`, `=`, `==`, `!=`, `exists`, `!`, `gt` and `lt`.
+                          type: string
+                        values:
+                          description: What the label's value is compared with.
+                          items:
+                            type: string
+                          type: array
+                      required:
+                      - key
+                      - operator
+                      - values
+                      type: object
+                    type: array
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: Labels that it has, with these values.
+                    type: object
+                type: object
+              image:
+                description: What to install.
+                properties:
+                  checksum:
+                    description: The image's digest, or the URL of a file that holds it.
+                    type: string
+                  checksumType:
+                    description: The digest's algorithm. When unset or `auto`, Ironic works it out.
+                    enum:
+                    - md5
+                    - sha256
+                    - sha512
+                    - auto
+                    type: string
+                  format:
+                    description: The file's layout. A `live-iso` is booted and never written to disk.
+                    enum:
+                    - raw
+                    - qcow2
+                    - vdi
+                    - vmdk
+                    - live-iso
+                    type: string
+                  ociAuthSecretName:
+                    description: A pull Secret for an `oci://` URL.
+                    type: string
+                  url:
+                    description: Where the image is downloaded from.
+                    type: string
+                required:
+                - url
+                type: object
+              metaData:
+                description: A Secret with keys to add to the config drive's metadata.
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: Empty, or the host's own namespace.
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              networkData:
+                description: A Secret with the config drive's network settings.
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: Empty, or the host's own namespace.
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              poweredOn:
+                description: Whether the machine should be on.
+                type: boolean
+              userData:
+                description: A Secret with the config drive's first-boot script or cloud-config.
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: Empty, or the host's own namespace.
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
+            required:
+            - poweredOn
+            type: object
+          status:
+            description: The host that the claim holds.
+            properties:
+              bareMetalHost:
+                description: The host.
+                properties:
+                  name:
+                    description: Its name.
+                    type: string
+                  namespace:
+                    description: Its namespace.
+                    type: string
+                required:
+                - name
+                - namespace
+                type: object
+              conditions:
+                description: "`Associated`: the claim holds a host. `Ready` sums the others up."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0.0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: >-
+                        ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              hardwareData:
+                description: The host's HardwareData.
+                properties:
+                  name:
+                    description: Its name.
+                    type: string
+                  namespace:
+                    description: Its namespace.
+                    type: string
+                required:
+                - name
+                - namespace
+                type: object
+              lastUpdated:
+                description: When this status was written.
+                format: date-time
+                type: string
+              poweredOn:
+                description: Whether the machine was on when last seen.
+                type: boolean
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: hostdeploypolicies.metal3.io
+spec:
+  group: metal3.io
+  names:
+    kind: HostDeployPolicy
+    listKind: HostDeployPolicyList
+    plural: hostdeploypolicies
+    singular: hostdeploypolicy
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Opens a namespace's hosts to claims.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Who may claim the hosts of the policy's namespace.
+            properties:
+              hostClaimNamespaces:
+                description: The namespaces whose claims are admitted; none when unset.
+                properties:
+                  hasLabels:
+                    description: Labels that it has.
+                    items:
+                      description: A label.
+                      properties:
+                        name:
+                          description: Its name.
+                          type: string
+                        value:
+                          description: Its value; any when empty.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                  nameMatches:
+                    description: A regular expression that is found in its name.
+                    type: string
+                  names:
+                    description: A list that has its name.
+                    items:
+                      type: string
+                    type: array
+                type: object
+            type: object
+          status:
+            description: Nothing is reported.
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: baremetalswitches.metal3.io
+spec:
+  group: metal3.io
+  names:
+    kind: BareMetalSwitch
+    listKind: BareMetalSwitchList
+    plural: baremetalswitches
+    shortNames:
+    - bms
+    singular: baremetalswitch
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.driver
+      name: Driver
+      type: string
+    - jsonPath: .spec.deviceType
+      name: Device Type
+      type: string
+    - jsonPath: .spec.address
+      name: Address
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Valid")].status
+      name: Valid
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A switch that Ironic's networking service may configure.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: How Ironic logs in to a switch.
+            properties:
+              address:
+                description: Its management address or host name.
+                type: string
+              credentials:
+                description: |-
+                  A Secret with `username`, either `password` or `ssh-privatekey`, and perhaps `admin-
+                  password`.
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: Empty, or the host's own namespace.
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              deviceType:
+                description: The driver's name for the model, such as `netmiko_cisco_ios`.
+                type: string
+              disableCertificateVerification:
+                description: Accept any TLS certificate from the switch.
+                type: boolean
+              driver:
+                default: generic-switch
+                description: What Ironic drives it with.
+                enum:
+                - generic-switch
+                type: string
+              macAddress:
+                description: The MAC of its chassis, by which ports refer to it.
+                pattern: ^[0-9a-fA-F]{2}(:[0-9a-fA-F]{2}){5}$
+                type: string
+              port:
+                description: The TCP port to log in at; the driver's usual one when unset.
+                format: int32
+                maximum: 65535.0
+                minimum: 1.0
+                type: integer
+            required:
+            - address
+            - deviceType
+            - macAddress
+            type: object
+          status:
+            description: Whether the switch was handed to Ironic.
+            properties:
+              conditions:
+                description: "`Valid`: the switch is in the configuration file."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0.0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: >-
+                        ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: hostnetworkattachments.metal3.io
+spec:
+  group: metal3.io
+  names:
+    kind: HostNetworkAttachment
+    listKind: HostNetworkAttachmentList
+    plural: hostnetworkattachments
+    singular: hostnetworkattachment
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.mode
+      name: Mode
+      type: string
+    - jsonPath: .spec.nativeVLAN
+      name: Native VLAN
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Port settings that hosts' interfaces refer to.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The VLANs and frame size of a switch port.
+            properties:
+              allowedVLANs:
+                description: >-
+                  The tagged VLANs, each a number or a range such as `100-199`. Not for `access`
+                  ports.
+                items:
+                  pattern: ^\d+(-\d+)?$
+                  type: string
+                type: array
+              mode:
+                default: access
+                description: Whether the port carries one VLAN, or tagged ones as well.
+                enum:
+                - access
+                - trunk
+                - hybrid
+                type: string
+              mtu:
+                description: The largest packet, in bytes.
+                maximum: 9216.0
+                minimum: 68.0
+                type: integer
+              nativeVLAN:
+                description: The VLAN of untagged frames.
+                maximum: 4094.0
+                minimum: 1.0
+                type: integer
+            required:
+            - mode
+            - nativeVLAN
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -10,15 +10,42 @@ metadata:
   name: baremetal-operator-manager-role
 rules:
   - apiGroups: [metal3.io]
-    resources: [baremetalhosts]
+    resources: [baremetalhosts, hostclaims]
     verbs: [get, list, watch, update]
-  # Where owner references are policed, one that blocks a host's deletion needs its `finalizers`.
   - apiGroups: [metal3.io]
-    resources: [baremetalhosts/status, baremetalhosts/finalizers]
-    verbs: [update]
-  - apiGroups: [metal3.io]
-    resources: [hardwaredata]
+    resources:
+      - firmwareschemas
+      - hardwaredata
+      - hostfirmwarecomponents
+      - hostfirmwaresettings
+      - preprovisioningimages
     verbs: [get, list, watch, create, update, delete]
+  # Where owner references are policed, giving an object an owner needs `delete` on it.
+  - apiGroups: [metal3.io]
+    resources: [bmceventsubscriptions, dataimages, hostupdatepolicies]
+    verbs: [get, list, watch, update, delete]
+  - apiGroups: [metal3.io]
+    resources: [baremetalswitches, hostdeploypolicies]
+    verbs: [get, list, watch]
+  - apiGroups: [metal3.io]
+    resources:
+      - baremetalhosts/status
+      - baremetalswitches/status
+      - bmceventsubscriptions/status
+      - dataimages/status
+      - hostclaims/status
+      - hostfirmwarecomponents/status
+      - hostfirmwaresettings/status
+      - preprovisioningimages/status
+    verbs: [update]
+  # In such clusters, an owner reference that blocks a host's deletion needs its `finalizers`.
+  - apiGroups: [metal3.io]
+    resources: [baremetalhosts/finalizers]
+    verbs: [update]
+  # A HostDeployPolicy can ask for labels on a claim's namespace.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch]
   # Nothing deletes a Secret, but in such clusters giving it an owner needs `delete`.
   - apiGroups: [""]
     resources: [secrets]

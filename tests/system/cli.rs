@@ -68,12 +68,15 @@ fn the_operator_needs_a_usable_ironic_endpoint() {
 }
 
 #[test]
-fn crds_prints_the_host_and_its_hardware_data() {
+fn crds_prints_all_of_metal3s_kinds() {
     let output = pyrite(&["crds"]);
     assert!(output.status.success());
     let yaml = String::from_utf8(output.stdout).unwrap();
-    for name in ["baremetalhosts.metal3.io", "hardwaredata.metal3.io"] {
-        assert!(yaml.contains(&format!("name: {name}")), "{name} is missing");
+    let plurals = "baremetalhosts baremetalswitches bmceventsubscriptions dataimages \
+        firmwareschemas hardwaredata hostclaims hostdeploypolicies hostfirmwarecomponents \
+        hostfirmwaresettings hostnetworkattachments hostupdatepolicies preprovisioningimages";
+    for plural in plurals.split(' ') {
+        assert!(yaml.contains(&format!("name: {plural}.metal3.io")), "{plural} is missing");
     }
 }
 

@@ -6,16 +6,35 @@ use crate::support::*;
 
 const READ: &str = "get list watch";
 const ALL: &str = "get list watch create update patch delete";
+const STATUS: &str = "get patch update";
 
 /// What baremetal-operator's roles grant on the resources that pyrite has a use for.
-const UPSTREAM: [(&str, &str, &str, &str); 11] = [
+const UPSTREAM: &[(&str, &str, &str, &str)] = &[
     ("ClusterRole", "", "events", "create patch update"),
+    ("ClusterRole", "", "namespaces", READ),
     ("ClusterRole", "", "secrets", "get list watch update delete"),
     ("ClusterRole", "ironic.metal3.io", "ironics", READ),
     ("ClusterRole", "metal3.io", "baremetalhosts", ALL),
     ("ClusterRole", "metal3.io", "baremetalhosts/finalizers", "update"),
-    ("ClusterRole", "metal3.io", "baremetalhosts/status", "get patch update"),
+    ("ClusterRole", "metal3.io", "baremetalhosts/status", STATUS),
+    ("ClusterRole", "metal3.io", "baremetalswitches", READ),
+    ("ClusterRole", "metal3.io", "baremetalswitches/status", STATUS),
+    ("ClusterRole", "metal3.io", "bmceventsubscriptions", ALL),
+    ("ClusterRole", "metal3.io", "bmceventsubscriptions/status", STATUS),
+    ("ClusterRole", "metal3.io", "dataimages", ALL),
+    ("ClusterRole", "metal3.io", "dataimages/status", STATUS),
+    ("ClusterRole", "metal3.io", "firmwareschemas", ALL),
     ("ClusterRole", "metal3.io", "hardwaredata", ALL),
+    ("ClusterRole", "metal3.io", "hostclaims", ALL),
+    ("ClusterRole", "metal3.io", "hostclaims/status", STATUS),
+    ("ClusterRole", "metal3.io", "hostdeploypolicies", READ),
+    ("ClusterRole", "metal3.io", "hostfirmwarecomponents", ALL),
+    ("ClusterRole", "metal3.io", "hostfirmwarecomponents/status", STATUS),
+    ("ClusterRole", "metal3.io", "hostfirmwaresettings", ALL),
+    ("ClusterRole", "metal3.io", "hostfirmwaresettings/status", STATUS),
+    ("ClusterRole", "metal3.io", "hostupdatepolicies", "get list watch update delete"),
+    ("ClusterRole", "metal3.io", "preprovisioningimages", ALL),
+    ("ClusterRole", "metal3.io", "preprovisioningimages/status", STATUS),
     ("ClusterRole", "authentication.k8s.io", "tokenreviews", "create"),
     ("ClusterRole", "authorization.k8s.io", "subjectaccessreviews", "create"),
     ("Role", "", "events", "create"),

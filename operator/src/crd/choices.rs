@@ -168,3 +168,52 @@ choices! {
         Nvme = "NVME",
     }
 }
+
+choices! {
+    /// The kind of value that a BIOS setting holds.
+    AttributeType {
+        Enumeration = "Enumeration",
+        String = "String",
+        Integer = "Integer",
+        Boolean = "Boolean",
+        Password = "Password",
+    }
+}
+
+choices! {
+    /// When a firmware change is applied.
+    #[derive(Default)]
+    UpdatePolicy {
+        #[default]
+        OnPreparing = "onPreparing",
+        OnReboot = "onReboot",
+    }
+}
+
+choices! {
+    /// The packaging of the agent.
+    AgentImageFormat {
+        Iso = "iso",
+        Initrd = "initrd",
+    }
+}
+
+choices! {
+    /// One of Ironic's drivers for switches.
+    #[derive(Default)]
+    SwitchDriver {
+        #[default]
+        GenericSwitch = "generic-switch",
+    }
+}
+
+choices! {
+    /// Which frames a switch port carries.
+    #[derive(Default)]
+    SwitchPortMode {
+        #[default]
+        Access = "access",
+        Trunk = "trunk",
+        Hybrid = "hybrid",
+    }
+}

@@ -5,11 +5,16 @@
 //! Doc comments on structs and fields become the descriptions in the CRDs.
 
 mod choices;
+mod claim;
+mod firmware;
 mod hardware;
 mod host;
+mod media;
+mod network;
 mod schema;
 mod status;
 mod storage;
+mod subscription;
 #[cfg(test)]
 mod tests;
 
@@ -18,24 +23,65 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 pub use self::choices::*;
+pub use self::claim::*;
+pub use self::firmware::*;
 pub use self::hardware::*;
 pub use self::host::*;
+pub use self::media::*;
+pub use self::network::*;
 pub use self::status::*;
 pub use self::storage::*;
+pub use self::subscription::*;
 
 /// Every CRD that the operator needs.
 pub fn definitions() -> Vec<CustomResourceDefinition> {
     vec![
-        schema::definition::<BareMetalHost>(
+        schema::with_status::<BareMetalHost, BareMetalHostSpec, BareMetalHostStatus>(
             "A physical machine, and what should run on it.",
-            [
-                ("spec", schema::of::<BareMetalHostSpec>()),
-                ("status", schema::of::<BareMetalHostStatus>()),
-            ],
         ),
-        schema::definition::<HardwareData>(
+        schema::spec_only::<HardwareData, HardwareDataSpec>(
             "What inspection found in the host of the same name.",
-            [("spec", schema::of::<HardwareDataSpec>())],
+        ),
+        schema::with_status::<
+            HostFirmwareSettings,
+            HostFirmwareSettingsSpec,
+            HostFirmwareSettingsStatus,
+        >("The BIOS settings of the host of the same name."),
+        schema::spec_only::<FirmwareSchema, FirmwareSchemaSpec>(
+            "The limits of BIOS settings, shared by hosts of one model.",
+        ),
+        schema::with_status::<
+            HostFirmwareComponents,
+            HostFirmwareComponentsSpec,
+            HostFirmwareComponentsStatus,
+        >("The firmware of the host of the same name."),
+        schema::with_status::<HostUpdatePolicy, HostUpdatePolicySpec, EmptyStatus>(
+            "Lets the host of the same name change firmware while it is in use.",
+        ),
+        schema::with_status::<
+            PreprovisioningImage,
+            PreprovisioningImageSpec,
+            PreprovisioningImageStatus,
+        >("The agent image for the host of the same name."),
+        schema::with_status::<DataImage, DataImageSpec, DataImageStatus>(
+            "A disc for the virtual drive of the host of the same name.",
+        ),
+        schema::with_status::<
+            BMCEventSubscription,
+            BMCEventSubscriptionSpec,
+            BMCEventSubscriptionStatus,
+        >("A request that a host's BMC post its events to a URL."),
+        schema::with_status::<HostClaim, HostClaimSpec, HostClaimStatus>(
+            "A request for a host, which may be in another namespace.",
+        ),
+        schema::with_status::<HostDeployPolicy, HostDeployPolicySpec, EmptyStatus>(
+            "Opens a namespace's hosts to claims.",
+        ),
+        schema::with_status::<BareMetalSwitch, BareMetalSwitchSpec, BareMetalSwitchStatus>(
+            "A switch that Ironic's networking service may configure.",
+        ),
+        schema::spec_only::<HostNetworkAttachment, HostNetworkAttachmentSpec>(
+            "Port settings that hosts' interfaces refer to.",
         ),
     ]
 }

@@ -17,9 +17,21 @@ use serde_json::{Value, json};
 pub const CONTAINS_MAC: &str = "[0-9a-fA-F]{2}(:[0-9a-fA-F]{2}){5}";
 pub const IS_MAC: &str = "^[0-9a-fA-F]{2}(:[0-9a-fA-F]{2}){5}$";
 
+pub fn spec_only<K: CustomResourceExt, Spec: JsonSchema>(
+    description: &str,
+) -> CustomResourceDefinition {
+    definition::<K>(description, [("spec", of::<Spec>())])
+}
+
+pub fn with_status<K: CustomResourceExt, Spec: JsonSchema, Status: JsonSchema>(
+    description: &str,
+) -> CustomResourceDefinition {
+    definition::<K>(description, [("spec", of::<Spec>()), ("status", of::<Status>())])
+}
+
 /// The CRD of `K`, whose objects have these `sections` beside the usual header.
 #[expect(clippy::expect_used, reason = "the input is fixed, and a test builds every CRD")]
-pub fn definition<K: CustomResourceExt>(
+fn definition<K: CustomResourceExt>(
     description: &str,
     sections: impl IntoIterator<Item = (&'static str, Schema)>,
 ) -> CustomResourceDefinition {
@@ -42,14 +54,20 @@ pub fn definition<K: CustomResourceExt>(
     let names = &mut crd.spec.names;
     names.list_kind = Some(format!("{}List", names.kind));
     names.categories.take_if(|categories| categories.is_empty());
+    names.short_names.take_if(|short_names| short_names.is_empty());
     for version in &mut crd.spec.versions {
         version.schema = Some(CustomResourceValidation { open_api_v3_schema: Some(root.clone()) });
-        version.subresources.get_or_insert_default();
+        version.additional_printer_columns.take_if(|columns| columns.is_empty());
+        // Metal3's generator writes an empty `subresources` exactly where there are columns.
+        version.subresources.take_if(|subresources| subresources.status.is_none());
+        if version.additional_printer_columns.is_some() {
+            version.subresources.get_or_insert_default();
+        }
     }
     crd
 }
 
-pub fn of<T: JsonSchema>() -> Schema {
+fn of<T: JsonSchema>() -> Schema {
     SchemaSettings::draft2020_12()
         .for_serialize()
         .with(|settings| {
@@ -86,15 +104,31 @@ fn keep_only_what_is_stated(schema: &mut Schema) {
     }
 }
 
+/// A map whose values are integers or strings.
+pub fn numbers_or_strings(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({
+        "type": "object",
+        "additionalProperties": {
+            "anyOf": [{"type": "integer"}, {"type": "string"}],
+            "x-kubernetes-int-or-string": true,
+        },
+    })
+}
+
+/// A list of standard conditions, at most one of each type.
+pub fn conditions(generator: &mut SchemaGenerator) -> Schema {
+    let mut list = unkeyed_conditions(generator);
+    list.insert("x-kubernetes-list-type".into(), json!("map"));
+    list.insert("x-kubernetes-list-map-keys".into(), json!(["type"]));
+    list
+}
+
 /// A list of standard conditions, with the limits that k8s-openapi's own schema leaves out.
-pub fn conditions(_: &mut SchemaGenerator) -> Schema {
+pub fn unkeyed_conditions(_: &mut SchemaGenerator) -> Schema {
     let label = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
     let name = "(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])";
     json_schema!({
         "type": "array",
-        "maxItems": 32,
-        "x-kubernetes-list-type": "map",
-        "x-kubernetes-list-map-keys": ["type"],
         "items": {
             "type": "object",
             "required": ["lastTransitionTime", "message", "reason", "status", "type"],

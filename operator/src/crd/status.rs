@@ -17,7 +17,7 @@ use super::{
 pub struct BareMetalHostStatus {
     /// The status again, in the form that generic tools wait on.
     #[serde(skip_serializing_if = "is_default")]
-    #[schemars(schema_with = "schema::conditions")]
+    #[schemars(schema_with = "schema::conditions", extend("maxItems" = 32))]
     pub conditions: Vec<Condition>,
     /// Failures since the last success. It sets the back-off.
     #[schemars(extend("x-verbatim" = {"default": 0}))]
