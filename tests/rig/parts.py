@@ -54,7 +54,8 @@ def workspace(variables: Variables) -> None:
 
 
 def real_ironic(variables: Variables) -> None:
-    run(system_tests(REAL_IRONIC_TESTS), variables)
+    # These stories mostly wait for Ironic, so they all run at once.
+    run([*system_tests(REAL_IRONIC_TESTS), f"--test-threads={ironic.MACHINES}"], variables)
 
 
 def whole_cluster(variables: Variables) -> None:

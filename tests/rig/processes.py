@@ -93,13 +93,24 @@ class Services(contextlib.ExitStack):
         super().__init__()
         self.state = state
         self.running: dict[str, subprocess.Popen[bytes]] = {}
+        self.commands: dict[str, tuple[Command, Variables | None]] = {}
 
     def log(self, name: str) -> Path:
         return self.state / f"{name}.log"
 
     def start(self, name: str, command: Command, variables: Variables | None = None) -> None:
-        with self.log(name).open("w") as log:
+        self.commands[name] = command, variables
+        with self.log(name).open("a") as log:
             self.running[name] = self.enter_context(spawned(command, variables, log, log))
+
+    @contextlib.contextmanager
+    def stopped(self, name: str) -> Iterator[None]:
+        """Kills a service, and starts it again on leaving."""
+        process = self.running.pop(name)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        yield
+        self.start(name, *self.commands[name])
 
     def prepare(self, name: str, command: Command, variables: Variables | None = None) -> None:
         """Runs a step to its end. Its log is shown only if it fails."""

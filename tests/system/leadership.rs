@@ -26,14 +26,10 @@ fn candidate(
 /// A lab whose operator leads, and the binding that lets it.
 async fn lab_with_leader(lease: [&str; 2]) -> (Lab, Object) {
     let (namespace, simulator) = Lab::parts().await;
-    let mut granted = Vec::new();
-    for mut manifest in deployed(&["Role", "RoleBinding"]) {
-        manifest["metadata"]["namespace"] = json!(namespace.name);
-        granted.push(namespace.apply(manifest).await);
-    }
+    let binding = namespace.allow_a_lease().await;
     let operator = candidate(&namespace, &simulator, "first", lease);
     operator.wait_for_log("leading as first_").await;
-    (Lab { operator, simulator, namespace }, granted.pop().unwrap())
+    (Lab { operator, simulator, namespace }, binding)
 }
 
 async fn lease(lab: &Lab) -> Value {

@@ -4,16 +4,20 @@ import hashlib
 import json
 import os
 import secrets
+import shutil
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
 from rig.cache import programs
+from rig.ironic import keeper
 from rig.processes import Services, Variables, free_ports
 
 HERE = Path(__file__).parent
-MACHINES = 2
+# Each story takes machines that no other has used.
+MACHINES = 16
+EMPTY_DATABASE = "empty.sqlite"
 FAKE = ("base.conf",)
 METAL3 = (*FAKE, "metal3.conf")
 # Nothing boots these, so any bytes will do.
@@ -54,6 +58,7 @@ def start(services: Services, configs: Sequence[str] = METAL3, count: int = MACH
     password = secrets.token_hex(8)
     description = {
         "ironic_url": ironic,
+        "lose_database_url": keeper.serve(services, lambda: lose_database(services, ironic)),
         "image_sha256": hashlib.sha256(BLANK_IMAGE).hexdigest(),
         "machines": [machine(index, password, bmc, agents) for index in range(count)],
         **{key: f"{files}/{name}" for key, name in FILES.items()},
@@ -92,8 +97,18 @@ def launch(services: Services, configs: Sequence[str], variables: Variables, **v
         (state / name).write_text(template.substitute(values, state=state))
     files = [f"--config-file={state / name}" for name in configs]
     services.prepare("dbsync", [binaries / "ironic-dbsync", *files, "create_schema"], variables)
+    shutil.copy(database(services), state / EMPTY_DATABASE)
     faster = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": str(HERE / "site")}
     services.start("ironic", [binaries / "ironic", *files], {**variables, **faster})
+
+
+def lose_database(services: Services, url: str) -> None:
+    with services.stopped("ironic"):
+        live = database(services)
+        for file in live.parent.glob(f"{live.name}*"):
+            file.unlink()
+        shutil.copy(live.with_name(EMPTY_DATABASE), live)
+    services.await_url(f"{url}/v1")
 
 
 def machine(index: int, password: str, bmc: str, agents: str) -> dict[str, str]:

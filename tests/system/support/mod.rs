@@ -9,6 +9,7 @@ mod object;
 mod pki;
 mod process;
 mod simulator;
+mod tap;
 
 use std::time::Duration;
 
@@ -23,6 +24,7 @@ pub use self::object::{HARDWARE_DATA, LEASE, Object, contains};
 pub use self::pki::{Authority, Issued, replace_file};
 pub use self::process::Operator;
 pub use self::simulator::Simulator;
+pub use self::tap::Tap;
 
 /// How long a wait lasts before its test fails. It is generous, because no test is about speed.
 const PATIENCE: Duration = Duration::from_secs(120);

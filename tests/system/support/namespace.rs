@@ -74,6 +74,16 @@ impl Namespace {
         account::token(&self.client, &self.name, name).await
     }
 
+    /// Grants here what deploy/ grants in the operator's own namespace, and returns the binding.
+    pub async fn allow_a_lease(&self) -> Object {
+        let mut granted = Vec::new();
+        for mut manifest in account::deployed(&["Role", "RoleBinding"]) {
+            manifest["metadata"]["namespace"] = json!(self.name);
+            granted.push(self.apply(manifest).await);
+        }
+        granted.pop().unwrap()
+    }
+
     fn api(&self, kind: &Kind) -> Api<DynamicObject> {
         Api::namespaced_with(self.client.clone(), &self.name, &kind.resource())
     }

@@ -80,6 +80,23 @@ impl Operator {
         command
     }
 
+    /// As Metal3's manifest starts it, by a link in `folder`. The variables only keep it and its
+    /// lease to one namespace, and its listeners to free loopback ports.
+    pub fn metal3_command(folder: &Path, namespace: &str, ironic: &str) -> Command {
+        let program = folder.join("baremetal-operator");
+        if !program.exists() {
+            std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_pyrite"), &program).unwrap();
+        }
+        let mut command = Self::bare_command(&program);
+        command
+            .args(["--enable-leader-election", "--hostclaims"])
+            .envs([("POD_NAMESPACE", namespace), ("WATCH_NAMESPACE", namespace)])
+            .env("IRONIC_ENDPOINT", format!("{ironic}/v1/"))
+            .env("TMPDIR", folder)
+            .envs(["HEALTH", "METRICS"].map(|it| (format!("PYRITE_{it}_ADDR"), "127.0.0.1:0")));
+        command
+    }
+
     pub fn spawn(mut command: Command) -> Self {
         let log = Log::capture("the operator's log", &mut command);
         Self { child: command.spawn().unwrap(), command, log }

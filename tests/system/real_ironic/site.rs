@@ -1,0 +1,103 @@
+//! One story's share of real Ironic: a namespace, and an operator started as Metal3 starts it.
+
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::process::Command;
+use tokio::sync::{RwLock, RwLockReadGuard};
+
+use super::Machine;
+use crate::support::*;
+
+/// Every story shares this, but for the moment in which one takes the database away.
+static DATABASE: RwLock<()> = RwLock::const_new(());
+
+/// The URLs and machines that `tests/run` has set up.
+pub fn rig() -> &'static Value {
+    static RIG: LazyLock<Value> = LazyLock::new(|| {
+        serde_json::from_slice(&std::fs::read(component("PYRITE_TEST_IRONIC")).unwrap()).unwrap()
+    });
+    &RIG
+}
+
+pub struct Site {
+    pub operator: Operator,
+    pub tap: Tap,
+    pub namespace: Namespace,
+    folder: TempDir,
+    database: Option<RwLockReadGuard<'static, ()>>,
+}
+
+impl Site {
+    /// Its lease is long enough that a busy machine does not lose it.
+    pub async fn start() -> Self {
+        Self::with(&[("LEASE_DURATION_SECONDS", "120"), ("RENEW_DEADLINE_SECONDS", "100")]).await
+    }
+
+    pub async fn with(variables: &[(&str, &str)]) -> Self {
+        let database = Some(DATABASE.read().await);
+        let namespace = Namespace::create().await;
+        namespace.allow_a_lease().await;
+        let (tap, folder) = (Tap::start(text(&rig()["ironic_url"])).await, TempDir::new().unwrap());
+        let mut command = pod("first", &folder, &namespace, &tap);
+        command.envs(variables.iter().copied());
+        Self { operator: Operator::spawn(command), tap, namespace, folder, database }
+    }
+
+    pub fn second_operator(&self) -> Operator {
+        Operator::spawn(pod("second", &self.folder, &self.namespace, &self.tap))
+    }
+
+    /// A host for the machine, not to be inspected unless the merge patch `spec` says so.
+    pub async fn host(&self, machine: &Machine, scheme: &str, spec: Value) -> Host {
+        let facts = machine.facts;
+        let secret = self.namespace.credentials(text(&facts["username"]), text(&facts["password"]));
+        let address = format!("{scheme}+{}", text(&facts["redfish_url"]));
+        let manifest = json!({
+            "metadata": {"name": facts["name"]},
+            "spec": {
+                "online": true,
+                "inspectionMode": "disabled",
+                "bootMACAddress": facts["mac"],
+                "bmc": {"address": address, "credentialsName": secret.await.name},
+            },
+        });
+        self.namespace.host(manifest, json!({"spec": spec})).await
+    }
+
+    pub async fn provisioned_host(&self, machine: &Machine, scheme: &str) -> Host {
+        let host = self.host(machine, scheme, json!({"image": Self::image()})).await;
+        host.wait_until_on_and("provisioned").await;
+        host
+    }
+
+    pub fn image() -> Value {
+        let (url, checksum) = (&rig()["image_url"], &rig()["image_sha256"]);
+        json!({"url": url, "format": "raw", "checksum": checksum, "checksumType": "sha256"})
+    }
+
+    pub async fn node(&self, host: &Host) -> Option<Value> {
+        let url = format!("{}/v1/nodes/{}", text(&rig()["ironic_url"]), host.node);
+        json_if_found(http_client().get(url).header("X-OpenStack-Ironic-API-Version", "1.110"))
+            .await
+    }
+
+    /// Waits for the other stories to end, then kills Ironic and starts it with no nodes.
+    pub async fn lose_database(&mut self) {
+        self.database = None;
+        let alone = DATABASE.write().await;
+        let reply = http_client().post(text(&rig()["lose_database_url"])).send().await;
+        reply.unwrap().error_for_status().unwrap();
+        self.database = Some(alone.downgrade());
+    }
+}
+
+fn pod(name: &str, folder: &TempDir, namespace: &Namespace, tap: &Tap) -> Command {
+    let mut command = Operator::metal3_command(folder.path(), &namespace.name, &tap.url);
+    command.env("POD_NAME", name);
+    for key in ["deploy_kernel_url", "deploy_ramdisk_url", "deploy_iso_url"] {
+        command.env(key.to_uppercase(), text(&rig()[key]));
+    }
+    command
+}
