@@ -62,6 +62,8 @@ pub struct Node {
     pub power_interface: Option<String>,
     pub raid_interface: Option<String>,
     pub vendor_interface: Option<String>,
+    pub raid_config: Option<Properties>,
+    pub target_raid_config: Option<Properties>,
     pub inspection_finished_at: Option<String>,
     pub clean_step: Option<Properties>,
     pub deploy_step: Option<Properties>,
@@ -76,6 +78,53 @@ pub struct Port {
     pub address: String,
     pub node_uuid: Uuid,
     pub pxe_enabled: bool,
+}
+
+/// A BIOS setting, and what the BMC's registry says of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct BiosSetting {
+    pub name: String,
+    pub value: Option<String>,
+    pub attribute_type: Option<String>,
+    pub allowable_values: Option<Vec<Value>>,
+    pub lower_bound: Option<i64>,
+    pub upper_bound: Option<i64>,
+    pub min_length: Option<i64>,
+    pub max_length: Option<i64>,
+    pub read_only: Option<bool>,
+    pub unique: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct FirmwareComponent {
+    pub component: String,
+    pub initial_version: Option<String>,
+    pub current_version: Option<String>,
+    pub last_version_flashed: Option<String>,
+    pub updated_at: Option<String>,
+}
+
+/// One of a BMC's virtual drives.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct VirtualMedia {
+    pub image: Option<String>,
+    pub inserted: Option<bool>,
+}
+
+/// A BMC's event subscription.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+#[non_exhaustive]
+pub struct Subscription {
+    pub id: String,
+    pub destination: Option<String>,
+    pub context: Option<String>,
 }
 
 /// One interface's verdict in the reply of `validate`.
@@ -95,11 +144,16 @@ pub struct ProvisionRequest {
     pub configdrive: Option<Properties>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub deploy_steps: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clean_steps: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub service_steps: Vec<Value>,
 }
 
 impl From<Verb> for ProvisionRequest {
     fn from(target: Verb) -> Self {
-        Self { target, configdrive: None, deploy_steps: Vec::new() }
+        let (deploy_steps, clean_steps, service_steps) = Default::default();
+        Self { target, configdrive: None, deploy_steps, clean_steps, service_steps }
     }
 }
 

@@ -5,6 +5,8 @@
 //! the very code that production runs.
 
 mod annotations;
+mod cache;
+mod controllers;
 pub mod crd;
 mod decide;
 mod meta;
@@ -16,4 +18,4 @@ mod settings;
 mod validate;
 
 pub use runtime::{Environment, run};
-pub use settings::Settings;
+pub use settings::{Settings, SwitchSecrets};

@@ -44,6 +44,16 @@ pub fn is_terminating(object: &Value) -> bool {
     !object["metadata"]["deletionTimestamp"].is_null()
 }
 
+/// Deleted, and held by no finalizer: the API server drops it.
+pub fn is_released(object: &Value) -> bool {
+    is_terminating(object) && list(object, "finalizers").is_empty()
+}
+
+/// Whether the reply to a write shows the object as it now is. That to a deletion does not.
+pub fn is_final(reply: &Value) -> bool {
+    !reply.is_null() && !is_terminating(reply)
+}
+
 pub fn annotation<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
     object["metadata"]["annotations"][name].as_str()
 }
@@ -67,10 +77,10 @@ pub fn is_owned_by(object: &Value, owner: &Value) -> bool {
     list(object, "ownerReferences").iter().any(|reference| reference["uid"] == uid(owner))
 }
 
-/// The fields that name a host, in an owner reference or an event.
-pub fn reference_to(host: &Value) -> Value {
-    let (kind, name) = (Kind::HOST, &host["metadata"]["name"]);
-    json!({"apiVersion": kind.api_version, "kind": kind.name, "name": name, "uid": uid(host)})
+/// The fields that name an object, in an owner reference or an event.
+pub fn reference_to(object: &Value) -> Value {
+    let (api_version, name) = (&object["apiVersion"], &object["metadata"]["name"]);
+    json!({"apiVersion": api_version, "kind": object["kind"], "name": name, "uid": uid(object)})
 }
 
 /// Appends to a list in the metadata.

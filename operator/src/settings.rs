@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use pyrite_provisioner::PersistentBoot;
@@ -16,12 +17,31 @@ pub struct Settings {
     /// How often one image is tried; 0 means for ever.
     pub max_provisioning_retries: u32,
     pub ramdisk: Ramdisk,
+    /// What the built-in image builder hands out in place of `ramdisk`, by lower-case architecture.
+    pub agent_images: BTreeMap<String, Ramdisk>,
+    /// Each host's agent comes from its PreprovisioningImage.
+    pub build_preprov_image: bool,
+    /// Where a BMC on IPv6 fetches virtual media from.
+    pub external_url_v6: Option<String>,
+    pub host_claims: bool,
+    /// Set if BareMetalSwitches are rendered for Ironic's networking service.
+    pub switches: Option<SwitchSecrets>,
     pub live_iso_boot: PersistentBoot,
     pub disk_boot: PersistentBoot,
     /// Without one, hosts that boot from the network are refused.
     pub has_provisioning_network: bool,
     /// Writes are logged instead of made.
     pub dry_run: bool,
+}
+
+/// The Secrets that a namespace's switches are written to.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SwitchSecrets {
+    pub configs: String,
+    pub credentials: String,
+    /// Where Ironic mounts `credentials`.
+    pub credentials_path: String,
 }
 
 impl Default for Settings {
@@ -33,6 +53,11 @@ impl Default for Settings {
             provisioning_limit: count(20),
             max_provisioning_retries: 5,
             ramdisk: Ramdisk::default(),
+            agent_images: BTreeMap::new(),
+            build_preprov_image: false,
+            external_url_v6: None,
+            host_claims: false,
+            switches: None,
             live_iso_boot: PersistentBoot::Default,
             disk_boot: PersistentBoot::Default,
             has_provisioning_network: true,

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use http::Method;
-use pyrite_api_spec::wire::ProvisionRequest;
+use pyrite_api_spec::wire::{Node, ProvisionRequest};
 use pyrite_api_spec::{PowerTarget, Verb};
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -23,6 +23,25 @@ pub enum Call {
     StartMaintenance(Uuid, &'static str),
     EndMaintenance(Uuid),
     Delete(Uuid),
+}
+
+/// What Ironic answers to a [`Call`].
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reply {
+    Nothing,
+    Node(Box<Node>),
+    /// The BMC's ID for it.
+    Subscription(String),
+}
+
+impl Reply {
+    pub fn into_node(self) -> Option<Node> {
+        match self {
+            Self::Node(node) => Some(*node),
+            _ => None,
+        }
+    }
 }
 
 impl Call {

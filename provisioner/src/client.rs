@@ -18,7 +18,7 @@ use tower::ServiceExt;
 use uuid::Uuid;
 
 use crate::error::found;
-use crate::{Call, Error, Transport};
+use crate::{Call, Error, Reply, Transport};
 
 /// The versions that we speak, oldest first. Each adds something that we use.
 const SPOKEN: [Microversion; 5] = [
@@ -156,16 +156,16 @@ impl Client {
     }
 
     /// Sends one write, once. Enrolling and patching answer with the node.
-    pub async fn perform(&self, call: &Call) -> Result<Option<Node>, Error> {
+    pub async fn perform(&self, call: &Call) -> Result<Reply, Error> {
         let (method, path, body) = call.request();
         let reply = self.send(method, &path, body).await?;
         if !matches!(call, Call::Enroll(_) | Call::Patch(..)) {
-            return Ok(None);
+            return Ok(Reply::Nothing);
         }
         let mut node: Node = parse(&reply)?;
         // The reply was made under the request's own lock, which is gone by now.
         node.status.reservation = None;
-        Ok(Some(node))
+        Ok(Reply::Node(Box::new(node)))
     }
 
     async fn status_fields(&self) -> Result<String, Error> {

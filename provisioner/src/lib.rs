@@ -15,7 +15,7 @@ mod tls;
 mod transport;
 
 pub use bmc::{Bmc, Credentials, InvalidBmcAddress};
-pub use call::Call;
+pub use call::{Call, Reply};
 pub use client::Client;
 pub use deployment::{Checksum, Deployment, ImageSource, PersistentBoot};
 pub use error::Error;

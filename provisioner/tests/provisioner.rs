@@ -55,7 +55,8 @@ impl Lab {
         let login = Credentials { username: "admin".into(), password: "hunter2".into() };
         let wanted = Enrollment::new(NAME.into(), "uid".into(), bmc.parse().unwrap(), login);
         block_on(lab.client.negotiate()).unwrap();
-        let node = block_on(lab.client.perform(&ops::enroll(&wanted))).unwrap().unwrap();
+        let node =
+            block_on(lab.client.perform(&ops::enroll(&wanted))).unwrap().into_node().unwrap();
         assert_eq!(ops::configure(&node, &wanted, Login::Sent), Next::Done, "{bmc}");
         let port =
             Call::AddPort { node: node.status.uuid, mac: "02:00:00:00:00:01".into(), pxe: true };
@@ -180,7 +181,7 @@ fn a_downgrade_is_followed_and_the_write_that_met_it_is_not_repeated() {
     let manage = Call::Provision(node.status.uuid, Verb::Manage.into());
     assert!(matches!(block_on(lab.client.perform(&manage)), Err(Error::Unavailable(_))));
     assert_eq!((lab.client.version(), lab.writes().len()), (Microversion::new(109), 1));
-    assert_eq!(block_on(lab.client.perform(&manage)), Ok(None));
+    assert_eq!(block_on(lab.client.perform(&manage)), Ok(pyrite_provisioner::Reply::Nothing));
 }
 
 #[test]

@@ -28,9 +28,13 @@ mod dry_run;
 #[cfg(feature = "components")]
 mod faults;
 #[cfg(feature = "components")]
+mod features;
+#[cfg(feature = "components")]
 mod forced_detach;
 #[cfg(feature = "components")]
 mod ironic_access;
+#[cfg(feature = "components")]
+mod kinds;
 #[cfg(feature = "components")]
 mod leadership;
 #[cfg(feature = "components")]

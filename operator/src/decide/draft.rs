@@ -10,7 +10,7 @@ use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::{Bmc, Call};
 use serde_json::{Value, json};
 
-use super::{Decision, Event, Fact, Memory, Observed, Step, Wake, conditions};
+use super::{Decision, Event, Fact, Memory, Observed, Slot, Step, Wake, conditions};
 use crate::crd::{
     BareMetalHost, BareMetalHostSpec, BareMetalHostStatus, BootMode, HostState, OperationHistory,
     OperationTimes, OperationalStatus,
@@ -149,12 +149,15 @@ impl<'a> Draft<'a> {
     /// Goes on only if the host may be busy, and is no longer stored as delayed.
     pub fn take_slot(&mut self, node: &Node) -> Flow<()> {
         let limited = node.status.boot_interface.as_deref().is_none_or(Bmc::is_network_boot);
-        if limited && !known(self.seen.facts.slot, || Fact::Slot)? {
-            self.standing = self.status.error_type.is_none().then_some(OperationalStatus::Delayed);
-            let limit = self.seen.settings.provisioning_limit;
-            return self.wait_for(format!("one of the {limit} provisioning slots"));
+        let slot =
+            if limited { known(self.seen.facts.slot, || Fact::Slot)? } else { Slot::Granted };
+        if slot == Slot::Granted {
+            return Ok(());
         }
-        Ok(())
+        let delayed = slot == Slot::Denied && self.status.error_type.is_none();
+        self.standing = delayed.then_some(OperationalStatus::Delayed);
+        let limit = self.seen.settings.provisioning_limit;
+        self.wait_for(format!("one of the {limit} provisioning slots"))
     }
 
     /// Stores a new state, which begins with no error.

@@ -1,4 +1,4 @@
-//! Kubernetes events about a host.
+//! Kubernetes events.
 
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
@@ -9,13 +9,15 @@ use strum::VariantArray;
 
 use crate::crd::ErrorType;
 use crate::meta;
-use crate::seam::{Kind, Request};
+use crate::seam::{Kind, Object, Request};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
     pub reason: &'static str,
     pub message: String,
     severity: &'static str,
+    /// Set if it is about another object than the one that it is published for.
+    subject: Option<Object>,
 }
 
 impl Event {
@@ -23,11 +25,15 @@ impl Event {
     pub const CLEANUP_ABANDONED: &str = "CleanupAbandoned";
 
     pub fn new(reason: &'static str, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), severity: "Normal" }
+        Self { reason, message: message.into(), severity: "Normal", subject: None }
     }
 
     pub fn warning(reason: &'static str, message: impl Into<String>) -> Self {
         Self { severity: "Warning", ..Self::new(reason, message) }
+    }
+
+    pub fn about(self, subject: &Value) -> Self {
+        Self { subject: Some(Object::new(subject.clone())), ..self }
     }
 
     /// Errors are of type Normal, as baremetal-operator's are.
@@ -70,9 +76,14 @@ impl Event {
     }
 
     /// A core event, because Metal3's role grants nothing in `events.k8s.io`.
-    pub fn request(&self, host: &Value, now: Timestamp) -> Request {
-        let namespace = &host["metadata"]["namespace"];
-        let mut involved = meta::reference_to(host);
+    pub fn request(&self, subject: &Value, now: Timestamp) -> Request {
+        let subject = self.subject.as_deref().unwrap_or(subject);
+        let controller = match subject["kind"].as_str().filter(|kind| *kind != Kind::HOST.name) {
+            Some(kind) => format!("{}-controller", kind.to_ascii_lowercase()),
+            None => "baremetal-controller".into(),
+        };
+        let namespace = &subject["metadata"]["namespace"];
+        let mut involved = meta::reference_to(subject);
         involved["namespace"] = namespace.clone();
         let mut event = json!({
             "apiVersion": Kind::EVENT.api_version,
@@ -85,10 +96,10 @@ impl Event {
             "count": 1,
             "firstTimestamp": Time(now),
             "lastTimestamp": Time(now),
-            "source": {"component": "metal3-baremetal-controller"},
-            "reportingComponent": "metal3.io/baremetal-controller",
+            "source": {"component": format!("metal3-{controller}")},
+            "reportingComponent": format!("metal3.io/{controller}"),
         });
-        if let Some(consumer) = host["spec"].get("consumerRef") {
+        if let Some(consumer) = subject["spec"].get("consumerRef") {
             event["related"] = consumer.clone();
         }
         Request::Create(Kind::EVENT, event)

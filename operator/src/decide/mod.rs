@@ -26,7 +26,7 @@ use serde_json::Value;
 
 use self::draft::{Draft, Flow};
 pub use self::events::Event;
-pub use self::observed::{Fact, Facts, Memory, Observed, Sighting};
+pub use self::observed::{Fact, Facts, Memory, Observed, Sighting, Slot};
 pub use self::register::{host_of_node, node_name};
 use crate::crd::HostState;
 use crate::meta;

@@ -60,9 +60,18 @@ pub struct Facts {
     /// Whether another host still needs the Secret of this name.
     pub shared: BTreeMap<String, bool>,
     /// Whether the host may be busy without exceeding the provisioning limit.
-    pub slot: Option<bool>,
+    pub slot: Option<Slot>,
     /// The calls that Ironic has refused, and why.
     pub refusals: Vec<(Call, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Granted,
+    Denied,
+    /// Denied, but a verb of the last operator may still be on its way. Stored as delayed, the
+    /// host would not count after one more crash.
+    Unsettled,
 }
 
 /// A thing or its absence, either read in this pass or taken from a cache.

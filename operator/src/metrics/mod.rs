@@ -86,21 +86,23 @@ impl Metrics {
         Running(now)
     }
 
-    pub fn pass_ended(&self, Running(began): Running, ending: Ending) {
+    /// All controllers share one queue, which bears the host controller's name.
+    pub fn pass_ended(&self, Running(began): Running, controller: Option<&str>, ending: Ending) {
+        let (is_for_host, controller) = (controller.is_none(), controller.unwrap_or(CONTROLLER[0]));
         let (families, running) = (&self.families, &mut self.times.lock().running);
         if let Some(index) = running.iter().position(|other| *other == began) {
             running.swap_remove(index);
         }
         let took = began.elapsed().as_secs_f64();
-        families.pass_time.with_label_values(&CONTROLLER).observe(took);
+        families.pass_time.with_label_values(&[controller]).observe(took);
         families.queue_work.with_label_values(&QUEUE).observe(took);
-        families.results.with_label_values(&[CONTROLLER[0], ending.into()]).inc();
+        families.results.with_label_values(&[controller, ending.into()]).inc();
         if ending != Ending::Success {
             families.queue_retries.with_label_values(&QUEUE).inc();
         }
         if ending == Ending::Error {
-            families.errors.with_label_values(&CONTROLLER).inc();
-            families.failed_passes.with_label_values(PLAIN).inc();
+            families.errors.with_label_values(&[controller]).inc();
+            families.failed_passes.with_label_values(PLAIN).inc_by(is_for_host.into());
         }
     }
 
@@ -165,7 +167,7 @@ mod tests {
         let metrics = Metrics::new(4);
         (0..3).for_each(|_| metrics.pass_queued());
         let (first, _second) = (metrics.pass_started(), metrics.pass_started());
-        metrics.pass_ended(first, Ending::Error);
+        metrics.pass_ended(first, None, Ending::Error);
         let text = metrics.render().unwrap();
         for line in [
             r#"workqueue_depth{controller="baremetalhost",name="baremetalhost"} 1"#,

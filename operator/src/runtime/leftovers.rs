@@ -4,7 +4,9 @@ use pyrite_api_spec::ProvisionState;
 use pyrite_provisioner::{Call, Error, ops};
 
 use super::Context;
-use super::queue::Outcome;
+use super::dry_run::Plan;
+use super::queue::{Outcome, Target};
+use crate::controllers::{Flow, View, rest, write};
 use crate::decide::Wake;
 use crate::meta;
 use crate::seam::{Failure, Key, Kind, Request};
@@ -32,8 +34,9 @@ pub async fn remove_orphan(context: &Context, host: &Key) -> Outcome {
         Ok(_) => return DONE,
         Err(failure) => return Outcome::Retry(failure.to_string()),
     }
-    if context.settings.dry_run {
-        tracing::info!(object = %host, "would ask Ironic to delete the node, whose host is gone");
+    if let Some(mut plan) = Plan::of(context) {
+        plan.add("ask Ironic to delete the node, whose host is gone".into());
+        plan.announce(context, &Target::Host(host.clone()), &DONE);
         return DONE;
     }
     match context.ironic.perform(&Call::Delete(uuid)).await {
@@ -47,16 +50,11 @@ pub async fn remove_orphan(context: &Context, host: &Key) -> Outcome {
 }
 
 /// Takes our finalizer off an object that no host refers to any more.
-pub async fn release(context: &Context, kind: Kind, key: &Key) -> Outcome {
-    let Some(held) = context.state.lock().leftover(kind, key).cloned() else { return DONE };
-    if context.settings.dry_run {
-        tracing::info!(object = %key, "would update the {}: metadata.finalizers", kind.name);
-        return DONE;
-    }
-    let released = meta::without_finalizer(&held, meta::finalizer_of(kind));
-    match context.cluster.call(Request::Update(kind, released)).await {
-        // After a conflict the watch brings the newer version, and with it another try.
-        Ok(_) | Err(Failure::NotFound | Failure::Conflict) => DONE,
-        Err(failure) => Outcome::Retry(failure.to_string()),
+pub fn release(view: &View, kind: Kind, key: &Key) -> Flow {
+    match view.get(kind, key).filter(|held| view.cache.is_left_over(kind, held)) {
+        Some(held) => {
+            write(Request::Update(kind, meta::without_finalizer(held, meta::finalizer_of(kind))))
+        }
+        None => rest(),
     }
 }

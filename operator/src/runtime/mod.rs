@@ -3,7 +3,8 @@
 //! The whole operator is one future that spawns nothing. Whoever polls it owns its only thread of
 //! control, and dropping it is a crash.
 
-mod cache;
+mod apart;
+mod dry_run;
 mod leftovers;
 mod nodes;
 mod pass;
@@ -12,6 +13,7 @@ mod slots;
 mod state;
 mod watcher;
 
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::sync::Arc;
 
@@ -25,15 +27,17 @@ use pyrite_provisioner::{Client, Transport};
 
 use self::queue::{Outcome, Target};
 use self::state::State;
-use crate::Settings;
 use crate::decide::Wake;
 use crate::meta::SECRET_LABEL;
 use crate::metrics::{Ending, Metrics};
-use crate::seam::{Clock, Cluster, Kind, Request, Selection, Timer};
+use crate::seam::{Clock, Cluster, Failure, Key, Kind, Object, Request, Selection, Timer};
+use crate::{Settings, controllers};
 
 /// Events are dropped beyond this backlog, rather than holding up hosts.
 const EVENT_BACKLOG: usize = 4096;
 const EVENTS_AT_ONCE: usize = 8;
+/// Far more than the longest run of steps. It stops a write that never has its effect.
+const MOST_STEPS: usize = 200;
 
 /// Everything outside the operator.
 #[derive(Clone)]
@@ -58,6 +62,19 @@ impl Context {
     fn count(&self, what: impl FnOnce(&Metrics)) {
         if let Some(metrics) = &self.metrics {
             what(metrics);
+        }
+    }
+
+    async fn get(&self, kind: Kind, key: Key) -> Result<Option<Object>, Failure> {
+        match self.cluster.call(Request::Get(kind, key)).await {
+            Err(Failure::NotFound) => Ok(None),
+            reply => reply.map(Some),
+        }
+    }
+
+    fn publish(&self, event: Request) {
+        if self.outbox.lock().try_send(event).is_err() {
+            tracing::warn!("too many events are waiting; dropped one");
         }
     }
 }
@@ -91,9 +108,13 @@ pub async fn run_counted(
 fn selections(settings: &Settings) -> Vec<Selection> {
     let named = settings.namespaces.iter().cloned().map(Some);
     let namespaces: Vec<_> = named.chain(settings.namespaces.is_empty().then_some(None)).collect();
-    let kinds =
-        [(Kind::HOST, None), (Kind::HARDWARE_DATA, None), (Kind::SECRET, Some(SECRET_LABEL))];
-    let in_each = |(kind, label)| {
+    let enabled = controllers::ALL.iter().filter(|controller| (controller.is_enabled)(settings));
+    let for_hosts = [Kind::HOST, Kind::HARDWARE_DATA, Kind::SECRET];
+    let kinds: BTreeSet<Kind> =
+        enabled.flat_map(|it| it.watches).copied().chain(for_hosts).collect();
+    let in_each = |kind| {
+        let label = (kind == Kind::SECRET).then_some(SECRET_LABEL);
+        let namespaces = if kind == Kind::NAMESPACE { &[None][..] } else { &namespaces };
         namespaces.iter().map(move |namespace| Selection {
             kind,
             label,
@@ -155,7 +176,16 @@ async fn reconcile(context: &Context, target: Target) -> (Target, Outcome, Times
     let running = context.metrics.as_ref().map(|metrics| (metrics, metrics.pass_started()));
     let outcome = match &target {
         Target::Host(key) => pass::reconcile(context, key).await,
-        Target::Held(kind, key) => leftovers::release(context, *kind, key).await,
+        Target::Held(kind, key) => {
+            apart::reconcile(context, &target, |view| leftovers::release(view, *kind, key)).await
+        }
+        Target::Apart(_, key) => {
+            let decide = |view: &controllers::View| match target.controller() {
+                Some(controller) => (controller.decide)(view, key),
+                None => controllers::rest(),
+            };
+            apart::reconcile(context, &target, decide).await
+        }
     };
     if let Some((metrics, running)) = running {
         let ending = match outcome {
@@ -166,7 +196,7 @@ async fn reconcile(context: &Context, target: Target) -> (Target, Outcome, Times
         if ending == Ending::Error && !context.ironic.is_ready() {
             metrics.ironic_was_not_ready();
         }
-        metrics.pass_ended(running, ending);
+        metrics.pass_ended(running, target.controller().map(|it| it.name), ending);
     }
     (target, outcome, began)
 }

@@ -7,7 +7,8 @@ use futures::future::AbortHandle;
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::Notify;
 
-use super::{after, doubling};
+use super::{MOST_STEPS, after, doubling};
+use crate::controllers::{self, Controller};
 use crate::decide::Wake;
 use crate::metrics::Metrics;
 use crate::seam::{Key, Kind, Timer};
@@ -21,6 +22,21 @@ pub enum Target {
     Host(Key),
     /// An object with our finalizer that perhaps no host needs any more.
     Held(Kind, Key),
+    /// A key for the controller at this index of [`controllers::ALL`].
+    Apart(usize, Key),
+}
+
+impl Target {
+    pub fn key(&self) -> &Key {
+        let (Self::Host(key) | Self::Held(_, key) | Self::Apart(_, key)) = self;
+        key
+    }
+
+    /// `None` for the work of the host controller.
+    pub fn controller(&self) -> Option<&'static Controller> {
+        let Self::Apart(index, _) = self else { return None };
+        controllers::ALL.get(*index)
+    }
 }
 
 /// How a pass ended.
@@ -28,6 +44,12 @@ pub enum Outcome {
     Rest(Wake),
     /// A request failed in a way that says nothing about the host. Its status stays as it is.
     Retry(String),
+}
+
+impl Outcome {
+    pub fn restless() -> Self {
+        Self::Retry(format!("no rest after {MOST_STEPS} steps"))
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -131,7 +153,7 @@ impl Queue {
             Outcome::Retry(why) => {
                 entry.failures = last.failures.saturating_add(1);
                 if entry.failures.is_power_of_two() {
-                    let (Target::Host(key) | Target::Held(_, key)) = target;
+                    let key = target.key();
                     tracing::warn!(object = %key, failures = entry.failures, "will try again: {why}");
                 }
                 let wait = doubling(FIRST_RETRY, last.failures, LONGEST_RETRY);

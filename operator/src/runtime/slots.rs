@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, VecDeque};
 use jiff::SignedDuration;
 
 use super::nodes::Nodes;
+use crate::decide::Slot;
 use crate::seam::Key;
 
 /// How long after a start a request of the last operator may still be on its way.
@@ -30,12 +31,14 @@ impl Slots {
         self.inherited.remove(host);
     }
 
-    pub fn end_grace(&mut self) {
-        self.inherited.clear();
+    /// Names the hosts whose wait was [`Slot::Unsettled`].
+    pub fn end_grace(&mut self) -> Vec<Key> {
+        let inherited = std::mem::take(&mut self.inherited);
+        inherited.into_iter().filter(|host| self.waiting.contains(host)).collect()
     }
 
     /// Grants a slot, or puts the host in line for one. `None` until Ironic's nodes are known.
-    pub fn request(&mut self, host: &Key, nodes: &Nodes, limit: usize) -> Option<bool> {
+    pub fn request(&mut self, host: &Key, nodes: &Nodes, limit: usize) -> Option<Slot> {
         let granted =
             self.granted.contains(host) || (nodes.swept && self.has_room(host, nodes, limit));
         if granted {
@@ -44,7 +47,11 @@ impl Slots {
         } else if !self.waiting.contains(host) {
             self.waiting.push_back(host.clone());
         }
-        nodes.swept.then_some(granted)
+        nodes.swept.then_some(match granted {
+            true => Slot::Granted,
+            false if self.inherited.contains(host) => Slot::Unsettled,
+            false => Slot::Denied,
+        })
     }
 
     pub fn release(&mut self, host: &Key) {
@@ -96,9 +103,18 @@ mod tests {
         let (mut slots, nodes) = (Slots::default(), swept());
         let [a, b, c] = ["a", "b", "c"].map(|name| Key::new("lab", name));
         let answers = [&a, &c, &b].map(|host| slots.request(host, &nodes, 1));
-        assert_eq!(answers, [Some(true), Some(false), Some(false)]);
+        assert_eq!(answers, [Slot::Granted, Slot::Denied, Slot::Denied].map(Some));
         slots.release(&a);
         assert_eq!(slots.hand_out(&nodes, 1), [c]);
+    }
+
+    #[test]
+    fn an_inherited_host_is_not_told_that_it_is_delayed_until_the_grace_ends() {
+        let (mut slots, nodes) = (Slots::default(), swept());
+        let [a, b] = ["a", "b"].map(|name| Key::new("lab", name));
+        slots.inherit([a.clone(), b]);
+        assert_eq!(slots.request(&a, &nodes, 1), Some(Slot::Unsettled));
+        assert_eq!(slots.end_grace(), [a]);
     }
 
     #[test]
@@ -106,7 +122,7 @@ mod tests {
         let (mut slots, nodes) = (Slots::default(), swept());
         let [old, new] = ["old", "new"].map(|name| Key::new("lab", name));
         slots.inherit([old]);
-        assert_eq!(slots.request(&new, &nodes, 1), Some(false));
+        assert_eq!(slots.request(&new, &nodes, 1), Some(Slot::Denied));
         slots.end_grace();
         assert_eq!(slots.hand_out(&nodes, 1), [new]);
     }

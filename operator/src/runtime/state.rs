@@ -9,12 +9,14 @@ use pyrite_api_spec::wire::NodeStatus;
 use serde_json::Value;
 use uuid::Uuid;
 
-use super::cache::{Cache, Change};
+use super::dry_run::Plan;
 use super::nodes::{Moment, Nodes};
 use super::queue::{Outcome, Queue, Target};
 use super::slots::Slots;
+use crate::cache::{Cache, Change};
+use crate::controllers;
 use crate::crd::{BareMetalHost, HostState, OperationalStatus};
-use crate::decide::{Memory, is_working_state};
+use crate::decide::{Memory, Slot, is_working_state};
 use crate::meta::{operational_status, state_of};
 use crate::metrics::Metrics;
 use crate::seam::{Key, Kind, Object, Selection, Timer, WatchEvent};
@@ -27,6 +29,8 @@ pub struct State {
     pub nodes: Nodes,
     pub slots: Slots,
     pub notes: BTreeMap<Key, Notes>,
+    /// What a dry run last said that it would do.
+    pub plans: BTreeMap<Target, Plan>,
 }
 
 /// What the last pass over a host left for the next.
@@ -36,14 +40,12 @@ pub struct Notes {
     /// Kept because most passes find the host unchanged, and parsing is much of their cost.
     pub parsed: Result<BareMetalHost, String>,
     pub memory: Memory,
-    /// What a dry run last said that it would do.
-    pub plan: Vec<String>,
 }
 
 impl State {
     pub fn new(settings: Arc<Settings>, metrics: Option<Arc<Metrics>>) -> Self {
-        let (cache, nodes, slots, notes) = Default::default();
-        Self { settings, cache, queue: Queue::new(metrics), nodes, slots, notes }
+        let (cache, nodes, slots, notes, plans) = Default::default();
+        Self { settings, cache, queue: Queue::new(metrics), nodes, slots, notes, plans }
     }
 
     pub fn apply(&mut self, selection: &Selection, event: WatchEvent) {
@@ -52,10 +54,10 @@ impl State {
         }
     }
 
-    /// Takes in an object that a pass over `host` has read or written.
-    pub fn refresh(&mut self, kind: Kind, object: &Object, host: &Key) {
+    /// Takes in an object that a pass, perhaps over a `host`, has read or written.
+    pub fn refresh(&mut self, kind: Kind, object: &Object, host: Option<&Key>) {
         if let Some(change) = self.cache.refresh(kind, object) {
-            self.changed(kind, change, Some(host));
+            self.changed(kind, change, host);
         }
     }
 
@@ -84,16 +86,19 @@ impl State {
                 && !idle.contains(&operational_status(host))
                 && bmc.is_none_or(|bmc: pyrite_provisioner::Bmc| bmc.boots_from_network())
         };
-        let hosts = self.cache.hosts().filter(|(_, host)| may_have_sent_a_verb(host));
+        let hosts =
+            self.cache.list(Kind::HOST, None).filter(|(_, host)| may_have_sent_a_verb(host));
         self.slots.inherit(hosts.map(|(key, _)| key.clone()));
     }
 
     pub fn end_grace(&mut self) {
-        self.slots.end_grace();
+        for host in self.slots.end_grace() {
+            self.queue.wake(Target::Host(host));
+        }
         self.hand_out_slots();
     }
 
-    pub fn request_slot(&mut self, host: &Key) -> Option<bool> {
+    pub fn request_slot(&mut self, host: &Key) -> Option<Slot> {
         self.slots.request(host, &self.nodes, self.settings.provisioning_limit.get())
     }
 
@@ -135,6 +140,7 @@ impl State {
     }
 
     fn changed(&mut self, kind: Kind, change: Change, seen_by: Option<&Key>) {
+        self.wake_controllers(kind, &change);
         if kind != Kind::HOST {
             for host in
                 self.cache.dependents(kind, &change.key).filter(|host| Some(*host) != seen_by)
@@ -158,19 +164,23 @@ impl State {
         }
     }
 
-    fn check_still_held(&mut self, kind: Kind, key: Key) {
-        if self.leftover(kind, &key).is_some() {
-            self.queue.wake(Target::Held(kind, key));
+    fn wake_controllers(&mut self, kind: Kind, change: &Change) {
+        for (index, controller) in controllers::ALL.iter().enumerate() {
+            if !controller.watches.contains(&kind) || !(controller.is_enabled)(&self.settings) {
+                continue;
+            }
+            for version in change.old.iter().chain(self.cache.get(kind, &change.key)) {
+                for key in (controller.woken_by)(&self.cache, &self.settings, kind, version) {
+                    self.queue.wake(Target::Apart(index, key));
+                }
+            }
         }
     }
 
-    /// The object, if it has our finalizer although no host needs it.
-    pub fn leftover(&self, kind: Kind, key: &Key) -> Option<&Object> {
-        let held = self
-            .cache
-            .get(kind, key)
-            .filter(|it| meta::has_finalizer(it, meta::finalizer_of(kind)))?;
-        self.cache.holders(kind, key).next().is_none().then_some(held)
+    fn check_still_held(&mut self, kind: Kind, key: Key) {
+        if self.cache.get(kind, &key).is_some_and(|it| self.cache.is_left_over(kind, it)) {
+            self.queue.wake(Target::Held(kind, key));
+        }
     }
 
     /// Whether a host other than this one still needs the Secret.

@@ -17,7 +17,7 @@ pub trait Cluster: Send + Sync {
 /// An object as the server stores it, so that fields we do not know survive our writes.
 pub type Object = Arc<Value>;
 
-/// A kind of namespaced object.
+/// A kind of object. The key of a Namespace has an empty namespace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Kind {
     pub name: &'static str,
@@ -28,6 +28,21 @@ pub struct Kind {
 impl Kind {
     pub const HOST: Self = Self::metal3("BareMetalHost", "baremetalhosts");
     pub const HARDWARE_DATA: Self = Self::metal3("HardwareData", "hardwaredata");
+    pub const FIRMWARE_SETTINGS: Self =
+        Self::metal3("HostFirmwareSettings", "hostfirmwaresettings");
+    pub const FIRMWARE_SCHEMA: Self = Self::metal3("FirmwareSchema", "firmwareschemas");
+    pub const FIRMWARE_COMPONENTS: Self =
+        Self::metal3("HostFirmwareComponents", "hostfirmwarecomponents");
+    pub const UPDATE_POLICY: Self = Self::metal3("HostUpdatePolicy", "hostupdatepolicies");
+    pub const DATA_IMAGE: Self = Self::metal3("DataImage", "dataimages");
+    pub const SUBSCRIPTION: Self = Self::metal3("BMCEventSubscription", "bmceventsubscriptions");
+    pub const AGENT_IMAGE: Self = Self::metal3("PreprovisioningImage", "preprovisioningimages");
+    pub const CLAIM: Self = Self::metal3("HostClaim", "hostclaims");
+    pub const DEPLOY_POLICY: Self = Self::metal3("HostDeployPolicy", "hostdeploypolicies");
+    pub const SWITCH: Self = Self::metal3("BareMetalSwitch", "baremetalswitches");
+    pub const NETWORK_ATTACHMENT: Self =
+        Self::metal3("HostNetworkAttachment", "hostnetworkattachments");
+    pub const NAMESPACE: Self = Self { name: "Namespace", api_version: "v1", plural: "namespaces" };
     pub const SECRET: Self = Self { name: "Secret", api_version: "v1", plural: "secrets" };
     pub const EVENT: Self = Self { name: "Event", api_version: "v1", plural: "events" };
 

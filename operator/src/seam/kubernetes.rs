@@ -138,7 +138,7 @@ impl Kind {
         let (group, version) = self.api_version.split_once('/').unwrap_or(("", self.api_version));
         let names = GroupVersionKind::gvk(group, version, self.name);
         let resource = ApiResource::from_gvk_with_plural(&names, self.plural);
-        match namespace {
+        match namespace.filter(|_| self != Self::NAMESPACE) {
             Some(namespace) => Api::namespaced_with(client, namespace, &resource),
             None => Api::all_with(client, &resource),
         }

@@ -7,15 +7,13 @@ mod write;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
-use super::queue::Outcome;
+use super::dry_run::Plan;
+use super::queue::{Outcome, Target};
 use super::state::Notes;
-use super::{Context, leftovers};
+use super::{Context, MOST_STEPS, leftovers};
 use crate::decide::{Decision, Event, Facts, Memory, Observed, Sighting, Step, Wake, decide};
 use crate::seam::{Key, Kind, Object, Request};
 use crate::{crd, meta};
-
-/// Far more than the longest run of steps. It stops a write that never has its effect.
-const MOST_STEPS: usize = 200;
 
 /// Whether the pass goes on.
 type Progress<T = ()> = ControlFlow<Outcome, T>;
@@ -34,8 +32,8 @@ struct Pass<'a> {
     seen: Observed,
     /// The last request of this pass showed that `seen` has the host's present version.
     confirmed: bool,
-    /// What the last pass of a dry run would have done.
-    plan: Vec<String>,
+    /// Set in a dry run, which writes to this instead.
+    plan: Option<Plan>,
 }
 
 pub async fn reconcile(context: &Context, key: &Key) -> Outcome {
@@ -44,12 +42,14 @@ pub async fn reconcile(context: &Context, key: &Key) -> Outcome {
         return leftovers::remove_orphan(context, key).await;
     };
     context.count(|metrics| metrics.host_visited(key, &pass.seen.raw));
-    if context.settings.dry_run {
-        return pass.rehearse().await;
-    }
+    let unpretended = pass.plan.is_some().then(|| pass.notes());
     let outcome = pass.run().await;
+    if let Some(plan) = pass.plan {
+        plan.announce(context, &Target::Host(key.clone()), &outcome);
+    }
     let Observed { raw: host, host: parsed, memory, .. } = pass.seen;
-    context.state.lock().notes.insert(key.clone(), Notes { host, parsed, memory, plan: pass.plan });
+    let notes = unpretended.unwrap_or(Notes { host, parsed, memory });
+    context.state.lock().notes.insert(key.clone(), notes);
     outcome
 }
 
@@ -59,8 +59,7 @@ impl<'a> Pass<'a> {
         let mut state = context.state.lock();
         let notes = state.notes.remove(key);
         let raw = Object::clone(state.cache.get(Kind::HOST, key)?);
-        let mut notes = notes.filter(|notes| meta::uid(&notes.host) == meta::uid(&raw));
-        let plan = notes.as_mut().map(|notes| std::mem::take(&mut notes.plan)).unwrap_or_default();
+        let notes = notes.filter(|notes| meta::uid(&notes.host) == meta::uid(&raw));
         let mut facts = Facts {
             node: state.nodes.node_of(key).map(|node| Sighting::cached(Some(node))),
             ..Facts::default()
@@ -88,7 +87,7 @@ impl<'a> Pass<'a> {
             raw,
             facts,
         };
-        Some(Self { context, key, seen, confirmed: false, plan })
+        Some(Self { context, key, seen, confirmed: false, plan: Plan::of(context) })
     }
 
     async fn run(&mut self) -> Outcome {
@@ -99,42 +98,68 @@ impl<'a> Pass<'a> {
                 return outcome;
             }
         }
-        Outcome::Retry(format!("no rest after {MOST_STEPS} steps"))
+        Outcome::restless()
+    }
+
+    fn notes(&self) -> Notes {
+        let Observed { raw, host, memory, .. } = &self.seen;
+        Notes { host: Arc::clone(raw), parsed: host.clone(), memory: memory.clone() }
     }
 
     async fn perform(&mut self, decision: Decision) -> Progress {
         let Decision { step, memory, events } = decision;
-        let success = Success { memory, events };
-        match step {
-            Step::Read(fact) => self.read(fact).await,
-            Step::Store(host) => {
-                self.write_host(Request::UpdateStatus(Kind::HOST, host), success).await
-            }
-            Step::Edit(host) => self.write_host(Request::Update(Kind::HOST, host), success).await,
-            Step::Write(request) => self.write_object(request).await,
-            Step::Report(event) => self.report(&event, success).await,
-            Step::Ironic(call) => self.call_ironic(call, success).await,
+        let mut success = Success { memory, events };
+        let request = match step {
+            Step::Read(fact) => return self.read(fact).await,
             Step::Rest(wake) => {
                 self.succeed(success);
-                Break(Outcome::Rest(wake))
+                return Break(Outcome::Rest(wake));
             }
+            Step::Report(event) if self.plan.is_some() => {
+                success.events.push(event);
+                self.succeed(success);
+                return Continue(());
+            }
+            Step::Report(event) => return self.report(&event, success).await,
+            Step::Ironic(call) => {
+                let Some(plan) = &mut self.plan else {
+                    return self.call_ironic(call, success).await;
+                };
+                plan.add(format!("ask Ironic to {call}"));
+                self.succeed(success);
+                return self.pretend_call(call);
+            }
+            Step::Store(host) => Request::UpdateStatus(Kind::HOST, host),
+            Step::Edit(host) => Request::Update(Kind::HOST, host),
+            Step::Write(request) => request,
+        };
+        if self.plan.is_some() {
+            let progress = self.pretend_write(request);
+            self.succeed(success);
+            progress
+        } else if request.target().0 == Kind::HOST {
+            self.write_host(request, success).await
+        } else {
+            self.write_object(request, success).await
         }
     }
 
     fn succeed(&mut self, success: Success) {
         self.seen.memory = success.memory;
         for event in success.events {
-            tracing::info!(host = %self.key, "{}: {}", event.reason, event.message);
-            let request = event.request(&self.seen.raw, self.seen.now);
-            if self.context.outbox.lock().try_send(request).is_err() {
-                tracing::warn!(host = %self.key, "too many events are waiting; dropped one");
+            match &mut self.plan {
+                Some(plan) => plan.add(format!("publish {}: {}", event.reason, event.message)),
+                None => {
+                    tracing::info!(host = %self.key, "{}: {}", event.reason, event.message);
+                    self.context.publish(event.request(&self.seen.raw, self.seen.now));
+                }
             }
         }
     }
 
     /// Goes on with the host as the API server has just shown it.
     fn adopt_host(&mut self, raw: Object) -> Progress {
-        self.context.state.lock().refresh(Kind::HOST, &raw, self.key);
+        self.context.state.lock().refresh(Kind::HOST, &raw, Some(self.key));
         if meta::uid(&raw) != meta::uid(&self.seen.raw) {
             // Another host of the same name. It gets a pass of its own.
             return rest();

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::{Pass, Progress, rest, retry};
 use crate::decide::{Fact, Sighting, host_of_node, node_name};
-use crate::seam::{Failure, Key, Kind, Object, Request};
+use crate::seam::{Key, Kind, Object};
 
 fn answer<T>(reply: Result<T, Error>) -> Progress<T> {
     reply.map_or_else(retry, Continue)
@@ -72,7 +72,7 @@ impl Pass<'_> {
 
     pub(super) fn saw_object(&mut self, kind: Kind, name: String, found: Option<Object>) {
         if let Some(object) = &found {
-            self.context.state.lock().refresh(kind, object, self.key);
+            self.context.state.lock().refresh(kind, object, Some(self.key));
         }
         self.seen.facts.objects.insert((kind, name), Sighting::live(found));
     }
@@ -86,14 +86,8 @@ impl Pass<'_> {
     }
 
     async fn get(&self, kind: Kind, name: &str) -> Progress<Option<Object>> {
-        match self
-            .context
-            .cluster
-            .call(Request::Get(kind, Key::new(&self.key.namespace, name)))
-            .await
-        {
-            Ok(object) => Continue(Some(object)),
-            Err(Failure::NotFound) => Continue(None),
+        match self.context.get(kind, Key::new(&self.key.namespace, name)).await {
+            Ok(found) => Continue(found),
             Err(failure) => {
                 self.context.count(|metrics| metrics.read_failed(&self.seen.raw, kind, name));
                 retry(failure)

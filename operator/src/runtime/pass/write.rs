@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow::Continue;
 
-use pyrite_api_spec::wire::{Node, Port};
-use pyrite_provisioner::{Call, Error};
+use pyrite_api_spec::wire::Port;
+use pyrite_provisioner::{Call, Error, Reply};
 
 use super::{Pass, Progress, Success, rest, retry};
 use crate::decide::Event;
@@ -17,10 +17,9 @@ impl Pass<'_> {
         self.confirmed = false;
         match self.context.cluster.call(request).await {
             Ok(host) => {
-                let state =
-                    |host: &serde_json::Value| host["status"]["provisioning"]["state"].clone();
-                if state(&host) != state(&self.seen.raw) {
-                    tracing::info!(host = %self.key, "now {}", state(&host));
+                let state = meta::state_of(&host);
+                if state != meta::state_of(&self.seen.raw) {
+                    tracing::info!(host = %self.key, "now \"{state}\"");
                 }
                 self.context.count(|it| it.host_stored(&self.seen, &host, &success.events));
                 self.succeed(success);
@@ -41,22 +40,23 @@ impl Pass<'_> {
         }
     }
 
-    pub(super) async fn write_object(&mut self, request: Request) -> Progress {
+    pub(super) async fn write_object(&mut self, request: Request, success: Success) -> Progress {
         if !self.confirm().await? {
             return Continue(());
         }
         let (kind, key) = request.target();
         match self.context.cluster.call(request).await {
-            // Taking the last finalizer off a deleted object answers with one that is gone.
-            Ok(object) if !object.is_null() && !meta::is_terminating(&object) => {
-                self.saw_object(kind, key.name, Some(object));
-                Continue(())
+            Ok(object) => {
+                self.succeed(success);
+                if meta::is_final(&object) {
+                    self.saw_object(kind, key.name, Some(object));
+                    return Continue(());
+                }
             }
-            Ok(_) | Err(Failure::Conflict | Failure::AlreadyExists | Failure::NotFound) => {
-                self.read_object(kind, key.name).await
-            }
-            Err(failure) => retry(failure),
+            Err(Failure::Conflict | Failure::AlreadyExists | Failure::NotFound) => {}
+            Err(failure) => return retry(failure),
         }
+        self.read_object(kind, key.name).await
     }
 
     pub(super) async fn report(&mut self, event: &Event, success: Success) -> Progress {
@@ -82,10 +82,10 @@ impl Pass<'_> {
         let reply = self.context.ironic.perform(&call).await;
         self.seen.facts.obstacles = None;
         match reply {
-            Ok(node) => {
+            Ok(reply) => {
                 self.context.count(|metrics| metrics.ironic_accepted(self.key, &call));
                 self.succeed(success);
-                return self.accepted(call, node);
+                return self.accepted(call, reply);
             }
             // No observation will wake a host that has no node yet.
             Err(Error::Busy(why))
@@ -111,7 +111,8 @@ impl Pass<'_> {
         Continue(())
     }
 
-    pub(super) fn accepted(&mut self, call: Call, node: Option<Node>) -> Progress {
+    pub(super) fn accepted(&mut self, call: Call, reply: Reply) -> Progress {
+        let node = reply.into_node();
         let facts = &mut self.seen.facts;
         match &call {
             Call::Provision(..) | Call::Power(..) => {

@@ -29,11 +29,18 @@ impl Cache {
         self.objects.get(&(kind, key.clone()))
     }
 
-    pub fn hosts(&self) -> impl Iterator<Item = (&Key, &Object)> {
-        self.objects
-            .iter()
-            .filter(|((kind, _), _)| *kind == Kind::HOST)
-            .map(|((_, key), host)| (key, host))
+    /// The objects of a kind, in one namespace or in all, in the order of their keys.
+    pub fn list<'a>(
+        &'a self,
+        kind: Kind,
+        namespace: Option<&'a str>,
+    ) -> impl Iterator<Item = (&'a Key, &'a Object)> {
+        let from_first = self.objects.range((kind, Key::new(namespace.unwrap_or_default(), ""))..);
+        from_first
+            .take_while(move |((of, key), _)| {
+                *of == kind && namespace.is_none_or(|it| it == key.namespace)
+            })
+            .map(|((_, key), object)| (key, object))
     }
 
     pub fn dependents(&self, kind: Kind, key: &Key) -> impl Iterator<Item = &Key> {
@@ -50,6 +57,12 @@ impl Cache {
         let id = (kind, key.clone());
         let hosts = self.dependents(kind, key).filter_map(|host| self.get(Kind::HOST, host));
         hosts.filter(move |host| meta::held_objects(host).contains(&id))
+    }
+
+    /// Whether the object has our finalizer although no host needs it.
+    pub fn is_left_over(&self, kind: Kind, object: &Value) -> bool {
+        meta::has_finalizer(object, meta::finalizer_of(kind))
+            && self.holders(kind, &Key::of(object)).next().is_none()
     }
 
     pub fn apply(&mut self, selection: &Selection, event: WatchEvent) -> Vec<Change> {
