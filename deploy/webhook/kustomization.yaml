@@ -1,4 +1,4 @@
-# The validating webhook. It needs cert-manager.
+# The validating webhooks. They need cert-manager.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

@@ -19,6 +19,76 @@ webhooks:
         apiVersions: [v1alpha1]
         resources: [baremetalhosts]
         operations: [CREATE, UPDATE]
+  - name: bmceventsubscription.metal3.io
+    admissionReviewVersions: [v1]
+    failurePolicy: Fail
+    sideEffects: None
+    clientConfig:
+      service:
+        name: baremetal-operator-webhook-service
+        namespace: baremetal-operator-system
+        path: /validate-metal3-io-v1alpha1-bmceventsubscription
+    rules:
+      - apiGroups: [metal3.io]
+        apiVersions: [v1alpha1]
+        resources: [bmceventsubscriptions]
+        operations: [CREATE, UPDATE]
+  - name: dataimage.metal3.io
+    admissionReviewVersions: [v1]
+    failurePolicy: Fail
+    sideEffects: None
+    clientConfig:
+      service:
+        name: baremetal-operator-webhook-service
+        namespace: baremetal-operator-system
+        path: /validate-metal3-io-v1alpha1-dataimage
+    rules:
+      - apiGroups: [metal3.io]
+        apiVersions: [v1alpha1]
+        resources: [dataimages]
+        operations: [CREATE, UPDATE]
+  - name: hostclaim.metal3.io
+    admissionReviewVersions: [v1]
+    failurePolicy: Fail
+    sideEffects: None
+    clientConfig:
+      service:
+        name: baremetal-operator-webhook-service
+        namespace: baremetal-operator-system
+        path: /validate-metal3-io-v1alpha1-hostclaim
+    rules:
+      - apiGroups: [metal3.io]
+        apiVersions: [v1alpha1]
+        resources: [hostclaims]
+        operations: [CREATE, UPDATE]
+  - name: hostfirmwarecomponents.metal3.io
+    admissionReviewVersions: [v1]
+    failurePolicy: Fail
+    sideEffects: None
+    clientConfig:
+      service:
+        name: baremetal-operator-webhook-service
+        namespace: baremetal-operator-system
+        path: /validate-metal3-io-v1alpha1-hostfirmwarecomponents
+    rules:
+      - apiGroups: [metal3.io]
+        apiVersions: [v1alpha1]
+        resources: [hostfirmwarecomponents]
+        operations: [CREATE, UPDATE]
+  - name: hostnetworkattachment.metal3.io
+    admissionReviewVersions: [v1]
+    failurePolicy: Fail
+    sideEffects: None
+    clientConfig:
+      service:
+        name: baremetal-operator-webhook-service
+        namespace: baremetal-operator-system
+        path: /validate-metal3-io-v1alpha1-hostnetworkattachment
+    rules:
+      - apiGroups: [metal3.io]
+        apiVersions: [v1alpha1]
+        resources: [hostnetworkattachments]
+        operations: [CREATE, UPDATE, DELETE]
 ---
 apiVersion: v1
 kind: Service

@@ -67,7 +67,7 @@ pub struct HostSelector {
 pub struct HostSelectorRequirement {
     /// The label's name.
     pub key: String,
-    /// One of `in`, `notin`, `=`, `==`, `!=`, `exists`, `!`, `gt` and `lt`.
+    /// One of `in`, `notin`, `=`, `==`, `!=`, `exists` and `!`.
     pub operator: String,
     /// What the label's value is compared with.
     pub values: Vec<String>,

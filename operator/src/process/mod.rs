@@ -61,7 +61,12 @@ pub struct Listeners {
 
 impl Listeners {
     /// They serve until the result is dropped. The operator's own last writes need the webhooks.
-    fn serve(self, gate: &Gate, metrics: &Arc<Metrics>) -> JoinSet<std::io::Result<()>> {
+    fn serve(
+        self,
+        gate: &Gate,
+        metrics: &Arc<Metrics>,
+        hosts: webhook::Hosts,
+    ) -> JoinSet<std::io::Result<()>> {
         let mut tasks = JoinSet::new();
         if let Some(listener) = self.health {
             tasks.spawn(health::serve(listener, gate.clone()));
@@ -70,7 +75,7 @@ impl Listeners {
             tasks.spawn(scrape::serve(listener, Arc::clone(metrics), client));
         }
         if let Some(listener) = self.webhooks {
-            tasks.spawn(webhook::serve(listener, Arc::clone(metrics)));
+            tasks.spawn(webhook::serve(listener, Arc::clone(metrics), hosts));
         }
         tasks
     }
@@ -83,7 +88,9 @@ impl Process {
         let gate = Gate::new(settings.dry_run);
         let metrics = Arc::new(Metrics::new(settings.concurrency.get()));
         let counted = listeners.metrics.is_some().then(|| Arc::clone(&metrics));
-        let _serving = listeners.serve(&gate, &metrics);
+        let namespaces = settings.namespaces.clone();
+        let hosts = webhook::Hosts { cluster: Arc::clone(&cluster), namespaces };
+        let _serving = listeners.serve(&gate, &metrics, hosts);
         let environment = Environment {
             cluster: gate.before_cluster(cluster),
             ironic: gate.before_ironic(ironic),

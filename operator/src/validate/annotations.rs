@@ -5,24 +5,34 @@ use serde_json::{Map, Value};
 
 use super::{Fault, unreadable};
 use crate::annotations::{HARDWARE_DETAILS, INSPECT, REBOOT, STATUS, inspection_is_disabled};
-use crate::crd::{BareMetalHostSpec, BareMetalHostStatus, HardwareDetails, InspectionMode};
+use crate::crd::{BareMetalHostStatus, HardwareDetails};
 
-pub fn faults(host: &Value, spec: &BareMetalHostSpec) -> Vec<Fault> {
+pub fn annotation_faults(host: &Value) -> Vec<Fault> {
+    let inspects = matches!(host["spec"]["inspectionMode"].as_str(), Some("agent" | "fast"));
+    let mut faults = checking_each(host, |name, value| match name {
+        STATUS => unlike::<BareMetalHostStatus>(value),
+        HARDWARE_DETAILS if inspection_is_disabled(host) => unlike::<HardwareDetails>(value),
+        HARDWARE_DETAILS => Some("needs inspection to be disabled".into()),
+        INSPECT if value != "disabled" => Some("must be empty or disabled".into()),
+        INSPECT if inspects => Some("contradicts spec.inspectionMode".into()),
+        _ => None,
+    });
+    faults.extend(reboot_faults(host));
+    faults
+}
+
+pub fn reboot_faults(object: &Value) -> Vec<Fault> {
+    let is_reboot = |name: &str| name.split('/').next() == Some(REBOOT);
+    checking_each(object, |name, value| is_reboot(name).then(|| bad_reboot(value))?)
+}
+
+/// An empty value is always sound.
+fn checking_each(object: &Value, why: impl Fn(&str, &str) -> Option<String>) -> Vec<Fault> {
     let check = |(name, value): (&String, &Value)| {
         let value = value.as_str().filter(|value| !value.is_empty())?;
-        let why = match name.as_str() {
-            STATUS => unlike::<BareMetalHostStatus>(value),
-            HARDWARE_DETAILS if inspection_is_disabled(host) => unlike::<HardwareDetails>(value),
-            HARDWARE_DETAILS => Some("needs inspection to be disabled".into()),
-            INSPECT if value != "disabled" => Some("must be empty or disabled".into()),
-            INSPECT => (spec.inspection_mode.is_some_and(|mode| mode != InspectionMode::Disabled))
-                .then(|| "contradicts spec.inspectionMode".into()),
-            _ if name.split('/').next() == Some(REBOOT) => bad_reboot(value),
-            _ => None,
-        };
-        why.map(|why| Fault::in_annotation(name, why))
+        Some(Fault::in_annotation(name, why(name, value)?))
     };
-    host["metadata"]["annotations"].as_object().into_iter().flatten().filter_map(check).collect()
+    object["metadata"]["annotations"].as_object().into_iter().flatten().filter_map(check).collect()
 }
 
 /// Why the text is not JSON for a `T` and nothing more.

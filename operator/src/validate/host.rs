@@ -6,7 +6,10 @@ use pyrite_provisioner::Bmc;
 use serde_json::Value;
 use uuid::Uuid;
 
-use super::{Fault, Rules, annotations, is_mac, spec_of, storage, those_that_hold, url_fault};
+use super::{
+    Blocks, Fault, Rules, annotation_faults, checking_spec, is_mac, storage, those_that_hold,
+    url_fault,
+};
 use crate::annotations::inspection_is_disabled;
 use crate::crd::{
     BareMetalHostSpec, BootMode, HostState, Image, ImageFormat, InspectionMode, NetworkInterface,
@@ -19,11 +22,27 @@ pub const HOST: Rules = Rules { object: faults, change: change_faults };
 
 const MAC: &str = "spec.bootMACAddress";
 
+/// By the start of a fault's field. The fields that are not listed have no effect on a server.
+const BLOCKS: [(&str, Blocks); 11] = [
+    ("spec.bmc", Blocks::Registration),
+    (MAC, Blocks::Registration),
+    ("spec.bootMode", Blocks::Registration),
+    ("spec.disablePowerOff", Blocks::Registration),
+    ("spec.inspectionMode", Blocks::Registration),
+    ("spec.raid", Blocks::Preparation),
+    ("spec.image", Blocks::Provisioning),
+    ("spec.metaData", Blocks::Provisioning),
+    ("spec.networkData", Blocks::Provisioning),
+    ("spec.rootDeviceHints", Blocks::Provisioning),
+    ("spec.userData", Blocks::Provisioning),
+];
+
 fn faults(host: &Value) -> Vec<Fault> {
-    let spec: BareMetalHostSpec = match spec_of(host) {
-        Ok(spec) => spec,
-        Err(fault) => return vec![fault],
-    };
+    checking_spec(host, |spec| [host_faults(host, &spec), annotation_faults(host)].concat())
+}
+
+/// What is wrong with a host's name and spec.
+pub fn host_faults(host: &Value, spec: &BareMetalHostSpec) -> Vec<Fault> {
     let Key { namespace, name } = Key::of(host);
     let in_name = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
     let mut faults = those_that_hold([
@@ -37,7 +56,7 @@ fn faults(host: &Value) -> Vec<Fault> {
         faults.push(Fault::new("spec.bmc.address", format!("is invalid: {why}")));
         None
     });
-    faults.extend(conflicts(host, &spec, bmc.as_ref()));
+    faults.extend(conflicts(host, spec, bmc.as_ref()));
 
     let data = [&spec.user_data, &spec.network_data, &spec.meta_data];
     let fields = ["spec.userData", "spec.networkData", "spec.metaData"];
@@ -45,14 +64,19 @@ fn faults(host: &Value) -> Vec<Fault> {
         let named = secret.as_ref().map_or("", |secret| &secret.namespace);
         (!named.is_empty() && named != namespace, field, "must be in the host's namespace")
     })));
-    if let Some(image) = &spec.image {
-        faults.extend(url_fault("spec.image.url", &image.url));
-        faults.extend(checksum_fault(image, image.format != Some(ImageFormat::LiveIso)));
-    }
-    faults.extend(storage::faults(&spec, bmc.as_ref()));
+    faults.extend(spec.image.iter().flat_map(image_faults));
+    faults.extend(storage::faults(spec, bmc.as_ref()));
     faults.extend(interface_faults(&spec.network_interfaces));
-    faults.extend(annotations::faults(host, &spec));
+    for fault in &mut faults {
+        let row = BLOCKS.iter().find(|(field, _)| fault.field.starts_with(field));
+        fault.blocks = row.map_or(Blocks::Nothing, |(_, blocks)| *blocks);
+    }
     faults
+}
+
+pub fn image_faults(image: &Image) -> impl Iterator<Item = Fault> {
+    let checksum = checksum_fault(image, image.format != Some(ImageFormat::LiveIso));
+    url_fault("spec.image.url", &image.url).into_iter().chain(checksum)
 }
 
 /// Settings that cannot work with each other, or with this kind of BMC.

@@ -2,6 +2,9 @@
 //! share them. To check another kind, give it [`Rules`] and a row in the webhook's table.
 
 mod annotations;
+mod attachment;
+mod claim;
+mod companions;
 mod host;
 mod storage;
 #[cfg(test)]
@@ -12,7 +15,11 @@ use std::fmt;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub use self::host::{HOST, checksum_fault, conflicts};
+pub use self::annotations::annotation_faults;
+pub use self::attachment::{ATTACHMENT, disturbs_users, in_use_fault};
+pub use self::claim::{CLAIM, claim_faults, label_selector};
+pub use self::companions::*;
+pub use self::host::{HOST, checksum_fault, conflicts, host_faults};
 
 const URL_SCHEMES: [&str; 5] = ["http", "https", "ftp", "gopher", "oci"];
 /// A parser quotes what it choked on, which can be long.
@@ -24,6 +31,17 @@ pub struct Fault {
     /// Like `spec.image.url`, or `metadata.annotations[name]`.
     field: String,
     why: String,
+    pub blocks: Blocks,
+}
+
+/// The phase that a host cannot begin with this fault, when no webhook kept it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blocks {
+    Registration,
+    Preparation,
+    Provisioning,
+    /// It is only worth a note, or is not about a host.
+    Nothing,
 }
 
 pub struct Rules {
@@ -41,6 +59,10 @@ pub struct Verdict {
 }
 
 impl Rules {
+    const fn freely_changed(object: fn(&Value) -> Vec<Fault>) -> Self {
+        Self { object, change: |_, _| Vec::new() }
+    }
+
     pub fn admit(&self, new: &Value, old: Option<&Value>) -> Verdict {
         let faults = (self.object)(new);
         let Some(old) = old else { return Verdict { refusals: faults, inherited: Vec::new() } };
@@ -55,7 +77,7 @@ impl Rules {
 
 impl Fault {
     fn new(field: impl Into<String>, why: impl Into<String>) -> Self {
-        Self { field: field.into(), why: why.into() }
+        Self { field: field.into(), why: why.into(), blocks: Blocks::Nothing }
     }
 
     fn in_annotation(name: &str, why: impl Into<String>) -> Self {
@@ -93,15 +115,31 @@ fn spec_of<T: DeserializeOwned + Default>(object: &Value) -> Result<T, Fault> {
     })
 }
 
+fn checking_spec<T: DeserializeOwned + Default>(
+    object: &Value,
+    check: impl FnOnce(T) -> Vec<Fault>,
+) -> Vec<Fault> {
+    spec_of(object).map_or_else(|fault| vec![fault], check)
+}
+
 fn unreadable(error: impl fmt::Display) -> String {
     format!("is unreadable: {:.LONGEST_REASON$}", error.to_string())
 }
 
+/// Refuses what the parser would quietly drop, supply or pass on, since Ironic's would not.
+fn url(text: &str) -> Option<url::Url> {
+    let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    let before_query = text.split('?').next().unwrap_or_default();
+    let exact = text.trim() == text
+        && !text.contains(char::is_control)
+        && text.contains("://")
+        && before_query.split('%').skip(1).all(is_escape);
+    url::Url::parse(text).ok().filter(|_| exact)
+}
+
 /// The URL is not quoted, because it may be signed.
-fn url_fault(field: &str, url: &str) -> Option<Fault> {
-    // The parser would quietly drop or supply these, and Ironic's would not.
-    let exact = url.trim() == url && !url.contains(char::is_control) && url.contains("://");
-    let valid = exact && url::Url::parse(url).is_ok_and(|url| URL_SCHEMES.contains(&url.scheme()));
+fn url_fault(field: &str, text: &str) -> Option<Fault> {
+    let valid = url(text).is_some_and(|url| URL_SCHEMES.contains(&url.scheme()));
     (!valid).then(|| Fault::new(field, format!("must be a URL of {}", URL_SCHEMES.join(", "))))
 }
 
