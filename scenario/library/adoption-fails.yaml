@@ -7,6 +7,10 @@ steps:
   - never: {server: worker-0, power: "off"}
   - rule: {name: refuse, when: {node: worker-0, state: adopting}, then: {fail: no boot device}}
   - restart: {database: lose}
+  - wait: {host: worker-0, status: {errorType: provisioned registration error}}
+  # The first back-off is longer than a minute.
+  - advance: 55s
+  - expect: {node: worker-0, target: adopt, at_most: 1}
   - wait: {host: worker-0, status: {errorType: provisioned registration error, errorCount: 2}}
   - expect: {host: worker-0, status: {provisioning: {state: provisioned}}}
 

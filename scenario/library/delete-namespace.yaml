@@ -9,9 +9,4 @@ steps:
   - wait: {host: lab/worker-0, gone: true}
   - expect: {node: lab/worker-0, gone: true, verbs: [manage, inspect, provide, active, deleted]}
   - expect: {server: lab/worker-0, power: "off", image: false, counters: {wipes: 2}}
-
-  # Nothing could be created in a namespace that was still being deleted.
-  - settle: {}
-  - apply: {kind: Namespace, metadata: {name: lab}}
-  - host: {name: lab/worker-1}
-  - wait: {host: lab/worker-1, status: {provisioning: {state: available}}}
+  - wait: {kind: Namespace, name: lab, gone: true}

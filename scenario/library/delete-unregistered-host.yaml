@@ -4,9 +4,9 @@ steps:
   - never: {path: /v1/nodes/*/states/power}
   - never: {path: /v1/nodes/*/maintenance}
 
-  - rule: {when: {node: refused, state: verifying}, then: {fail: wrong password}}
-  - host: {name: refused}
+  - host: {name: refused, server: {bmc: {password: another}}}
   - wait: {host: refused, status: {errorType: registration error}}
+  - expect: {node: refused, state: enroll}
   - delete: {host: refused}
   - wait: {host: refused, gone: true}
   - expect: {node: refused, gone: true, verbs: [manage]}
@@ -17,7 +17,7 @@ steps:
   - delete: {host: locked}
   - advance: 10m
   - expect: {host: locked, gone: false}
-  - never: {node: locked, method: DELETE, count: 2}
+  - expect: {node: locked, method: DELETE, at_most: 0}
   - unrule: hold
   - wait: {host: locked, gone: true}
   - expect: {node: locked, gone: true, verbs: [manage]}

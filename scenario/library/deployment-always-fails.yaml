@@ -6,7 +6,6 @@ steps:
   - wait:
       host: worker-0
       status: {provisioning: {state: available}, errorType: provisioning error, provisioningFailCount: 5}
-  - unrule: full
   - advance: 24h
   - expect:
       host: worker-0
@@ -15,6 +14,12 @@ steps:
       node: worker-0
       verbs: [manage, inspect, provide, active, deleted, active, deleted, active, deleted, active, deleted, active, deleted]
 
+  - patch: {host: worker-0, spec: {image: null}}
+  - wait: {host: worker-0, status: {provisioningFailCount: 0, operationalStatus: OK}}
+  - patch: {host: worker-0, spec: {image: {url: http://images.test/os-1.qcow2, checksum: http://images.test/os-1.sha256}}}
+  - wait: {host: worker-0, status: {provisioning: {state: available}, errorType: provisioning error, provisioningFailCount: 5}}
+
+  - unrule: full
   - patch: {host: worker-0, spec: {image: {url: http://images.test/os-2.qcow2}}}
   - wait: {host: worker-0, status: {provisioning: {state: provisioning}, provisioningFailCount: 0}}
   - wait: {host: worker-0, status: {provisioning: {state: provisioned}, operationalStatus: OK}}

@@ -5,6 +5,8 @@ steps:
   - wait: {host: worker-0, status: {provisioning: {state: provisioned}}}
   - expect: {server: worker-0, counters: {power_ons: 2, power_offs: 1}}
   - never: {host: worker-0, status: {provisioning: {state: deprovisioning}}}
+  - never: {host: worker-0, status: {provisioning: {state: powering off before delete}}}
+  - never: {path: /v1/nodes/*/states/power}
   - never: {server: worker-0, power: "off"}
 
   # There is no wait between these two, so the status still says nothing of a detach.

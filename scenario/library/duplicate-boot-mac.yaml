@@ -15,5 +15,6 @@ steps:
 
   - delete: {host: second}
   - wait: {host: second, gone: true}
+  - expect: {node: first, has: {maintenance: false, driver_info: {redfish_system_id: /redfish/v1/Systems/0}}}
   - expect: {node: first, state: active, verbs: [manage, inspect, provide, active]}
   - expect: {server: first, power: "on", image: true}

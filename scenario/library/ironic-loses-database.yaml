@@ -21,6 +21,7 @@ steps:
   - wait: {host: idle, status: {provisioning: {state: provisioned}}}
   - wait: {host: leaving, status: {provisioning: {state: available}}}
   - settle: {}
+  - expect: {kind: BareMetalHost, has: {status: {operationalStatus: OK, errorCount: 0}}, count: 3}
   - expect: {host: running, status: {provisioning: {state: provisioned}, operationalStatus: OK}}
   - expect: {node: running, verbs: [manage, inspect, provide, active, manage, adopt]}
   - expect: {server: running, image: true, counters: {wipes: 1, deploys: 1, power_offs: 1}}

@@ -32,8 +32,9 @@ steps:
   - patch: {host: iso-0, spec: *image}
   - patch: {host: iso-1, spec: *image}
   - settle: {}
-  # Which three start is open. Promise P6 fails the run if a fourth does.
-  - expect: {target: active, count: 5}
+  # Which three start is open.
+  - expect: {target: active, count: 5, at_most: 5}
+  - expect: {kind: BareMetalHost, has: {status: {operationalStatus: delayed, errorType: null, errorCount: 0}}, count: 7, at_most: 7}
   - expect: {node: iso-0, state: wait call-back}
   - expect: {node: iso-1, state: wait call-back}
   - host: {name: latecomer}
@@ -53,3 +54,13 @@ steps:
   - wait: {host: iso-0, status: *done}
   - wait: {host: iso-1, status: *done}
   - wait: {host: latecomer, status: {provisioning: {state: available}}}
+
+  # Deprovisioning shares the slots too.
+  - rule: {when: {state: clean wait}, then: {pause: true}}
+  - patch: {host: pxe-0, spec: &none {image: null}}
+  - patch: {host: pxe-1, spec: *none}
+  - patch: {host: pxe-2, spec: *none}
+  - patch: {host: pxe-3, spec: *none}
+  - settle: {}
+  - expect: {target: deleted, count: 3, at_most: 3}
+  - expect: {kind: BareMetalHost, has: {status: {operationalStatus: delayed}}, count: 1, at_most: 1}

@@ -8,12 +8,15 @@ steps:
   - delete: {kind: Secret, name: worker-0-bmc}
   - delete: {kind: Secret, name: network}
   - settle: {}
+  - expect: {kind: Secret, has: {metadata: {finalizers: [baremetalhost.metal3.io/secret]}}, count: 2}
   - delete: {host: worker-0}
   - wait: {host: worker-0, gone: true}
   - expect: {node: worker-0, gone: true, verbs: [manage, inspect, provide, active, deleted]}
   - expect: {server: worker-0, power: "off", image: false, counters: {wipes: 2}}
+  - wait: {kind: Secret, name: worker-0-bmc, gone: true}
+  - wait: {kind: Secret, name: network, gone: true}
 
-  # Hosts that name those Secrets show that they are gone.
+  # Hosts that name a missing Secret say so, and can be deleted.
   - host: {name: worker-1, spec: {bmc: {credentialsName: worker-0-bmc}}}
   - host: {name: worker-2, spec: {preprovisioningNetworkDataName: network}}
   - wait: {host: worker-1, event: BMCCredentialError}

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use pyrite_api_spec::admin::ServerSpec;
 use pyrite_operator::crd;
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::{Value, json};
@@ -11,8 +12,18 @@ use crate::file::{DEFAULT_NAMESPACE, HostName, ObjectName, Patch, Step};
 use crate::manifests::secret_and_host;
 
 /// Its objects have keys with an empty namespace.
-pub const NAMESPACE: Kind = Kind { name: "Namespace", api_version: "v1", plural: "namespaces" };
+pub const NAMESPACE: Kind = Kind::NAMESPACE;
 pub const CONFIG_MAP: Kind = Kind { name: "ConfigMap", api_version: "v1", plural: "configmaps" };
+
+/// The kinds whose objects belong to the host of the same name.
+pub const TWINS: [Kind; 6] = [
+    Kind::HARDWARE_DATA,
+    Kind::FIRMWARE_SETTINGS,
+    Kind::FIRMWARE_COMPONENTS,
+    Kind::UPDATE_POLICY,
+    Kind::DATA_IMAGE,
+    Kind::AGENT_IMAGE,
+];
 
 static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
     let custom = crd::definitions().into_iter().filter_map(|crd| {
@@ -113,7 +124,7 @@ impl Scope {
         HostName::of(&Key::new(namespace, &key.name))
     }
 
-    fn key(&self, kind: Kind, namespace: Option<&str>, name: &str) -> Key {
+    pub fn key(&self, kind: Kind, namespace: Option<&str>, name: &str) -> Key {
         match kind {
             NAMESPACE => Key::new("", self.namespace(name)),
             _ => Key::new(self.namespace(namespace.unwrap_or(DEFAULT_NAMESPACE)), name),
@@ -180,6 +191,16 @@ pub fn actions(step: &Step, scope: &mut Scope) -> Result<Vec<Action>, String> {
         _ => return Ok(Vec::new()),
     };
     Ok(vec![action])
+}
+
+/// The server that a `host` step declares, at the BMC of the host that its `actions` create.
+pub fn declared_server(step: &Step, actions: &[Action]) -> Option<ServerSpec> {
+    let (Step::Host(step), Some(Action::Create(_, host))) = (step, actions.last()) else {
+        return None;
+    };
+    let mut server = ServerSpec::clone(step.server.as_ref()?);
+    server.bmc.address = host["spec"]["bmc"]["address"].as_str().map(str::to_owned);
+    Some(server)
 }
 
 fn known_kind(name: Option<&str>) -> Result<Kind, String> {

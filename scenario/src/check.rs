@@ -2,14 +2,25 @@
 
 use pyrite_api_spec::Verb;
 use pyrite_api_spec::admin::{Entry, Event, Server, Wait};
-use pyrite_operator::seam::{Key, Object};
+use pyrite_operator::seam::{Key, Kind, Object};
 use serde_json::{Value, json};
 
-use crate::file::{Check, Counter, HostName, ImageCheck};
+use crate::actions::{NAMESPACE, kind_named};
+use crate::cluster::is_terminating;
+use crate::file::{Check, Counter, DEFAULT_NAMESPACE, HostName, ImageCheck};
+use crate::subset::difference;
 
 /// The system as it stands.
 pub trait View {
     fn host(&self, host: &HostName) -> Option<Object>;
+    /// The objects that [`Check::selection`] stands for.
+    fn objects(&self, kind: Kind, key: &Key) -> Vec<Object>;
+    /// Whether the object has been written to since the last `mark`.
+    fn has_changed(&self, kind: Kind, object: &Value) -> bool;
+    /// The whole record of the host's node.
+    fn node(&self, host: &HostName) -> Option<Value>;
+    /// Whether Ironic has answered that many of [`Check::requests`].
+    fn has_answered(&self, check: &Check, count: u64) -> bool;
     /// The reasons of the events about hosts of this name, oldest first.
     fn events(&self, host: &HostName) -> Vec<String>;
     fn server(&self, host: &HostName) -> Option<Server>;
@@ -40,8 +51,17 @@ impl Check {
         if let Some(host) = &self.host {
             self.judge_host(host, view)?;
         }
+        if let Some((kind, key)) = self.selection() {
+            self.judge_objects(kind, &key, view)?;
+        }
         if let Some(seen) = view.unmet(self) {
             return Err(seen);
+        }
+        if self.counts_requests() {
+            self.judge_count("requests", |count| view.has_answered(self, count))?;
+        }
+        if let (Some(host), Some(_)) = (&self.node, &self.has) {
+            self.judge_subset(&view.node(host).ok_or_else(|| format!("{} has no node", host.0))?)?;
         }
         if let (Some(host), Some(expected)) = (&self.node, &self.verbs) {
             let verbs = view.verbs(host);
@@ -66,14 +86,82 @@ impl Check {
             gone: self.gone.filter(|_| self.node.is_some()),
             rule: self.rule.clone(),
             hits: self.hits,
-            method: self.method.clone(),
-            path: self.path.clone(),
-            target: self.target.clone(),
-            count: self.count,
             ..Wait::default()
         };
         (conditions != Wait::default())
             .then(|| Wait { node: self.node.as_ref().map(node), ..conditions })
+    }
+
+    /// The requests that are counted, if any are.
+    pub fn requests(&self, node: impl Fn(&HostName) -> String) -> Option<Wait> {
+        self.counts_requests().then(|| Wait {
+            node: self.node.as_ref().map(node),
+            method: self.method.clone(),
+            path: self.path.clone(),
+            target: self.target.clone(),
+            ..Wait::default()
+        })
+    }
+
+    /// The objects that `kind` is about. An empty name stands for all in the namespace.
+    pub fn selection(&self) -> Option<(Kind, Key)> {
+        let kind = kind_named(self.kind.as_deref()?)?;
+        let namespace = self.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
+        let namespace = if kind == NAMESPACE { "" } else { namespace };
+        Some((kind, Key::new(namespace, self.name.as_deref().unwrap_or_default())))
+    }
+
+    fn counts_requests(&self) -> bool {
+        self.method.is_some() || self.path.is_some() || self.target.is_some()
+    }
+
+    fn judge_count(&self, what: &str, reaches: impl Fn(u64) -> bool) -> Result<(), String> {
+        if let Some(least) = self.count.or(self.at_most.is_none().then_some(1)) {
+            require(reaches(least), || match least {
+                1 => format!("no {what} match"),
+                _ => format!("fewer than {least} {what} match"),
+            })?;
+        }
+        let Some(most) = self.at_most else { return Ok(()) };
+        require(!reaches(most.saturating_add(1)), || format!("more than {most} {what} match"))
+    }
+
+    fn judge_subset(&self, whole: &Value) -> Result<(), String> {
+        match self.has.as_ref().and_then(|expected| difference(expected, whole)) {
+            Some((path, seen)) => Err(format!("{} is {seen}", path.trim_start_matches('.'))),
+            None => Ok(()),
+        }
+    }
+
+    fn judge_objects(&self, kind: Kind, key: &Key, view: &impl View) -> Result<(), String> {
+        let objects = view.objects(kind, key);
+        if self.name.is_none() {
+            let matching = objects.iter().filter(|it| self.judge_subset(it).is_ok()).count();
+            return self.judge_count(kind.plural, |count| matching as u64 >= count);
+        }
+        match objects.first() {
+            Some(object) => self.judge_object(kind, object, view),
+            None => require(self.gone == Some(true), || {
+                format!("there is no {} {}", kind.name, key.name)
+            }),
+        }
+    }
+
+    fn judge_object(&self, kind: Kind, object: &Value, view: &impl View) -> Result<(), String> {
+        require(self.gone != Some(true), || what_keeps(kind, object))?;
+        if let Some(unchanged) = self.unchanged {
+            let holds = view.has_changed(kind, object) != unchanged;
+            require(holds, || format!("unchanged is {}", !unchanged))?;
+        }
+        // The Secret's data must stay out of the report.
+        let seen = self.judge_subset(object);
+        seen.map_err(|seen| {
+            if kind == Kind::SECRET && seen.starts_with("data") {
+                "its data differ".into()
+            } else {
+                seen
+            }
+        })
     }
 
     fn judge_host(&self, name: &HostName, view: &impl View) -> Result<(), String> {
@@ -84,11 +172,12 @@ impl Check {
             })?;
         }
         let Some(host) = view.host(name) else {
-            let absence_will_do =
-                self.gone.unwrap_or(self.event.is_some()) && self.status.is_none();
+            let absence_will_do = self.gone.unwrap_or(self.event.is_some())
+                && self.status.is_none()
+                && self.has.is_none();
             return require(absence_will_do, || format!("there is no host {}", name.0));
         };
-        require(self.gone != Some(true), || what_keeps(&host))?;
+        self.judge_object(Kind::HOST, &host, view)?;
         match self.status.as_ref().and_then(|expected| difference(expected, &host["status"])) {
             Some((path, seen)) => Err(format!("status{path} is {seen}{}", trouble(&host))),
             None => Ok(()),
@@ -107,6 +196,9 @@ impl Check {
             None => true,
         };
         require(image, || format!("the image is {}", json!(server.image)))?;
+        if self.has.is_some() {
+            self.judge_subset(&json!(server))?;
+        }
         self.counters.iter().try_for_each(|(counter, expected)| {
             let count = match counter {
                 Counter::Wipes => server.counters.wipes,
@@ -124,63 +216,21 @@ fn require(holds: bool, seen: impl FnOnce() -> String) -> Result<(), String> {
 }
 
 /// Names the finalizers and the state that a deletion waits for.
-fn what_keeps(host: &Value) -> String {
-    let (metadata, state) = (&host["metadata"], &host["status"]["provisioning"]["state"]);
-    match metadata["deletionTimestamp"] {
-        Value::Null => format!("the host is in state {state}, and nobody has deleted it"),
-        _ => format!(
-            "the host is held by the finalizers {} in state {state}{}",
-            metadata["finalizers"],
-            trouble(host)
+fn what_keeps(kind: Kind, object: &Value) -> String {
+    let state = &object["status"]["provisioning"]["state"];
+    let finalizers = &object["metadata"]["finalizers"];
+    match (kind, is_terminating(object)) {
+        (Kind::HOST, false) => format!("the host is in state {state}, and nobody has deleted it"),
+        (Kind::HOST, true) => format!(
+            "the host is held by the finalizers {finalizers} in state {state}{}",
+            trouble(object)
         ),
+        (_, false) => format!("nobody has deleted the {}", kind.name),
+        (_, true) => format!("the {} is held by the finalizers {finalizers}", kind.name),
     }
 }
 
 fn trouble(host: &Value) -> String {
     let message = host["status"]["errorMessage"].as_str().filter(|message| !message.is_empty());
     message.map(|message| format!(" (error: {message})")).unwrap_or_default()
-}
-
-/// The first place where `seen` lacks something of `expected`. Each item of a list must be
-/// matched by some item, in any order.
-fn difference<'a>(expected: &Value, seen: &'a Value) -> Option<(String, &'a Value)> {
-    let holds = match (expected, seen) {
-        (Value::Object(fields), _) => {
-            return fields.iter().find_map(|(key, expected)| {
-                difference(expected, &seen[key]).map(|(path, seen)| (format!(".{key}{path}"), seen))
-            });
-        }
-        (Value::Array(expected), Value::Array(seen)) if !expected.is_empty() => expected
-            .iter()
-            .all(|expected| seen.iter().any(|item| difference(expected, item).is_none())),
-        (Value::Number(expected), Value::Number(seen)) => expected.as_f64() == seen.as_f64(),
-        // An empty text or list is often left out.
-        (Value::Array(expected), Value::Null) => expected.is_empty(),
-        (Value::String(expected), Value::Null) => expected.is_empty(),
-        _ => expected == seen,
-    };
-    (!holds).then(|| (String::new(), seen))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_status_matches_a_subset() {
-        let status = json!({"errorCount": 1, "conditions": [{"type": "A", "status": "True"}, {"type": "B", "status": "False"}]});
-        for (expected, path) in [
-            (json!({"errorCount": 1, "errorType": null}), None),
-            (json!({"conditions": [{"type": "B", "status": "False"}]}), None),
-            (json!({"conditions": [{"type": "B", "status": "True"}]}), Some(".conditions")),
-            (json!({"conditions": []}), Some(".conditions")),
-            (json!({"provisioning": {"state": "available"}}), Some(".provisioning.state")),
-        ] {
-            assert_eq!(
-                difference(&expected, &status).map(|(path, _)| path).as_deref(),
-                path,
-                "{expected}"
-            );
-        }
-    }
 }

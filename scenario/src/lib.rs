@@ -10,6 +10,7 @@ mod live;
 mod manifests;
 mod play;
 mod report;
+mod subset;
 mod timeline;
 
 pub use explore::{Coverage, Exploration, Search, explore};

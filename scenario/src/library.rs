@@ -42,6 +42,22 @@ pub const FILES: &[(&str, &str)] = bundle![
     "duplicate-boot-mac",
     "nameless-node-is-taken-over",
     "checksum-forms",
+    "bmc-address-forms",
+    "wrong-password",
+    "missing-user-data",
+    "no-needless-traffic",
+    "limit-counts-every-page",
+    "shared-secret",
+    "crash-then-delete",
+    "ports-return-after-lost-database",
+    "others-meddle",
+    "move-to-another-cluster",
+    "image-changes-in-mid-deployment",
+    "custom-deploy",
+    "inspect-again",
+    "virtual-media-deployment-fails",
+    "status-follows-the-server",
+    "delete-during-forced-detach",
 ];
 
 /// The bundled scenarios, the plainest first.

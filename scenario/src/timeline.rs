@@ -127,11 +127,11 @@ pub fn describe_step(step: &Step) -> String {
     let name: &str = step.into();
     let mut body = json!(step)[name].take();
     let is_secret = body["kind"] == "Secret";
-    for pointer in ["/data", "/stringData"]
-        .iter()
-        .filter(|_| is_secret)
-        .chain(&["/with/bmc/password", "/body"])
-    {
+    for pointer in ["/data", "/stringData", "/has/data"].iter().filter(|_| is_secret).chain(&[
+        "/with/bmc/password",
+        "/server/bmc/password",
+        "/body",
+    ]) {
         if let Some(secret) = body.pointer_mut(pointer) {
             *secret = "...".into();
         }
@@ -204,6 +204,11 @@ fn describe_request(request: &Request) -> String {
         (_, _, Some(target)) => target.clone(),
         ("POST", Some("nodes"), _) => "create node".into(),
         ("POST", Some("ports"), _) => "create port".into(),
+        ("PUT", Some("raid"), _) => "set the RAID to build".into(),
+        ("POST", Some("vmedia"), _) => "attach media".into(),
+        ("DELETE", Some("vmedia"), _) => "detach media".into(),
+        ("POST", Some("vendor_passthru"), _) => "subscribe".into(),
+        ("DELETE", Some("vendor_passthru"), _) => "unsubscribe".into(),
         ("PUT", Some("maintenance"), _) => "start maintenance".into(),
         ("DELETE", Some("maintenance"), _) => "end maintenance".into(),
         ("PATCH", ..) if request.path.starts_with("/v1/nodes/") => "patch node".into(),

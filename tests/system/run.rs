@@ -151,10 +151,32 @@ fn a_never_fails_at_its_own_line_even_after_the_last_step() {
         "never: {node: worker-0, state: deleting}",
         "never: {server: worker-0, power: off}",
         "never: {target: deleted}",
+        "never: {kind: Secret, name: worker-0-bmc, gone: true}",
+        "never: {kind: BareMetalHost, at_most: 0}",
+        "never: {node: worker-0, has: {instance_info: {image_source: null}}}",
+        "never: {server: worker-0, has: {image: null}}",
         "never: {node: worker-0, state: active}",
     ] {
         let report = failure(&[never, "delete: {host: worker-0}"]);
         assert_eq!((&report["line"], &report["promise"]), (&json!(4), &Value::Null), "{never}");
+    }
+}
+
+#[test]
+fn a_check_of_an_object_or_a_count_says_what_is_there_instead() {
+    let after_a_change =
+        ["mark: {}", "patch: {host: worker-0, spec: {online: false}}", "settle: {}"];
+    for (check, seen) in [
+        ("{host: worker-0, unchanged: true}", "unchanged is false"),
+        ("{target: soft power off, at_most: 0}", "more than 0 requests match"),
+        ("{target: active}", "no requests match"),
+        ("{kind: BareMetalHost, count: 2}", "fewer than 2 baremetalhosts match"),
+        ("{kind: DataImage, name: worker-0, gone: false}", "there is no DataImage worker-0"),
+        ("{kind: Secret, name: worker-0-bmc, has: {data: {password: a}}}", "its data differ"),
+        ("{node: worker-0, has: {driver: 'i*'}}", r#"driver is "redfish""#),
+    ] {
+        let expect = format!("expect: {check}");
+        assert_eq!(failure(&[&after_a_change[..], &[&expect]].concat())["seen"], seen);
     }
 }
 

@@ -7,13 +7,19 @@ use super::mistake::{Checked, Mistake, Within, one_of, require};
 use super::shape::Shape;
 use super::vocabulary::EVENT_REASONS;
 
-const REQUESTS: &[&str] = &["method", "path", "target"];
+const COUNTED: &[&str] = &["method", "path", "target", "kind"];
+/// What `has` can be about.
+const SUBJECTS: &[&str] = &["host", "kind", "node", "server"];
 
 /// Each key needs one of the keys beside it.
 const NEEDS: &[(&str, &[&str])] = &[
     ("status", &["host"]),
     ("event", &["host"]),
-    ("gone", &["host", "node"]),
+    ("gone", &["host", "node", "name"]),
+    ("name", &["kind"]),
+    ("namespace", &["kind"]),
+    ("has", SUBJECTS),
+    ("unchanged", &["host", "name"]),
     ("state", &["node"]),
     ("step", &["node"]),
     ("unlocked", &["node"]),
@@ -23,10 +29,21 @@ const NEEDS: &[(&str, &[&str])] = &[
     ("image", &["server"]),
     ("counters", &["server"]),
     ("hits", &["rule"]),
-    ("count", REQUESTS),
-    ("host", &["status", "event", "gone"]),
-    ("node", &["state", "step", "unlocked", "verbs", "power", "gone", "method", "path", "target"]),
-    ("server", &["power", "booted_from", "image", "counters"]),
+    ("count", COUNTED),
+    ("at_most", COUNTED),
+    ("host", &["status", "event", "gone", "has", "unchanged"]),
+    ("name", &["has", "gone", "unchanged"]),
+    (
+        "node",
+        &["state", "step", "unlocked", "verbs", "power", "gone", "method", "path", "target", "has"],
+    ),
+    ("server", &["power", "booted_from", "image", "counters", "has"]),
+];
+
+/// Each key goes with none of the keys beside it.
+const EXCLUDES: &[(&str, &[&str])] = &[
+    ("kind", &["host", "node", "server", "method", "path", "target"]),
+    ("name", &["count", "at_most"]),
 ];
 
 /// `written` is the same check as it stands in the file.
@@ -35,7 +52,7 @@ pub fn coherent(check: &Check, written: &Value) -> Checked {
     let keys = written.as_object().unwrap_or(&no_keys);
     require(
         keys.keys().any(|key| key != "pyrite_only"),
-        "checks nothing; give a host, node, server, rule or request",
+        "checks nothing; give a host, kind, node, server, rule or request",
     )?;
     for (key, value) in keys {
         require(!value.is_null(), "needs a value")
@@ -48,6 +65,18 @@ pub fn coherent(check: &Check, written: &Value) -> Checked {
     {
         return Err(Mistake::new(format!("needs {} beside it", needed.join(" or "))).within(key));
     }
+    for (key, others) in EXCLUDES.iter().filter(|(key, _)| has(key)) {
+        if let Some(other) = others.iter().find(|other| has(other)) {
+            return Err(Mistake::new(format!("does not go with {key}")).within(other));
+        }
+    }
+    if check.has.is_some() {
+        let subjects = SUBJECTS.iter().filter(|key| has(key)).count();
+        require(subjects == 1, "takes only one of host, kind, node and server").within("has")?;
+        require(check.gone != Some(true), "what is gone has nothing").within("gone")?;
+    }
+    let in_order = check.count.zip(check.at_most).is_none_or(|(least, most)| least <= most);
+    require(in_order, "is below count, so it never holds").within("at_most")?;
     for (key, least) in [("hits", check.hits), ("count", check.count)] {
         require(least != Some(0), "means at least that many, so 0 always holds; use `never`")
             .within(key)?;

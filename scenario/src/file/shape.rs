@@ -6,8 +6,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Secret};
+use k8s_openapi::api::core::v1::{ConfigMap, Event, Namespace, Secret};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use pyrite_api_spec::admin::Server;
 use pyrite_operator::crd::{self, HostState};
 use pyrite_operator::seam::Kind;
 use schemars::JsonSchema;
@@ -29,6 +30,7 @@ static OF_KIND: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
     });
     let built_in = [
         ("ConfigMap".into(), inlined::<ConfigMap>()),
+        ("Event".into(), inlined::<Event>()),
         ("Secret".into(), inlined::<Secret>()),
         ("Namespace".into(), inlined::<Namespace>()),
     ];
@@ -50,6 +52,8 @@ static HOST_STATUS: LazyLock<Value> = LazyLock::new(|| {
     status
 });
 
+static SERVER: LazyLock<Value> = LazyLock::new(inlined::<Server>);
+
 fn inlined<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
     settings.into_generator().into_root_schema_for::<T>().to_value()
@@ -66,6 +70,10 @@ impl Shape {
 
     pub fn host_status() -> Self {
         Self(&HOST_STATUS)
+    }
+
+    pub fn server() -> Self {
+        Self(&SERVER)
     }
 
     pub fn check(self, value: &Value) -> Checked {

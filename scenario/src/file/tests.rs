@@ -32,6 +32,8 @@ steps:
   - never: {host: worker-0, status: {errorType: null, conditions: [{type: Ready, status: "True"}]}}
   - expect: {node: worker-0, state: wait call-back, step: write_image, verbs: []}
   - expect: {server: worker-0, power: off, image: false, counters: {wipes: 0}, pyrite_only: true}
+  - mark: {}
+  - expect: {kind: Secret, name: extra, unchanged: true, has: {type: Opaque}}
   - delete: {kind: Secret, name: extra}
   - delete: {host: worker-0}
 "#;
@@ -102,7 +104,7 @@ fn awkward_text_survives_being_written() {
 #[test]
 fn line_ends_and_a_byte_order_mark_change_nothing() {
     let scenario = parse(EVERY_STEP);
-    assert_eq!(scenario.lines, (8..=31).collect::<Vec<_>>());
+    assert_eq!(scenario.lines, (8..=33).collect::<Vec<_>>());
     assert_eq!(parse(&format!("\u{feff}{}", EVERY_STEP.replace('\n', "\r\n"))), scenario);
 }
 
@@ -162,6 +164,11 @@ fn an_unknown_word_is_refused_with_the_nearest_one() {
         ),
         ("rule: {when: {step: erase_device}, then: {pause: true}}", "mean `deploy.erase_devices`?"),
         ("host: {name: defalt/b}", "unknown namespace `defalt`; did you mean `default`?"),
+        ("never: {kind: DataImg}", "mean `DataImage`?"),
+        ("never: {kind: DataImage, has: {spec: {uri: a}}}", "mean `url`?"),
+        ("never: {host: worker-0, has: {status: {conditions: [{type: Redy}]}}}", "mean `Ready`?"),
+        ("never: {node: worker-0, has: {driverinfo: {a: b}}}", "mean `driver_info`?"),
+        ("never: {server: worker-0, has: {firmwear: {a: b}}}", "mean `firmware`?"),
         ("unrule: hol", "mean `hold`?"),
         ("trap: {request: create_node, then: delay}", "mean `create-node`?"),
         ("trap: {request: power, host: worker-1, then: delay}", "mean `worker-0`?"),
@@ -174,7 +181,7 @@ fn a_check_whose_keys_do_not_fit_is_refused() {
     assert_refused(&[
         ("wait: {}", "checks nothing"),
         ("wait: {pyrite_only: true}", "checks nothing"),
-        ("wait: {host: worker-0}", "wait.host: needs status or event or gone"),
+        ("wait: {host: worker-0}", "wait.host: needs status or event or gone or has"),
         ("wait: {node: worker-0, rule: hold}", "wait.node: needs state"),
         ("wait: {host: worker-0, state: active}", "wait.state: needs node"),
         ("wait: {node: worker-0, status: {poweredOn: true}}", "wait.status: needs host"),
@@ -187,6 +194,13 @@ fn a_check_whose_keys_do_not_fit_is_refused() {
         ("expect: {target: deleted, count: 0}", "0 always holds"),
         ("never: {host: worker-0, status: {errorCount: '1'}}", "must be a whole number"),
         ("never: {host: worker-0, status: {conditions: [{status: True}]}}", "put it in quotes"),
+        ("wait: {kind: Secret, name: a}", "wait.name: needs has or gone"),
+        ("wait: {kind: Secret, gone: true}", "wait.gone: needs host or node or name"),
+        ("wait: {kind: Secret, name: a, gone: false, count: 2}", "count: does not go with name"),
+        ("wait: {host: worker-0, node: worker-0, has: {a: 1}}", "takes only one of"),
+        ("wait: {node: worker-0, has: driver}", "has: must be a mapping"),
+        ("expect: {target: deleted, count: 2, at_most: 1}", "so it never holds"),
+        ("expect: {host: worker-0, unchanged: true}", "no earlier step is a mark"),
         ("wait: {trapped: true}", "no earlier step sets a trap"),
     ]);
 }

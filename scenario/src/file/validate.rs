@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use pyrite_api_spec::admin::{ClockMode, Config, Rule, ServerSpec};
 use pyrite_operator::seam::{Key, Kind};
 use pyrite_simulator::Simulator;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use wildmatch::WildMatch;
 
 use super::checks::coherent;
@@ -13,6 +13,7 @@ use super::mistake::{Checked, Mistake, Within, one_of, require};
 use super::shape::Shape;
 use super::{Check, DEFAULT_NAMESPACE, HostName, IronicRequest, ObjectName, Patch, Scenario, Step};
 use crate::actions::{NAMESPACE, kind_named, kind_names};
+use crate::play::node_record;
 
 const MOST_STEPS: usize = 10_000;
 const LONGEST_NAME: usize = 253;
@@ -37,6 +38,7 @@ pub fn validate(scenario: &Scenario, written: &Value) -> Checked {
         namespaces: vec![DEFAULT_NAMESPACE.into()],
         rules: Vec::new(),
         has_trap: false,
+        has_mark: false,
     };
     for (index, step) in steps.iter().enumerate() {
         let name: &str = step.into();
@@ -62,6 +64,7 @@ struct DryRun {
     /// The names of the rules in force.
     rules: Vec<String>,
     has_trap: bool,
+    has_mark: bool,
 }
 
 impl DryRun {
@@ -70,6 +73,7 @@ impl DryRun {
             Step::Host(host) => {
                 let Key { namespace, name } = host.name.key();
                 self.namespace(&namespace).and(object_name(&name)).within("name")?;
+                host.server.iter().try_for_each(|it| self.change_server(it)).within("server")?;
                 Shape::host_spec().check(&json!(host.spec)).within("spec")
             }
             Step::Apply(manifest) => {
@@ -102,6 +106,10 @@ impl DryRun {
             Step::Trap(trap) => {
                 self.has_trap = true;
                 trap.host.iter().try_for_each(|host| self.host(host)).within("host")
+            }
+            Step::Mark(_) => {
+                self.has_mark = true;
+                Ok(())
             }
             Step::Wait(check) | Step::Expect(check) | Step::Never(check) => {
                 self.check(check, written)
@@ -220,8 +228,35 @@ impl DryRun {
         check.rule.iter().try_for_each(|name| one_of("rule", name, &self.rules)).within("rule")?;
         require(check.trapped.is_none() || self.has_trap, "no earlier step sets a trap")
             .within("trapped")?;
-        let Some(wait) = check.simulator_wait(|_| STAND_IN.to_owned()) else { return Ok(()) };
-        self.simulator.unmet(&wait).map(drop).map_err(Mistake::of_simulator)
+        require(check.unchanged.is_none() || self.has_mark, "no earlier step is a mark")
+            .within("unchanged")?;
+        self.subject(check)?;
+        let node = |_: &HostName| STAND_IN.to_owned();
+        let waits = [check.simulator_wait(node), check.requests(node)];
+        let judge = |wait| self.simulator.unmet(wait).map(drop).map_err(Mistake::of_simulator);
+        waits.iter().flatten().try_for_each(judge)
+    }
+
+    /// Checks the object that a check names, and holds `has` against its subject's shape.
+    fn subject(&self, check: &Check) -> Checked {
+        let kind = check.kind.as_deref().map(kind).transpose().within("kind")?;
+        check.namespace.iter().try_for_each(|name| self.namespace(name)).within("namespace")?;
+        check.name.iter().try_for_each(|name| object_name(name)).within("name")?;
+        let Some(has) = &check.has else { return Ok(()) };
+        let fields = has.as_object().ok_or_else(|| Mistake::new("must be a mapping"));
+        let checked = fields.and_then(|fields| match kind {
+            Some(kind) if kind != Kind::HOST => Shape::of_kind(kind).check(has),
+            _ if check.server.is_some() => Shape::server().check(has),
+            _ if check.node.is_some() => {
+                let node = node_record(&self.simulator.router(), STAND_IN).unwrap_or_default();
+                let known: Vec<_> = node.as_object().into_iter().flat_map(Map::keys).collect();
+                fields.keys().try_for_each(|key| one_of("key", key, &known).within(key))
+            }
+            _ => Shape::of_kind(Kind::HOST)
+                .check(has)
+                .and_then(|()| Shape::host_status().check(&has["status"]).within("status")),
+        });
+        checked.within("has")
     }
 }
 

@@ -12,12 +12,15 @@ pub const EVENT_REASONS: &[&str] = &[
     "DetachFallback",
     "Detached",
     "Discovered",
+    "ImageAuthFormatUnsupported",
+    "ImageAuthParseError",
     "InspectionComplete",
     "InspectionError",
     "InspectionSkipped",
     "InspectionStarted",
     "InvalidAnnotationValue",
     "InvalidHost",
+    "OperationInterrupted",
     "PowerManagementError",
     "PowerOff",
     "PowerOn",
@@ -35,8 +38,15 @@ pub const EVENT_REASONS: &[&str] = &[
     "ValidationFailed",
 ];
 
-pub const CONDITION_TYPES: &[&str] =
-    &["AvailableForProvisioning", "Healthy", "Manageable", "Progressing", "Provisioned", "Ready"];
+pub const CONDITION_TYPES: &[&str] = &[
+    "AvailableForProvisioning",
+    "Healthy",
+    "Interrupted",
+    "Manageable",
+    "Progressing",
+    "Provisioned",
+    "Ready",
+];
 
 pub const CONDITION_REASONS: &[&str] = &[
     "Available",

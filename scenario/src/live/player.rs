@@ -136,6 +136,7 @@ impl<'a, 'r> Player<'a, 'r> {
                 self.record.note(Some(host), "paused, to be changed in one go".into())
             }
             Op::Release(host) => self.record.note(Some(host), "no longer paused".into()),
+            Op::Declare(_) => {}
             Op::LeftOut => self.record.note(None, format!("left out: {}", describe_step(step))),
             _ => self.record.timeline.step(SystemClock.now(), step),
         }
@@ -192,6 +193,7 @@ impl<'a, 'r> Player<'a, 'r> {
                 let written = cluster.act_if_present(&patch).await;
                 self.pin(host, written.map_err(|error| error.to_string())?).await
             }
+            Op::Declare(server) => simulator.declare_server(server).await,
             Op::Rule(rules) => {
                 self.cleanup.rules.extend(rules.iter().filter_map(|rule| rule.name.clone()));
                 all(rules.iter().map(|rule| simulator.add_rule(rule))).await

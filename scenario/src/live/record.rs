@@ -65,21 +65,19 @@ impl<'a> Record<'a> {
     /// Returns once every watch is in place, so that no later change is missed.
     pub async fn start(system: &'a System, plan: &'a Plan) -> Result<Self, String> {
         let (mut watches, mut known_events) = (SelectAll::new(), BTreeSet::new());
-        for namespace in plan.hosts().map(|key| &key.namespace).collect::<BTreeSet<_>>() {
-            for kind in [Kind::HOST, Kind::EVENT] {
-                let mut selection = Selection::all(kind);
-                selection.namespace = Some(namespace.clone());
-                let mut watch = system.cluster.seam.watch(selection);
-                let first = tokio::time::timeout(WATCH_PATIENCE, watch.next()).await;
-                let Ok(Some(WatchEvent::Listed(older))) = first else {
-                    return Err(format!(
-                        "cannot watch {} in {namespace}; check your role",
-                        kind.plural
-                    ));
-                };
-                known_events.extend(older.iter().map(|object| uid(object)));
-                watches.push(watch.map(move |event| (kind, event)).boxed());
-            }
+        for (kind, namespace) in plan.watched() {
+            let mut selection = Selection::all(kind);
+            selection.namespace = Some(namespace.clone()).filter(|it| !it.is_empty());
+            let mut watch = system.cluster.seam.watch(selection);
+            let first = tokio::time::timeout(WATCH_PATIENCE, watch.next()).await;
+            let Ok(Some(WatchEvent::Listed(older))) = first else {
+                return Err(format!(
+                    "cannot watch {} in {namespace}; check your role",
+                    kind.plural
+                ));
+            };
+            known_events.extend(older.iter().map(|object| uid(object)));
+            watches.push(watch.map(move |event| (kind, event)).boxed());
         }
         let read_to = system.simulator.newest().await?;
         Ok(Self {
@@ -190,9 +188,12 @@ impl<'a> Record<'a> {
             (Kind::HOST, WatchEvent::Listed(_)) => {
                 return Err("the watch of hosts lost its place, and with it some versions".into());
             }
-            (_, WatchEvent::Applied(event)) => self.take_event(event),
-            (_, WatchEvent::Listed(all)) => all.into_iter().for_each(|it| self.take_event(it)),
-            (_, WatchEvent::Deleted(_)) => {}
+            (Kind::EVENT, WatchEvent::Applied(event)) => self.take_event(event),
+            (Kind::EVENT, WatchEvent::Listed(all)) => {
+                all.into_iter().for_each(|it| self.take_event(it))
+            }
+            // Any other object is read when a check needs it.
+            _ => {}
         }
         Ok(())
     }

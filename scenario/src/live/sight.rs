@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use pyrite_api_spec::admin::{Entry, Event, NodeEvent, Server, Wait};
 use pyrite_api_spec::{ProvisionState, Verb};
-use pyrite_operator::seam::Object;
+use pyrite_operator::seam::{Key, Kind, Object};
+use serde_json::Value;
 use wildmatch::WildMatch;
 
 use super::System;
@@ -19,6 +20,8 @@ pub struct Sight<'a> {
     plan: &'a Plan,
     record: &'a Record<'a>,
     server: Option<Server>,
+    node: Option<Value>,
+    objects: Vec<Object>,
     pub host: Option<Object>,
     /// What the simulator shows instead of [`standing`].
     pub unmet: Option<String>,
@@ -39,7 +42,19 @@ impl<'a> Sight<'a> {
             Some(host) => own_server(system, plan, record, host).await?,
             None => None,
         };
-        Ok(Self { plan, record, server, host: None, unmet })
+        let node = match check.node.as_ref().filter(|_| check.has.is_some()) {
+            Some(host) => system.simulator.node(&plan.node(host)).await?,
+            None => None,
+        };
+        let objects = match plan.selection(check) {
+            Some((kind, key)) if check.name.is_some() => {
+                system.cluster.get(kind, &key).await.map(Vec::from_iter)
+            }
+            Some((kind, key)) => system.cluster.list(kind, &key.namespace).await,
+            None => Ok(Vec::new()),
+        };
+        let objects = objects.map_err(|error| error.to_string())?;
+        Ok(Self { plan, record, server, node, objects, host: None, unmet })
     }
 
     /// The simulator would also count the requests of other runs.
@@ -63,6 +78,23 @@ impl View for Sight<'_> {
         self.host.clone()
     }
 
+    fn objects(&self, _: Kind, _: &Key) -> Vec<Object> {
+        self.objects.clone()
+    }
+
+    /// A plan has no `mark`, so everything has been written since the start.
+    fn has_changed(&self, _: Kind, _: &Value) -> bool {
+        true
+    }
+
+    fn node(&self, _: &HostName) -> Option<Value> {
+        self.node.clone()
+    }
+
+    fn has_answered(&self, check: &Check, count: u64) -> bool {
+        self.requests(check) >= count
+    }
+
     fn events(&self, host: &HostName) -> Vec<String> {
         let host = self.plan.scope.host(host);
         let about = self.record.events.iter().filter(|event| subject_of(event) == host);
@@ -79,11 +111,8 @@ impl View for Sight<'_> {
         about.filter_map(|(_, entry)| accepted_verb(entry)).collect()
     }
 
-    fn unmet(&self, check: &Check) -> Option<String> {
-        let counts = check.method.is_some() || check.path.is_some() || check.target.is_some();
-        let too_few =
-            counts.then(|| self.requests(check)).filter(|it| *it < check.count.unwrap_or(1));
-        self.unmet.clone().or(too_few.map(|count| format!("{count} requests match")))
+    fn unmet(&self, _: &Check) -> Option<String> {
+        self.unmet.clone()
     }
 
     fn trapped(&self) -> bool {
@@ -108,8 +137,7 @@ pub async fn own_server(
 
 /// The conditions that the simulator judges by how things stand.
 pub fn standing(plan: &Plan, check: &Check) -> Option<Wait> {
-    let uncounted = Check { method: None, path: None, target: None, count: None, ..check.clone() };
-    uncounted.simulator_wait(|host| plan.node(host))
+    check.simulator_wait(|host| plan.node(host))
 }
 
 /// The first entry from place `from` on that shows [`standing`] to have held, if only for a moment.

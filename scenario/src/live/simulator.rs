@@ -61,6 +61,10 @@ impl Simulator {
         serde_json::from_value(first).map_err(|error| error.to_string())
     }
 
+    pub async fn declare_server(&self, server: &ServerSpec) -> Result<(), String> {
+        send(self.admin(Method::POST, &["servers"]).json(server)).await.map(drop)
+    }
+
     pub async fn change_server(&self, id: &str, change: &ServerSpec) -> Result<(), String> {
         send(self.admin(Method::PATCH, &["servers", id]).json(change)).await.map(drop)
     }

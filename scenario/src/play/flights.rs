@@ -95,9 +95,10 @@ impl System {
     /// A write is judged by the host as it was confirmed just before, and failing that as it is.
     /// An event shares the terms of the request whose outcome it reports.
     fn terms_of(&self, label: &mut Label, cue: &mut Option<Cue>) -> Terms {
-        let fitting = cue
-            .as_mut()
-            .filter(|cue| label.kind == RequestKind::WriteSecret || cue.host == label.host);
+        // A Secret or a firmware schema can serve many hosts.
+        let is_shared = label.kind == RequestKind::WriteSecret
+            || (label.kind == RequestKind::WriteObject && label.host.is_none());
+        let fitting = cue.as_mut().filter(|cue| is_shared || cue.host == label.host);
         match fitting {
             Some(cue) if label.kind == RequestKind::CreateEvent => cue.terms,
             Some(cue) if cue.confirms && label.kind.is_write() => {

@@ -4,6 +4,7 @@ mod flights;
 mod process;
 mod promises;
 mod requests;
+mod snapshot;
 mod system;
 mod traps;
 
@@ -14,13 +15,15 @@ use futures::FutureExt;
 use jiff::Timestamp;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::Rule;
+use serde_json::json;
 
 pub use self::promises::terms;
 use self::promises::{Actor, Breach, ending};
 pub use self::requests::subject_of;
+pub use self::snapshot::node_record;
 pub use self::system::System;
 use self::system::later;
-use crate::actions::{Scope, actions};
+use crate::actions::{Scope, actions, declared_server};
 use crate::check::{View, node_name};
 use crate::file::{Check, HostName, IronicRequest, Scenario, Step, WatchAction};
 use crate::report::{Failure, Outcome, Promise, Report};
@@ -107,6 +110,7 @@ impl Player {
             Step::Expect(check) => {
                 check.judge(&self.system.presently()).map_err(|seen| self.failed(seen))?
             }
+            Step::Mark(_) => self.system.set_mark(),
             Step::Never(check) => {
                 if check.judge(&self.system.presently()).is_ok() {
                     return Err(self.failed("it holds already".into()));
@@ -175,6 +179,7 @@ impl Player {
             if !more {
                 if limit.is_none() {
                     self.system.monitor.went_quiet(&self.system.simulator);
+                    ending::check_reports(&self.system).map_err(|breach| self.breached(breach))?;
                 }
                 return self.judge().map(|()| false);
             }
@@ -223,7 +228,7 @@ impl Player {
                     .simulator
                     .change_server(&server.id, *change.with.clone())
                     .map_err(|error| error.to_string())?;
-                system.monitor.tampered(&change.host.key());
+                system.monitor.server_changed(&change.host.key(), &change.with);
             }
             Step::Request(request) => {
                 ask_ironic(system, request)?;
@@ -233,10 +238,19 @@ impl Player {
             Step::Watch(WatchAction::Expire) => {
                 system.process.desk().watches.iter_mut().for_each(|(watch, _)| watch.expire())
             }
-            Step::Watch(action) => system.stalled = *action == WatchAction::Stall,
+            Step::Watch(action) => {
+                system.stalled = *action == WatchAction::Stall;
+                system.monitor.caches_keep_up &= !system.stalled;
+            }
             Step::Trap(trap) => system.traps.set(trap.clone()),
             other => {
-                for action in actions(other, &mut self.scope)? {
+                let actions = actions(other, &mut self.scope)?;
+                if let Some(server) = declared_server(other, &actions) {
+                    let body = Some(json!(server));
+                    let (method, path) = ("POST".into(), "/admin/servers".into());
+                    ask_ironic(system, &IronicRequest { method, path, body })?;
+                }
+                for action in actions {
                     system
                         .cluster
                         .act(action, system.now)

@@ -7,6 +7,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::process::Sent;
+use crate::actions::TWINS;
 use crate::check::host_of_node;
 use crate::file::RequestKind as Is;
 
@@ -35,14 +36,21 @@ pub fn label(sent: &Sent, host_of: impl Fn(Uuid) -> Option<Key>) -> Label {
 
 fn cluster_label(request: &Request) -> Label {
     let (of, key) = request.target();
+    let twin = TWINS.contains(&of).then(|| key.clone());
     let (kind, host) = match (request, of) {
         (Request::Get(..), Kind::HOST) => (Is::ReadHost, Some(key)),
-        (Request::Get(..), _) => (Is::ReadObject, (of == Kind::HARDWARE_DATA).then_some(key)),
+        (Request::Get(..), _) => (Is::ReadObject, twin),
         (Request::UpdateStatus(..), Kind::HOST) => (Is::StoreStatus, Some(key)),
         (_, Kind::HOST) => (Is::EditHost, Some(key)),
         (Request::Create(_, event), Kind::EVENT) => (Is::CreateEvent, Some(subject_of(event))),
         (_, Kind::SECRET) => (Is::WriteSecret, None),
-        _ => (Is::WriteHardwareData, Some(key)),
+        (_, Kind::HARDWARE_DATA) => (Is::WriteHardwareData, twin),
+        // The builder of images stands in for a third party, which knows nothing of hosts.
+        (Request::UpdateStatus(..), Kind::AGENT_IMAGE) => (Is::WriteObject, None),
+        (Request::Update(_, it) | Request::UpdateStatus(_, it), Kind::SUBSCRIPTION) => {
+            (Is::WriteObject, Some(host_of_subscription(it)))
+        }
+        _ => (Is::WriteObject, twin),
     };
     Label { kind, host, node: None }
 }
@@ -51,6 +59,11 @@ fn cluster_label(request: &Request) -> Label {
 pub fn subject_of(event: &Value) -> Key {
     let field = |name| event["involvedObject"][name].as_str().unwrap_or_default();
     Key::new(field("namespace"), field("name"))
+}
+
+pub fn host_of_subscription(subscription: &Value) -> Key {
+    let name = subscription["spec"]["hostName"].as_str().unwrap_or_default();
+    Key::new(Key::of(subscription).namespace, name)
 }
 
 fn ironic_label(request: &http::Request<Bytes>) -> Label {
@@ -69,6 +82,8 @@ fn ironic_label(request: &http::Request<Bytes>) -> Label {
         }
         (_, _, Some("power")) => (Is::Power, None),
         (_, _, Some("maintenance")) => (Is::Maintenance, None),
+        (_, _, Some("vmedia")) => (Is::Media, None),
+        (_, _, Some("vendor_passthru")) => (Is::Subscription, None),
         ("DELETE", Some("nodes"), None) => (Is::DeleteNode, None),
         _ => (Is::PatchNode, None),
     };
@@ -85,6 +100,8 @@ fn verb_kind(verb: Option<Verb>) -> Is {
         Some(Verb::Deleted | Verb::Undeploy) => Is::Deleted,
         Some(Verb::Abort) => Is::Abort,
         Some(Verb::Adopt) => Is::Adopt,
+        Some(Verb::Clean) => Is::Clean,
+        Some(Verb::Service) => Is::Service,
         _ => Is::OtherVerb,
     }
 }

@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use axum::Router;
 use jiff::Timestamp;
-use pyrite_api_spec::Verb;
-use pyrite_api_spec::admin::{ClockMode, Config, Server};
+use pyrite_api_spec::admin::{ClockMode, Config};
 use pyrite_operator::Settings;
-use pyrite_operator::seam::{Kind, Object, Timer};
+use pyrite_operator::seam::{Kind, Timer};
 use pyrite_simulator::Simulator;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -16,10 +15,10 @@ use super::flights::Flight;
 use super::process::{Process, Sleep};
 use super::promises::{Actor, Monitor};
 use super::requests::subject_of;
+use super::snapshot::Mark;
 use super::traps::Traps;
-use crate::check::{View, node_name};
 use crate::cluster::Embedded;
-use crate::file::{Check, HostName, Scenario};
+use crate::file::{HostName, OperatorOptions, Scenario};
 use crate::timeline::{Lane, Timeline};
 
 /// Something that has failed this often in a row, with nobody stepping in, will fail again.
@@ -29,6 +28,21 @@ const REACTION: Duration = Duration::from_millis(1);
 
 pub fn later(time: Timestamp, by: Duration) -> Timestamp {
     time.saturating_add(by).unwrap_or(Timestamp::MAX)
+}
+
+fn settings(options: &OperatorOptions) -> Settings {
+    let mut settings = Settings::default();
+    settings.provisioning_limit = options.provisioning_limit.unwrap_or(settings.provisioning_limit);
+    settings.max_provisioning_retries =
+        options.max_provisioning_retries.unwrap_or(settings.max_provisioning_retries);
+    settings.build_preprov_image = options.build_preprov_image;
+    settings.host_claims = options.host_claims;
+    if options.agent_images {
+        let url = |extension| format!("http://images.test/agent.{extension}");
+        settings.ramdisk.kernel_and_initrd = Some((url("kernel"), url("initramfs")));
+        settings.ramdisk.iso = Some(url("iso"));
+    }
+    settings
 }
 
 pub struct System {
@@ -48,9 +62,10 @@ pub struct System {
     /// Picks among the events that are ready. Without it, the oldest goes first.
     chance: Option<ChaCha8Rng>,
     history_read: usize,
-    journal_read: u64,
+    pub(super) mark: Option<Mark>,
+    pub(super) journal_read: u64,
     /// Where the journal stood before the last event.
-    journal_before: u64,
+    pub(super) journal_before: u64,
     revision: u64,
     /// When something last changed that a poll could find.
     changed_at: Timestamp,
@@ -74,12 +89,7 @@ impl System {
             ..Config::default()
         })?;
         let ironic = simulator.configure(scenario.ironic.clone())?;
-        let mut settings = Settings::default();
-        let options = &scenario.operator;
-        settings.provisioning_limit =
-            options.provisioning_limit.unwrap_or(settings.provisioning_limit);
-        settings.max_provisioning_retries =
-            options.max_provisioning_retries.unwrap_or(settings.max_provisioning_retries);
+        let settings = settings(&scenario.operator);
         let now = simulator.now();
         let mut system = Self {
             now,
@@ -97,6 +107,7 @@ impl System {
             settings,
             chance: (scenario.seed != 0).then(|| ChaCha8Rng::seed_from_u64(scenario.seed)),
             history_read: 0,
+            mark: None,
             journal_read: 0,
             journal_before: 0,
             changed_at: now,
@@ -256,61 +267,5 @@ impl System {
         self.simulator.advance_to(self.now);
         self.review_world(Actor::Operator);
         more
-    }
-
-    /// For `wait` and `never`, to which a state counts even if it came and went within one event.
-    pub fn lately(&self) -> Snapshot<'_> {
-        Snapshot { system: self, since: Some(self.journal_before) }
-    }
-
-    pub fn presently(&self) -> Snapshot<'_> {
-        Snapshot { system: self, since: None }
-    }
-}
-
-pub struct Snapshot<'a> {
-    system: &'a System,
-    since: Option<u64>,
-}
-
-impl View for Snapshot<'_> {
-    fn host(&self, host: &HostName) -> Option<Object> {
-        self.system.cluster.get(Kind::HOST, &host.key()).cloned()
-    }
-
-    fn events(&self, host: &HostName) -> Vec<String> {
-        self.system
-            .monitor
-            .record(&host.key())
-            .map(|record| record.events.clone())
-            .unwrap_or_default()
-    }
-
-    fn server(&self, host: &HostName) -> Option<Server> {
-        self.system.simulator.server(&node_name(&host.key()))
-    }
-
-    fn verbs(&self, host: &HostName) -> Vec<Verb> {
-        self.system
-            .monitor
-            .record(&host.key())
-            .map(|record| record.verbs.clone())
-            .unwrap_or_default()
-    }
-
-    fn unmet(&self, check: &Check) -> Option<String> {
-        let mut wait = check.simulator_wait(|host| node_name(&host.key()))?;
-        let unmet = |wait: &_| {
-            self.system.simulator.unmet(wait).unwrap_or_else(|error| Some(error.to_string()))
-        };
-        let seen = unmet(&wait)?;
-        wait.after = self.since.filter(|since| {
-            *since < self.system.journal_read && (wait.state.is_some() || wait.step.is_some())
-        });
-        (wait.after.is_none() || unmet(&wait).is_some()).then_some(seen)
-    }
-
-    fn trapped(&self) -> bool {
-        self.system.traps.last_has_sprung()
     }
 }

@@ -13,7 +13,7 @@ use crate::play::terms::PAUSED;
 /// Adds rules first and removes them last, and pauses a host between two writes to it.
 pub fn as_one_change(mut moves: Vec<Move>) -> Vec<Move> {
     let rank = |it: &Move| match it.op {
-        Op::Rule(_) => Some(0),
+        Op::Rule(_) | Op::Declare(_) => Some(0),
         Op::Write(_) | Op::Never(_) => Some(1),
         Op::Unrule(_) => Some(2),
         _ => None,

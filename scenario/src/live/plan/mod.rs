@@ -14,7 +14,7 @@ pub use self::batches::pause;
 use super::LiveOptions;
 use super::hardware::Run;
 use super::promises::Reach;
-use crate::actions::{Action, NAMESPACE, Scope, actions};
+use crate::actions::{Action, NAMESPACE, Scope, actions, declared_server};
 use crate::check::{host_of_node, node_name};
 use crate::file::{
     Check, DEFAULT_NAMESPACE, HostName, IronicRequest, OperatorOptions, Scenario, Step,
@@ -57,6 +57,7 @@ pub enum Op {
     Rule(Vec<Rule>),
     Unrule(Vec<String>),
     Restart(Restart),
+    Declare(Box<ServerSpec>),
     Server(HostName, Box<ServerSpec>),
     Request(IronicRequest),
     Wait(Box<Check>),
@@ -99,6 +100,10 @@ impl Plan {
         let mut translator = Translator { plan: &plan, options, run, neighbours, rules: [].into() };
         let mut moves = Vec::new();
         for (index, (step, writes)) in scenario.steps.iter().zip(writes).enumerate() {
+            if let Some(server) = declared_server(step, &writes) {
+                let op = Op::Declare(Box::new(run.claim(&server).map_err(at(index))?));
+                moves.push(Move { step: index, op });
+            }
             let op = translator.translate(index, step, writes).map_err(at(index))?;
             moves.push(Move { step: index, op });
         }
@@ -125,6 +130,33 @@ impl Plan {
 
     pub fn node(&self, host: &HostName) -> String {
         node_name(&self.scope.host(host))
+    }
+
+    /// [`Check::selection`], moved into the scope.
+    pub fn selection(&self, check: &Check) -> Option<(Kind, Key)> {
+        let (kind, key) = check.selection()?;
+        Some((kind, self.scope.key(kind, Some(&key.namespace), &key.name)))
+    }
+
+    /// The kinds that a run follows, each with a namespace.
+    pub fn watched(&self) -> BTreeSet<(Kind, String)> {
+        let always =
+            self.hosts().flat_map(|host| [Kind::HOST, Kind::EVENT].map(|it| (it, host.clone())));
+        let awaited = self.moves.iter().filter_map(|it| match &it.op {
+            Op::Wait(check) | Op::Never(check) => self.selection(check),
+            _ => None,
+        });
+        always.chain(awaited).map(|(kind, key)| (kind, key.namespace)).collect()
+    }
+
+    /// Moves the namespaces that a manifest's spec refers to into the scope.
+    fn move_references(&self, manifest: &mut Value) {
+        let fields = manifest.get_mut("spec").and_then(Value::as_object_mut);
+        for field in fields.into_iter().flat_map(|fields| fields.values_mut()) {
+            if let Some(Value::String(namespace)) = field.get_mut("namespace") {
+                *namespace = self.scope.namespace(namespace);
+            }
+        }
     }
 
     /// Moves the node names in a path, or in a glob of one, into the scope.
@@ -199,6 +231,9 @@ impl Translator<'_> {
             Step::Expect(check) => Op::Expect(self.check(check)?),
             Step::Never(check) => Op::Never(self.check(check)?),
             Step::Advance(_) => return cannot("needs control of the operator's clock"),
+            Step::Mark(_) => {
+                return cannot("names a moment, and from outside the operator does not stop at one");
+            }
             Step::Settle(_) => return cannot("waits for quiet, which cannot be seen from outside"),
             Step::Crash(_) | Step::Watch(_) | Step::Trap(_) => {
                 return cannot("reaches into the operator, which cannot be done from outside");
@@ -217,6 +252,7 @@ impl Translator<'_> {
             && kind != NAMESPACE
         {
             self.run.rewrite(value);
+            self.plan.move_references(value);
         }
         Ok(action)
     }
@@ -226,6 +262,15 @@ impl Translator<'_> {
             [only] => Ok(only.clone()),
             _ => Err(UNCOUNTABLE.to_owned()),
         };
+        let is_shared =
+            self.options.namespace.is_some() || check.kind.as_deref() == Some(NAMESPACE.name);
+        if check.kind.is_some() && check.name.is_none() && is_shared {
+            return Err("a check without `name` would count others' objects".into());
+        }
+        let driver_info = check.has.iter().filter_map(|has| has["driver_info"].as_object());
+        if driver_info.flatten().any(|(key, _)| key.ends_with("_address")) {
+            return Err("it checks a BMC's address, which each run changes to its own".into());
+        }
         // An error message may name a node.
         let own = format!("{}~", self.plan.scope.namespace(DEFAULT_NAMESPACE));
         let mut status = self.run.claim(&check.status)?;
@@ -237,6 +282,7 @@ impl Translator<'_> {
             rule: check.rule.as_ref().map(counted).transpose()?,
             path: check.path.as_ref().map(|path| self.plan.path(path)),
             status,
+            has: self.run.claim(&check.has)?,
             ..check.clone()
         }))
     }

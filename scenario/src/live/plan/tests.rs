@@ -39,6 +39,9 @@ fn a_step_that_cannot_be_done_or_would_disturb_others_is_a_reason_to_skip() {
     for (step, reason) in [
         ("crash: operator", "line 5: `crash` reaches into the operator"),
         ("settle: {}", "quiet"),
+        ("mark: {}", "names a moment"),
+        ("expect: {kind: Secret, count: 2}", "others' objects"),
+        ("expect: {node: a, has: {driver_info: {ipmi_address: b}}}", "a BMC's address"),
         ("advance: 1m", "clock"),
         ("restart: {database: lose}", "others' nodes, such as shared~theirs"),
         ("rule: {when: {state: cleaning}, then: {pause: true}, times: 1}", "cannot be counted"),

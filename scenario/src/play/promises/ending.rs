@@ -7,8 +7,9 @@ use pyrite_api_spec::admin::{Power, Server};
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
 
-use super::terms::{FINALIZER, deployment, detach_options, state};
-use super::{Breach, MARK, breach};
+use super::terms::{FINALIZER, deployment, detach_options, is_held_off, state};
+use super::{Breach, MARK, breach, features};
+use crate::actions::TWINS;
 use crate::check::{host_of_node, node_name};
 use crate::cluster::is_terminating;
 use crate::play::System;
@@ -26,15 +27,58 @@ pub fn check_converged(system: &System) -> Result<(), Breach> {
             return Err(breach(P4, &host, "the host is gone, but the node made for it is not"));
         }
     }
+    check_reports(system)?;
+    features::check_subscriptions(system)?;
     if system.cluster.list(Kind::HOST).next().is_some() {
         return Ok(());
     }
-    let held = system.cluster.list(Kind::SECRET).chain(system.cluster.list(Kind::HARDWARE_DATA));
-    let mut stuck =
-        held.filter(|object| object["metadata"]["finalizers"].to_string().contains(FINALIZER));
+    let held = TWINS.into_iter().chain([Kind::SECRET]).flat_map(|kind| system.cluster.list(kind));
+    let mut stuck = held.filter(|object| {
+        let finalizers = object["metadata"]["finalizers"].to_string();
+        finalizers.contains(FINALIZER)
+            || (is_terminating(object) && finalizers.contains("metal3.io"))
+    });
     stuck.next().map_or(Ok(()), |object| {
         Err(breach(P7, &Key::of(object), format_args!("a {} keeps our finalizer", object["kind"])))
     })
+}
+
+/// Whenever the system is quiet, each host says what it waits for, and whether its server is on.
+pub fn check_reports(system: &System) -> Result<(), Breach> {
+    for host in system.cluster.list(Kind::HOST).filter(|_| !system.stalled) {
+        let (key, status) = (Key::of(host), &host["status"]);
+        if system.monitor.terms(Some(&key)).paused || status["operationalStatus"] == "detached" {
+            continue;
+        }
+        let stable =
+            ["", "unmanaged", "available", "ready", "provisioned", "externally provisioned"];
+        let waits = match status["operationalStatus"].as_str() {
+            Some("error") => false,
+            Some("delayed" | "servicing") => true,
+            _ => !stable.contains(&state(host)),
+        };
+        let says =
+            condition(host, "Progressing")["message"].as_str().is_some_and(|it| !it.is_empty());
+        if waits && !says {
+            let what = format_args!("it waits in `{}`, and does not say for what", state(host));
+            return Err(breach(P7, &key, what));
+        }
+        let node = system.simulator.node(&node_name(&key));
+        let node = node.filter(|node| status["provisioning"]["ID"] == node.uuid.to_string());
+        if let Some(power) = node.and_then(|node| node.power)
+            && status["poweredOn"] != (power == Power::On)
+        {
+            let what =
+                format_args!("poweredOn is {}, but its node is {power}", status["poweredOn"]);
+            return Err(breach(P7, &key, what));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
+    let mut conditions = object["status"]["conditions"].as_array().into_iter().flatten();
+    conditions.find(|it| it["type"] == name).unwrap_or(&Value::Null)
 }
 
 fn check_host(system: &System, host: &Value) -> Result<(), Breach> {
@@ -91,9 +135,11 @@ fn is_held_by_its_annotation(system: &System, host: &Value) -> bool {
 fn has_cause(system: &System, host: &Value, message: &str) -> bool {
     let limit = u64::from(system.monitor.max_provisioning_retries);
     let at_limit = limit > 0 && host["status"]["provisioningFailCount"].as_u64() >= Some(limit);
-    let broken = system.monitor.record(&Key::of(host)).is_some_and(|record| record.tampered);
+    let key = Key::of(host);
+    let broken = system.monitor.record(&key).is_some_and(|record| record.tampered)
+        || system.simulator.server(&node_name(&key)).is_some_and(|server| !server.bmc.reachable);
     // Input that cannot work is reported by the name of its field.
-    at_limit || broken || message.starts_with("spec.")
+    at_limit || broken || ["spec.", "metadata."].iter().any(|field| message.starts_with(field))
 }
 
 fn mismatch(system: &System, host: &Value, server: Option<&Server>) -> Option<String> {
@@ -117,10 +163,15 @@ fn mismatch(system: &System, host: &Value, server: Option<&Server>) -> Option<St
         return Some("it has no node".into());
     };
     let record = system.monitor.record(&key)?;
+    let id = &host["status"]["provisioning"]["ID"];
+    if *id != node.uuid.to_string() {
+        return Some(format!("its status names the node {id}, and not its own"));
+    }
     // The operator takes a user's word for what is on a server that it did not deploy.
     let deployed_by_us = record.deployed_by_operator;
     let runs = server.iso.as_deref().or(server.image.as_deref());
     let provisioned = state.ends_with("provisioned");
+    let on = online && !is_held_off(host);
     [
         (
             host["status"]["operationalStatus"] != "OK",
@@ -139,16 +190,14 @@ fn mismatch(system: &System, host: &Value, server: Option<&Server>) -> Option<St
             format!("its server runs {runs:?}"),
         ),
         (
-            (server.power == Power::On) != online && !record.tampered,
+            (server.power == Power::On) != on && !record.tampered,
             format!("its server is {}", server.power),
         ),
-        (
-            host["status"]["poweredOn"] != online && !record.tampered,
-            format!("poweredOn is {}", !online),
-        ),
+        (host["status"]["poweredOn"] != on && !record.tampered, format!("poweredOn is {}", !on)),
     ]
     .into_iter()
     .find_map(|(wrong, what)| wrong.then_some(what))
+    .or_else(|| features::mismatch(system, host, server))
 }
 
 /// The writes and errors of each host at the start of a time in which nothing should happen.

@@ -1,25 +1,30 @@
 //! The operator's promises, judged from the journal, the servers and the cluster's history.
 
 pub mod ending;
+mod features;
 pub mod terms;
+mod writes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pyrite_api_spec::admin::{self, Entry, Event, NodeEvent, ServerEvent, Timing};
+use pyrite_api_spec::admin::{
+    self, Entry, Event, NodeEvent, Power, ServerEvent, ServerSpec, Timing,
+};
 use pyrite_api_spec::{Microversion, ProvisionState as State, Verb};
 use pyrite_operator::Settings;
-use pyrite_operator::seam::{Key, Kind};
+use pyrite_operator::seam::{Key, Kind, Object};
 use pyrite_simulator::{NodeSummary, Simulator};
 use serde_json::Value;
 use uuid::Uuid;
 
 pub use self::terms::Terms;
-use self::terms::{Detach, FINALIZER};
-use super::requests::{Label, subject_of};
+use self::terms::{Detach, FINALIZER, REBOOT, is_annotated};
+use super::requests::subject_of;
+use crate::actions::TWINS;
 use crate::check::{accepted_verb, host_of_node, node_name};
-use crate::cluster::Change;
-use crate::file::{HostName, RequestKind as Is};
-use crate::report::Promise::{self, P1, P2, P3, P4, P5, P6};
+use crate::cluster::{Change, is_terminating};
+use crate::file::HostName;
+use crate::report::Promise::{self, P1, P2, P4, P6};
 use crate::timeline::describe_effect;
 
 /// The key in `extra` with which the operator marks the nodes that it creates.
@@ -57,6 +62,10 @@ pub struct Record {
     tampered: bool,
     /// It reached `provisioned` through `provisioning`.
     deployed_by_operator: bool,
+    /// An update policy has at some time allowed its servicing.
+    had_policy: bool,
+    /// The user has rebooted it since last changing its twins, so the operator has had its chance.
+    rebooted: bool,
     writes: u64,
 }
 
@@ -64,6 +73,8 @@ pub struct Monitor {
     pub breach: Option<Breach>,
     /// Nothing has kept the operator from reacting in time.
     pub prompt: bool,
+    /// A change to one object reaches the operator before a server that is then told to is off.
+    pub caches_keep_up: bool,
     /// With shorter timing, a wait state can be over before any poll could see it.
     waits_are_long: bool,
     can_abort_deployments: bool,
@@ -96,6 +107,7 @@ impl Monitor {
         Self {
             breach: None,
             prompt: true,
+            caches_keep_up: ironic.timing != Timing::Instant && ironic.durations.is_empty(),
             waits_are_long: ironic.timing == Timing::Realistic && ironic.durations.is_empty(),
             can_abort_deployments: ironic.max_version >= Microversion::ABORT_DEPLOYMENT,
             provisioning_limit: operator.provisioning_limit.get(),
@@ -118,67 +130,40 @@ impl Monitor {
         self.hosts_of_nodes.get(&node).cloned()
     }
 
-    pub fn tampered(&mut self, host: &Key) {
-        self.record_mut(host).tampered = true;
+    /// What a BMC can do is plain to see at the end, so only other changes excuse anything.
+    pub fn server_changed(&mut self, host: &Key, change: &ServerSpec) {
+        let mut rest = change.clone();
+        (rest.bmc.reachable, rest.bmc.soft_power) = (None, None);
+        self.record_mut(host).tampered |= rest != ServerSpec::default();
     }
 
-    /// A write of the operator, decided under `terms`, reaches Ironic or changes the cluster.
-    pub fn write_arrives(&mut self, write: &Label, terms: Terms, simulator: &Simulator) {
-        let node = || simulator.node(&write.node?.to_string());
-        let Some(host) = &write.host else {
-            let swept = (write.kind == Is::DeleteNode).then(node).flatten();
-            return self.note(
-                swept.map(|node| {
-                    Breach(P4, format!("the node {} of no host was deleted", node.uuid))
-                }),
-            );
+    fn twin_changed(&mut self, Change { kind, key, old, new }: &Change) {
+        let asks =
+            |it: &Option<Object>| it.as_ref().map(|it| (it["spec"].clone(), is_terminating(it)));
+        let allows = |it: &Object| {
+            it["spec"].as_object().into_iter().flatten().any(|(_, when)| when == "onReboot")
         };
-        let (can_abort, prompt) = (self.can_abort_deployments, self.prompt);
-        let record = self.record_mut(host);
-        let (kind, terms) = (write.kind, terms.and(record.terms));
-        record.writes += 1;
-        if write.node.is_some() {
-            record.arriving = terms;
-        }
-        let state = || node().map(|node| node.state);
-        let sent = |promise, although: &str| {
-            Some(breach(promise, host, format_args!("`{kind}` was sent although {although}")))
+        let record = self.record_mut(key);
+        record.had_policy |= *kind == Kind::UPDATE_POLICY && new.as_ref().is_some_and(allows);
+        record.rebooted = record.rebooted && asks(old) == asks(new);
+    }
+
+    fn note_reboot(&mut self, Change { key, old, new, .. }: &Change, simulator: &Simulator) {
+        let in_service = |host: &&Object| {
+            terms::state(host).ends_with("provisioned") && terms::detach_options(host).is_none()
         };
-        let found = match (kind, terms.detach) {
-            _ if terms.paused => sent(P5, "the host is paused"),
-            (Is::Provide | Is::Active | Is::Deleted | Is::OtherVerb, _) if terms.deployed => {
-                sent(P3, "the host was provisioned and its image is unchanged")
-            }
-            (
-                Is::Inspect | Is::Provide | Is::Active | Is::Deleted | Is::Abort | Is::Power,
-                Some(Detach::AtRest),
-            ) => sent(P1, "the host is detached"),
-            (Is::Abort | Is::Deleted, Some(Detach::Patient)) => {
-                sent(P2, "the detach is not forced")
-            }
-            (Is::Deleted, Some(Detach::Forced)) if !can_abort && record.has_waited => {
-                record.fell_back = true;
-                let warned = record.events.iter().any(|reason| reason == "DetachFallback");
-                sent(P2, "no event has warned that the disk may be erased")
-                    .filter(|_| !warned && !record.tampered)
-            }
-            (Is::Provide | Is::Deleted, Some(Detach::Forced)) => sent(P2, "the detach is forced"),
-            (Is::Abort, _) if !can_abort && state() == Some(State::DeployWait) => {
-                sent(P2, "this Ironic cannot abort a deployment")
-            }
-            (Is::DeleteNode, Some(Detach::Patient))
-                if prompt && node().is_some_and(|it| it.maintenance && is_busy(it.state)) =>
-            {
-                sent(P2, "the operation has not ended")
-            }
-            (Is::DeleteNode, _)
-                if !record.exists && node().is_some_and(|it| it.extra[MARK].is_null()) =>
-            {
-                sent(P4, "the node is not one that the operator made")
-            }
-            _ => None,
+        let host = new.as_ref().filter(in_service);
+        let asks = |host: &Object| is_annotated(host, REBOOT);
+        let runs = || {
+            let name = node_name(key);
+            simulator.node(&name).is_some_and(|node| !node.locked && node.state == State::Active)
+                && simulator.server(&name).is_some_and(|server| server.power == Power::On)
         };
-        self.note(found);
+        let starts = host.is_some_and(|host| asks(host) && host["status"]["poweredOn"] == true)
+            && !old.as_ref().is_some_and(asks)
+            && runs();
+        let record = self.record_mut(key);
+        record.rebooted = host.is_some() && (record.rebooted || starts);
     }
 
     pub fn cluster_changed(&mut self, change: &Change, actor: Actor, simulator: &Simulator) {
@@ -188,9 +173,13 @@ impl Monitor {
                 .events
                 .extend(event["reason"].as_str().map(str::to_owned));
         }
+        if TWINS.contains(&change.kind) {
+            self.twin_changed(change);
+        }
         if change.kind != Kind::HOST {
             return;
         }
+        self.note_reboot(change, simulator);
         let record = self.record_mut(&change.key);
         record.exists = new.is_some();
         record.deployed_by_operator = match new.map(terms::state) {

@@ -9,6 +9,9 @@ use crate::cluster::is_terminating;
 pub const FINALIZER: &str = "baremetalhost.metal3.io";
 pub const DETACHED: &str = "baremetalhost.metal3.io/detached";
 pub const PAUSED: &str = "baremetalhost.metal3.io/paused";
+pub const FORCE_DELETE: &str = "pyrite.dev/force-delete";
+pub const INSPECT: &str = "inspect.metal3.io";
+pub const REBOOT: &str = "reboot.metal3.io";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Terms {
@@ -16,6 +19,8 @@ pub struct Terms {
     /// It was stored as provisioned, and nothing since has asked for another image or a deletion.
     pub deployed: bool,
     pub paused: bool,
+    /// It is being deleted, and the user has asked for that to be forced. A detach overrides it.
+    pub abandoned: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +33,24 @@ pub enum Detach {
 
 pub fn state(host: &Value) -> &str {
     host["status"]["provisioning"]["state"].as_str().unwrap_or_default()
+}
+
+pub fn is_annotated(host: &Value, name: &str) -> bool {
+    !host["metadata"]["annotations"][name].is_null()
+}
+
+/// Whether a reboot annotation with a key keeps the server off. Unless the host is provisioned,
+/// only a forced one counts.
+pub fn is_held_off(host: &Value) -> bool {
+    let is_forced = |value: &Value| {
+        let options = serde_json::from_str::<Value>(value.as_str().unwrap_or_default());
+        options.is_ok_and(|options| options["force"] == true)
+    };
+    let mut annotations = host["metadata"]["annotations"].as_object().into_iter().flatten();
+    annotations.any(|(name, value)| {
+        name.strip_prefix(REBOOT).is_some_and(|key| key.starts_with('/'))
+            && (state(host).ends_with("provisioned") || is_forced(value))
+    })
 }
 
 /// The value of the detached annotation as JSON in lower case, or null if it is something else.
@@ -66,7 +89,8 @@ impl Terms {
             "externally provisioned" => external || wanted != [None, None],
             _ => self.deployed && old.is_some_and(asks_the_same),
         };
-        Self { detach, deployed, paused: !new["metadata"]["annotations"][PAUSED].is_null() }
+        let abandoned = is_terminating(new) && is_annotated(new, FORCE_DELETE) && detach.is_none();
+        Self { detach, deployed, paused: is_annotated(new, PAUSED), abandoned }
     }
 
     /// What held both when a write was decided and when it arrived.
@@ -75,6 +99,7 @@ impl Terms {
             detach: self.detach.filter(|_| self.detach == other.detach),
             deployed: self.deployed && other.deployed,
             paused: self.paused && other.paused,
+            abandoned: self.abandoned && other.abandoned,
         }
     }
 }
@@ -99,7 +124,10 @@ mod tests {
         let terms = Terms::default().next(None, &provisioned);
         let after =
             terms.next(Some(&provisioned), &host("deprovisioning", "a", json!({DETACHED: ""})));
-        assert_eq!(after, Terms { detach: Some(Detach::AtRest), deployed: true, paused: false });
+        assert_eq!(
+            after,
+            Terms { detach: Some(Detach::AtRest), deployed: true, ..Terms::default() }
+        );
     }
 
     #[test]

@@ -1,0 +1,204 @@
+//! What a scenario file says. The doc comments become the descriptions in its JSON Schema.
+
+mod check;
+mod faults;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+
+use pyrite_api_spec::admin::{Restart, Rule, ServerSpec, SettingsPatch, Span};
+use pyrite_operator::seam::Key;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use self::check::*;
+pub use self::faults::*;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// One story.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scenario {
+    pub(crate) name: String,
+    pub(crate) description: String,
+    /// Orders events that are ready at once, and seeds the simulator. With 0, the oldest is first.
+    pub(crate) seed: u64,
+    pub(crate) ironic: SettingsPatch,
+    pub(crate) operator: OperatorOptions,
+    pub(crate) steps: Vec<Step>,
+    /// Where it was read from, and the line of each step. Empty for one that was generated.
+    pub(crate) source: String,
+    pub(crate) lines: Vec<u64>,
+}
+
+/// How the operator is set up.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct OperatorOptions {
+    /// How many network-booted hosts may be busy at once.
+    #[serde(skip_serializing_if = "is_default")]
+    pub provisioning_limit: Option<NonZeroUsize>,
+    /// How often one image is tried; 0 means for ever.
+    #[serde(skip_serializing_if = "is_default")]
+    pub max_provisioning_retries: Option<u32>,
+    /// Give each host a PreprovisioningImage, and wait for it to be built.
+    #[serde(skip_serializing_if = "is_default")]
+    pub build_preprov_image: bool,
+    /// Name sample agent images, which also lets the operator build PreprovisioningImages itself.
+    #[serde(skip_serializing_if = "is_default")]
+    pub agent_images: bool,
+    /// Bind HostClaims to hosts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub host_claims: bool,
+}
+
+/// Only `wait`, `advance` and `settle` let the operator and the world run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Step {
+    /// Create a host and its Secret.
+    Host(NewHost),
+    /// Create the object in this manifest, or replace all of it but its status and finalizers.
+    Apply(Value),
+    /// Change an object with a JSON merge patch.
+    Patch(Patch),
+    /// Set annotations of a host; null removes one.
+    Annotate(Annotate),
+    /// Ask for an object's deletion. It is gone when a `wait` says so.
+    Delete(ObjectName),
+    /// Add a rule to the simulator.
+    Rule(Rule),
+    /// Remove the rule of this name, and release what it holds.
+    Unrule(String),
+    /// Restart Ironic.
+    Restart(Restart),
+    /// Change a host's server behind Ironic's back.
+    Server(ServerChange),
+    /// Send Ironic a request, as another client would. It must succeed.
+    Request(IronicRequest),
+    /// Kill the operator and start it again. Requests that it has sent still land.
+    Crash(Victim),
+    /// Disturb the operator's watches.
+    Watch(WatchAction),
+    /// Disturb one later request of the operator.
+    Trap(Trap),
+    /// From here on, count requests afresh, and let `unchanged` compare with how things stand now.
+    Mark(Mark),
+    /// Run until this holds. It fails if the system goes quiet first.
+    Wait(Box<Check>),
+    /// Run for this much simulated time.
+    Advance(Span),
+    /// Run until the system is quiet.
+    Settle(Settle),
+    /// This must hold now.
+    Expect(Box<Check>),
+    /// This must not hold at any point from here to the end.
+    Never(Box<Check>),
+}
+
+/// A host's name, or `namespace/name` outside the namespace `default`.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(transparent)]
+pub struct HostName(pub String);
+
+/// The namespace of whatever names none.
+pub const DEFAULT_NAMESPACE: &str = "default";
+
+impl HostName {
+    pub fn key(&self) -> Key {
+        let (namespace, name) = self.0.split_once('/').unwrap_or((DEFAULT_NAMESPACE, &self.0));
+        Key::new(namespace, name)
+    }
+
+    pub fn of(key: &Key) -> Self {
+        Self(if key.namespace == DEFAULT_NAMESPACE { key.name.clone() } else { key.to_string() })
+    }
+}
+
+/// A host that is online, with a Redfish BMC, booting by iPXE.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewHost {
+    pub name: HostName,
+    /// Give it a sample image.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub image: bool,
+    /// Boot it by virtual media.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub virtual_media: bool,
+    /// A merge patch for its spec.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub spec: serde_json::Map<String, Value>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub labels: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub annotations: BTreeMap<String, String>,
+    /// Declare the server behind its BMC, in place of a generated one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub server: Option<Box<ServerSpec>>,
+}
+
+/// A partial manifest, which `kind` and `metadata.name` address; or `host` in their place.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Patch {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub host: Option<HostName>,
+    #[serde(flatten)]
+    pub manifest: serde_json::Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Annotate {
+    pub host: HostName,
+    pub with: BTreeMap<String, Option<String>>,
+}
+
+/// Either `host`, or `kind` and `name`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ObjectName {
+    #[serde(skip_serializing_if = "is_default")]
+    pub host: Option<HostName>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub kind: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub namespace: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ServerChange {
+    pub host: HostName,
+    pub with: Box<ServerSpec>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct IronicRequest {
+    pub method: String,
+    /// From `/v1` on.
+    pub path: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub body: Option<Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Mark {}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settle {
+    /// Stop as soon as this holds. Unlike a `wait`, it need not ever hold.
+    #[serde(skip_serializing_if = "is_default")]
+    pub until: Option<Box<Check>>,
+}
