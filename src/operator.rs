@@ -1,9 +1,11 @@
 //! `pyrite operator`: from flags and variables to a running process.
 
+mod agent;
 mod flags;
 pub mod go_syntax;
 mod lacking;
 mod listeners;
+mod switches;
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -72,13 +74,13 @@ impl Args {
         settings.disk_boot = hosts.direct_deploy_force_persistent_boot_device.unwrap_or_default();
         settings.has_provisioning_network =
             !is_true("PROVISIONING_NETWORK_DISABLED", &hosts.provisioning_network_disabled);
-        settings.ramdisk.iso = given(&hosts.deploy_iso_url);
-        settings.ramdisk.kernel_and_initrd =
-            match (given(&hosts.deploy_kernel_url), given(&hosts.deploy_ramdisk_url)) {
-                (Some(kernel), Some(initrd)) => Some((kernel, initrd)),
-                (None, None) => None,
-                _ => bail!("set both DEPLOY_KERNEL_URL and DEPLOY_RAMDISK_URL, or neither"),
-            };
+        settings.external_url_v6 = given(&self.ironic.ironic_external_url_v6);
+        if let Some(url) = &settings.external_url_v6 {
+            url::Url::parse(url).context("IRONIC_EXTERNAL_URL_V6 is not a URL")?;
+        }
+        settings.host_claims = hosts.hostclaims;
+        settings.switches = self.switches.secrets()?;
+        self.agent.apply(&mut settings)?;
         Ok(settings)
     }
 

@@ -35,6 +35,10 @@ pub struct Args {
     #[command(flatten)]
     pub hosts: Hosts,
     #[command(flatten)]
+    pub agent: super::agent::Flags,
+    #[command(flatten)]
+    pub switches: super::switches::Flags,
+    #[command(flatten)]
     pub leader: Leader,
     #[command(flatten)]
     pub listeners: super::listeners::Flags,
@@ -78,6 +82,9 @@ pub struct Ironic {
     /// Accept any certificate from Ironic
     #[arg(long, env = "IRONIC_INSECURE", switch = ())]
     pub ironic_insecure: String,
+    /// Where a BMC on IPv6 fetches virtual media from
+    #[arg(long, env = "IRONIC_EXTERNAL_URL_V6", value_name = "URL")]
+    pub ironic_external_url_v6: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -92,15 +99,9 @@ pub struct Hosts {
     /// How many hosts to work on at once; 0 means BMO_CONCURRENCY, or else 16
     #[arg(long, default_value_t = 0)]
     pub controller_concurrency: usize,
-    /// The agent's kernel
-    #[arg(long, env = "DEPLOY_KERNEL_URL", value_name = "URL")]
-    pub deploy_kernel_url: Option<String>,
-    /// The agent's initial RAM disk
-    #[arg(long, env = "DEPLOY_RAMDISK_URL", value_name = "URL")]
-    pub deploy_ramdisk_url: Option<String>,
-    /// The agent's ISO, for hosts that can boot one
-    #[arg(long, env = "DEPLOY_ISO_URL", value_name = "URL")]
-    pub deploy_iso_url: Option<String>,
+    /// Bind HostClaims to hosts
+    #[arg(long, switch = (), value_parser = boolean)]
+    pub hostclaims: bool,
     /// Whether the boot device of a live ISO is set for good: Default, Always or Never
     #[arg(long, env = "LIVE_ISO_FORCE_PERSISTENT_BOOT_DEVICE", value_name = "WHEN")]
     #[arg(value_parser = persistent_boot)]

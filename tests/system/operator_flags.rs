@@ -26,6 +26,7 @@ fn complaints(flags: &str, variables: Variables) -> String {
 }
 
 const ACCEPTED: &str = "no cluster to talk to";
+const AGENT: &str = "http://images.test/agent";
 
 #[test]
 fn every_flag_of_the_go_operator_is_taken_in_each_of_gos_spellings() {
@@ -38,6 +39,7 @@ fn every_flag_of_the_go_operator_is_taken_in_each_of_gos_spellings() {
     let variables = [
         ("IRONIC_CLIENT_TIMEOUT", "1m.5s"),
         ("IRONIC_CLIENT_CACHE_TTL", "0"),
+        ("IRONIC_EXTERNAL_URL_V6", "http://[::1]"),
         ("IRONIC_INSECURE", "False"),
         ("IRONIC_NETWORKING_ENABLED", "0"),
         ("BMO_CONCURRENCY", "-1"),
@@ -50,19 +52,24 @@ fn every_flag_of_the_go_operator_is_taken_in_each_of_gos_spellings() {
 }
 
 #[test]
+fn another_builders_initrd_can_be_given_a_kernel() {
+    let said = complaints("--build-preprov-image", &[("DEPLOY_KERNEL_URL", AGENT)]);
+    assert!(said.contains(ACCEPTED) && !said.contains("WARN"), "{said}");
+}
+
+#[test]
 fn a_setting_that_has_no_effect_gets_a_warning() {
     let variables = [
         ("DEPLOY_ISO_URL_AARCH64", "http://images.test/agent.iso"),
         ("DEPLOY_KERNEL_BY_ARCH", "aarch64:http://images.test/agent.kernel"),
-        ("IRONIC_EXTERNAL_URL_V6", "http://[::1]"),
         ("IRONIC_INSECURE", "1"),
         ("IRONIC_SKIP_CLIENT_SAN_VERIFY", "True"),
         ("IRONIC_SWITCH_CONFIGS_SECRET", "switches"),
         ("PROVISIONER_PLUGIN_DIR", "plugins"),
     ];
-    let said = complaints("--hostclaims", &variables);
+    let said = complaints("", &variables);
     assert!(said.contains(ACCEPTED), "{said}");
-    for name in variables.map(|(name, _)| name).into_iter().chain(["--hostclaims"]) {
+    for name in variables.map(|(name, _)| name) {
         assert!(said.lines().any(|line| line.contains("WARN") && line.contains(name)), "{name}");
     }
 }
@@ -70,10 +77,18 @@ fn a_setting_that_has_no_effect_gets_a_warning() {
 #[test]
 fn a_setting_that_is_wrong_or_unsafe_to_ignore_is_refused_by_name() {
     let https = ("IRONIC_ENDPOINT", "https://127.0.0.1:6385");
+    let (iso, switches) = (("DEPLOY_ISO_URL", AGENT), ("IRONIC_NETWORKING_ENABLED", "true"));
+    let configs = ("IRONIC_SWITCH_CONFIGS_SECRET", "s");
+    let path = ("IRONIC_SWITCH_CREDENTIALS_PATH", "/keys");
     let cases: &[(&str, Variables, &str)] = &[
         ("-provisioner fixture", &[], "--provisioner"),
-        ("-build-preprov-image", &[], "--build-preprov-image"),
-        ("", &[("IRONIC_NETWORKING_ENABLED", "true")], "IRONIC_NETWORKING_ENABLED"),
+        ("-build-preprov-image", &[("DEPLOY_RAMDISK_URL", AGENT)], "DEPLOY_KERNEL_URL"),
+        ("-build-preprov-image", &[iso, ("DEPLOY_ISO_BY_ARCH", AGENT)], "DEPLOY_ISO_BY_ARCH must"),
+        ("", &[("IRONIC_EXTERNAL_URL_V6", "http://[::1")], "IRONIC_EXTERNAL_URL_V6"),
+        ("", &[switches, configs, path], "needs IRONIC_SWITCH_CREDENTIALS_SECRET"),
+        ("", &[switches, configs, path, ("IRONIC_SWITCH_CREDENTIALS_SECRET", "s")], "must differ"),
+        ("", &[("IRONIC_SWITCH_CONFIGS_SECRET", "../s")], "not the name of a Secret"),
+        ("", &[("IRONIC_NETWORKING_ENABLED", "yes")], "true or false"),
         ("-dev=perhaps", &[], "true or false"),
         ("-enable-leader-election false", &[], "'false'"),
         ("-enable-leader-election -namespace a -renew-deadline-seconds 15", &[], "renew deadline"),

@@ -3,18 +3,25 @@
 //! Each is a pure decision over a [`View`]. The runtime performs the step, shows its result in the
 //! view, and asks again until the decision rests.
 
+mod agent_image;
+mod claim;
+mod secrets;
+mod status;
+mod switch;
+
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::Settings;
 use crate::cache::Cache;
 use crate::decide::Wake;
 use crate::seam::{Key, Kind, Object, Request};
+use crate::{Settings, meta};
 
-pub const ALL: &[Controller] = &[];
+pub const ALL: &[Controller] =
+    &[agent_image::CONTROLLER, claim::CONTROLLER, switch::EACH, switch::FILE];
 
 pub struct Controller {
     /// Its label in metrics.
@@ -55,6 +62,14 @@ impl<'a> View<'a> {
         }
     }
 
+    /// For a Secret, which the cache lacks until it is labelled. A name that is none finds nothing.
+    pub fn get_or_read(&self, kind: Kind, key: &Key) -> Flow<Option<&'a Object>> {
+        match self.get(kind, key) {
+            None if meta::is_object_name(&key.name) => self.read(kind, key),
+            known => Ok(known),
+        }
+    }
+
     /// The object as the API server has shown it during this pass.
     pub fn read(&self, kind: Kind, key: &Key) -> Flow<Option<&'a Object>> {
         let seen = self.live.get(&(kind, key.clone())).map(Option::as_ref);
@@ -68,4 +83,9 @@ pub fn write<T>(request: Request) -> Flow<T> {
 
 pub fn rest<T>() -> Flow<T> {
     Err(Step::Rest(Wake::OnChange))
+}
+
+/// Rests, but waits for something that no watch covers.
+pub fn soon<T>() -> Flow<T> {
+    Err(Step::Rest(Wake::Soon))
 }

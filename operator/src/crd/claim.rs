@@ -117,9 +117,9 @@ pub struct HostClaimNamespaces {
     /// A regular expression that is found in its name.
     #[serde(skip_serializing_if = "is_default")]
     pub name_matches: String,
-    /// A list that has its name.
+    /// A list that has its name. An empty list admits none.
     #[serde(skip_serializing_if = "is_default")]
-    pub names: Vec<String>,
+    pub names: Option<Vec<String>>,
 }
 
 /// A label.

@@ -1,0 +1,147 @@
+//! BareMetalSwitches, written into two Secrets that Ironic's networking service mounts.
+//!
+//! One controller tends each switch's credentials and status, and the other each namespace's file.
+
+mod section;
+
+use serde_json::{Map, Value};
+
+use self::section::{Flaw, Section, credentials_of, render};
+use super::status::{self, Status, Truth};
+use super::{Controller, Flow, View, rest, secrets, soon, write};
+use crate::cache::Cache;
+use crate::seam::{Key, Kind, Request};
+use crate::{Settings, SwitchSecrets};
+
+pub const EACH: Controller = Controller {
+    name: "baremetalswitch",
+    is_enabled: |settings| settings.switches.is_some(),
+    watches: &[Kind::SWITCH, Kind::SECRET],
+    woken_by: switches_woken_by,
+    decide: tend,
+};
+
+pub const FILE: Controller =
+    Controller { name: "switchconfig", woken_by: file_woken_by, decide: write_file, ..EACH };
+
+const FILE_NAME: &str = "switch-configs.conf";
+/// The Go operator's file starts the same way.
+const MARK: &str = "# This file is managed by ";
+const VALID: &str = "Valid";
+
+fn is_output(settings: &Settings, secret: &str) -> bool {
+    settings.switches.iter().any(|it| it.configs == secret || it.credentials == secret)
+}
+
+fn switches_woken_by(cache: &Cache, settings: &Settings, kind: Kind, object: &Value) -> Vec<Key> {
+    let key = Key::of(object);
+    if kind == Kind::SWITCH {
+        return vec![key];
+    }
+    let uses = |switch: &Value| switch["spec"]["credentials"]["name"] == key.name;
+    let switches = cache.list(Kind::SWITCH, Some(&key.namespace));
+    let concerned = switches.filter(|(_, switch)| is_output(settings, &key.name) || uses(switch));
+    concerned.map(|(switch, _)| switch.clone()).collect()
+}
+
+fn file_woken_by(cache: &Cache, settings: &Settings, kind: Kind, object: &Value) -> Vec<Key> {
+    let key = Key::of(object);
+    let concerned = is_output(settings, &key.name)
+        || !switches_woken_by(cache, settings, kind, object).is_empty();
+    let outputs = settings.switches.iter().filter(|_| concerned);
+    outputs.map(|outputs| Key::new(&key.namespace, &outputs.configs)).collect()
+}
+
+fn tend(view: &View, key: &Key) -> Flow {
+    let (Some(switch), Some(outputs)) = (view.get(Kind::SWITCH, key), &view.settings.switches)
+    else {
+        return rest();
+    };
+    let report = |truth, reason, message: &str| {
+        Status::of(switch, view).condition(VALID, truth, reason, message).store(Kind::SWITCH)
+    };
+    let refuse = |flaw: Flaw| report(Truth::False, flaw.reason, &flaw.message);
+    let missing = |name: &str| format!("The Secret {name} does not exist");
+
+    let credentials = match credentials_of(switch, outputs) {
+        Ok(credentials) => credentials.name,
+        Err(flaw) => return refuse(flaw).and(rest()),
+    };
+    let Some(secret) = secrets::owned(view, Kind::SWITCH, switch, &credentials)? else {
+        let why = format!("spec.credentials: {}", missing(&credentials));
+        return refuse(Flaw::in_credentials(why)).and(soon());
+    };
+    let Section { text, key_file } = match render(view, switch, secret, outputs) {
+        Ok(section) => section,
+        Err(flaw) => return refuse(flaw).and(rest()),
+    };
+    let output = |name: &String| match secrets::watched(view, &Key::new(&key.namespace, name))? {
+        Some(secret) => Ok(secret),
+        None => {
+            let why = format!("{}, and the operator may not create it", missing(name));
+            refuse(Flaw::in_configuration(why)).and(soon())
+        }
+    };
+    let (configs, keys) = (output(&outputs.configs)?, output(&outputs.credentials)?);
+    if file_in(configs).contains(&text)
+        && key_file.is_none_or(|(name, key)| secrets::bytes(keys, &name) == Some(key))
+    {
+        report(Truth::True, "Reconciled", "The switch is in the configuration file")?;
+    }
+    rest()
+}
+
+/// `key` is that of the Secret with the file.
+fn write_file(view: &View, key: &Key) -> Flow {
+    let Some(outputs) = &view.settings.switches else { return rest() };
+    let is_managed = view.get(Kind::SECRET, key).is_some_and(|it| file_in(it).starts_with(MARK));
+    if !is_managed && view.cache.list(Kind::SWITCH, Some(&key.namespace)).next().is_none() {
+        return rest();
+    }
+    let keys = secrets::watched(view, &Key::new(&key.namespace, &outputs.credentials))?;
+    // Each switch reports a missing one, and looks out for it.
+    let (Some(keys), Some(configs)) = (keys, secrets::watched(view, key)?) else { return rest() };
+
+    let (mut text, mut key_files) = (String::new(), Map::new());
+    for section in sections(view, &key.namespace, outputs)? {
+        text += &section.text;
+        key_files.extend(section.key_file.map(|(name, key)| (name, secrets::encoded(key))));
+    }
+    // The keys go first, so that the file never names one that is yet to come.
+    if keys["data"].as_object().unwrap_or(&Map::new()) != &key_files {
+        return replace_data(keys, key_files);
+    }
+    // A new first line alone is no reason to make Ironic load the file again.
+    let stored = file_in(configs);
+    if !is_managed || stored.split_once("\n\n").map(|(_, sections)| sections) != Some(&text) {
+        let file = secrets::encoded(format!("{MARK}pyrite, which undoes any edit\n\n{text}"));
+        return replace_data(configs, Map::from_iter([(FILE_NAME.into(), file)]));
+    }
+    rest()
+}
+
+/// Those of the sound switches, by name.
+fn sections(view: &View, namespace: &str, outputs: &SwitchSecrets) -> Flow<Vec<Section>> {
+    let mut sections = Vec::new();
+    for (_, switch) in view.cache.list(Kind::SWITCH, Some(namespace)) {
+        let Ok(credentials) = credentials_of(switch, outputs) else { continue };
+        // A Secret that has only lost its label must not take a working switch out of the file.
+        let secret = if status::is_true(switch, VALID) {
+            view.get_or_read(Kind::SECRET, &credentials)?
+        } else {
+            view.get(Kind::SECRET, &credentials)
+        };
+        sections.extend(secret.and_then(|secret| render(view, switch, secret, outputs).ok()));
+    }
+    Ok(sections)
+}
+
+fn file_in(configs: &Value) -> String {
+    String::from_utf8(secrets::bytes(configs, FILE_NAME).unwrap_or_default()).unwrap_or_default()
+}
+
+fn replace_data(secret: &Value, data: Map<String, Value>) -> Flow {
+    let mut secret = secret.clone();
+    secret["data"] = data.into();
+    write(Request::Update(Kind::SECRET, secret))
+}
