@@ -7,11 +7,11 @@ use pyrite_api_spec::admin::ServerEvent;
 use pyrite_api_spec::fields::NodeField as F;
 use serde_json::{Value, json};
 
-use super::World;
 use super::hardware::refresh;
 use super::node::{Node, Reading};
 use super::servers::Write;
 use super::steps::{Effect, Place, Step};
+use super::{World, bios};
 use crate::resource::{Id, is_given};
 use crate::secrets::redact_url;
 
@@ -19,7 +19,8 @@ impl World {
     /// Refuses a step whose arguments make no sense, before it has done anything.
     pub(super) fn check_effect(&self, id: Id, step: &Step) -> Result<(), String> {
         match step.spec.effect {
-            Effect::ApplyBios | Effect::ReplaceBios => bios_settings(step).map(drop),
+            Effect::ApplyBios => bios::check(&self.nodes[id].bios, &bios_settings(step)?),
+            Effect::ReplaceBios => bios_settings(step).map(drop),
             Effect::UpdateFirmware => firmware_versions(step).map(drop),
             Effect::CreateRaid => logical_disks(&self.nodes[id], step).map(drop),
             _ => Ok(()),
@@ -39,6 +40,12 @@ impl World {
 
     /// What a step does the moment it starts: from here on the old image is lost.
     pub(super) fn start_effect(&mut self, id: Id, step: &Step) {
+        if (step.spec.place, step.name.as_str()) == (Place::Agent, "create_configuration") {
+            let node = &mut self.nodes[id];
+            let disks = logical_disks(node, step).unwrap_or_default();
+            let config = json!({"logical_disks": disks});
+            node.put(F::DriverInternalInfo, "target_raid_config", config);
+        }
         if !matches!(step.spec.effect, Effect::Erase | Effect::Write) {
             return;
         }

@@ -10,7 +10,7 @@ use super::agenda::Owner;
 use super::journal::Shelf;
 use super::node::Reading;
 use super::servers::{ServerId, Write};
-use super::{World, bmc};
+use super::{World, bios, bmc};
 use crate::resource::Id;
 use crate::secrets::redact_url;
 
@@ -100,6 +100,7 @@ impl World {
         let node = &mut self.nodes[id];
         let server = &self.servers[node.server].shown;
         if node.supports(F::BiosInterface) && !node.is_fake() {
+            bios::touch_numbers(&mut node.bios, now);
             refresh(&mut node.bios, &server.bios, now);
         }
         if node.supports(F::FirmwareInterface) && !node.is_fake() {

@@ -6,6 +6,7 @@
 
 mod agenda;
 mod allocations;
+mod bios;
 mod bmc;
 mod chance;
 mod conductor;
@@ -37,6 +38,7 @@ use pyrite_api_spec::fields::NodeField;
 use serde_json::Value;
 
 pub use agenda::{Lane, later};
+pub use bios::SettingKind;
 pub use conductor::{Heartbeat, Order};
 pub use controls::Protocol;
 pub use history::Severity;

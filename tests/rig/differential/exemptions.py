@@ -63,6 +63,7 @@ EXEMPTIONS: tuple[Exemption, ...] = (
             "plugin_data/*_interfaces/*",
         )
     ),
+    Exemption("bmc-inventory", "GET */firmware", "body/firmware/#/model", story="hardware/*"),
     Exemption("history-link", "GET /v1/nodes/*/history/*", "body/links/#/href"),
     Exemption(
         "more-drivers", "GET /v1/drivers/*", "body/enabled_boot_interfaces", story="redfish/*"

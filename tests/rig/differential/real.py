@@ -1,5 +1,6 @@
 """Real Ironic as a side. Its database is read and emptied directly, to spare it requests."""
 
+import base64
 import json
 import sqlite3
 import time
@@ -7,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rig import ironic
-from rig.differential.story import Control, Fail, Heard, Hold, Json, Profile, Release, Until
+from rig.differential.story import Control, Equip, Fail, Heard, Hold, Json, Profile, Release, Until
 from rig.differential.wire import call
 from rig.processes import RigError, Services
 
@@ -73,11 +74,12 @@ class RealMetal3(RealIronic):
         super().__init__(services, rig["ironic_url"])
         self.files = rig["image_url"].rpartition("/")[0]
         self.unused = iter(rig["machines"])
+        self.machine: Json = {}
         self.controls = ""
 
     def begin(self) -> dict[str, str]:
         super().begin()
-        machine = next(self.unused)
+        machine = self.machine = next(self.unused)
         self.controls = machine["control_url"]
         self.control(Hold("calls"))
         return {
@@ -97,6 +99,10 @@ class RealMetal3(RealIronic):
                 call("DELETE", f"{self.controls}/hold/{what}")
             case Fail(name):
                 call("PUT", f"{self.controls}/fail/{name}")
+            case Equip():
+                login = base64.b64encode("{username}:{password}".format(**self.machine).encode())
+                url = f"{self.machine['redfish_url']}/Equip"
+                call("POST", url, Authorization=f"Basic {login.decode()}")
             case Heard(node, status):
                 noted = json.dumps({"agent_status": status}).strip("{}")
                 wait_for(str(step), lambda: noted in self.node(node)["driver_internal_info"])

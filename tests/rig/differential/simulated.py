@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rig.differential.story import Control, Fail, Heard, Hold, Json, Profile, Release, Until
+from rig.differential.story import Control, Equip, Fail, Heard, Hold, Json, Profile, Release, Until
 from rig.differential.wire import call
 from rig.processes import Services, free_ports
 
@@ -29,6 +29,7 @@ SERVER = {
     "cpus": 4,
     "memory_mb": 8192,
 }
+BIOS = {"AssetTag": "none", "BootMode": "Uefi", "NumCores": "4", "ProcTurboMode": "Enabled"}
 
 
 class Simulator:
@@ -36,6 +37,7 @@ class Simulator:
         address = f"127.0.0.1:{free_ports(1)[0]}"
         self.url = f"http://{address}"
         self.profile = profile
+        self.server = ""
         self.holds: dict[str, list[Json]] = {}
         flags = ["--listen", address, "--profile", profile, "--timing", "instant"]
         services.start(f"simulator-{profile}", [program, "sim", *flags])
@@ -50,7 +52,7 @@ class Simulator:
         self.admin("PATCH", "config", STEADY)
         if self.profile == "fake":
             return {}
-        self.admin("POST", "servers", SERVER)
+        self.server = self.admin("POST", "servers", SERVER)["id"]
         return MACHINE
 
     def settle(self) -> None:
@@ -67,6 +69,8 @@ class Simulator:
                     self.admin("DELETE", f"rules/{rule}")
             case Fail(name):
                 self.rule({"step": name}, fail=f"{name} was told to fail")
+            case Equip():
+                self.admin("PATCH", f"servers/{self.server}", {"bios": BIOS})
             case Until() | Heard():
                 self.settle()
 

@@ -78,7 +78,12 @@ class Heard:
     status: str
 
 
-Control = Hold | Release | Fail | Until | Heard
+@dataclass(frozen=True)
+class Equip:
+    """Gives the machine BIOS settings and a BIOS version."""
+
+
+Control = Hold | Release | Fail | Until | Heard | Equip
 Step = Request | Control
 Steps = Iterable[Step]
 

@@ -10,6 +10,7 @@ import types
 from pathlib import Path
 
 import bcrypt
+import equipment
 from sushy_tools.emulator import main as emulator
 
 
@@ -43,22 +44,12 @@ def write_config(machines_file: Path, notification_url: str) -> Path:
     return config
 
 
-def describe_hardware() -> None:
-    """The fake systems have no processor, memory or disk, and out-of-band inspection needs them."""
-    cpu = {"id": "CPU0", "socket": "0", "vendor": "Stub", "model": "Stub", "cores": 4, "threads": 4}
-    disks = {"Id": "0", "Name": "0", "DeviceList": [{"Name": "sda", "CapacityBytes": 100 << 30}]}
-    driver = emulator.fakedriver.FakeDriver
-    driver.get_processors = lambda _self, _system: [cpu]
-    driver.get_total_memory = lambda _self, _system: 8
-    driver.get_simple_storage_collection = lambda _self, _system: {"0": disks}
-
-
 def main() -> None:
     port, machines_file, notification_url = sys.argv[1:]
     config = write_config(Path(machines_file), notification_url)
     # The emulator draws 1 to 11 seconds for each power change, and has no setting for it.
     emulator.fakedriver.random = types.SimpleNamespace(randint=lambda _low, _high: 0)
-    describe_hardware()
+    equipment.install()
     # Concurrent requests make it report power changes out of order.
     emulator.app.run = functools.partial(emulator.app.run, threaded=False)
     sys.argv[1:] = ["--fake", "--config", str(config), "-i", "127.0.0.1", "-p", port]

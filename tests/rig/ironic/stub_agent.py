@@ -237,7 +237,7 @@ class Agent:
             }
         elif name == f"execute_{kind}_step":
             record["command_status"] = "RUNNING"
-            args = (record, kind, params["step"])
+            args = (record, kind, params["step"], params["node"])
             threading.Thread(target=self.execute, args=args, daemon=True).start()
         elif name == "power_off":
             threading.Thread(target=self.machine.power_off, daemon=True).start()
@@ -245,7 +245,7 @@ class Agent:
             self.machine.stop_agent()
         return 200, record
 
-    def execute(self, record: Json, kind: str, step: Json) -> None:
+    def execute(self, record: Json, kind: str, step: Json, node: Json) -> None:
         machine, name = self.machine, step["step"]
         machine.log(f"start {name}")
         outcome = "wiped" if name.startswith("erase_devices") else None
@@ -261,7 +261,8 @@ class Agent:
         else:
             machine.log(f"finish {name}")
             machine.disk = outcome or machine.disk
-            result = {f"{kind}_result": None, f"{kind}_step": step}
+            made = node["target_raid_config"] if name == "create_configuration" else None
+            result = {f"{kind}_result": made, f"{kind}_step": step}
             record.update(command_result=result, command_status="SUCCEEDED")
         self.heartbeat_now.set()
 

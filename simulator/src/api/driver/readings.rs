@@ -8,7 +8,7 @@ use super::{Lock, acquire, both_selections, fields};
 use crate::api::{Call, Reply};
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{parse_uuid, timestamp};
-use crate::world::{Reading, World, drivers};
+use crate::world::{Reading, SettingKind, World, drivers};
 
 const SETTING: &[&str] = &["name", "value"];
 const REGISTRY: &[&str] = &[
@@ -55,17 +55,14 @@ fn select(mut item: Value, fields: &[&str]) -> Value {
     item
 }
 
-/// Redfish's registry, as inferred from the value that the server came with.
-fn registry(first: &str) -> Value {
-    let choices = [["Enabled", "Disabled"], ["Uefi", "Bios"], ["On", "Off"]];
-    let choices = choices.into_iter().find(|pair| pair.contains(&first));
-    let kind = match choices {
-        Some(_) => "Enumeration",
-        None if first.parse::<i64>().is_ok() => "Integer",
-        None => "String",
+fn registry(kind: SettingKind) -> Value {
+    let (name, choices) = match kind {
+        SettingKind::Enumeration(choices) => ("Enumeration", Some(choices)),
+        SettingKind::Integer => ("Integer", None),
+        SettingKind::Text => ("String", None),
     };
     json!({
-        "attribute_type": kind,
+        "attribute_type": name,
         "allowable_values": choices,
         "read_only": false,
         "reset_required": true,
@@ -73,7 +70,8 @@ fn registry(first: &str) -> Value {
 }
 
 fn setting(call: &Call, ident: &str, (name, read): (&String, &Reading)) -> Value {
-    let registry = read.given.as_deref().cloned().unwrap_or_else(|| registry(&read.first));
+    let registry =
+        read.given.as_deref().cloned().unwrap_or_else(|| registry(SettingKind::of(read)));
     let entry = |&key: &&'static str| match &registry[key] {
         Value::Null if key == "allowable_values" => (key, json!([])),
         value => (key, value.clone()),

@@ -119,14 +119,16 @@ impl World {
 
     pub(super) fn servicing_abort(&mut self, id: Id, error: String) -> Plan {
         let node = &self.nodes[id];
-        if node.lacks_boot_script() {
+        let cut = (*node.noted(START_ATTEMPTED) == true).then_some(Op::Switch(None));
+        // A failure has put `autodetect` back, which can tear nothing down.
+        let is_undetected = node.interface(F::DeployInterface) == "autodetect";
+        if is_undetected || node.lacks_boot_script() {
             let error = "Failed to tear down service after the operation was aborted".to_owned();
-            let off = node.power_off();
+            let off = if is_undetected { cut.into_iter().collect() } else { node.power_off() };
             self.nodes[id].fault_if_in_step(FLOW, FAULT, &error);
             let leave = Op::Do(|world, id| world.nodes[id].leave_failed_step(FLOW));
             return [off, vec![leave, Op::Report("servicing", error)]].concat();
         }
-        let cut = (*node.noted(START_ATTEMPTED) == true).then_some(Op::Switch(None));
         let boot =
             cut.is_some().then(|| Op::Power(PowerAction::On(self.own_boot_source(node.server))));
         let forget = Op::Do(|world, id| {

@@ -244,7 +244,10 @@ impl World {
             step.args["settings"].as_array().filter(|_| step.spec.effect == Effect::UpdateFirmware);
         let reboots = updates.is_none_or(|all| all.iter().any(|part| part["component"] != "bmc"));
         let (node, keys) = (&mut self.nodes[id], flow.keys());
-        let with_agent = !node.disables_ramdisk(flow);
+        // Only the BMC is asked about an update, so a cleaning can end before the agent is back.
+        let last = node.noted(keys.list).as_array().and_then(|steps| steps.len().checked_sub(1));
+        let ends_cleaning = flow == Stepped::Clean && *node.noted(keys.index) == Value::from(last);
+        let with_agent = !(node.disables_ramdisk(flow) || (updates.is_some() && ends_cleaning));
         let is_bios = matches!(step.spec.effect, Effect::ApplyBios | Effect::ResetBios);
         node.note(keys.reboot, reboots);
         node.note(keys.polling, !(is_bios && with_agent));

@@ -1,7 +1,7 @@
 """The routes that a node's driver answers, with a Redfish BMC and Metal3's interfaces.
 
-The emulated machine has other parts than a simulated one, and takes no NMI. So its lists of
-indicators, BIOS settings and firmware are left to the simulator's own tests.
+The emulated machine has other parts than a simulated one, and takes no NMI. So its list of
+indicators is left to the simulator's own tests.
 """
 
 from collections.abc import Iterator
@@ -27,6 +27,7 @@ from rig.differential.story import (
     patch,
     post,
     put,
+    request,
     verb,
 )
 
@@ -108,7 +109,6 @@ def media() -> Steps:
 
 
 def passthru() -> Steps:
-    """The emulated BMC has no event service, so only refusals can be compared."""
     yield from given(enrolled())
     path = f"{N1}/vendor_passthru"
     yield get(f"{path}/methods")
@@ -120,6 +120,14 @@ def passthru() -> Steps:
     yield post(f"{path}?method=create_subscription", {})
     yield get(f"{path}?method=create_subscription")
     yield delete(f"{path}?method=delete_subscription", {})
+    more = {"Context": "a", "HttpHeaders": [{"X-Token": "b"}]}
+    yield post(f"{path}?method=create_subscription", good | more, keep={"id": "Id"})
+    yield post(f"{path}?method=create_subscription", good | {"EventTypes": ["Alert"]})
+    for _ in range(2):
+        yield get(f"{path}?method=get_all_subscriptions")
+        yield get(f"{path}?method=get_subscription&id=<id>")
+        yield request("GET", f"{path}?method=get_subscription", {"id": "<id>"})
+        yield delete(f"{path}?method=delete_subscription", {"id": "<id>"})
 
 
 def without_address() -> Steps:
