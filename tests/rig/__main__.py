@@ -14,7 +14,7 @@ from rig.processes import RigError, Services, run, run_main
 
 def chosen_parts() -> dict[str, Part]:
     rows = [
-        f"  {name:17} {part.summary}{' (--full)' if part.only_in_full else ''}"
+        f"  {name:17} {part.summary}{'' if part.played == 'always' else f' ({part.played})'}"
         for name, part in PARTS.items()
     ]
     parser = argparse.ArgumentParser(
@@ -34,7 +34,8 @@ def chosen_parts() -> dict[str, Part]:
     for name in arguments.parts:
         if name not in PARTS:
             parser.error(f"no part is called {name}; choose from {', '.join(PARTS)}")
-    usual = [name for name, part in PARTS.items() if arguments.full or not part.only_in_full]
+    played = ("always", "with --full") if arguments.full else ("always",)
+    usual = [name for name, part in PARTS.items() if part.played in played]
     return {name: PARTS[name] for name in arguments.parts or usual}
 
 

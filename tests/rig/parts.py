@@ -6,6 +6,8 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 
 from rig import clients, ironic, kube, mutants
 from rig.cache import programs
@@ -14,6 +16,9 @@ from rig.processes import ROOT, RigError, Services, Variables, run, spawned
 # Every part uses the same packages and features, so that nothing is built twice.
 CARGO_TEST = ["cargo", "test", "--locked", "--workspace", "--features", "components"]
 REAL_IRONIC_TESTS = "real_ironic::"
+REAL_HARDWARE_TESTS = "real_ironic::hardware::"
+# The stories on real Ironic mostly wait for it.
+AT_ONCE = f"--test-threads={ironic.MACHINES}"
 WHOLE_CLUSTER_TESTS = "whole_cluster::"
 # The tests that cannot share the components of `workspace`, each with its part.
 SET_APART = {REAL_IRONIC_TESTS: "real-ironic", WHOLE_CLUSTER_TESTS: "whole-cluster"}
@@ -30,7 +35,7 @@ class Part:
     summary: str
     run: Callable[[Variables], None]
     components: Sequence[Callable[[Services], Variables]] = ()
-    only_in_full: bool = False
+    played: Literal["always", "with --full", "when named"] = "always"
 
 
 def curl(_services: Services) -> Variables:
@@ -54,12 +59,24 @@ def workspace(variables: Variables) -> None:
 
 
 def real_ironic(variables: Variables) -> None:
-    # These stories mostly wait for Ironic, so they all run at once.
-    run([*system_tests(REAL_IRONIC_TESTS), f"--test-threads={ironic.MACHINES}"], variables)
+    run([*system_tests(REAL_IRONIC_TESTS), "--skip", REAL_HARDWARE_TESTS, AT_ONCE], variables)
+
+
+def real_hardware(variables: Variables) -> None:
+    run([*system_tests(REAL_HARDWARE_TESTS), AT_ONCE], variables)
 
 
 def whole_cluster(variables: Variables) -> None:
     run(system_tests(WHOLE_CLUSTER_TESTS), variables)
+
+
+def metal3_crds(variables: Variables) -> None:
+    crds = Path(os.environ.get("METAL3_CRDS", ""))
+    if not crds.is_file():
+        raise RigError("METAL3_CRDS must name a YAML file of baremetal-operator's CRDs")
+    variables = {**variables, "METAL3_CRDS": str(crds.resolve())}
+    run([*system_tests("kinds::metal3_crds"), "--include-ignored"], variables)
+    run([*system_tests(), *SKIP_SET_APART], variables)
 
 
 def under_load(variables: Variables) -> None:
@@ -103,16 +120,31 @@ PARTS = {
         "openstacksdk, the `baremetal` CLI and Ansible on the simulator", clients.lives
     ),
     "differential": Part("the simulator answers as real Ironic does", differential("--sample")),
-    "differential-full": Part("the same, in every story", differential(), only_in_full=True),
+    "differential-full": Part("the same, in every story", differential(), played="with --full"),
+    "real-hardware": Part(
+        "firmware, RAID, data images and subscriptions on real Ironic",
+        real_hardware,
+        [kube.start, ironic.start],
+        played="with --full",
+    ),
     "under-load": Part(
         f"the detach and deletion stories, {ROUNDS} times with every core busy",
         under_load,
         [kube.start],
-        only_in_full=True,
+        played="with --full",
     ),
     "speed": Part(
-        "print how long a new host takes to be provisioned", speed, [kube.start], only_in_full=True
+        "print how long a new host takes to be provisioned",
+        speed,
+        [kube.start],
+        played="with --full",
     ),
-    "mutants": Part("the explorer finds each planted bug", mutants.hunt, only_in_full=True),
-    "explore": Part(f"{EXPLORER_RUNS:,} runs of the explorer", explore, only_in_full=True),
+    "metal3-crds": Part(
+        "the whole-system tests with the CRDs of the file $METAL3_CRDS",
+        metal3_crds,
+        [curl, kube.start],
+        played="when named",
+    ),
+    "mutants": Part("the explorer finds each planted bug", mutants.hunt, played="with --full"),
+    "explore": Part(f"{EXPLORER_RUNS:,} runs of the explorer", explore, played="with --full"),
 }

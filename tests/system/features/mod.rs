@@ -1,1 +1,13 @@
-//! What a host can be asked for beyond an image, on a real API server.
+//! What hosts and their companion objects can ask for, on a real API server with the simulator.
+
+mod attachments;
+mod bad_input;
+mod go_operator;
+mod images;
+mod power;
+mod preparing;
+mod removal;
+mod schemes;
+mod servicing;
+mod take_over;
+mod traffic;

@@ -40,6 +40,10 @@ async fn a_forced_detach_leaves_an_image_write_running_and_the_host_is_deleted_i
     let status = host.wait_until_detached().await;
     assert_eq!(status["provisioning"]["state"], "provisioning");
     assert_eq!(site.node(&host).await, None);
+    let warning = json!({"reason": "OperationInterrupted", "type": "Warning"});
+    let told = site.namespace.wait_for_event(&host, warning).await;
+    let condition = json!({"type": "Interrupted", "status": "True", "message": told["message"]});
+    assert_contains(&status["conditions"], json!([condition]));
 
     host.ask_to_delete().await;
     host.gone_within(Duration::from_secs(20)).await.unwrap();

@@ -69,7 +69,20 @@ impl Machine {
 
     /// Reads a Redfish resource below the machine's system.
     pub async fn bmc(&self, route: &str) -> Value {
-        let request = http_client().get(format!("{}{route}", text(&self.facts["redfish_url"])));
+        self.ask_bmc(Method::GET, route).await
+    }
+
+    /// A machine that has BIOS settings and a BIOS version.
+    pub async fn equipped() -> Self {
+        let machine = Self::unused();
+        machine.ask_bmc(Method::POST, "/Equip").await;
+        machine
+    }
+
+    async fn ask_bmc(&self, method: Method, route: &str) -> Value {
+        let system = text(&self.facts["redfish_url"]);
+        let url = reqwest::Url::parse(&format!("{system}{route}")).unwrap();
+        let request = http_client().request(method, url);
         let (user, password) = (text(&self.facts["username"]), text(&self.facts["password"]));
         json_if_found(request.basic_auth(user, Some(password))).await.unwrap()
     }

@@ -4,6 +4,7 @@
 
 mod detach;
 mod failures;
+mod hardware;
 mod lifecycle;
 mod machine;
 mod recovery;

@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use super::{Object, PATIENCE, items, text};
 
 pub const DETACHED: &str = "baremetalhost.metal3.io/detached";
+pub const REBOOT: &str = "reboot.metal3.io";
 
 pub struct Host {
     /// The name of its node in Ironic.
@@ -84,6 +85,19 @@ impl Host {
     pub async fn assert_never_failed(&self) {
         let errors = self.history_of("/status/errorMessage").await;
         assert!(errors.is_empty(), "{} had errors: {errors:?}", self.name);
+    }
+
+    /// As an object that it owns, but does not control, refers to it.
+    pub fn as_owner(&self) -> Value {
+        let (name, uid) = (&self.name, &self.uid);
+        json!({"apiVersion": "metal3.io/v1alpha1", "kind": "BareMetalHost", "name": name, "uid": uid})
+    }
+
+    /// Asks for a reboot, and returns once the server is on again and the host without an error.
+    pub async fn reboot(&self) {
+        self.annotate(REBOOT, "").await;
+        let status = json!({"poweredOn": true, "operationalStatus": "OK"});
+        self.wait_for(json!({"metadata": {"annotations": {REBOOT: null}}, "status": status})).await;
     }
 
     pub async fn annotate(&self, key: &str, value: &str) -> Value {

@@ -18,9 +18,9 @@ use serde_json::{Value, json};
 pub use self::account::{HOME, deployed, kube_program};
 pub use self::cluster_run::ClusterRun;
 pub use self::front::Front;
-pub use self::host::{DETACHED, Host};
+pub use self::host::{DETACHED, Host, REBOOT};
 pub use self::namespace::Namespace;
-pub use self::object::{HARDWARE_DATA, LEASE, Object, contains};
+pub use self::object::*;
 pub use self::pki::{Authority, Issued, replace_file};
 pub use self::process::Operator;
 pub use self::simulator::Simulator;
@@ -33,6 +33,11 @@ pub const IMAGE_URL: &str = "http://images.test/os.qcow2";
 pub const PASSWORD: &str = "correct-horse-battery";
 /// The verbs that take a new host to `provisioned`.
 pub const PROVISIONING_VERBS: [&str; 4] = ["manage", "inspect", "provide", "active"];
+pub const RAMDISK: [(&str, &str); 3] = [
+    ("DEPLOY_KERNEL_URL", "http://images.test/agent.kernel"),
+    ("DEPLOY_RAMDISK_URL", "http://images.test/agent.initramfs"),
+    ("DEPLOY_ISO_URL", "http://images.test/agent.iso"),
+];
 
 /// A namespace with a simulator and an operator of its own.
 pub struct Lab {
@@ -59,12 +64,7 @@ impl Lab {
     /// The operator watches the namespace `watched`, or all of them if that is empty.
     pub async fn watching(watched: &str, namespace: Namespace, simulator_flags: &[&str]) -> Self {
         let simulator = Simulator::start(simulator_flags).await;
-        let ramdisk = [
-            ("DEPLOY_KERNEL_URL", "http://images.test/agent.kernel"),
-            ("DEPLOY_RAMDISK_URL", "http://images.test/agent.initramfs"),
-            ("DEPLOY_ISO_URL", "http://images.test/agent.iso"),
-        ];
-        let operator = Operator::start(watched, &simulator.url, &ramdisk);
+        let operator = Operator::start(watched, &simulator.url, &RAMDISK);
         Self { operator, simulator, namespace }
     }
 
@@ -72,6 +72,13 @@ impl Lab {
     pub async fn host(&self, name: &str, changes: Value) -> Host {
         let secret = self.namespace.credentials("admin", PASSWORD).await;
         self.namespace.host(manifest(name, &secret.name), changes).await
+    }
+
+    /// Creates a host, and returns once it is available and on.
+    pub async fn available_host(&self, name: &str) -> Host {
+        let host = self.host(name, json!({})).await;
+        host.wait_until_on_and("available").await;
+        host
     }
 
     /// Creates a host, and returns once it is running [`IMAGE_URL`].

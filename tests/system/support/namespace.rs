@@ -9,9 +9,9 @@ use kube::{Client, ResourceExt};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use super::object::{CONFIG_MAP, EVENT, HARDWARE_DATA, HOST, Kind, NAMESPACE, SECRET, apply};
+use super::object::*;
 use super::process::pyrite;
-use super::{Host, Object, PATIENCE, account, component, contains};
+use super::{Host, PATIENCE, account, component};
 
 /// It is left behind when its test ends; the whole cluster is thrown away after the run.
 pub struct Namespace {
@@ -59,7 +59,7 @@ impl Namespace {
     /// The resourceVersions of all that an operator can write here.
     pub async fn versions(&self) -> Vec<Option<String>> {
         let mut versions = Vec::new();
-        for kind in [HOST, HARDWARE_DATA, SECRET, EVENT] {
+        for kind in [HOST, HARDWARE_DATA, SETTINGS, COMPONENTS, SCHEMA, SECRET, EVENT] {
             let listed = self.api(&kind).list(&Default::default()).await.unwrap();
             versions.extend(listed.iter().map(ResourceExt::resource_version));
         }
@@ -98,18 +98,38 @@ impl Namespace {
     }
 
     pub async fn secret(&self, name: &str, data: Value) -> Object {
-        self.create_secret(json!({"metadata": {"name": name}, "stringData": data})).await
+        self.add(&SECRET, json!({"metadata": {"name": name}, "stringData": data})).await
     }
 
     /// Each gets a new name, because the Secret of a deleted host is collected at any moment.
     pub async fn credentials(&self, username: &str, password: &str) -> Object {
         let data = json!({"username": username, "password": password});
-        self.create_secret(json!({"metadata": {"generateName": "bmc-"}, "stringData": data})).await
+        self.add(&SECRET, json!({"metadata": {"generateName": "bmc-"}, "stringData": data})).await
     }
 
-    async fn create_secret(&self, fields: Value) -> Object {
-        let created = self.api(&SECRET).create(&Default::default(), &SECRET.with(fields)).await;
-        self.object(&SECRET, &created.unwrap().name_any())
+    pub async fn add(&self, kind: &Kind, fields: Value) -> Object {
+        self.try_add(kind, fields).await.unwrap()
+    }
+
+    pub async fn try_add(&self, kind: &Kind, fields: Value) -> kube::Result<Object> {
+        let created = self.api(kind).create(&Default::default(), &kind.with(fields)).await?;
+        Ok(self.object(kind, &created.name_any()))
+    }
+
+    /// Creates the object of this kind that has the host's name.
+    pub async fn add_twin(&self, kind: &Kind, host: &Host, spec: Value) -> Object {
+        self.add(kind, json!({"metadata": {"name": host.name}, "spec": spec})).await
+    }
+
+    /// Waits until the operator has made the object of this kind that has the host's name.
+    pub async fn twin(&self, kind: &Kind, host: &Host) -> Object {
+        let twin = self.object(kind, &host.name);
+        twin.wait_for(json!({})).await;
+        twin
+    }
+
+    pub async fn names(&self, kind: &Kind) -> Vec<String> {
+        names(self.api(kind)).await
     }
 
     /// Creates `manifest`, after the merge patch `changes`.
@@ -156,11 +176,18 @@ async fn names(api: Api<DynamicObject>) -> Vec<String> {
     api.list(&Default::default()).await.unwrap().iter().map(ResourceExt::name_any).collect()
 }
 
-/// Installs what `pyrite crds` prints, refusing any field that Kubernetes does not know.
-async fn install_crds(client: &Client) {
+/// The file that `METAL3_CRDS` names, or else what `pyrite crds` prints.
+async fn crds() -> String {
+    if let Some(path) = std::env::var_os("METAL3_CRDS") {
+        return std::fs::read_to_string(path).unwrap();
+    }
     let output = pyrite("crds").output().await.unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let yaml = String::from_utf8(output.stdout).unwrap();
+    String::from_utf8(output.stdout).unwrap()
+}
+
+async fn install_crds(client: &Client) {
+    let yaml = crds().await;
     let established = json!({"conditions": [{"type": "Established", "status": "True"}]});
     for crd in serde_saphyr::from_multiple::<Value>(&yaml).unwrap() {
         apply(client, crd).await.wait_for(json!({"status": established})).await;

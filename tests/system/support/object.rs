@@ -14,11 +14,23 @@ pub struct Kind(&'static str, &'static str, &'static str, &'static str);
 
 pub const CONFIG_MAP: Kind = Kind("", "v1", "ConfigMap", "configmaps");
 pub const EVENT: Kind = Kind("", "v1", "Event", "events");
-pub const HARDWARE_DATA: Kind = Kind("metal3.io", "v1alpha1", "HardwareData", "hardwaredata");
-pub const HOST: Kind = Kind("metal3.io", "v1alpha1", "BareMetalHost", "baremetalhosts");
 pub const LEASE: Kind = Kind("coordination.k8s.io", "v1", "Lease", "leases");
 pub const NAMESPACE: Kind = Kind("", "v1", "Namespace", "namespaces");
 pub const SECRET: Kind = Kind("", "v1", "Secret", "secrets");
+
+pub const AGENT_IMAGE: Kind = metal3("PreprovisioningImage", "preprovisioningimages");
+pub const COMPONENTS: Kind = metal3("HostFirmwareComponents", "hostfirmwarecomponents");
+pub const DATA_IMAGE: Kind = metal3("DataImage", "dataimages");
+pub const HARDWARE_DATA: Kind = metal3("HardwareData", "hardwaredata");
+pub const HOST: Kind = metal3("BareMetalHost", "baremetalhosts");
+pub const SCHEMA: Kind = metal3("FirmwareSchema", "firmwareschemas");
+pub const SETTINGS: Kind = metal3("HostFirmwareSettings", "hostfirmwaresettings");
+pub const SUBSCRIPTION: Kind = metal3("BMCEventSubscription", "bmceventsubscriptions");
+pub const UPDATE_POLICY: Kind = metal3("HostUpdatePolicy", "hostupdatepolicies");
+
+pub const fn metal3(kind: &'static str, plural: &'static str) -> Kind {
+    Kind("metal3.io", "v1alpha1", kind, plural)
+}
 
 impl Kind {
     pub fn resource(&self) -> ApiResource {
@@ -88,6 +100,24 @@ impl Object {
         self.api.patch_status(&self.name, &Default::default(), &patch).await.unwrap();
     }
 
+    /// Unlike a patch, this can store a null.
+    pub async fn replace_status(&self, status: Value) {
+        let patch = json!([{"op": "add", "path": "/status", "value": status}]);
+        let patch = Patch::<()>::Json(serde_json::from_value(patch).unwrap());
+        self.api.patch_status(&self.name, &Default::default(), &patch).await.unwrap();
+    }
+
+    /// Waits until a condition of the present generation has this status, and returns the object.
+    pub async fn wait_for_condition(&self, kind: &str, status: &str) -> Value {
+        let holds = |object: &Value| {
+            let generation = &object["metadata"]["generation"];
+            let wanted =
+                json!([{"type": kind, "status": status, "observedGeneration": generation}]);
+            contains(&object["status"]["conditions"], &wanted)
+        };
+        self.wait_until(&format!("{kind} {status}"), holds).await
+    }
+
     /// Waits until the object [`contains`] `part`.
     pub async fn wait_for(&self, part: Value) -> Value {
         self.wait_until(&part.to_string(), |object| contains(object, &part)).await
@@ -119,7 +149,11 @@ impl Object {
 
     /// Only marks the object, for stories about what happens before it goes.
     pub async fn ask_to_delete(&self) {
-        self.api.delete(&self.name, &Default::default()).await.unwrap();
+        self.try_delete().await.unwrap();
+    }
+
+    pub async fn try_delete(&self) -> kube::Result<()> {
+        self.api.delete(&self.name, &Default::default()).await.map(drop)
     }
 
     pub async fn wait_until_gone(&self) {

@@ -98,6 +98,27 @@ impl Simulator {
         }
     }
 
+    pub async fn change_server(&self, host: &Host, changes: Value) {
+        let route = format!("servers/{}", text(&self.server(host).await["id"]));
+        self.send(Method::PATCH, &route, changes).await;
+    }
+
+    /// Every request, about any node or none.
+    pub async fn requests(&self) -> Vec<Value> {
+        let journal = self.get("journal").await;
+        items(&journal["entries"]).iter().filter(|it| it["kind"] == "request").cloned().collect()
+    }
+
+    /// The steps of each cleaning or servicing that was asked for and accepted.
+    pub async fn asked_steps(&self, host: &Host) -> Vec<Vec<String>> {
+        let name = |step: &Value| format!("{}.{}", text(&step["interface"]), text(&step["step"]));
+        let steps = |write: &Value| {
+            let list = write["body"].get("clean_steps").or(write["body"].get("service_steps"))?;
+            (write["applied"] == true).then(|| items(list).iter().map(name).collect())
+        };
+        self.writes(host).await.iter().filter_map(steps).collect()
+    }
+
     /// Every request but reads, accepted or not, for all the nodes that the host has had.
     pub async fn writes(&self, host: &Host) -> Vec<Value> {
         let reply =

@@ -232,7 +232,9 @@ impl Translator<'_> {
             Step::Never(check) => Op::Never(self.check(check)?),
             Step::Advance(_) => return cannot("needs control of the operator's clock"),
             Step::Mark(_) => {
-                return cannot("names a moment, and from outside the operator does not stop at one");
+                return cannot(
+                    "names a moment, and from outside the operator does not stop at one",
+                );
             }
             Step::Settle(_) => return cannot("waits for quiet, which cannot be seen from outside"),
             Step::Crash(_) | Step::Watch(_) | Step::Trap(_) => {
