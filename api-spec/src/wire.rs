@@ -62,7 +62,6 @@ pub struct Node {
     pub power_interface: Option<String>,
     pub raid_interface: Option<String>,
     pub vendor_interface: Option<String>,
-    pub raid_config: Option<Properties>,
     pub target_raid_config: Option<Properties>,
     pub inspection_finished_at: Option<String>,
     pub clean_step: Option<Properties>,

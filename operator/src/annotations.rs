@@ -10,6 +10,8 @@ pub const INSPECT: &str = "inspect.metal3.io";
 pub const HARDWARE_DETAILS: &str = "inspect.metal3.io/hardwaredetails";
 /// Alone, or followed by `/` and the name of whoever set it.
 pub const REBOOT: &str = "reboot.metal3.io";
+/// On a deleted host: let it go without a word to its BMC.
+pub const FORCE_DELETE: &str = "pyrite.dev/force-delete";
 
 /// By the annotation or by the spec.
 pub fn inspection_is_disabled(host: &Value) -> bool {
@@ -51,9 +53,44 @@ impl Detach {
     }
 }
 
+/// One reboot annotation. What is not understood of its value has no effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reboot<'a> {
+    pub annotation: &'a str,
+    pub hard: bool,
+    pub force: bool,
+}
+
+impl<'a> Reboot<'a> {
+    pub fn all_of(host: &'a Value) -> impl Iterator<Item = Self> {
+        let annotations = host["metadata"]["annotations"].as_object().into_iter().flatten();
+        let reboots = annotations.filter(|(name, _)| name.split('/').next() == Some(REBOOT));
+        reboots.map(|(annotation, value)| {
+            let fields: Map<String, Value> =
+                value.as_str().and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
+            let has = |name, wanted: Value| {
+                fields.iter().any(|(key, value)| key.eq_ignore_ascii_case(name) && *value == wanted)
+            };
+            Self { annotation, hard: has("mode", "hard".into()), force: has("force", true.into()) }
+        })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn reboots_are_found_by_their_prefix_and_are_soft_unless_they_say_otherwise() {
+        let host = serde_json::json!({"metadata": {"annotations": {
+            "reboot.metal3.io": "{",
+            "reboot.metal3.io.example/other": "",
+            "reboot.metal3.io/a": r#"{"Mode": "hard", "force": true}"#,
+        }}});
+        let found: Vec<_> =
+            Reboot::all_of(&host).map(|it| (it.annotation, it.hard, it.force)).collect();
+        assert_eq!(found, [(REBOOT, false, false), ("reboot.metal3.io/a", true, true)]);
+    }
 
     #[test]
     fn only_what_is_understood_takes_effect() {

@@ -8,13 +8,16 @@ use crate::meta;
 use crate::seam::{Key, Kind, Object, Selection, WatchEvent};
 
 type Id = (Kind, Key);
-/// The hosts that have each value.
+/// The objects that have each value.
 type Index<T> = BTreeMap<T, BTreeSet<Key>>;
 
 #[derive(Default)]
 pub struct Cache {
     objects: BTreeMap<Id, Object>,
-    dependents: Index<Id>,
+    /// Hosts, by the Secrets that they name.
+    readers: Index<Key>,
+    /// By their host.
+    subscriptions: Index<Key>,
     boot_macs: Index<String>,
 }
 
@@ -43,8 +46,15 @@ impl Cache {
             .map(|((_, key), object)| (key, object))
     }
 
-    pub fn dependents(&self, kind: Kind, key: &Key) -> impl Iterator<Item = &Key> {
-        self.dependents.get(&(kind, key.clone())).into_iter().flatten()
+    /// The hosts that this object matters to.
+    pub fn dependents(&self, kind: Kind, object: &Value) -> impl Iterator<Item = &Object> {
+        let readers = (kind == Kind::SECRET).then(|| self.readers.get(&Key::of(object))).flatten();
+        let owner = meta::host_of(kind, object).and_then(|host| self.get(Kind::HOST, &host));
+        readers.into_iter().flatten().filter_map(|host| self.get(Kind::HOST, host)).chain(owner)
+    }
+
+    pub fn subscriptions_of(&self, host: &Key) -> impl Iterator<Item = &Key> {
+        self.subscriptions.get(host).into_iter().flatten()
     }
 
     pub fn hosts_with_mac_of(&self, host: &Value) -> impl Iterator<Item = &Object> {
@@ -53,16 +63,17 @@ impl Cache {
     }
 
     /// The hosts for whose sake this object carries a finalizer.
-    pub fn holders(&self, kind: Kind, key: &Key) -> impl Iterator<Item = &Object> {
-        let id = (kind, key.clone());
-        let hosts = self.dependents(kind, key).filter_map(|host| self.get(Kind::HOST, host));
-        hosts.filter(move |host| meta::held_objects(host).contains(&id))
+    pub fn holders(&self, kind: Kind, object: &Value) -> impl Iterator<Item = &Object> {
+        let id = (kind, Key::of(object));
+        let holds =
+            move |host: &&Object| kind != Kind::SECRET || meta::held_objects(host).contains(&id);
+        self.dependents(kind, object).filter(holds)
     }
 
-    /// Whether the object has our finalizer although no host needs it.
+    /// Whether the object has our finalizer, or is a subscription, although no host needs it.
     pub fn is_left_over(&self, kind: Kind, object: &Value) -> bool {
-        meta::has_finalizer(object, meta::finalizer_of(kind))
-            && self.holders(kind, &Key::of(object)).next().is_none()
+        (kind == Kind::SUBSCRIPTION || meta::has_finalizer(object, meta::finalizer_of(kind)))
+            && self.holders(kind, object).next().is_none()
     }
 
     pub fn apply(&mut self, selection: &Selection, event: WatchEvent) -> Vec<Change> {
@@ -128,10 +139,13 @@ impl Cache {
             Some(new) => self.objects.insert(id, Object::clone(new)),
             None => Some(self.objects.remove(&id)?),
         };
+        let versions = [old.as_deref(), new.as_deref()];
         if kind == Kind::HOST {
-            let versions = [old.as_deref(), new.as_deref()];
-            reindex(&mut self.dependents, &key, versions, meta::dependencies);
+            reindex(&mut self.readers, &key, versions, meta::secrets_of);
             reindex(&mut self.boot_macs, &key, versions, boot_mac);
+        } else if kind == Kind::SUBSCRIPTION {
+            let host = |it: &Value| Vec::from_iter(meta::host_of(Kind::SUBSCRIPTION, it));
+            reindex(&mut self.subscriptions, &key, versions, host);
         }
         Some(Change { key, old })
     }

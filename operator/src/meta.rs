@@ -10,11 +10,35 @@ pub const HOST_FINALIZER: &str = "baremetalhost.metal3.io";
 pub const SECRET_LABEL: (&str, &str) = ("environment.metal3.io", "baremetal");
 pub const PAUSED: &str = "baremetalhost.metal3.io/paused";
 
+/// The kinds whose objects belong to the host of the same name.
+pub const TWINS: [Kind; 6] = [
+    Kind::HARDWARE_DATA,
+    Kind::FIRMWARE_SETTINGS,
+    Kind::FIRMWARE_COMPONENTS,
+    Kind::UPDATE_POLICY,
+    Kind::DATA_IMAGE,
+    Kind::AGENT_IMAGE,
+];
+
+/// The host that a twin or a subscription belongs to.
+pub fn host_of(kind: Kind, object: &Value) -> Option<Key> {
+    let key = Key::of(object);
+    match kind {
+        Kind::SUBSCRIPTION => {
+            Some(Key::new(key.namespace, object["spec"]["hostName"].as_str().unwrap_or_default()))
+        }
+        _ => TWINS.contains(&kind).then_some(key),
+    }
+}
+
 /// The finalizer that keeps an object of this kind while a host needs it.
 pub fn finalizer_of(kind: Kind) -> &'static str {
     match kind {
         Kind::SECRET => "baremetalhost.metal3.io/secret",
         Kind::HARDWARE_DATA => "baremetalhost.metal3.io/hardwareData",
+        Kind::AGENT_IMAGE => "baremetalhost.metal3.io/preprovisioningImage",
+        Kind::DATA_IMAGE => "dataimage.metal3.io",
+        Kind::SUBSCRIPTION => "bmceventsubscription.metal3.io",
         _ => HOST_FINALIZER,
     }
 }
@@ -110,14 +134,19 @@ pub fn held_objects(host: &Value) -> Vec<(Kind, Key)> {
     let spec = &host["spec"];
     let mut held =
         secrets(host, [&spec["bmc"]["credentialsName"], &spec["preprovisioningNetworkDataName"]]);
-    held.push((Kind::HARDWARE_DATA, Key::of(host)));
+    held.extend(
+        [Kind::HARDWARE_DATA, Kind::AGENT_IMAGE, Kind::DATA_IMAGE]
+            .map(|kind| (kind, Key::of(host))),
+    );
     held
 }
 
-/// Those, and the objects that it only reads.
-pub fn dependencies(host: &Value) -> Vec<(Kind, Key)> {
+/// The Secrets that the host holds or only reads.
+pub fn secrets_of(host: &Value) -> Vec<Key> {
     let data = ["userData", "networkData", "metaData"].map(|field| &host["spec"][field]["name"]);
-    [held_objects(host), secrets(host, data)].concat()
+    let pull = [&host["spec"]["image"]["ociAuthSecretName"]];
+    let all = [held_objects(host), secrets(host, data), secrets(host, pull)].concat();
+    all.into_iter().filter(|(kind, _)| *kind == Kind::SECRET).map(|(_, key)| key).collect()
 }
 
 fn secrets<const N: usize>(host: &Value, names: [&Value; N]) -> Vec<(Kind, Key)> {

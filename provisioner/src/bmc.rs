@@ -144,6 +144,17 @@ impl Bmc {
         self.scheme == "libvirt"
     }
 
+    /// Its name or address, without brackets.
+    pub fn host(&self) -> &str {
+        self.host.trim_matches(['[', ']'])
+    }
+
+    /// The interface that builds hardware RAID, or says that there is none.
+    pub(crate) fn raid_interface(&self) -> &'static str {
+        let row = self.interfaces().iter().find(|(field, _)| *field == "raid_interface");
+        row.map_or("no-raid", |(_, interface)| interface)
+    }
+
     pub(crate) fn driver(&self) -> &'static str {
         match self.driver {
             Driver::Ipmi => "ipmi",
@@ -180,7 +191,7 @@ impl Bmc {
                 .find(|(key, _)| key == "privilegelevel")
                 .map_or("ADMINISTRATOR".into(), |(_, level)| level);
             return vec![
-                ("ipmi_address", json!(self.host.trim_matches(['[', ']']))),
+                ("ipmi_address", json!(self.host())),
                 ("ipmi_port", json!(self.port.unwrap_or(623).to_string())),
                 ("ipmi_priv_level", json!(level)),
                 ("ipmi_verify_ca", verify),

@@ -18,11 +18,16 @@ pub enum Call {
     Enroll(Value),
     AddPort { node: Uuid, mac: String, pxe: bool },
     Patch(Uuid, Vec<Value>),
-    Provision(Uuid, ProvisionRequest),
+    Provision(Uuid, Box<ProvisionRequest>),
     Power(Uuid, PowerTarget),
     StartMaintenance(Uuid, &'static str),
     EndMaintenance(Uuid),
     Delete(Uuid),
+    SetRaid(Uuid, Value),
+    InsertDisc(Uuid, String),
+    EjectDisc(Uuid),
+    Subscribe { node: Uuid, destination: String, context: String, headers: Vec<(String, String)> },
+    Unsubscribe(Uuid, String),
 }
 
 /// What Ironic answers to a [`Call`].
@@ -55,6 +60,11 @@ impl Call {
             | Self::Power(node, _)
             | Self::StartMaintenance(node, _)
             | Self::EndMaintenance(node)
+            | Self::SetRaid(node, _)
+            | Self::InsertDisc(node, _)
+            | Self::EjectDisc(node)
+            | Self::Subscribe { node, .. }
+            | Self::Unsubscribe(node, _)
             | Self::Delete(node) => Some(*node),
         }
     }
@@ -72,6 +82,17 @@ impl Call {
         matches!(self.verb(), Some(Inspect | Provide | Clean | Active | Deleted))
     }
 
+    /// Whether Ironic only passes this on, so that a failure says something of the BMC alone.
+    pub fn is_for_bmc(&self) -> bool {
+        matches!(
+            self,
+            Self::InsertDisc(..)
+                | Self::EjectDisc(_)
+                | Self::Subscribe { .. }
+                | Self::Unsubscribe(..)
+        )
+    }
+
     pub(crate) fn request(&self) -> (Method, String, Option<Value>) {
         let at = |node: &Uuid, rest: &str| format!("/v1/nodes/{node}{rest}");
         match self {
@@ -86,7 +107,7 @@ impl Call {
             }
             Self::Power(node, target) => {
                 let body = match target {
-                    PowerTarget::SoftOff => {
+                    PowerTarget::SoftOff | PowerTarget::SoftReboot => {
                         json!({"target": target, "timeout": SOFT_POWER_TIMEOUT})
                     }
                     _ => json!({"target": target}),
@@ -98,6 +119,25 @@ impl Call {
             }
             Self::EndMaintenance(node) => (Method::DELETE, at(node, "/maintenance"), None),
             Self::Delete(node) => (Method::DELETE, at(node, ""), None),
+            Self::SetRaid(node, target) => {
+                (Method::PUT, at(node, "/states/raid"), Some(target.clone()))
+            }
+            Self::InsertDisc(node, url) => {
+                let disc = json!({"device_type": "cdrom", "image_url": url});
+                (Method::POST, at(node, "/vmedia"), Some(disc))
+            }
+            Self::EjectDisc(node) => (Method::DELETE, at(node, "/vmedia?device_types=cdrom"), None),
+            Self::Subscribe { node, destination, context, headers } => {
+                let headers: Vec<_> =
+                    headers.iter().map(|(name, value)| json!({name: value})).collect();
+                let body =
+                    json!({"Destination": destination, "Context": context, "HttpHeaders": headers});
+                (Method::POST, at(node, "/vendor_passthru?method=create_subscription"), Some(body))
+            }
+            Self::Unsubscribe(node, id) => {
+                let path = at(node, "/vendor_passthru?method=delete_subscription");
+                (Method::DELETE, path, Some(json!({"id": id})))
+            }
         }
     }
 }
@@ -116,6 +156,11 @@ impl fmt::Display for Call {
             Self::StartMaintenance(..) => f.write_str("start maintenance"),
             Self::EndMaintenance(_) => f.write_str("end maintenance"),
             Self::Delete(_) => f.write_str("delete the node"),
+            Self::SetRaid(..) => f.write_str("set the RAID target"),
+            Self::InsertDisc(..) => f.write_str("insert a virtual CD"),
+            Self::EjectDisc(_) => f.write_str("eject the virtual CD"),
+            Self::Subscribe { .. } => f.write_str("subscribe to the BMC's events"),
+            Self::Unsubscribe(..) => f.write_str("cancel a subscription"),
         }
     }
 }

@@ -10,7 +10,9 @@ use parking_lot::Mutex;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::routes::RESERVED_NODE_NAMES;
-use pyrite_api_spec::wire::{Node, NodeStatus, Port, Verdict};
+use pyrite_api_spec::wire::{
+    BiosSetting, FirmwareComponent, Node, NodeStatus, Port, Subscription, Verdict, VirtualMedia,
+};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
@@ -20,10 +22,11 @@ use uuid::Uuid;
 use crate::error::found;
 use crate::{Call, Error, Reply, Transport};
 
+const READ_VIRTUAL_MEDIA: Microversion = Microversion::new(93);
 /// The versions that we speak, oldest first. Each adds something that we use.
 const SPOKEN: [Microversion; 5] = [
     Microversion::new(89),
-    Microversion::new(93),
+    READ_VIRTUAL_MEDIA,
     Microversion::DISABLE_POWER_OFF,
     Microversion::NODE_HEALTH,
     Microversion::ABORT_DEPLOYMENT,
@@ -52,7 +55,13 @@ struct Peer {
 
 #[derive(Deserialize)]
 struct Page<T> {
-    #[serde(alias = "nodes", alias = "ports", alias = "drivers")]
+    #[serde(
+        alias = "nodes",
+        alias = "ports",
+        alias = "drivers",
+        alias = "bios",
+        alias = "firmware"
+    )]
     items: Vec<T>,
     next: Option<String>,
 }
@@ -144,6 +153,39 @@ impl Client {
         found(self.read(&format!("/v1/nodes/{node}/inventory")).await)
     }
 
+    /// As Ironic last read them from the BMC.
+    pub async fn bios_settings(&self, node: Uuid) -> Result<Vec<BiosSetting>, Error> {
+        self.list(&format!("/v1/nodes/{node}/bios?detail=true")).await
+    }
+
+    pub async fn firmware_components(&self, node: Uuid) -> Result<Vec<FirmwareComponent>, Error> {
+        self.list(&format!("/v1/nodes/{node}/firmware")).await
+    }
+
+    /// Asks the BMC.
+    pub async fn virtual_media(&self, node: Uuid) -> Result<Vec<VirtualMedia>, Error> {
+        if self.negotiate().await? < READ_VIRTUAL_MEDIA {
+            return Err(Error::Refused(format!(
+                "reading virtual media needs API {READ_VIRTUAL_MEDIA}"
+            )));
+        }
+        self.read(&format!("/v1/nodes/{node}/vmedia")).await
+    }
+
+    /// Asks the BMC, once for the list and once for each entry.
+    pub async fn subscriptions(&self, node: Uuid) -> Result<Vec<Subscription>, Error> {
+        let passthru = format!("/v1/nodes/{node}/vendor_passthru?method=");
+        let all: Value = self.read(&format!("{passthru}get_all_subscriptions")).await?;
+        let links = all["Members"].as_array().into_iter().flatten();
+        let mut subscriptions = Vec::new();
+        for link in links.filter_map(|member| member["@odata.id"].as_str()) {
+            let id = link.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+            let id = utf8_percent_encode(id, ESCAPED);
+            subscriptions.push(self.read(&format!("{passthru}get_subscription&id={id}")).await?);
+        }
+        Ok(subscriptions)
+    }
+
     /// Why the node cannot be deployed. Empty if it can.
     pub async fn deployment_obstacles(&self, node: Uuid) -> Result<Vec<String>, Error> {
         let mut verdicts: BTreeMap<String, Verdict> =
@@ -155,10 +197,13 @@ impl Client {
         Ok(["boot", "deploy"].into_iter().filter_map(obstacle).collect())
     }
 
-    /// Sends one write, once. Enrolling and patching answer with the node.
+    /// Sends one write, once.
     pub async fn perform(&self, call: &Call) -> Result<Reply, Error> {
         let (method, path, body) = call.request();
         let reply = self.send(method, &path, body).await?;
+        if matches!(call, Call::Subscribe { .. }) {
+            return Ok(Reply::Subscription(parse::<Subscription>(&reply)?.id));
+        }
         if !matches!(call, Call::Enroll(_) | Call::Patch(..)) {
             return Ok(Reply::Nothing);
         }

@@ -2,6 +2,7 @@
 
 use pyrite_api_spec::Verb;
 use pyrite_api_spec::wire::{Node, Properties, ProvisionRequest};
+use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 
 use crate::Call;
@@ -12,7 +13,7 @@ const CUSTOM_STEP_PRIORITY: u8 = 80;
 const RAMDISK: &str = "ramdisk";
 const CUSTOM_AGENT: &str = "custom-agent";
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Deployment {
     pub instance_uuid: String,
@@ -20,6 +21,8 @@ pub struct Deployment {
     pub image: Option<ImageSource>,
     /// A deploy step of the agent, to run in place of the image write.
     pub custom_step: Option<String>,
+    /// `user:password` for the registry of an OCI image.
+    pub pull_secret: Option<SecretString>,
     /// Ironic's root device hints.
     pub root_device: Properties,
     pub secure_boot: bool,
@@ -111,7 +114,7 @@ impl Deployment {
         }
     }
 
-    fn instance_info(&self) -> [(&'static str, Value); 8] {
+    fn instance_info(&self) -> [(&'static str, Value); 9] {
         let (mut iso, mut source, mut disk_format) = (None, None, None);
         let (mut detected, mut hash) = (None, None);
         match &self.image {
@@ -120,8 +123,14 @@ impl Deployment {
                 (source, disk_format) = (Some(url), format.as_ref());
                 match checksum {
                     Checksum::None => {}
+                    // Where a custom step has always found it.
+                    Checksum::Detect(value) if self.custom_step.is_some() => {
+                        hash = Some(("", value))
+                    }
                     Checksum::Detect(value) => detected = Some(value),
-                    Checksum::Known { algorithm, value } => hash = Some((algorithm, value)),
+                    Checksum::Known { algorithm, value } => {
+                        hash = Some((algorithm.as_str(), value))
+                    }
                 }
             }
             None => {}
@@ -138,6 +147,10 @@ impl Deployment {
             ("image_checksum", json!(detected)),
             ("image_os_hash_algo", json!(algorithm)),
             ("image_os_hash_value", json!(value)),
+            (
+                "image_pull_secret",
+                json!(self.pull_secret.as_ref().map(ExposeSecret::expose_secret)),
+            ),
         ]
     }
 }

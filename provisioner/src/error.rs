@@ -13,6 +13,9 @@ pub enum Error {
     /// Ironic understood and said no. The same request will get the same answer.
     #[error("Ironic refused: {0}")]
     Refused(String),
+    /// Ironic broke off with an error of its own or of the BMC's. A write may have landed.
+    #[error("Ironic failed: {0}")]
+    Failed(String),
     /// No usable answer. A write may have landed all the same.
     #[error("Ironic is unavailable: {0}")]
     Unavailable(String),
@@ -22,7 +25,8 @@ pub enum Error {
 const LONGEST_MESSAGE: usize = 1000;
 
 /// Refusals that go on to quote the data at fault, which came from a Secret.
-const QUOTING_SECRETS: [&str; 2] = ["Invalid network_data", "Invalid configdrive"];
+const QUOTING_SECRETS: [&str; 3] =
+    ["Invalid network_data", "Invalid configdrive", "Failed to create subscription"];
 
 impl Error {
     pub(crate) fn from_reply(status: StatusCode, body: &[u8]) -> Self {
@@ -42,6 +46,7 @@ impl Error {
             404 => Self::NotFound(sentence),
             409 => Self::Busy(sentence),
             400 | 403 | 405 | 406 | 413 | 422 => Self::Refused(sentence),
+            500 => Self::Failed(sentence),
             _ => Self::Unavailable(format!("HTTP {status}: {sentence}")),
         }
     }

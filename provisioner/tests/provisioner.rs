@@ -178,7 +178,7 @@ fn a_downgrade_is_followed_and_the_write_that_met_it_is_not_repeated() {
         SettingsPatch { max_version: Some(Microversion::new(109)), ..SettingsPatch::default() };
     lab.simulator.configure(older).unwrap();
 
-    let manage = Call::Provision(node.status.uuid, Verb::Manage.into());
+    let manage = Call::Provision(node.status.uuid, Box::new(Verb::Manage.into()));
     assert!(matches!(block_on(lab.client.perform(&manage)), Err(Error::Unavailable(_))));
     assert_eq!((lab.client.version(), lab.writes().len()), (Microversion::new(109), 1));
     assert_eq!(block_on(lab.client.perform(&manage)), Ok(pyrite_provisioner::Reply::Nothing));

@@ -1,4 +1,4 @@
-//! The host's conditions, which follow from the rest of its status and from its node.
+//! Conditions. Those of a host follow from the rest of its status and from its node.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use pyrite_api_spec::wire::NodeStatus;
@@ -10,19 +10,19 @@ const MANAGEABLE: &str = "Manageable";
 const HEALTHY: &str = "Healthy";
 
 /// A condition's status and reason.
-type Verdict = (&'static str, &'static str);
+pub type Verdict = (&'static str, &'static str);
 
-const fn yes(reason: &'static str) -> Verdict {
+pub const fn yes(reason: &'static str) -> Verdict {
     ("True", reason)
 }
 
-const fn no(reason: &'static str) -> Verdict {
+pub const fn no(reason: &'static str) -> Verdict {
     ("False", reason)
 }
 
 /// The message of the `Progressing` condition.
 pub fn note(status: &BareMetalHostStatus) -> &str {
-    find(status, PROGRESSING).map_or("", |condition| &condition.message)
+    find(&status.conditions, PROGRESSING).map_or("", |condition| &condition.message)
 }
 
 /// Sets our conditions and leaves those of others alone.
@@ -57,25 +57,35 @@ pub fn update(
         (PROGRESSING, progressing(status), note),
         (HEALTHY, healthy(status, node), String::new()),
     ];
-    for (name, (truth, reason), message) in verdicts {
-        let unchanged = find(status, name).filter(|old| old.status == truth);
-        let condition = Condition {
-            type_: name.into(),
-            status: truth.into(),
-            reason: reason.into(),
-            message,
-            observed_generation: generation,
-            last_transition_time: unchanged.map_or(now, |old| &old.last_transition_time).clone(),
-        };
-        match status.conditions.iter_mut().find(|old| old.type_ == name) {
-            Some(old) => *old = condition,
-            None => status.conditions.push(condition),
-        }
+    for (name, verdict, message) in verdicts {
+        set(&mut status.conditions, (name, verdict, message), generation, now);
     }
 }
 
-fn find<'a>(status: &'a BareMetalHostStatus, name: &str) -> Option<&'a Condition> {
-    status.conditions.iter().find(|condition| condition.type_ == name)
+/// Sets the condition of this type, verdict and message. Its time moves only with its status.
+pub fn set(
+    conditions: &mut Vec<Condition>,
+    (name, (truth, reason), message): (&str, Verdict, String),
+    generation: Option<i64>,
+    now: &Time,
+) {
+    let unchanged = find(conditions, name).filter(|old| old.status == truth);
+    let condition = Condition {
+        type_: name.into(),
+        status: truth.into(),
+        reason: reason.into(),
+        message,
+        observed_generation: generation,
+        last_transition_time: unchanged.map_or(now, |old| &old.last_transition_time).clone(),
+    };
+    match conditions.iter_mut().find(|old| old.type_ == name) {
+        Some(old) => *old = condition,
+        None => conditions.push(condition),
+    }
+}
+
+pub fn find<'a>(conditions: &'a [Condition], name: &str) -> Option<&'a Condition> {
+    conditions.iter().find(|condition| condition.type_ == name)
 }
 
 fn manageable(status: &BareMetalHostStatus, node: Option<&NodeStatus>) -> Verdict {
@@ -107,7 +117,7 @@ fn progressing(status: &BareMetalHostStatus) -> Verdict {
 fn healthy(status: &BareMetalHostStatus, node: Option<&NodeStatus>) -> Verdict {
     const READINGS: [(&str, Verdict); 3] =
         [("OK", yes("Healthy")), ("Warning", no("Warning")), ("Critical", no("CriticalError"))];
-    let last = find(status, HEALTHY).map(|condition| condition.reason.as_str());
+    let last = find(&status.conditions, HEALTHY).map(|condition| condition.reason.as_str());
     let row = match node.and_then(|node| node.health.as_deref()).filter(|it| !it.is_empty()) {
         Some(health) => READINGS.into_iter().find(|(reading, _)| *reading == health),
         None => READINGS.into_iter().find(|(_, (_, reason))| Some(*reason) == last),

@@ -2,6 +2,7 @@
 
 use super::draft::{Draft, Flow, edit, known, write};
 use super::{Event, Fact};
+use crate::annotations::FORCE_DELETE;
 use crate::crd::{ErrorType, HostState, OperationalStatus};
 use crate::meta::{self, HOST_FINALIZER};
 use crate::seam::{Kind, Request};
@@ -18,15 +19,22 @@ impl Draft<'_> {
         }
         // The annotation alone decides: the status may not have caught up with it.
         let detach = self.detach_request();
-        if detach.is_some_and(|detach| detach.delay_deletion) {
+        // Without it, the host is attached again first, and then deleted like any other.
+        if detach.map_or(self.stored.operational_status == OperationalStatus::Detached, |it| {
+            it.delay_deletion
+        }) {
             return Ok(());
         }
-        if detach.is_some() || self.stored.operational_status == OperationalStatus::Detached {
+        if detach.is_some() {
             if self.is_stable() {
                 // In `deleting` nothing would show any more that `force` must not interrupt.
                 self.remove_node()?;
             }
             return self.enter(HostState::Deleting);
+        }
+        if self.is_abandoned() {
+            let why = format!("{FORCE_DELETE} is set, so the server may stay on and keep its data");
+            return self.give_up(HostState::Deleting, &why);
         }
         match self.state() {
             HostState::Deprovisioning | HostState::PoweringOffBeforeDelete => Ok(()),
@@ -38,6 +46,13 @@ impl Draft<'_> {
             }
             _ => self.enter(HostState::PoweringOffBeforeDelete),
         }
+    }
+
+    /// A detach has its own promises, which come first.
+    pub(super) fn is_abandoned(&self) -> bool {
+        self.is_terminating()
+            && self.annotation(FORCE_DELETE).is_some()
+            && self.detach_request().is_none()
     }
 
     pub(super) fn give_up_after_errors(&mut self, next: HostState, consequence: &str) -> Flow<()> {
@@ -64,6 +79,9 @@ impl Draft<'_> {
                 "the state is `deleting`, but the host has not been deleted",
             );
         }
+        if !self.is_abandoned() {
+            self.tend_subscriptions()?;
+        }
         self.remove_node()?;
         for (kind, key) in meta::held_objects(&self.seen.raw) {
             self.release(kind, &key.name)?;
@@ -77,7 +95,13 @@ impl Draft<'_> {
             return Ok(());
         }
         let finalizer = meta::finalizer_of(kind);
-        match self.live_object(kind, name)? {
+        // A twin that the cache has yet to see is released as a leftover.
+        let held = if kind == Kind::SECRET {
+            self.live_object(kind, name)?
+        } else {
+            self.object(kind, name)?
+        };
+        match held {
             Some(held) if meta::has_finalizer(held, finalizer) => {
                 write(Request::Update(kind, meta::without_finalizer(held, finalizer)))
             }

@@ -35,7 +35,6 @@ impl Draft<'_> {
         let was_detached = self.stored.operational_status == OperationalStatus::Detached;
         match self.detach_request() {
             _ if self.state() == HostState::Deleting => Ok(()),
-            // Stored first, because a host that reads as detached is deleted without cleaning.
             None if was_detached => Err(Halt::Store),
             None => Ok(()),
             Some(detach) if detach.force || was_detached || !self.has_operation_to_finish()? => {
@@ -81,6 +80,7 @@ impl Draft<'_> {
         // An abort can switch the server off, which a host in a stable state is promised it won't.
         let interrupt = match detach.is_some_and(|detach| detach.force) && !self.is_stable() {
             true => Interrupt::Force(self.seen.ironic_version),
+            false if self.is_abandoned() => Interrupt::Abandon,
             false => Interrupt::Never,
         };
         let call = match ops::remove(node, interrupt) {
@@ -96,6 +96,7 @@ impl Draft<'_> {
             let retry = self.seen.now.saturating_add(AFTER_REFUSAL).unwrap_or(self.seen.now);
             return Err(Halt::Rest(Wake::At(retry, Timer::Backoff { failures: u32::MAX })));
         }
+        self.tell_of_interruption(node, &call)?;
         let warning = (call.verb() == Some(Verb::Deleted))
             .then(|| Event::warning("DetachFallback", FALLBACK));
         let report = warning.and_then(|warning| self.memory.report_once(warning));

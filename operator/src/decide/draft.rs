@@ -10,6 +10,7 @@ use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::{Bmc, Call};
 use serde_json::{Value, json};
 
+use super::changes::Sent;
 use super::{Decision, Event, Fact, Memory, Observed, Slot, Step, Wake, conditions};
 use crate::crd::{
     BareMetalHost, BareMetalHostSpec, BareMetalHostStatus, BootMode, HostState, OperationHistory,
@@ -47,6 +48,16 @@ pub struct Draft<'a> {
     pub detach_pending: bool,
     /// Kept out of every message.
     pub password: Option<String>,
+    /// The host is being serviced, or has failed to be.
+    pub servicing: bool,
+    /// The agent's image is not ready, so no work that boots it may start.
+    pub lacks_agent: bool,
+    /// Remembered if the decision ends in the verb that carries it.
+    pub sending: Option<Sent>,
+    /// Published if the decision ends in a write of another object.
+    pub side_event: Option<Event>,
+    /// When another object needs the next look.
+    pub side_wake: Wake,
     rests_on_cached_node: bool,
 }
 
@@ -82,8 +93,15 @@ impl<'a> Draft<'a> {
             standing: None,
             detach_pending: false,
             password: None,
+            servicing: false,
+            lacks_agent: false,
+            sending: None,
+            side_event: None,
+            side_wake: Wake::OnChange,
             rests_on_cached_node: false,
         };
+        draft.servicing = draft.was_servicing();
+        draft.memory.stalled = false;
         draft.review_error();
         draft
     }
@@ -132,7 +150,13 @@ impl<'a> Draft<'a> {
         if !conditions::note(&self.stored).contains(&sentence) {
             self.events.push(Event::warning("InvalidAnnotationValue", &sentence));
         }
-        self.notes.push(sentence);
+        self.note(sentence);
+    }
+
+    pub fn note(&mut self, sentence: String) {
+        if !self.notes.iter().any(|note| note.contains(&sentence)) {
+            self.notes.push(sentence);
+        }
     }
 
     /// An object in the host's namespace, from the cache if it is there.
@@ -183,6 +207,7 @@ impl<'a> Draft<'a> {
         self.status.provisioning.state = state;
         self.memory.inspection_started = false;
         self.memory.power_requested = None;
+        (self.memory.sent, self.servicing) = (None, false);
         Err(Halt::Store)
     }
 
@@ -191,31 +216,42 @@ impl<'a> Draft<'a> {
         Err(Halt::Rest(Wake::OnChange))
     }
 
+    /// Like [`Self::wait_for`], for something that Ironic has no part in.
+    pub fn stall_for<T>(&mut self, what: impl std::fmt::Display) -> Flow<T> {
+        self.memory.stalled = true;
+        self.wait_for(what)
+    }
+
     /// Why Ironic refused this very call a moment ago, if it did.
     pub fn refusal(&self, call: &Call) -> Option<&'a str> {
         let refusals = self.seen.facts.refusals.iter();
         refusals.filter(|(refused, _)| refused == call).map(|(_, why)| why.as_str()).next()
     }
 
-    pub fn conclude(mut self, halt: Halt) -> Decision {
-        let (step, events) = match halt {
-            Halt::Step(Step::Ironic(call)) => {
-                let events = Event::of_call(&call).into_iter().collect();
-                (Step::Ironic(call), events)
-            }
-            Halt::Step(step @ Step::Store(_)) => (step, self.events),
-            Halt::Step(step) => (step, Vec::new()),
-            Halt::Store | Halt::Rest(_) => {
-                self.complete_status();
-                self.memory.retried = false;
-                self.memory.reported = None;
-                match halt {
-                    Halt::Rest(wake) if self.status == *self.stored => {
-                        (Step::Rest(wake), Vec::new())
-                    }
-                    _ => (Step::Store(self.host_with_status()), self.events),
-                }
-            }
+    pub fn conclude(mut self, mut halt: Halt) -> Decision {
+        if !matches!(halt, Halt::Step(_)) {
+            self.complete_status();
+            self.memory.retried = false;
+            self.memory.reported = None;
+            halt = match halt {
+                // The host's own life comes first, and never waits for a BMC's failing extras.
+                Halt::Rest(wake) if self.status == *self.stored => match self.tend_companions() {
+                    Ok(()) => Halt::Rest(wake.or_sooner(self.side_wake)),
+                    Err(halt) => halt,
+                },
+                _ => Halt::Store,
+            };
+        }
+        let step = match halt {
+            Halt::Step(step) => step,
+            Halt::Store => Step::Store(self.host_with_status()),
+            Halt::Rest(wake) => Step::Rest(wake),
+        };
+        let events = match &step {
+            Step::Ironic(call) => Vec::from_iter(Event::of_call(call)),
+            Step::Store(_) => self.events,
+            Step::Write(_) | Step::Edit(_) => Vec::from_iter(self.side_event),
+            _ => Vec::new(),
         };
         let changes_nothing = matches!(step, Step::Rest(_) | Step::Read(Fact::Object(..)));
         let step = if self.rests_on_cached_node && !changes_nothing {
@@ -229,10 +265,16 @@ impl<'a> Draft<'a> {
     fn complete_status(&mut self) {
         self.status.operational_status = self.standing.unwrap_or(match self.state() {
             _ if self.status.error_type.is_some() => OperationalStatus::Error,
+            _ if self.servicing => OperationalStatus::Servicing,
             HostState::None => OperationalStatus::None,
             HostState::Unmanaged => OperationalStatus::Discovered,
             _ => OperationalStatus::Ok,
         });
+        if let Some(kind) = self.status.error_type.filter(|_| self.notes.is_empty()) {
+            self.notes.push(format!("Waiting to get past the {kind}."));
+        }
+        self.note_faults();
+        self.drop_interruption_if_attached();
         let node = self.node_as_seen();
         let (now, generation) = (self.time(), self.host.metadata.generation);
         let note = self.redact(&self.notes.join(" "));

@@ -67,10 +67,19 @@ impl Draft<'_> {
         if self.detach_pending && matches!(call.verb(), Some(Verb::Abort | Verb::Deleted)) {
             return self.detach_now();
         }
+        if call.starts_work() || call.verb() == Some(Verb::Service) {
+            self.await_agent()?;
+        }
         if let Some(node) = node.filter(|_| call.starts_work()) {
             self.clear_for_work(node)?;
         }
-        self.memory.retried |= call.verb().is_some();
+        if let Some(verb) = call.verb() {
+            self.memory.retried = true;
+            self.memory.doubt_firmware();
+            if matches!(verb, Verb::Clean | Verb::Service) {
+                self.memory.sent = self.sending.take();
+            }
+        }
         self.memory.inspection_started =
             call.verb() == Some(Verb::Inspect) && self.inspection_is_requested();
         if let Call::Power(_, target) = call {
@@ -90,8 +99,9 @@ impl Draft<'_> {
 
     fn wait_for_node<T>(&mut self, waiting: &Waiting) -> Flow<T> {
         // Every heartbeat of an agent takes the lock for a moment, which is not worth a write.
-        if *waiting == Waiting::Lock && self.notes.is_empty() {
-            self.notes.push(conditions::note(&self.stored).to_owned());
+        let said = conditions::note(&self.stored);
+        if *waiting == Waiting::Lock && self.notes.is_empty() && !said.is_empty() {
+            self.notes.push(said.to_owned());
             return Err(Halt::Rest(Wake::OnChange));
         }
         self.wait_for(waiting)

@@ -64,8 +64,15 @@ impl Event {
             (Call::Enroll(_), _) => ("Registered", "Ironic has a node for the host"),
             (Call::Power(_, PowerTarget::On), _) => ("PowerOn", "Switching the server on"),
             (Call::Power(_, PowerTarget::SoftOff), _) => ("PowerOff", "Shutting the server down"),
+            (Call::Power(_, PowerTarget::Reboot | PowerTarget::SoftReboot), _) => {
+                ("Reboot", "Restarting the server")
+            }
             (Call::Power(..), _) => ("PowerOff", "Switching the server off"),
             (_, Some(Verb::Inspect)) => ("InspectionStarted", "Inspecting the hardware"),
+            (_, Some(Verb::Clean)) => {
+                ("PreparationStarted", "Changing RAID, BIOS settings or firmware")
+            }
+            (_, Some(Verb::Service)) => ("ServicingStarted", "Changing BIOS settings or firmware"),
             (_, Some(Verb::Active)) => ("ProvisioningStarted", "Deploying the image"),
             (_, Some(Verb::Deleted)) => {
                 ("DeprovisioningStarted", "Taking the image off the server")

@@ -49,16 +49,12 @@ pub fn root_device(hints: &RootDeviceHints) -> Properties {
 
 /// With `custom_deploy`, the agent's own step decides whether it needs a checksum.
 pub fn source(image: &Image, custom_deploy: bool) -> Result<ImageSource, BadInput> {
-    let bad = |message: &str| Err(BadInput(message.to_owned()));
     let url = image.url.clone();
-    if !image.oci_auth_secret_name.is_empty() {
-        return bad("spec.image.ociAuthSecretName is not supported yet");
-    }
     if image.format == Some(ImageFormat::LiveIso) && !custom_deploy {
         return Ok(ImageSource::LiveIso { url });
     }
     if let Some(fault) = validate::checksum_fault(image, !custom_deploy) {
-        return bad(&fault.to_string());
+        return Err(BadInput(fault.to_string()));
     }
     let value = image.checksum.clone();
     let checksum = match image.checksum_type {

@@ -1,4 +1,4 @@
-//! From `inspecting` through `preparing`, and the HardwareData that results.
+//! Inspection, and the HardwareData that results.
 
 use pyrite_provisioner::Next;
 use pyrite_provisioner::ops::{self, Activity, Inventory};
@@ -30,6 +30,7 @@ impl Draft<'_> {
 
     pub(super) fn inspect(&mut self) -> Flow {
         let node = self.registered_node()?;
+        self.reboot_work(node, ERROR)?;
         let running = Activity::of(&node.status) == Some(Activity::Inspection);
         if self.inspection_is_disabled() && !running {
             return self.skip_inspection();
@@ -59,37 +60,12 @@ impl Draft<'_> {
         self.enter(HostState::Preparing)
     }
 
-    /// Deploying to disks that are not laid out as asked would be worse than not deploying.
-    pub(super) fn prepare(&mut self) -> Flow {
-        self.registered_node()?;
-        match self.unmet_preparation() {
-            Some(field) => {
-                self.reject(ErrorType::Preparation, &format!("{field} is not supported yet"))
-            }
-            None => self.enter(HostState::Available),
-        }
-    }
-
-    pub(super) fn unmet_preparation(&self) -> Option<&'static str> {
-        let raid =
-            self.spec.raid.as_ref().filter(|_| self.spec.raid != self.status.provisioning.raid)?;
-        let software = raid.software_volumes.listed().is_some_and(|volumes| !volumes.is_empty());
-        (software || raid.hardware_volumes.listed().is_some()).then_some("spec.raid")
-    }
-
     /// Makes the HardwareData twin hold this result. An outdated twin is replaced, not edited.
     fn publish(&mut self, hardware: &HardwareDetails) -> Flow<()> {
         let (kind, key, host) = (Kind::HARDWARE_DATA, self.key(), &self.seen.raw);
         let finalizer = meta::finalizer_of(kind);
         let Some(twin) = self.live_object(kind, &key.name)? else {
-            let mut owner = meta::reference_to(host);
-            (owner["controller"], owner["blockOwnerDeletion"]) = (true.into(), true.into());
-            let metadata = json!({
-                "namespace": key.namespace, "name": key.name, "finalizers": [finalizer], "ownerReferences": [owner],
-            });
-            let twin = json!({
-                "apiVersion": kind.api_version, "kind": kind.name, "metadata": metadata, "spec": {"hardware": hardware},
-            });
+            let twin = self.new_held_twin(kind, json!({"hardware": hardware}));
             return write(Request::Create(kind, twin));
         };
         let terminating = meta::is_terminating(twin);

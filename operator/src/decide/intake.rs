@@ -4,11 +4,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::draft::{Draft, Flow, Halt, edit};
+use super::secrets::BadInput;
 use super::{Event, Step, Wake, inventory};
 use crate::annotations::{HARDWARE_DETAILS, STATUS};
 use crate::crd::{self, BareMetalHostStatus, HardwareData, HardwareDetails, HostState};
 use crate::meta::{self, HOST_FINALIZER};
 use crate::seam::Kind;
+use crate::validate::{self, Blocks};
 
 impl Draft<'_> {
     pub(super) fn take_in(&mut self) -> Flow<()> {
@@ -40,6 +42,31 @@ impl Draft<'_> {
             return self.enter(HostState::Unmanaged);
         }
         self.wait_for("spec.bmc to be set")
+    }
+
+    /// Shows what a webhook would have refused, even while it holds nothing up.
+    pub(super) fn note_faults(&mut self) {
+        let raw = &self.seen.raw;
+        for fault in validate::host_faults(raw, self.spec) {
+            if fault.blocks != Blocks::Registration
+                && self.status.error_message != fault.to_string()
+            {
+                self.note(format!("{fault}."));
+            }
+        }
+        // While these two are there, what becomes of them is reported already.
+        if self.annotation(STATUS).or(self.annotation(HARDWARE_DETAILS)).is_none() {
+            for fault in validate::annotation_faults(raw) {
+                self.note_bad_annotation(format!("{fault}."));
+            }
+        }
+    }
+
+    /// Why the host cannot begin this phase.
+    pub(super) fn fault_blocking(&self, phase: Blocks) -> Result<(), BadInput> {
+        let faults = validate::host_faults(&self.seen.raw, self.spec);
+        let found = faults.iter().find(|fault| fault.blocks == phase);
+        found.map_or(Ok(()), |fault| Err(BadInput(fault.to_string())))
     }
 
     fn restore_status(&mut self, text: &str) -> Flow<()> {
@@ -81,6 +108,8 @@ impl Draft<'_> {
             return Err(Halt::Step(Step::Store(host)));
         }
         if annotated.is_some() {
+            let ignored = "The hardware details annotation has no further use, and was removed";
+            self.side_event = (!open).then(|| Event::new("RemoveAnnotation", ignored));
             return edit(meta::without_annotation(&self.seen.raw, HARDWARE_DETAILS));
         }
         let found = twin.and_then(|twin| twin["spec"]["hardware"]["cpu"]["arch"].as_str());

@@ -4,26 +4,40 @@
 //! until it reaches something to read, write or wait for. `?` carries that out as a [`Halt`].
 //! There is at most one write in a decision, so every crash falls between two decisions.
 
-mod conditions;
+mod agent_image;
+mod bios;
+mod changes;
+mod companions;
+pub mod conditions;
 mod config_drive;
+mod data_image;
 mod delete;
 mod detach;
 mod draft;
 mod errors;
 mod events;
+mod firmware;
 mod image;
 mod inspect;
 mod intake;
+mod interruption;
 mod inventory;
 mod observed;
 mod power;
+mod prepare;
 mod provision;
+mod pull_secret;
+mod raid;
+mod reboot;
 mod register;
 mod secrets;
+mod service;
+mod subscriptions;
 
 use pyrite_provisioner::Call;
 use serde_json::Value;
 
+pub use self::agent_image::AGENT_IMAGE_WAIT;
 use self::draft::{Draft, Flow};
 pub use self::events::Event;
 pub use self::observed::{Fact, Facts, Memory, Observed, Sighting, Slot};
@@ -61,6 +75,16 @@ pub enum Wake {
     /// It waits for something that no watch covers.
     Soon,
     At(jiff::Timestamp, Timer),
+}
+
+impl Wake {
+    fn or_sooner(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::At(first, _), Self::At(second, _)) if second < first => other,
+            (Self::OnChange, _) | (_, Self::Soon) => other,
+            _ => self,
+        }
+    }
 }
 
 pub fn decide(seen: &Observed) -> Decision {

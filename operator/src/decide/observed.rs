@@ -1,15 +1,20 @@
 //! All that a decision may look at.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use pyrite_api_spec::Microversion;
-use pyrite_api_spec::wire::{Node, Port};
+use pyrite_api_spec::wire::{
+    BiosSetting, FirmwareComponent, Node, Port, Subscription, VirtualMedia,
+};
 use pyrite_provisioner::Call;
 use serde_json::Value;
 use uuid::Uuid;
 
+use super::changes::Sent;
+use super::companions::Setback;
+use super::firmware::Mirrored;
 use super::{Event, Step};
 use crate::Settings;
 use crate::crd::{BareMetalHost, CredentialsStatus};
@@ -37,6 +42,11 @@ pub enum Fact {
     Ports(Uuid),
     Inventory(Uuid),
     Obstacles(Uuid),
+    Bios(Uuid),
+    Firmware(Uuid),
+    Media(Uuid),
+    BmcSubscriptions(Uuid),
+    IsIpv6(String),
     Object(Kind, String),
     Shared(String),
     Slot,
@@ -55,6 +65,17 @@ pub struct Facts {
     pub inventory: Option<Option<Value>>,
     /// Why Ironic would not deploy the node.
     pub obstacles: Option<Vec<String>>,
+    pub bios: Option<Vec<BiosSetting>>,
+    pub firmware: Option<Vec<FirmwareComponent>>,
+    /// What the BMC says, or why it does not.
+    pub media: Option<Result<Vec<VirtualMedia>, String>>,
+    pub bmc_subscriptions: Option<Result<Vec<Subscription>, String>>,
+    /// Whether the BMC's name stands for an IPv6 address.
+    pub is_ipv6: Option<bool>,
+    /// The names of the host's BMCEventSubscriptions.
+    pub subscriptions: Vec<String>,
+    /// The objects for which the API server has refused a write.
+    pub unwritable: BTreeSet<(Kind, String)>,
     /// Objects in the host's namespace.
     pub objects: BTreeMap<(Kind, String), Sighting<Object>>,
     /// Whether another host still needs the Secret of this name.
@@ -107,9 +128,27 @@ pub struct Memory {
     pub power_requested: Option<bool>,
     pub inspection_started: bool,
     pub reported: Option<Event>,
+    /// The host waits for something outside Ironic, and needs no provisioning slot meanwhile.
+    pub stalled: bool,
+    /// The annotations for which a server that may not be off has been rebooted.
+    pub rebooted: BTreeSet<String>,
+    pub sent: Option<Sent>,
+    pub mirrored: BTreeMap<Kind, Mirrored>,
+    /// The disc that Ironic last agreed to insert, or nothing if it was to eject it.
+    pub disc_sent: Option<String>,
+    /// The UID of the last subscription that the BMC accepted, and its ID there.
+    pub subscribed: Option<(String, String)>,
+    /// By the UID of the object that could not be served.
+    pub setbacks: BTreeMap<String, Setback>,
+    pub is_ipv6: Option<(String, bool)>,
 }
 
 impl Memory {
+    /// A verb can make Ironic read the BIOS and the firmware anew.
+    pub fn doubt_firmware(&mut self) {
+        self.mirrored.values_mut().for_each(|mirrored| mirrored.as_of = None);
+    }
+
     pub fn report_once(&mut self, event: Event) -> Option<Step> {
         let is_new = self.reported.replace(event.clone()).as_ref() != Some(&event);
         is_new.then_some(Step::Report(event))

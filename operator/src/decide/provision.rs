@@ -2,13 +2,16 @@
 
 use pyrite_api_spec::wire::{Node, Properties};
 use pyrite_api_spec::{ProvisionState, Verb};
+use pyrite_provisioner::ops::Activity;
 use pyrite_provisioner::{Call, Deployment, ImageSource, Next, ops};
 
+use super::companions::Freshness;
 use super::draft::{Draft, Flow, known};
 use super::secrets::{BadInput, Checked, checked};
 use super::{Event, Fact, Wake, image};
 use crate::crd::{BootMode, CustomDeploy, ErrorType, HostState, Image};
 use crate::meta;
+use crate::validate::Blocks;
 
 const ERROR: ErrorType = ErrorType::Provisioning;
 
@@ -16,14 +19,12 @@ impl<'a> Draft<'a> {
     pub(super) fn stand_by(&mut self) -> Flow {
         let node = self.registered_node()?;
         if self.spec.externally_provisioned {
+            self.doubt_software_raid();
             return self.enter(HostState::ExternallyProvisioned);
         }
         if self.inspection_is_requested() {
             self.take_slot(node)?;
             return self.enter(HostState::Inspecting);
-        }
-        if self.unmet_preparation().is_some() {
-            return self.enter(HostState::Preparing);
         }
         if !self.wants_deployment()
             || self.wanted_image() != self.status.last_attempted_image.as_ref()
@@ -35,7 +36,14 @@ impl<'a> Draft<'a> {
         if deployed_late && !self.wants_deployment() {
             return self.enter(HostState::Deprovisioning);
         }
-        if !deployed_late && (!self.wants_deployment() || !self.spec.online) {
+        if !deployed_late && self.needs_preparation(node, Freshness::Cached)? {
+            return self.enter(HostState::Preparing);
+        }
+        if !deployed_late && (!self.wants_deployment() || !self.wants_power()) {
+            if self.wants_deployment() && !self.spec.online {
+                self.note("Provisioning waits for spec.online to be true.".into());
+            }
+            self.finish_reboot(node)?;
             return self.keep_power(node);
         }
 
@@ -52,6 +60,10 @@ impl<'a> Draft<'a> {
         self.deployment_and_drive()?;
         self.clear_error();
         self.take_slot(node)?;
+        // The watch of a twin may lag behind that of the host, and this is the last chance.
+        if !deployed_late && self.needs_preparation(node, Freshness::Live)? {
+            return self.enter(HostState::Preparing);
+        }
         self.status.last_attempted_image = self.wanted_image().cloned();
         self.status.provisioning.custom_deploy = self.wanted_custom_deploy().cloned();
         self.enter(HostState::Provisioning)
@@ -63,7 +75,11 @@ impl<'a> Draft<'a> {
             return self.enter(HostState::Deprovisioning);
         }
         self.status.last_attempted_image = self.wanted_image().cloned();
-        let deployment = self.deployment().or_else(|bad| self.reject_input(bad))?;
+        let mut deployment = self.deployment().or_else(|bad| self.reject_input(bad))?;
+        self.reboot_work(node, ERROR)?;
+        if node.status.provision_state == Some(ProvisionState::Available) {
+            deployment.pull_secret = self.pull_secret()?.or_else(|bad| self.reject_input(bad))?;
+        }
         let next = match ops::provision(node, &deployment) {
             Next::Call(Call::Provision(uuid, mut request)) if request.target == Verb::Active => {
                 request.configdrive = self.deployment_and_drive()?;
@@ -127,6 +143,10 @@ impl<'a> Draft<'a> {
         )?;
         let node = self.registered_node()?;
         self.follow(ops::deprovision(node, self.cleaning()), ERROR)?;
+        if !self.is_terminating() {
+            self.drop_reboot()?;
+        }
+        self.doubt_software_raid();
         self.status.provisioning.image = None;
         self.status.provisioning.custom_deploy = None;
         self.events.push(Event::new("DeprovisioningComplete", "The image is off the server"));
@@ -142,7 +162,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Whether requests of a crashed operator have deployed this host after it became available.
-    fn was_deployed_late(&self, node: &Node) -> Flow<bool> {
+    pub(super) fn was_deployed_late(&self, node: &Node) -> Flow<bool> {
         use ProvisionState::{Active, DeployFailed, DeployWait, Deploying};
         if !matches!(
             node.status.provision_state,
@@ -156,7 +176,14 @@ impl<'a> Draft<'a> {
     }
 
     fn keep_running(&mut self, node: &Node) -> Flow {
-        self.follow(ops::adopt(node), ErrorType::ProvisionedRegistration)?;
+        if Activity::of(&node.status) != Some(Activity::Servicing) {
+            self.follow(ops::adopt(node), ErrorType::ProvisionedRegistration)?;
+        }
+        self.finish_reboot(node)?;
+        if self.is_due_to_come_on(node) {
+            self.await_data_image(node)?;
+        }
+        self.service(node)?;
         self.keep_power(node)
     }
 
@@ -181,7 +208,7 @@ impl<'a> Draft<'a> {
                 .is_some_and(|it| !it.method.is_empty() && Some(it) != self.wanted_custom_deploy())
     }
 
-    fn wanted_image(&self) -> Option<&'a Image> {
+    pub(super) fn wanted_image(&self) -> Option<&'a Image> {
         self.spec.image.as_ref().filter(|image| !image.url.is_empty())
     }
 
@@ -217,6 +244,11 @@ impl<'a> Draft<'a> {
     }
 
     fn checked_drive(&mut self) -> Checked<Option<Properties>> {
+        // An image with no URL is none, and in the way of no custom deployment.
+        if self.wanted_image().is_some() || self.spec.image.is_none() {
+            checked!(self.fault_blocking(Blocks::Provisioning));
+        }
+        checked!(self.pull_secret()?);
         if !checked!(self.deployment()).takes_config_drive() {
             return Ok(Ok(None));
         }

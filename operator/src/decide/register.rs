@@ -2,6 +2,8 @@
 //!
 //! Every state that needs a node starts here, so a node that Ironic lost comes back by itself.
 
+use std::net::IpAddr;
+
 use pyrite_api_spec::wire::Node;
 use pyrite_api_spec::{Microversion, ProvisionState};
 use pyrite_provisioner::ops::{self, Cleaning, Enrollment, Login};
@@ -9,6 +11,7 @@ use pyrite_provisioner::{Bmc, Call, Credentials, Next, Waiting};
 use secrecy::ExposeSecret;
 use uuid::Uuid;
 
+use super::companions::Freshness;
 use super::draft::{Draft, Flow, Halt, known};
 use super::secrets::{BadInput, Checked, Hold, checked, text};
 use super::{Event, Fact, Wake, image};
@@ -39,6 +42,7 @@ impl<'a> Draft<'a> {
     pub(super) fn finish_registration(&mut self) -> Flow {
         let node = self.registered_node()?;
         if self.spec.externally_provisioned {
+            self.mirror_firmware(node, Freshness::Cached)?;
             return self.enter(HostState::ExternallyProvisioned);
         }
         if self.inspection_is_disabled() {
@@ -49,15 +53,21 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn registered_node(&mut self) -> Flow<&'a Node> {
-        let (wanted, credentials) = match self.enrollment()? {
+        let (mut wanted, credentials) = match self.enrollment()? {
             Ok(found) => found,
             Err(_) if self.is_terminating() => return self.node_without_enrollment(),
             Err(event) => return self.reject_with(ERROR, event, Wake::Soon),
         };
         self.refuse_a_second_host_for_one_server()?;
+        let agent = self.choose_agent(&mut wanted)?;
+        wanted.media_url = self.media_url(&wanted.bmc)?;
         let Some(node) = self.node()? else { return self.enroll(&wanted, credentials) };
         let uuid = node.status.uuid;
         if self.status.provisioning.id != uuid.to_string() {
+            if self.state() == HostState::Preparing && !self.status.provisioning.id.is_empty() {
+                // Nobody knows how far the lost node got.
+                self.forget_changes()?;
+            }
             self.status.provisioning.id = uuid.to_string();
             self.status.tried_credentials = CredentialsStatus::default();
         }
@@ -93,6 +103,7 @@ impl<'a> Draft<'a> {
             self.status.good_credentials = credentials;
             self.events.push(Event::new("BMCAccessValidated", "Ironic has the BMC's credentials"));
         }
+        self.judge_agent(node, agent)?;
         if self.status.error_type == Some(ERROR) {
             self.clear_error();
         }
@@ -124,6 +135,8 @@ impl<'a> Draft<'a> {
             Err(_) if self.is_terminating() => None,
             verdict => checked!(verdict.map_err(invalid)),
         };
+        // An image builder puts it into the image.
+        wanted.network_data.take_if(|_| self.seen.settings.build_preprov_image);
         Ok(Ok((wanted, credentials)))
     }
 
@@ -184,8 +197,21 @@ impl<'a> Draft<'a> {
         wanted.cleaning = self.cleaning();
         wanted.inspect_out_of_band = self.spec.inspection_mode == Some(InspectionMode::Fast);
         wanted.disable_power_off = self.spec.disable_power_off;
-        wanted.ramdisk = self.seen.settings.ramdisk.clone();
         Ok(wanted)
+    }
+
+    fn media_url(&mut self, bmc: &Bmc) -> Flow<Option<String>> {
+        let Some(url) = &self.seen.settings.external_url_v6 else { return Ok(None) };
+        let name = bmc.host();
+        let is_ipv6 = match (name.parse::<IpAddr>(), &self.memory.is_ipv6) {
+            (Ok(address), _) => address.to_canonical().is_ipv6(),
+            (_, Some((asked, answer))) if asked == name && self.stored.error_type.is_none() => {
+                *answer
+            }
+            _ => known(self.seen.facts.is_ipv6, || Fact::IsIpv6(name.into()))?,
+        };
+        self.memory.is_ipv6 = Some((name.into(), is_ipv6));
+        Ok(is_ipv6.then(|| url.clone()))
     }
 
     /// What a valid host can ask for that this Ironic, or its network, cannot give.
@@ -213,8 +239,12 @@ impl<'a> Draft<'a> {
         let profile =
             chosen.into_iter().find(|name| !name.is_empty()).map_or(fallback, |it| it).to_owned();
         let default_hints = image::profile_hints(&profile)?;
-        self.status.provisioning.root_device_hints =
-            self.spec.root_device_hints.clone().or(Some(default_hints));
+        self.status.provisioning.root_device_hints = self
+            .spec
+            .root_device_hints
+            .clone()
+            .or(Some(default_hints))
+            .filter(|_| !self.has_root_volume());
         if self.status.hardware_profile != profile {
             self.events
                 .push(Event::new("ProfileSet", format!("The hardware profile is {profile}")));

@@ -80,8 +80,8 @@ families! {
             "Passes over a host whose deletion is held by deleteAction";
         ironic_not_ready: "metal3_provisioner_not_ready_total", &[],
             "Passes that failed while Ironic was unreachable or not ready";
-        _waits_for_agent_image: "metal3_waiting_for_preprov_image_total", &[],
-            "Waits for a PreprovisioningImage; pyrite has none";
+        waits_for_agent_image: "metal3_waiting_for_preprov_image_total", &[],
+            "Waits for a PreprovisioningImage";
         results: "controller_runtime_reconcile_total", &["controller", "result"],
             "Passes, by how they ended";
         errors: "controller_runtime_reconcile_errors_total", CONTROLLER,

@@ -10,7 +10,7 @@ use super::families::Families;
 use super::{Metrics, PLAIN};
 use crate::annotations::{DETACHED, Detach};
 use crate::crd::{ErrorType, HostState, OperationalStatus};
-use crate::decide::{Event, Observed};
+use crate::decide::{AGENT_IMAGE_WAIT, Event, Observed};
 use crate::meta;
 use crate::seam::{Key, Kind};
 
@@ -91,6 +91,13 @@ impl Metrics {
         let [had, has] =
             [old, new].map(|it| &it["status"]["triedCredentials"]["credentialsVersion"]);
         count_if(had != has && has.is_string(), &all.updated_credentials);
+
+        let waits = |host: &Value| {
+            let mut conditions = host["status"]["conditions"].as_array().into_iter().flatten();
+            conditions
+                .any(|it| it["message"].as_str().is_some_and(|it| it.contains(AGENT_IMAGE_WAIT)))
+        };
+        count_if(waits(new) && !waits(old), &all.waits_for_agent_image);
 
         for event in events {
             let gave_up = event.reason == Event::CLEANUP_ABANDONED;

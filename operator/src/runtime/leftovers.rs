@@ -2,6 +2,7 @@
 
 use pyrite_api_spec::ProvisionState;
 use pyrite_provisioner::{Call, Error, ops};
+use serde_json::Value;
 
 use super::Context;
 use super::dry_run::Plan;
@@ -51,10 +52,18 @@ pub async fn remove_orphan(context: &Context, host: &Key) -> Outcome {
 
 /// Takes our finalizer off an object that no host refers to any more.
 pub fn release(view: &View, kind: Kind, key: &Key) -> Flow {
-    match view.get(kind, key).filter(|held| view.cache.is_left_over(kind, held)) {
-        Some(held) => {
-            write(Request::Update(kind, meta::without_finalizer(held, meta::finalizer_of(kind))))
-        }
-        None => rest(),
+    const NO_HOST: &str = "spec.hostName: there is no such host in this namespace";
+    let Some(object) = view.get(kind, key).filter(|it| view.cache.is_left_over(kind, it)) else {
+        return rest();
+    };
+    let finalizer = meta::finalizer_of(kind);
+    if meta::has_finalizer(object, finalizer) {
+        return write(Request::Update(kind, meta::without_finalizer(object, finalizer)));
     }
+    if meta::is_terminating(object) || object["status"]["error"] == NO_HOST {
+        return rest();
+    }
+    let mut subscription = Value::clone(object);
+    subscription["status"]["error"] = NO_HOST.into();
+    write(Request::UpdateStatus(kind, subscription))
 }

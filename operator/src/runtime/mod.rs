@@ -28,7 +28,7 @@ use pyrite_provisioner::{Client, Transport};
 use self::queue::{Outcome, Target};
 use self::state::State;
 use crate::decide::Wake;
-use crate::meta::SECRET_LABEL;
+use crate::meta::{SECRET_LABEL, TWINS};
 use crate::metrics::{Ending, Metrics};
 use crate::seam::{Clock, Cluster, Failure, Key, Kind, Object, Request, Selection, Timer};
 use crate::{Settings, controllers};
@@ -109,7 +109,7 @@ fn selections(settings: &Settings) -> Vec<Selection> {
     let named = settings.namespaces.iter().cloned().map(Some);
     let namespaces: Vec<_> = named.chain(settings.namespaces.is_empty().then_some(None)).collect();
     let enabled = controllers::ALL.iter().filter(|controller| (controller.is_enabled)(settings));
-    let for_hosts = [Kind::HOST, Kind::HARDWARE_DATA, Kind::SECRET];
+    let for_hosts = [Kind::HOST, Kind::SECRET, Kind::SUBSCRIPTION].into_iter().chain(TWINS);
     let kinds: BTreeSet<Kind> =
         enabled.flat_map(|it| it.watches).copied().chain(for_hosts).collect();
     let in_each = |kind| {

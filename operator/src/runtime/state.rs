@@ -132,7 +132,9 @@ impl State {
         }
         let timer = self.queue.finish(target, outcome, began, now);
 
-        if !self.queue.is_queued(target) && !host.is_some_and(|host| keeps_slot(&host)) {
+        let stalled = self.notes.get(key).is_some_and(|notes| notes.memory.stalled);
+        if !self.queue.is_queued(target) && (stalled || !host.is_some_and(|host| keeps_slot(&host)))
+        {
             self.slots.release(key);
             self.hand_out_slots();
         }
@@ -142,10 +144,11 @@ impl State {
     fn changed(&mut self, kind: Kind, change: Change, seen_by: Option<&Key>) {
         self.wake_controllers(kind, &change);
         if kind != Kind::HOST {
-            for host in
-                self.cache.dependents(kind, &change.key).filter(|host| Some(*host) != seen_by)
-            {
-                self.queue.wake(Target::Host(host.clone()));
+            for version in change.old.iter().chain(self.cache.get(kind, &change.key)) {
+                let hosts = self.cache.dependents(kind, version).map(|host| Key::of(host));
+                for host in hosts.filter(|host| Some(host) != seen_by) {
+                    self.queue.wake(Target::Host(host));
+                }
             }
             return self.check_still_held(kind, change.key);
         }
@@ -156,6 +159,9 @@ impl State {
             change.old.as_deref().filter(respecified).map(meta::held_objects).unwrap_or_default()
         {
             self.check_still_held(kind, key);
+        }
+        for key in self.cache.subscriptions_of(&change.key).cloned().collect::<Vec<_>>() {
+            self.check_still_held(Kind::SUBSCRIPTION, key);
         }
         // Most changes during a pass are its own writes. `finish` finds those that were not.
         let target = Target::Host(change.key);
@@ -185,7 +191,8 @@ impl State {
 
     /// Whether a host other than this one still needs the Secret.
     pub fn is_shared(&self, secret: &Key, host: &Key) -> bool {
-        let mut holders = self.cache.holders(Kind::SECRET, secret);
+        let secret = self.cache.get(Kind::SECRET, secret).into_iter();
+        let mut holders = secret.flat_map(|secret| self.cache.holders(Kind::SECRET, secret));
         holders.any(|other| Key::of(other) != *host && state_of(other) != HostState::Deleting)
     }
 

@@ -1,5 +1,6 @@
 //! Idempotent host operations: each looks at a node and says what to do next.
 
+mod change;
 mod deploy;
 mod inspect;
 mod power;
@@ -11,10 +12,13 @@ use std::fmt;
 use pyrite_api_spec::wire::{Node, NodeStatus, ProvisionRequest};
 use pyrite_api_spec::{ProvisionState as State, Verb};
 
+pub use change::{Changes, Raid, prepare, service, stop_servicing};
 pub use deploy::{Cleaning, adopt, deprovision, provision};
 pub use inspect::{Inventory, inspect, start_inspection};
-pub use power::{Power, power, power_off_for_removal};
-pub use register::{BootMode, Enrollment, Login, Ramdisk, configure, enroll, host_uid, verify};
+pub use power::{Power, interrupt_for_reboot, power, power_off_for_removal, reboot};
+pub use register::{
+    BootMode, Enrollment, Login, Ramdisk, configure, enroll, has_agent, host_uid, verify,
+};
 pub use remove::{Interrupt, remove};
 
 use crate::Call;
@@ -106,6 +110,11 @@ fn resting(node: &Node) -> Result<State, Waiting> {
     }
 }
 
+/// What must end before the node's BMC can be asked for anything else.
+pub fn occupation(node: &Node) -> Option<Waiting> {
+    resting(node).err().or_else(|| lock(node))
+}
+
 /// Whether the node uses the provisioning network, and so counts against a limit on busy hosts.
 pub fn takes_capacity(status: &NodeStatus) -> bool {
     use Activity::{Cleaning, Deployment, Inspection, Teardown};
@@ -122,13 +131,14 @@ fn let_finish(node: &Node, waiting: Waiting) -> Next {
     }
 }
 
+fn lock(node: &Node) -> Option<Waiting> {
+    node.status.reservation.as_ref()?;
+    Some(node.status.target_power_state.map_or(Waiting::Lock, |_| Waiting::PowerChange))
+}
+
 /// A locked node would only answer 409.
 fn when_unlocked(node: &Node, call: Call) -> Next {
-    match (&node.status.target_power_state, &node.status.reservation) {
-        (Some(_), Some(_)) => Next::Wait(Waiting::PowerChange),
-        (None, Some(_)) => Next::Wait(Waiting::Lock),
-        (_, None) => Next::Call(call),
-    }
+    lock(node).map_or(Next::Call(call), Next::Wait)
 }
 
 /// Sends a verb that starts work. In maintenance Ironic would accept it and then stall.
@@ -138,7 +148,7 @@ fn start(node: &Node, request: impl Into<ProvisionRequest>) -> Next {
         // Ironic ends this one by itself when the BMC answers again.
         Some(fault @ "power failure") => Next::Wait(Waiting::Fault(fault.into())),
         _ if node.status.maintenance => when_unlocked(node, Call::EndMaintenance(uuid)),
-        _ => when_unlocked(node, Call::Provision(uuid, request.into())),
+        _ => when_unlocked(node, Call::Provision(uuid, Box::new(request.into()))),
     }
 }
 
@@ -151,7 +161,7 @@ fn abort(node: &Node) -> Next {
     if current.as_ref().and_then(|step| step.get("abort_after")).is_some_and(|flag| flag == true) {
         return Next::Wait(Waiting::DeferredAbort);
     }
-    when_unlocked(node, Call::Provision(node.status.uuid, Verb::Abort.into()))
+    when_unlocked(node, Call::Provision(node.status.uuid, Box::new(Verb::Abort.into())))
 }
 
 /// Ironic enters a failed state first and stores the reason before it unlocks, or loses it.

@@ -3,7 +3,7 @@
 use pyrite_api_spec::wire::Node;
 use pyrite_api_spec::{PowerState, PowerTarget, ProvisionState as State, Verb};
 
-use super::{Cleaning, Next, Waiting, abort, failed, resting, start, when_unlocked};
+use super::{Cleaning, Next, Waiting, abort, failed, occupation, resting, start, when_unlocked};
 use crate::Call;
 
 /// A wanted power state, and whether Ironic has already accepted a request for it.
@@ -36,6 +36,28 @@ pub fn power(node: &Node, power: Power) -> Next {
             failed(node, "The power change", request)
         }
         _ => request,
+    }
+}
+
+/// Restarts a server without ever leaving it off. Done once a requested reboot has ended well.
+pub fn reboot(node: &Node, reboot: Power) -> Next {
+    let request = |target| Next::Call(Call::Power(node.status.uuid, target));
+    match (occupation(node), reboot) {
+        (Some(waiting), _) => Next::Wait(waiting),
+        (None, Power::Wanted(target)) => request(target),
+        (None, Power::Requested(target)) if node.status.last_error.is_some() => {
+            failed(node, "The reboot", request(target))
+        }
+        (None, Power::Requested(_)) => Next::Done,
+    }
+}
+
+/// Ends an inspection or a deployment that waits for its agent, so that it can start over.
+pub fn interrupt_for_reboot(node: &Node) -> Next {
+    match node.status.provision_state {
+        Some(State::InspectWait) => abort(node),
+        Some(State::DeployWait) => start(node, Verb::Deleted),
+        _ => Next::Done,
     }
 }
 

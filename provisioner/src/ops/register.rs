@@ -26,6 +26,10 @@ pub struct Enrollment {
     pub inspect_out_of_band: bool,
     pub disable_power_off: bool,
     pub ramdisk: Ramdisk,
+    /// Added to Ironic's own for the agent.
+    pub kernel_parameters: Option<String>,
+    /// Where the BMC fetches virtual media from, if not from Ironic's usual address.
+    pub media_url: Option<String>,
     pub network_data: Option<Properties>,
 }
 
@@ -64,6 +68,8 @@ impl Enrollment {
             inspect_out_of_band: false,
             disable_power_off: false,
             ramdisk: Ramdisk::default(),
+            kernel_parameters: None,
+            media_url: None,
             network_data: None,
         }
     }
@@ -76,7 +82,11 @@ impl Enrollment {
         if iso.is_some() || kernel.is_some() {
             let images = [json!(iso), json!(kernel), json!(initrd)];
             info.extend(["deploy_iso", "deploy_kernel", "deploy_ramdisk"].into_iter().zip(images));
+            let parameters =
+                self.kernel_parameters.as_ref().map(|extra| format!("%default% {extra}"));
+            info.push(("kernel_append_params", json!(parameters)));
         }
+        info.extend(self.media_url.iter().map(|url| ("external_http_url", json!(url))));
         info
     }
 
@@ -103,6 +113,11 @@ impl Enrollment {
 /// The host that pyrite created this node for, if it did.
 pub fn host_uid(node: &Node) -> Option<&str> {
     node.extra.get(CREATED_FOR)?.as_str()
+}
+
+/// Whether the node names an agent to boot.
+pub fn has_agent(node: &Node) -> bool {
+    ["deploy_iso", "deploy_ramdisk"].iter().any(|key| node.driver_info.contains_key(*key))
 }
 
 /// Creates the node with all of its settings, so that no patch need follow.

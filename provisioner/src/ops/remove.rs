@@ -15,6 +15,8 @@ pub enum Interrupt {
     /// Abort it. If this version of Ironic cannot abort a deployment, undeploy instead. That starts
     /// cleaning, which is aborted in turn, but may have erased the disk by then.
     Force(Microversion),
+    /// Drop the node in the midst of it, which needs no word with the BMC.
+    Abandon,
 }
 
 /// Never `Done`: the node is gone when a look-up no longer finds it.
@@ -24,14 +26,14 @@ pub fn remove(node: &Node, interrupt: Interrupt) -> Next {
         Ok(State::Enroll | State::Manageable | State::Available) => {
             return when_unlocked(node, forget_instance(node).unwrap_or(Call::Delete(uuid)));
         }
-        Ok(_) if node.status.maintenance => return when_unlocked(node, Call::Delete(uuid)),
-        Ok(_) => return when_unlocked(node, Call::StartMaintenance(uuid, REMOVING)),
-        Err(waiting) => waiting,
+        Err(waiting) if interrupt != Interrupt::Abandon => waiting,
+        _ if node.status.maintenance => return when_unlocked(node, Call::Delete(uuid)),
+        _ => return when_unlocked(node, Call::StartMaintenance(uuid, REMOVING)),
     };
     let Interrupt::Force(version) = interrupt else { return let_finish(node, waiting) };
     match node.status.provision_state {
         Some(State::DeployWait) if version < Microversion::ABORT_DEPLOYMENT => {
-            when_unlocked(node, Call::Provision(uuid, Verb::Deleted.into()))
+            when_unlocked(node, Call::Provision(uuid, Box::new(Verb::Deleted.into())))
         }
         Some(
             State::InspectWait

@@ -64,7 +64,15 @@ impl<'a> Pass<'a> {
             node: state.nodes.node_of(key).map(|node| Sighting::cached(Some(node))),
             ..Facts::default()
         };
-        for (kind, held) in meta::held_objects(&raw) {
+        let subscriptions = state.cache.subscriptions_of(key);
+        facts.subscriptions = subscriptions.map(|it| it.name.clone()).collect();
+        let subscriptions =
+            state.cache.subscriptions_of(key).map(|it| (Kind::SUBSCRIPTION, it.clone()));
+        let secrets =
+            meta::held_objects(&raw).into_iter().filter(|(kind, _)| *kind == Kind::SECRET);
+        for (kind, held) in
+            secrets.chain(meta::TWINS.map(|kind| (kind, key.clone()))).chain(subscriptions)
+        {
             let found = state.cache.get(kind, &held).cloned();
             // A Secret that is not in the cache may only lack its label.
             if found.is_some() || kind != Kind::SECRET {

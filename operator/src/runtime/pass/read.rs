@@ -1,7 +1,9 @@
 //! Finding out what a decision asks for.
 
+use std::net::SocketAddr;
 use std::ops::ControlFlow::Continue;
 use std::sync::Arc;
+use std::time::Duration;
 
 use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::Error;
@@ -9,10 +11,30 @@ use uuid::Uuid;
 
 use super::{Pass, Progress, rest, retry};
 use crate::decide::{Fact, Sighting, host_of_node, node_name};
+use crate::runtime::nodes::Doubt;
 use crate::seam::{Key, Kind, Object};
+
+const LOOK_UP_TIMEOUT: Duration = Duration::from_secs(5);
 
 fn answer<T>(reply: Result<T, Error>) -> Progress<T> {
     reply.map_or_else(retry, Continue)
+}
+
+/// A driver without the interface has nothing to list.
+fn or_nothing<T>(reply: Result<Vec<T>, Error>) -> Progress<Vec<T>> {
+    match reply {
+        Err(Error::Refused(_)) => Continue(Vec::new()),
+        reply => answer(reply),
+    }
+}
+
+/// No seam stands for the resolver, since only `IRONIC_EXTERNAL_URL_V6` leads here.
+async fn is_ipv6(name: &str) -> bool {
+    let found = tokio::time::timeout(LOOK_UP_TIMEOUT, tokio::net::lookup_host((name, 0))).await;
+    matches!(
+        found.map(|it| it.map(|mut addresses| addresses.next())),
+        Ok(Ok(Some(SocketAddr::V6(_))))
+    )
 }
 
 impl Pass<'_> {
@@ -44,6 +66,19 @@ impl Pass<'_> {
             Fact::Obstacles(node) => {
                 facts.obstacles = Some(answer(ironic.deployment_obstacles(node).await)?)
             }
+            Fact::Bios(node) => facts.bios = Some(or_nothing(ironic.bios_settings(node).await)?),
+            Fact::Firmware(node) => {
+                facts.firmware = Some(or_nothing(ironic.firmware_components(node).await)?)
+            }
+            Fact::Media(node) => {
+                self.seen.facts.media =
+                    Some(self.bmc_answer(node, ironic.virtual_media(node).await)?);
+            }
+            Fact::BmcSubscriptions(node) => {
+                let found = self.bmc_answer(node, ironic.subscriptions(node).await)?;
+                self.seen.facts.bmc_subscriptions = Some(found);
+            }
+            Fact::IsIpv6(name) => facts.is_ipv6 = Some(is_ipv6(&name).await),
             Fact::Object(kind, name) => self.read_object(kind, name).await?,
             Fact::Shared(name) => {
                 let shared = context.state.lock().is_shared(&Key::new(&key.namespace, &name), key);
@@ -55,6 +90,20 @@ impl Pass<'_> {
             },
         }
         Continue(())
+    }
+
+    /// A BMC's failure is a fact like any other.
+    fn bmc_answer<T>(&self, node: Uuid, reply: Result<T, Error>) -> Progress<Result<T, String>> {
+        match reply {
+            Err(Error::Refused(why) | Error::Failed(why) | Error::NotFound(why)) => {
+                Continue(Err(why))
+            }
+            Err(Error::Busy(_)) => {
+                self.context.state.lock().nodes.doubt(node, Doubt { wake: true, busy: false });
+                rest()
+            }
+            reply => Continue(Ok(answer(reply)?)),
+        }
     }
 
     pub(super) async fn read_object(&mut self, kind: Kind, name: String) -> Progress {

@@ -36,6 +36,12 @@ impl Pass<'_> {
         let node = node.filter(|node| Some(node.status.uuid) == call.node());
         match (&call, node) {
             (Call::AddPort { .. }, _) => self.accepted(call, Reply::Nothing),
+            (Call::SetRaid(_, target), Some(node)) => {
+                let mut node = node.clone();
+                node.target_raid_config = target.as_object().cloned();
+                self.seen.facts.node = Some(Sighting::live(Some(Arc::new(node))));
+                Continue(())
+            }
             (Call::Patch(_, changes), Some(node)) => {
                 let Some(node) = patched(node, changes) else { return rest() };
                 self.seen.facts.node = Some(Sighting::live(Some(Arc::new(node))));

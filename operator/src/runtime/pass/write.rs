@@ -54,6 +54,13 @@ impl Pass<'_> {
                 }
             }
             Err(Failure::Conflict | Failure::AlreadyExists | Failure::NotFound) => {}
+            // The decision may do without. If it asks again, the pass fails.
+            Err(Failure::Refused(why))
+                if self.seen.facts.unwritable.insert((kind, key.name.clone())) =>
+            {
+                tracing::warn!(host = %self.key, "cannot write the {} {}: {why}", kind.name, key.name);
+                return Continue(());
+            }
             Err(failure) => return retry(failure),
         }
         self.read_object(kind, key.name).await
@@ -79,6 +86,9 @@ impl Pass<'_> {
             return Continue(());
         }
         tracing::debug!(host = %self.key, "asking Ironic to {call}");
+        if call.verb().is_some() {
+            self.seen.memory.doubt_firmware();
+        }
         let reply = self.context.ironic.perform(&call).await;
         self.seen.facts.obstacles = None;
         match reply {
@@ -101,6 +111,9 @@ impl Pass<'_> {
             }
             // The node may have moved on since it was read. If the decision stands, it is an error.
             Err(Error::Refused(why)) => self.seen.facts.refusals.push((call, why)),
+            Err(Error::Failed(why) | Error::NotFound(why)) if call.is_for_bmc() => {
+                self.seen.facts.refusals.push((call, why));
+            }
             Err(Error::NotFound(_)) if matches!(call, Call::Delete(_)) => {}
             Err(error) => {
                 self.doubt(&call, Doubt { wake: false, busy: call.starts_work() });
@@ -112,10 +125,15 @@ impl Pass<'_> {
     }
 
     pub(super) fn accepted(&mut self, call: Call, reply: Reply) -> Progress {
+        if let (Reply::Subscription(id), Some((_, noted))) =
+            (&reply, &mut self.seen.memory.subscribed)
+        {
+            noted.clone_from(id);
+        }
         let node = reply.into_node();
         let facts = &mut self.seen.facts;
         match &call {
-            Call::Provision(..) | Call::Power(..) => {
+            Call::Provision(..) | Call::Power(..) | Call::InsertDisc(..) | Call::EjectDisc(_) => {
                 self.doubt(&call, Doubt { wake: true, busy: call.starts_work() });
                 let mut state = self.context.state.lock();
                 state.nodes.hurry = true;
@@ -136,6 +154,7 @@ impl Pass<'_> {
                 }
                 self.saw_node(node);
             }
+            Call::Subscribe { .. } | Call::Unsubscribe(..) => facts.bmc_subscriptions = None,
             Call::Patch(..) => self.saw_node(node),
             _ => {
                 facts.node = None;

@@ -1,0 +1,229 @@
+//! The twins that show a server's BIOS settings and firmware, and say whether changes are due.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use pyrite_api_spec::wire::{FirmwareComponent, Node};
+use pyrite_provisioner::ops::Activity;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::companions::{Freshness, new_object, section, status_write};
+use super::conditions::{self, no, yes};
+use super::draft::{Draft, Flow, known};
+use super::{Event, Fact, bios};
+use crate::crd::{
+    FirmwareComponentStatus, FirmwareSchemaSpec, HostFirmwareComponentsSpec,
+    HostFirmwareComponentsStatus, HostFirmwareSettingsSpec, HostFirmwareSettingsStatus, HostState,
+    NamespacedName,
+};
+use crate::seam::{Key, Kind, Request};
+use crate::{meta, validate};
+
+pub(super) const SETTINGS: Kind = Kind::FIRMWARE_SETTINGS;
+pub(super) const COMPONENTS: Kind = Kind::FIRMWARE_COMPONENTS;
+const CHANGE_DETECTED: &str = "ChangeDetected";
+const VALID: &str = "Valid";
+
+/// When a twin was last found to agree with Ironic, whose copy changes only in the course of work.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mirrored {
+    node: Uuid,
+    /// The node's last change of state. `None` if work has been under way since.
+    pub as_of: Option<String>,
+    /// Empty if there was no twin.
+    version: String,
+    generation: Option<i64>,
+}
+
+/// Whether the twin's present spec asks for a change, and can be met.
+pub(super) fn is_due(twin: &Value, conditions: &[Condition]) -> bool {
+    let generation = twin["metadata"]["generation"].as_i64();
+    [CHANGE_DETECTED, VALID].into_iter().all(|name| {
+        conditions::find(conditions, name)
+            .is_some_and(|it| it.status == "True" && it.observed_generation == generation)
+    })
+}
+
+fn is_component(name: &str) -> bool {
+    matches!(name, "bios" | "bmc") || name.starts_with("nic:")
+}
+
+fn component_status(found: &FirmwareComponent) -> FirmwareComponentStatus {
+    let time = found.updated_at.as_ref().and_then(|time| time.parse::<jiff::Timestamp>().ok());
+    FirmwareComponentStatus {
+        component: found.component.clone(),
+        initial_version: found.initial_version.clone().unwrap_or_default(),
+        current_version: found.current_version.clone().unwrap_or_default(),
+        last_version_flashed: found.last_version_flashed.clone().unwrap_or_default(),
+        updated_at: time
+            .and_then(|time| jiff::Timestamp::from_second(time.as_second()).ok())
+            .map(Time),
+    }
+}
+
+impl<'a> Draft<'a> {
+    /// Goes on once both twins exist, if they should, and agree with Ironic.
+    pub(super) fn mirror_firmware(&mut self, node: &Node, freshness: Freshness) -> Flow<()> {
+        if let Some(policy) = self.twin(Kind::UPDATE_POLICY, Freshness::Cached)? {
+            self.own(Kind::UPDATE_POLICY, policy, &self.seen.raw)?;
+        }
+        self.mirror(SETTINGS, node, freshness)?;
+        self.mirror(COMPONENTS, node, freshness)
+    }
+
+    fn mirror(&mut self, kind: Kind, node: &Node, freshness: Freshness) -> Flow<()> {
+        let last =
+            self.memory.mirrored.get(&kind).filter(|last| last.node == node.status.uuid).cloned();
+        let twin = match self.twin(kind, freshness)? {
+            // The watch may not have brought the one that we made.
+            None if last.as_ref().is_some_and(|last| !last.version.is_empty()) => {
+                self.twin(kind, Freshness::Live)?
+            }
+            twin => twin,
+        };
+        // Between the verbs of one operation, a fresh reading would be of use to nobody.
+        let is_settled = Activity::of(&node.status).is_none()
+            && (self.is_stable() || self.state() == HostState::Preparing);
+        let now = Mirrored {
+            node: node.status.uuid,
+            as_of: is_settled.then(|| node.status.provision_updated_at.clone().unwrap_or_default()),
+            version: twin.map_or("", meta::version).into(),
+            generation: twin.and_then(|twin| twin["metadata"]["generation"].as_i64()),
+        };
+        if last
+            .as_ref()
+            .is_some_and(|last| *last == now || !is_settled && last.version == now.version)
+        {
+            return Ok(());
+        }
+        if last.is_some_and(|last| last.generation != now.generation) {
+            self.memory.backing_off = false;
+        }
+        if let Some(twin) = twin {
+            self.own(kind, twin, &self.seen.raw)?;
+        }
+        match kind {
+            SETTINGS => self.mirror_settings(now.node, twin)?,
+            _ => self.mirror_components(now.node, twin)?,
+        }
+        self.memory.mirrored.insert(kind, now);
+        Ok(())
+    }
+
+    fn create_twin(&self, kind: Kind, spec: Value) -> Flow<()> {
+        self.try_write(Request::Create(kind, new_object(kind, &self.key(), &self.seen.raw, spec)))
+    }
+
+    fn mirror_settings(&mut self, node: Uuid, twin: Option<&Value>) -> Flow<()> {
+        let Some(twin) = twin else { return self.create_twin(SETTINGS, json!({"settings": {}})) };
+        let found = known(self.seen.facts.bios.as_ref(), || Fact::Bios(node))?;
+        let old: HostFirmwareSettingsStatus = section(twin, "status").unwrap_or_default();
+        let mut new = old.clone();
+        let shown = found.iter().filter(|setting| !bios::is_secret(setting));
+        new.settings =
+            shown.map(|it| (it.name.clone(), it.value.clone().unwrap_or_default())).collect();
+
+        let Key { namespace, .. } = self.key();
+        new.schema = Some(NamespacedName { name: bios::schema_name(found), namespace });
+        // A status that was carried over from another cluster can name a schema that was not.
+        let is_first_look = !self.memory.mirrored.contains_key(&SETTINGS);
+        if new.schema != old.schema || is_first_look {
+            self.share_schema(twin, found)?;
+        }
+
+        let (differs, objections) = match section::<HostFirmwareSettingsSpec>(twin, "spec") {
+            Ok(HostFirmwareSettingsSpec { settings: wishes }) => {
+                let differs =
+                    wishes.iter().any(|(name, wish)| !bios::is_met(wish, new.settings.get(name)));
+                let objections = wishes.iter().filter(|_| differs).filter_map(|(name, wish)| {
+                    Some(format!("spec.settings.{name} {}", bios::objection(found, name, wish)?))
+                });
+                (differs, objections.collect())
+            }
+            Err(why) => (true, vec![why]),
+        };
+        self.judge(
+            twin,
+            &mut new.conditions,
+            differs,
+            &objections,
+            ["Success", "ConfigurationError"],
+        );
+        if new == old {
+            return Ok(());
+        }
+        new.last_updated = Some(self.time());
+        self.try_write(status_write(SETTINGS, twin, &old, &new))
+    }
+
+    /// One FirmwareSchema serves all servers with the same registry, and goes with the last.
+    fn share_schema(&self, twin: &Value, found: &[pyrite_api_spec::wire::BiosSetting]) -> Flow<()> {
+        let (kind, key) =
+            (Kind::FIRMWARE_SCHEMA, Key::new(self.key().namespace, bios::schema_name(found)));
+        if let Some(schema) = self.live_object(kind, &key.name)? {
+            return self.own(kind, schema, twin);
+        }
+        let vendor =
+            self.status.hardware.as_ref().map(|it| it.system_vendor.clone()).unwrap_or_default();
+        let spec = FirmwareSchemaSpec {
+            hardware_vendor: vendor.manufacturer,
+            hardware_model: vendor.product_name,
+            schema: bios::schema(found),
+        };
+        self.try_write(Request::Create(kind, new_object(kind, &key, twin, json!(spec))))
+    }
+
+    fn mirror_components(&mut self, node: Uuid, twin: Option<&Value>) -> Flow<()> {
+        let found = known(self.seen.facts.firmware.as_ref(), || Fact::Firmware(node))?;
+        let components: Vec<_> =
+            found.iter().filter(|it| is_component(&it.component)).map(component_status).collect();
+        let twin = match twin {
+            None if components.is_empty() => return Ok(()),
+            None => return self.create_twin(COMPONENTS, json!({"updates": []})),
+            Some(twin) => twin,
+        };
+        let old: HostFirmwareComponentsStatus = section(twin, "status").unwrap_or_default();
+        let mut new = HostFirmwareComponentsStatus { components, ..old.clone() };
+        let HostFirmwareComponentsSpec { updates } = section(twin, "spec").unwrap_or_default();
+        // An update that is only taken off the list needs nothing done.
+        if updates.iter().all(|update| new.updates.contains(update)) {
+            new.updates.clone_from(&updates);
+        }
+        let differs = new.updates != updates;
+        let unknown =
+            updates.iter().enumerate().filter(|(_, update)| !is_component(&update.component));
+        let objections: Vec<_> = unknown
+            .map(|(index, _)| {
+                format!("spec.updates[{index}].component must be bios, bmc or start with nic:")
+            })
+            .chain(validate::firmware_components_faults(twin).iter().map(ToString::to_string))
+            .filter(|_| differs)
+            .collect();
+        self.judge(twin, &mut new.conditions, differs, &objections, ["OK", "InvalidComponent"]);
+        if new == old {
+            return Ok(());
+        }
+        new.last_updated = Some(self.time());
+        self.try_write(status_write(COMPONENTS, twin, &old, &new))
+    }
+
+    fn judge(
+        &mut self,
+        twin: &Value,
+        stored: &mut Vec<Condition>,
+        differs: bool,
+        objections: &[String],
+        [good, bad]: [&'static str; 2],
+    ) {
+        let (generation, now) = (twin["metadata"]["generation"].as_i64(), self.time());
+        let message = self.redact(&objections.join("; "));
+        if !message.is_empty()
+            && conditions::find(stored, VALID).is_none_or(|old| old.message != message)
+        {
+            self.side_event = Some(Event::new("ValidationFailed", &message).about(twin));
+        }
+        let changed = if differs { yes(good) } else { no(good) };
+        let valid = if message.is_empty() { yes(good) } else { no(bad) };
+        conditions::set(stored, (CHANGE_DETECTED, changed, String::new()), generation, &now);
+        conditions::set(stored, (VALID, valid, message), generation, &now);
+    }
+}

@@ -1,0 +1,90 @@
+//! Servicing: BIOS settings and firmware for a server that runs an image, in the course of a reboot.
+
+use pyrite_api_spec::ProvisionState;
+use pyrite_api_spec::wire::Node;
+use pyrite_provisioner::ops::{self, Activity};
+use serde_json::Value;
+
+use super::Event;
+use super::companions::{Freshness, section};
+use super::draft::{Draft, Flow, Halt};
+use super::firmware::{COMPONENTS, SETTINGS};
+use crate::crd::{ErrorType, HostUpdatePolicySpec, OperationalStatus, UpdatePolicy};
+use crate::seam::Kind;
+
+const ERROR: ErrorType = ErrorType::Servicing;
+
+impl Draft<'_> {
+    pub(super) fn was_servicing(&self) -> bool {
+        let is_stored = self.stored.operational_status == OperationalStatus::Servicing
+            || self.stored.error_type == Some(ERROR);
+        is_stored && self.is_running()
+    }
+
+    /// Goes on once no servicing is due or under way.
+    pub(super) fn service(&mut self, node: &Node) -> Flow<()> {
+        let is_due = self.is_due_to_come_on(node);
+        let is_busy = Activity::of(&node.status) == Some(Activity::Servicing);
+        let has_failed = node.status.provision_state == Some(ProvisionState::ServiceFailed);
+        if !self.servicing && !is_due && !is_busy && !has_failed {
+            self.memory.sent = None;
+            return Ok(());
+        }
+        // A reboot is often asked for just after the change that it is to apply.
+        let freshness = if is_due && !self.servicing { Freshness::Live } else { Freshness::Cached };
+        let policy = self.twin(Kind::UPDATE_POLICY, freshness)?;
+        if policy.is_none() && !self.servicing {
+            return Ok(());
+        }
+        let policy: HostUpdatePolicySpec =
+            policy.and_then(|it| section(it, "spec").ok()).unwrap_or_default();
+        let [settings, updates] = [policy.firmware_settings, policy.firmware_updates]
+            .map(|it| it == Some(UpdatePolicy::OnReboot));
+
+        if !has_failed {
+            self.record_changes(node)?;
+        } else if self.servicing && self.status.error_type != Some(ERROR) {
+            self.forget_changes()?;
+        }
+        let mut changes = self.firmware_changes(node, freshness)?;
+        changes.bios.retain(|_| settings);
+        changes.firmware.retain(|_| updates);
+        let is_wanted = settings && self.lists(SETTINGS, "settings")?
+            || updates && self.lists(COMPONENTS, "updates")?;
+
+        let in_vain = self.had_no_effect(&changes).filter(|_| !is_busy && !has_failed);
+        let goes_on = match (is_busy, has_failed) {
+            // With nothing asked for, it is another client's.
+            _ if !self.servicing && !is_wanted => false,
+            (true, _) => true,
+            // A server can be switched off, and so fenced, whatever became of its firmware.
+            (_, true) => self.wants_power(),
+            _ => is_due && !changes.is_empty() && in_vain.is_none(),
+        };
+        if !goes_on {
+            if !std::mem::take(&mut self.servicing) {
+                return Ok(());
+            }
+            self.events.extend(in_vain.map(|why| Event::warning("SettingsNotApplied", why)));
+            self.forget_errors();
+            return Err(Halt::Store);
+        }
+        if !std::mem::replace(&mut self.servicing, true) {
+            self.clear_error();
+            self.note("Waiting for Ironic to finish servicing.".into());
+            return Err(Halt::Store);
+        }
+        self.expect_to_send(node, &changes, None);
+        let next = if is_wanted { ops::service(node, &changes) } else { ops::stop_servicing(node) };
+        self.follow(next, ERROR)
+    }
+
+    /// Whether a twin's spec has anything under this field, met or not.
+    fn lists(&self, kind: Kind, field: &str) -> Flow<bool> {
+        Ok(match self.twin(kind, Freshness::Cached)?.map(|twin| &twin["spec"][field]) {
+            Some(Value::Array(items)) => !items.is_empty(),
+            Some(Value::Object(entries)) => !entries.is_empty(),
+            _ => false,
+        })
+    }
+}
