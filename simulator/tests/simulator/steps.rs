@@ -46,6 +46,31 @@ fn a_bios_step_among_the_agents_reboots_into_the_agent() {
 }
 
 #[test]
+fn a_value_that_the_registry_does_not_allow_fails_the_step_and_changes_nothing() {
+    let lab = Lab::after(&["manage"]);
+    lab.provision(json!({"target": "clean", "clean_steps": [bios("Sometimes")]})).expect(202);
+    lab.idle();
+    assert_has(&lab.node(), json!({"provision_state": "clean failed", "fault": "clean failure"}));
+    let server = lab.server();
+    assert_eq!((&*server.bios["ProcTurboMode"], server.counters.power_ons), ("Enabled", 0));
+}
+
+#[test]
+fn a_cleaning_waits_for_the_agent_after_a_firmware_update_only_if_a_step_follows() {
+    let settings = json!([{"component": "bios", "url": "http://x.test/9.bin"}]);
+    let update = with(step("firmware.update"), "args", json!({"settings": settings}));
+    let erase = step("deploy.erase_devices");
+    for (steps, left_in) in
+        [(json!([update]), None), (json!([update, erase]), Some(BootSource::Agent))]
+    {
+        let lab = Lab::after(&["manage"]);
+        lab.provision(json!({"target": "clean", "clean_steps": steps})).expect(202);
+        lab.idle();
+        assert_eq!((lab.state().as_str(), lab.server().booted_from), ("manageable", left_in));
+    }
+}
+
+#[test]
 fn servicing_the_bmcs_firmware_leaves_the_instance_running() {
     for (component, reboots) in [("bmc", 0), ("bios", 1)] {
         let lab = Lab::after(ACTIVE);

@@ -47,7 +47,6 @@ def cleaned(*steps: Json, end: str = "manageable", **fields: Json) -> Steps:
 
 
 def serviced(*steps: Json, end: str = "active", **fields: Json) -> Steps:
-    """Metal3 services a server that it has just switched off."""
     yield Equip()
     yield from given(machine.adopted(**REDFISH, **fields))
     yield verb("n1", "service", service_steps=steps)
@@ -88,4 +87,4 @@ def stories() -> Iterator[Story]:
         "bmc-serviced": serviced(firmware("bmc")),
         "both-serviced": serviced(change, firmware("bios"), **VIRTUAL_MEDIA),
     }.items():
-        yield Story(name, steps, "metal3", sample=False)
+        yield Story(name, steps, "metal3", sample=name == "bios-refused-in-service")
