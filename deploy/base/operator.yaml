@@ -22,7 +22,7 @@ spec:
         - name: manager
           image: pyrite
           command: [/baremetal-operator]
-          args: [--enable-leader-election]
+          args: [--enable-leader-election, --hostclaims]
           env:
             - name: POD_NAME
               valueFrom: {fieldRef: {fieldPath: metadata.name}}

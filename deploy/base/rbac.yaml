@@ -45,7 +45,7 @@ rules:
   # A HostDeployPolicy can ask for labels on a claim's namespace.
   - apiGroups: [""]
     resources: [namespaces]
-    verbs: [get, list, watch]
+    verbs: [get]
   # Nothing deletes a Secret, but in such clusters giving it an owner needs `delete`.
   - apiGroups: [""]
     resources: [secrets]

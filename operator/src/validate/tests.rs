@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::HOST;
+use super::*;
 use crate::annotations::{DETACHED, HARDWARE_DETAILS, INSPECT, REBOOT, STATUS};
 
 fn changed(mut host: Value, changes: &Value) -> Value {
@@ -36,7 +36,12 @@ fn raid(kind: &str, volumes: Value) -> Value {
 
 #[track_caller]
 fn assert_verdict(new: &Value, old: Option<&Value>, refusal: Option<&str>) {
-    let said: Vec<_> = HOST.admit(new, old).refusals.iter().map(ToString::to_string).collect();
+    assert_verdict_of(&HOST, new, old, refusal);
+}
+
+#[track_caller]
+fn assert_verdict_of(rules: &Rules, new: &Value, old: Option<&Value>, refusal: Option<&str>) {
+    let said: Vec<_> = rules.admit(new, old).refusals.iter().map(ToString::to_string).collect();
     match (refusal, &said[..]) {
         (None, []) => {}
         (Some(part), [only]) if only.contains(part) && !only.contains("hunter2") => {}
@@ -175,4 +180,65 @@ fn a_stored_fault_blocks_only_an_edit_of_its_own_part() {
         assert_verdict(&changed(old.clone(), &changes), Some(&old), refusal);
     }
     assert_eq!(HOST.admit(&old, Some(&old)).inherited.len(), 2);
+}
+
+#[test]
+fn a_fault_blocks_only_the_phase_that_needs_its_field() {
+    for (changes, blocks) in [
+        (spec(json!({"bmc": {"address": "pigeon://bmc.test"}})), Blocks::Registration),
+        (ipmi(json!({"bootMode": "UEFISecureBoot"})), Blocks::Registration),
+        (ipmi(raid("hardware", json!([{"level": "1"}]))), Blocks::Preparation),
+        (spec(json!({"image": {"url": "http://i.test/a"}})), Blocks::Provisioning),
+        (spec(json!({"userData": {"name": "a", "namespace": "b"}})), Blocks::Provisioning),
+        (spec(json!({"rootDeviceHints": {"deviceName": "sda"}})), Blocks::Provisioning),
+        (spec(json!({"firmware": {}})), Blocks::Nothing),
+        (spec(json!({"networkInterfaces": [{}]})), Blocks::Nothing),
+    ] {
+        let host = host(&changes);
+        let faults = host_faults(&host, &spec_of(&host).unwrap());
+        assert_eq!(Vec::from_iter(faults.iter().map(|it| it.blocks)), [blocks], "{changes}");
+    }
+}
+
+#[test]
+fn the_other_kinds_are_refused_by_field() {
+    let events = |changes: Value| {
+        changed(json!({"hostName": "w", "destination": "https://a.test/in"}), &changes)
+    };
+    let test = |key: &str, operator: &str, values: &[&str]| {
+        let test = json!({"key": key, "operator": operator, "values": values});
+        json!({"hostSelector": {"matchExpressions": [test]}})
+    };
+    let vlans = |mode, entry| json!({"mode": mode, "allowedVLANs": ["1", entry]});
+    for (rules, fields, refusal) in [
+        (&SUBSCRIPTION, events(json!({"httpHeadersRef": {"namespace": "lab"}})), None),
+        (&SUBSCRIPTION, events(json!({"httpHeadersRef": {"name": "h"}})), Some("httpHeadersRef")),
+        (&SUBSCRIPTION, events(json!({"hostName": null})), Some("spec.hostName")),
+        (&SUBSCRIPTION, events(json!({"destination": null})), Some("must be a URL")),
+        (&SUBSCRIPTION, events(json!({"destination": "http://a.test?/hunter2"})), Some("a path")),
+        (&DATA_IMAGE, json!({"url": "http://i.test/a%20b?c=%"}), None),
+        (&DATA_IMAGE, json!({"url": "http://i.test/%hunter2"}), Some("spec.url")),
+        (&DATA_IMAGE, Value::Null, Some("spec.url")),
+        (&FIRMWARE_COMPONENTS, json!({"updates": []}), None),
+        (&FIRMWARE_COMPONENTS, json!({"updates": [{"url": "nfs://a/b"}]}), Some("[0].url")),
+        (&CLAIM, test("a.test/B_1", "in", &["", "c.d"]), None),
+        (&CLAIM, test("a", "!", &[]), None),
+        (&CLAIM, test("A.test/b", "exists", &[]), Some("has a key")),
+        (&CLAIM, test("a/b/c", "exists", &[]), Some("has a key")),
+        (&CLAIM, test("a", "=", &[&"x".repeat(64)]), Some("has a value")),
+        (&CLAIM, test("a", "!=", &["b", "c"]), Some("exactly one")),
+        (&CLAIM, test("a", "notin", &[]), Some("at least one")),
+        (&CLAIM, test("a", "exists", &["b"]), Some("no values")),
+        (&CLAIM, test("a", "gt", &["1"]), Some("one of the operators")),
+        (&CLAIM, json!({"image": {"url": "http://i.test/a"}}), Some("spec.image.checksum")),
+        (&ATTACHMENT, vlans("hybrid", "2-4094"), None),
+        (&ATTACHMENT, vlans("access", "2"), Some("trunk or hybrid")),
+        (&ATTACHMENT, vlans("trunk", "0"), Some("[1] must be a VLAN")),
+        (&ATTACHMENT, vlans("trunk", "2-4095"), Some("[1] must be a VLAN")),
+        (&ATTACHMENT, vlans("trunk", "5-5"), Some("[1] must ascend")),
+    ] {
+        let object = json!({"metadata": {"namespace": "lab"}, "spec": fields});
+        assert_verdict_of(rules, &object, None, refusal);
+    }
+    assert_verdict_of(&CLAIM, &annotated(REBOOT, "now"), None, Some(REBOOT));
 }
