@@ -64,21 +64,13 @@ async fn the_service_account_may_do_nothing_that_baremetal_operators_may_not() {
     }
 }
 
-/// The variables only keep it to one namespace, and its listeners to free loopback ports.
+/// Its lease is in the operator's own namespace, where deploy/ grants one.
 #[tokio::test]
 async fn baremetal_operators_own_command_line_runs_a_host_through_its_life() {
     let (namespace, simulator) = Lab::parts().await;
     let root = tempfile::tempdir().unwrap();
-    let program = root.path().join("baremetal-operator");
-    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_pyrite"), &program).unwrap();
-    let mut command = Operator::bare_command(&program);
-    command
-        .args(["--enable-leader-election", "--hostclaims"])
-        .envs([("POD_NAME", "controller-manager-0"), ("POD_NAMESPACE", HOME)])
-        .env("IRONIC_ENDPOINT", format!("{}/v1/", simulator.url))
-        .env("WATCH_NAMESPACE", &namespace.name)
-        .env("TMPDIR", root.path())
-        .envs(["HEALTH", "METRICS"].map(|it| (format!("PYRITE_{it}_ADDR"), "127.0.0.1:0")));
+    let mut command = Operator::metal3_command(root.path(), &namespace.name, &simulator.url);
+    command.envs([("POD_NAME", "controller-manager-0"), ("POD_NAMESPACE", HOME)]);
     let mut lab = Lab { operator: Operator::spawn(command), simulator, namespace };
 
     let host = lab.provisioned_host("worker").await;

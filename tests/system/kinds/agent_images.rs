@@ -47,7 +47,7 @@ async fn each_architecture_gets_its_own_agent_or_else_the_usual_one() {
     }
 
     let host = lab.host("arm", json!({"spec": {"architecture": "aarch64"}})).await;
-    host.wait_for_state("inspecting").await;
+    host.wait_for_state("available").await;
     let node = lab.simulator.node(&host).await.unwrap();
     assert_eq!(node["driver_info"]["deploy_kernel"], url("arm.kernel"));
     assert!(!lab.operator.log().contains("forbidden"));
