@@ -2061,7 +2061,7 @@ spec:
                           description: The label's name.
                           type: string
                         operator:
-                          description: One of `in`, `notin`, `=`, `==`, `!=`, `exists`, `!`, `gt` and `lt`.
+                          description: One of `in`, `notin`, `=`, `==`, `!=`, `exists` and `!`.
                           type: string
                         values:
                           description: What the label's value is compared with.
@@ -2281,7 +2281,7 @@ spec:
                     description: A regular expression that is found in its name.
                     type: string
                   names:
-                    description: A list that has its name.
+                    description: A list that has its name. An empty list admits none.
                     items:
                       type: string
                     type: array
