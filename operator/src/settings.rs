@@ -19,6 +19,8 @@ pub struct Settings {
     pub ramdisk: Ramdisk,
     /// What the built-in image builder hands out in place of `ramdisk`, by lower-case architecture.
     pub agent_images: BTreeMap<String, Ramdisk>,
+    /// For a PreprovisioningImage that is only an initrd.
+    pub agent_kernel: Option<String>,
     /// Each host's agent comes from its PreprovisioningImage.
     pub build_preprov_image: bool,
     /// Where a BMC on IPv6 fetches virtual media from.
@@ -54,6 +56,7 @@ impl Default for Settings {
             max_provisioning_retries: 5,
             ramdisk: Ramdisk::default(),
             agent_images: BTreeMap::new(),
+            agent_kernel: None,
             build_preprov_image: false,
             external_url_v6: None,
             host_claims: false,

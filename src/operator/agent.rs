@@ -33,6 +33,7 @@ type Variants = BTreeMap<String, String>;
 impl Flags {
     pub fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
         settings.build_preprov_image = self.build_preprov_image;
+        settings.agent_kernel = given(&self.deploy_kernel_url);
         settings.ramdisk.iso = given(&self.deploy_iso_url);
         settings.ramdisk.kernel_and_initrd =
             match (given(&self.deploy_kernel_url), given(&self.deploy_ramdisk_url)) {

@@ -142,13 +142,7 @@ impl Draft<'_> {
             None => return Agent::Pending,
             Some((AgentImageFormat::Iso, url)) => wanted.ramdisk.iso = Some(url),
             Some((AgentImageFormat::Initrd, url)) => {
-                let own = self
-                    .seen
-                    .settings
-                    .ramdisk
-                    .kernel_and_initrd
-                    .as_ref()
-                    .map(|(kernel, _)| kernel.clone());
+                let own = self.seen.settings.agent_kernel.clone();
                 let Some(kernel) = given(&built.kernel_url).or(own) else {
                     return Agent::Unusable("The PreprovisioningImage has no kernelUrl, and DEPLOY_KERNEL_URL is not set".into());
                 };

@@ -62,6 +62,9 @@ impl Draft<'_> {
     /// All that the firmware twins ask for.
     pub(super) fn firmware_changes(&mut self, node: &Node, freshness: Freshness) -> Flow<Changes> {
         self.mirror_firmware(node, freshness)?;
+        if self.lacks_firmware && (self.has_wishes(SETTINGS)? || self.has_wishes(COMPONENTS)?) {
+            return self.stall_for("Ironic to show the server's BIOS settings and firmware");
+        }
         let mut changes = Changes::default();
         changes.bios = self.twin(SETTINGS, freshness)?.map(due_settings).unwrap_or_default();
         changes.firmware = self.twin(COMPONENTS, freshness)?.map(due_updates).unwrap_or_default();

@@ -23,7 +23,7 @@ pub enum Freshness {
     Live,
 }
 
-/// A BMC's failure to serve an object, which is not tried again for a while unless it changes.
+/// A failure to serve an object, which is not tried again for a while unless it changes.
 #[derive(Clone, Debug)]
 pub struct Setback {
     edition: (Option<i64>, bool),

@@ -25,6 +25,11 @@ pub fn note(status: &BareMetalHostStatus) -> &str {
     find(&status.conditions, PROGRESSING).map_or("", |condition| &condition.message)
 }
 
+pub fn note_mut(status: &mut BareMetalHostStatus) -> Option<&mut String> {
+    let condition = status.conditions.iter_mut().find(|condition| condition.type_ == PROGRESSING);
+    condition.map(|condition| &mut condition.message)
+}
+
 /// Sets our conditions and leaves those of others alone.
 pub fn update(
     status: &mut BareMetalHostStatus,

@@ -9,7 +9,7 @@ use pyrite_provisioner::ops::{self, Interrupt};
 use super::draft::{Draft, Flow, Halt};
 use super::{Event, Step, Wake};
 use crate::annotations::{DETACHED, Detach};
-use crate::crd::{HostState, OperationalStatus};
+use crate::crd::{ErrorType, HostState, OperationalStatus};
 use crate::meta;
 use crate::seam::Timer;
 
@@ -17,6 +17,7 @@ const GARBLED: &str = "The value of the detached annotation is not understood, b
     as detached; leave it empty, or give JSON with force and deleteAction.";
 const FALLBACK: &str = "Ironic before API 1.110 cannot abort a deployment, so the forced detach \
     undeploys the node and aborts the cleaning that follows. The disk may be erased.";
+const REFUSED: &str = "The node cannot be removed";
 const AFTER_REFUSAL: SignedDuration = SignedDuration::from_mins(1);
 
 impl Draft<'_> {
@@ -63,6 +64,9 @@ impl Draft<'_> {
             self.remove_node()?;
         }
         self.standing = Some(OperationalStatus::Detached);
+        if self.status.error_message.starts_with(REFUSED) {
+            self.forget_errors();
+        }
         if !was_detached {
             self.events.push(Event::new("Detached", "Ironic no longer manages the server"));
         }
@@ -91,10 +95,22 @@ impl Draft<'_> {
             Next::Done | Next::Failed { .. } => return self.wait_for("the node to go"),
         };
         if let Some(why) = self.refusal(&call) {
-            // No error type that the CRD allows fits this, so it shows in the condition.
-            self.notes.push(format!("Cannot {purpose} the host: Ironic refused to {call}: {why}"));
+            // The CRD has no type for this, and undoing a registration comes closest.
+            let kind = if self.is_running() {
+                ErrorType::ProvisionedRegistration
+            } else {
+                ErrorType::Registration
+            };
+            let event = Event::new(
+                "DetachError",
+                self.redact(&format!("{REFUSED}: Ironic refused to {call}: {why}")),
+            );
             let retry = self.seen.now.saturating_add(AFTER_REFUSAL).unwrap_or(self.seen.now);
-            return Err(Halt::Rest(Wake::At(retry, Timer::Backoff { failures: u32::MAX })));
+            return self.reject_with(
+                kind,
+                event,
+                Wake::At(retry, Timer::Backoff { failures: u32::MAX }),
+            );
         }
         self.tell_of_interruption(node, &call)?;
         let warning = (call.verb() == Some(Verb::Deleted))

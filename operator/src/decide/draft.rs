@@ -52,6 +52,8 @@ pub struct Draft<'a> {
     pub servicing: bool,
     /// The agent's image is not ready, so no work that boots it may start.
     pub lacks_agent: bool,
+    /// Ironic does not show the BIOS settings or the firmware just now.
+    pub lacks_firmware: bool,
     /// Remembered if the decision ends in the verb that carries it.
     pub sending: Option<Sent>,
     /// Published if the decision ends in a write of another object.
@@ -95,6 +97,7 @@ impl<'a> Draft<'a> {
             password: None,
             servicing: false,
             lacks_agent: false,
+            lacks_firmware: false,
             sending: None,
             side_event: None,
             side_wake: Wake::OnChange,
@@ -233,6 +236,7 @@ impl<'a> Draft<'a> {
             self.complete_status();
             self.memory.retried = false;
             self.memory.reported = None;
+            self.memory.outage = None;
             halt = match halt {
                 // The host's own life comes first, and never waits for a BMC's failing extras.
                 Halt::Rest(wake) if self.status == *self.stored => match self.tend_companions() {

@@ -100,7 +100,11 @@ impl Draft<'_> {
     fn wait_for_node<T>(&mut self, waiting: &Waiting) -> Flow<T> {
         // Every heartbeat of an agent takes the lock for a moment, which is not worth a write.
         let said = conditions::note(&self.stored);
-        if *waiting == Waiting::Lock && self.notes.is_empty() && !said.is_empty() {
+        if *waiting == Waiting::Lock
+            && self.notes.is_empty()
+            && !said.is_empty()
+            && self.memory.outage.is_none()
+        {
             self.notes.push(said.to_owned());
             return Err(Halt::Rest(Wake::OnChange));
         }

@@ -1,7 +1,7 @@
 //! The twins that show a server's BIOS settings and firmware, and say whether changes are due.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
-use pyrite_api_spec::wire::{FirmwareComponent, Node};
+use pyrite_api_spec::wire::{BiosSetting, FirmwareComponent, Node};
 use pyrite_provisioner::ops::Activity;
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -67,7 +67,18 @@ impl<'a> Draft<'a> {
             self.own(Kind::UPDATE_POLICY, policy, &self.seen.raw)?;
         }
         self.mirror(SETTINGS, node, freshness)?;
-        self.mirror(COMPONENTS, node, freshness)
+        self.mirror(COMPONENTS, node, freshness)?;
+        if !self.lacks_firmware {
+            self.memory.setbacks.remove(meta::uid(&self.seen.raw));
+        }
+        Ok(())
+    }
+
+    /// Whether a twin's spec asks for anything, met or not.
+    pub(super) fn has_wishes(&self, kind: Kind) -> Flow<bool> {
+        let spec = self.twin(kind, Freshness::Cached)?.map_or(&Value::Null, |twin| &twin["spec"]);
+        Ok(spec["updates"].as_array().is_some_and(|it| !it.is_empty())
+            || spec["settings"].as_object().is_some_and(|it| !it.is_empty()))
     }
 
     fn mirror(&mut self, kind: Kind, node: &Node, freshness: Freshness) -> Flow<()> {
@@ -101,9 +112,26 @@ impl<'a> Draft<'a> {
         if let Some(twin) = twin {
             self.own(kind, twin, &self.seen.raw)?;
         }
-        match kind {
-            SETTINGS => self.mirror_settings(now.node, twin)?,
-            _ => self.mirror_components(now.node, twin)?,
+        if kind == SETTINGS && twin.is_none() {
+            self.create_twin(SETTINGS, json!({"settings": {}}))?;
+        }
+        let (facts, host) = (&self.seen.facts, &*self.seen.raw);
+        if self.is_set_back(host) {
+            self.lacks_firmware = true;
+            return Ok(());
+        }
+        let shown = match kind {
+            SETTINGS => known(facts.bios.as_ref(), || Fact::Bios(now.node))?
+                .as_ref()
+                .map(|found| self.mirror_settings(found, twin)),
+            _ => known(facts.firmware.as_ref(), || Fact::Firmware(now.node))?
+                .as_ref()
+                .map(|found| self.mirror_components(found, twin)),
+        };
+        if shown.transpose()?.is_none() {
+            self.set_back(host);
+            self.lacks_firmware = true;
+            return Ok(());
         }
         self.memory.mirrored.insert(kind, now);
         Ok(())
@@ -113,9 +141,8 @@ impl<'a> Draft<'a> {
         self.try_write(Request::Create(kind, new_object(kind, &self.key(), &self.seen.raw, spec)))
     }
 
-    fn mirror_settings(&mut self, node: Uuid, twin: Option<&Value>) -> Flow<()> {
-        let Some(twin) = twin else { return self.create_twin(SETTINGS, json!({"settings": {}})) };
-        let found = known(self.seen.facts.bios.as_ref(), || Fact::Bios(node))?;
+    fn mirror_settings(&mut self, found: &[BiosSetting], twin: Option<&Value>) -> Flow<()> {
+        let Some(twin) = twin else { return Ok(()) };
         let old: HostFirmwareSettingsStatus = section(twin, "status").unwrap_or_default();
         let mut new = old.clone();
         let shown = found.iter().filter(|setting| !bios::is_secret(setting));
@@ -156,7 +183,7 @@ impl<'a> Draft<'a> {
     }
 
     /// One FirmwareSchema serves all servers with the same registry, and goes with the last.
-    fn share_schema(&self, twin: &Value, found: &[pyrite_api_spec::wire::BiosSetting]) -> Flow<()> {
+    fn share_schema(&self, twin: &Value, found: &[BiosSetting]) -> Flow<()> {
         let (kind, key) =
             (Kind::FIRMWARE_SCHEMA, Key::new(self.key().namespace, bios::schema_name(found)));
         if let Some(schema) = self.live_object(kind, &key.name)? {
@@ -172,8 +199,7 @@ impl<'a> Draft<'a> {
         self.try_write(Request::Create(kind, new_object(kind, &key, twin, json!(spec))))
     }
 
-    fn mirror_components(&mut self, node: Uuid, twin: Option<&Value>) -> Flow<()> {
-        let found = known(self.seen.facts.firmware.as_ref(), || Fact::Firmware(node))?;
+    fn mirror_components(&mut self, found: &[FirmwareComponent], twin: Option<&Value>) -> Flow<()> {
         let components: Vec<_> =
             found.iter().filter(|it| is_component(&it.component)).map(component_status).collect();
         let twin = match twin {

@@ -34,6 +34,7 @@ mod secrets;
 mod service;
 mod subscriptions;
 
+use jiff::SignedDuration;
 use pyrite_provisioner::Call;
 use serde_json::Value;
 
@@ -104,6 +105,20 @@ pub fn decide(seen: &Observed) -> Decision {
             only(memory.report_once(event).unwrap_or(Step::Rest(Wake::OnChange)), memory)
         }
     }
+}
+
+/// Says what the host waits for, once Ironic has been out of reach for longer than a restart takes.
+/// That is no error of the host's, so the rest of its status stays.
+pub fn tell_of_outage(seen: &Observed) -> Option<Decision> {
+    const PATIENCE: SignedDuration = SignedDuration::from_mins(1);
+    let since = seen.memory.outage?;
+    let mut draft = Draft::new(seen, seen.host.as_ref().ok()?);
+    draft.status = draft.stored.clone().into_owned();
+    let note = conditions::note_mut(&mut draft.status)?;
+    "Waiting for Ironic, which does not answer; see the operator's log.".clone_into(note);
+    let is_due = since.duration_until(seen.now) >= PATIENCE && draft.status != *draft.stored;
+    let step = Step::Store(draft.host_with_status());
+    is_due.then(|| Decision { step, memory: seen.memory.clone(), events: Vec::new() })
 }
 
 impl Draft<'_> {

@@ -65,8 +65,8 @@ pub struct Facts {
     pub inventory: Option<Option<Value>>,
     /// Why Ironic would not deploy the node.
     pub obstacles: Option<Vec<String>>,
-    pub bios: Option<Vec<BiosSetting>>,
-    pub firmware: Option<Vec<FirmwareComponent>>,
+    pub bios: Option<Option<Vec<BiosSetting>>>,
+    pub firmware: Option<Option<Vec<FirmwareComponent>>>,
     /// What the BMC says, or why it does not.
     pub media: Option<Result<Vec<VirtualMedia>, String>>,
     pub bmc_subscriptions: Option<Result<Vec<Subscription>, String>>,
@@ -140,6 +140,8 @@ pub struct Memory {
     pub subscribed: Option<(String, String)>,
     /// By the UID of the object that could not be served.
     pub setbacks: BTreeMap<String, Setback>,
+    /// Since when each pass has failed for want of an answer from Ironic.
+    pub outage: Option<Timestamp>,
     pub is_ipv6: Option<(String, bool)>,
 }
 

@@ -3,7 +3,6 @@
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::ops::{self, Activity};
-use serde_json::Value;
 
 use super::Event;
 use super::companions::{Freshness, section};
@@ -49,8 +48,8 @@ impl Draft<'_> {
         let mut changes = self.firmware_changes(node, freshness)?;
         changes.bios.retain(|_| settings);
         changes.firmware.retain(|_| updates);
-        let is_wanted = settings && self.lists(SETTINGS, "settings")?
-            || updates && self.lists(COMPONENTS, "updates")?;
+        let is_wanted =
+            settings && self.has_wishes(SETTINGS)? || updates && self.has_wishes(COMPONENTS)?;
 
         let in_vain = self.had_no_effect(&changes).filter(|_| !is_busy && !has_failed);
         let goes_on = match (is_busy, has_failed) {
@@ -77,14 +76,5 @@ impl Draft<'_> {
         self.expect_to_send(node, &changes, None);
         let next = if is_wanted { ops::service(node, &changes) } else { ops::stop_servicing(node) };
         self.follow(next, ERROR)
-    }
-
-    /// Whether a twin's spec has anything under this field, met or not.
-    fn lists(&self, kind: Kind, field: &str) -> Flow<bool> {
-        Ok(match self.twin(kind, Freshness::Cached)?.map(|twin| &twin["spec"][field]) {
-            Some(Value::Array(items)) => !items.is_empty(),
-            Some(Value::Object(entries)) => !entries.is_empty(),
-            _ => false,
-        })
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::dry_run::Plan;
-use super::queue::{Outcome, Target};
+use super::queue::{Cause, Outcome, Target};
 use super::{Context, MOST_STEPS};
 use crate::controllers::{Flow, Step, View};
 use crate::meta;
@@ -17,7 +17,7 @@ pub async fn reconcile(
     decide: impl Fn(&View) -> Flow,
 ) -> Outcome {
     let mut pass = Pass { context, live: Live::new(), plan: Plan::of(context) };
-    let outcome = pass.run(decide).await.unwrap_or_else(|why| Outcome::Retry(why.to_string()));
+    let outcome = pass.run(decide).await.unwrap_or_else(|why| Outcome::Retry(why.into()));
     if let Some(plan) = pass.plan {
         plan.announce(context, target, &outcome);
     }
@@ -40,7 +40,7 @@ impl Pass<'_> {
                 Step::Rest(wake) => return Ok(Outcome::Rest(wake)),
             }
         }
-        Ok(Outcome::restless())
+        Ok(Outcome::Retry(Cause::Restless))
     }
 
     fn with_view<T>(&self, look: impl FnOnce(&View) -> T) -> T {

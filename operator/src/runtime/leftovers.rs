@@ -23,7 +23,7 @@ pub async fn remove_orphan(context: &Context, host: &Key) -> Outcome {
     let node = match context.ironic.node(uuid).await {
         Ok(Some(node)) => node,
         Ok(None) => return DONE,
-        Err(error) => return Outcome::Retry(error.to_string()),
+        Err(error) => return Outcome::Retry(error.into()),
     };
     if node.status.provision_state != Some(ProvisionState::Enroll) || ops::host_uid(&node).is_none()
     {
@@ -33,7 +33,7 @@ pub async fn remove_orphan(context: &Context, host: &Key) -> Outcome {
         Err(Failure::NotFound) => {}
         // The watch will bring it, and its pass will take the node over.
         Ok(_) => return DONE,
-        Err(failure) => return Outcome::Retry(failure.to_string()),
+        Err(failure) => return Outcome::Retry(failure.into()),
     }
     if let Some(mut plan) = Plan::of(context) {
         plan.add("ask Ironic to delete the node, whose host is gone".into());
@@ -46,7 +46,7 @@ pub async fn remove_orphan(context: &Context, host: &Key) -> Outcome {
             context.state.lock().nodes.remove(uuid);
             DONE
         }
-        Err(error) => Outcome::Retry(error.to_string()),
+        Err(error) => Outcome::Retry(error.into()),
     }
 }
 

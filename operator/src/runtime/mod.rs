@@ -114,7 +114,6 @@ fn selections(settings: &Settings) -> Vec<Selection> {
         enabled.flat_map(|it| it.watches).copied().chain(for_hosts).collect();
     let in_each = |kind| {
         let label = (kind == Kind::SECRET).then_some(SECRET_LABEL);
-        let namespaces = if kind == Kind::NAMESPACE { &[None][..] } else { &namespaces };
         namespaces.iter().map(move |namespace| Selection {
             kind,
             label,

@@ -11,7 +11,7 @@ use super::{MOST_STEPS, after, doubling};
 use crate::controllers::{self, Controller};
 use crate::decide::Wake;
 use crate::metrics::Metrics;
-use crate::seam::{Key, Kind, Timer};
+use crate::seam::{Failure, Key, Kind, Timer};
 
 const FIRST_RETRY: SignedDuration = SignedDuration::from_millis(50);
 const LONGEST_RETRY: SignedDuration = SignedDuration::from_secs(30);
@@ -42,14 +42,18 @@ impl Target {
 /// How a pass ended.
 pub enum Outcome {
     Rest(Wake),
-    /// A request failed in a way that says nothing about the host. Its status stays as it is.
-    Retry(String),
+    /// A request failed in a way that says nothing about the host.
+    Retry(Cause),
 }
 
-impl Outcome {
-    pub fn restless() -> Self {
-        Self::Retry(format!("no rest after {MOST_STEPS} steps"))
-    }
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error(transparent)]
+    Ironic(#[from] pyrite_provisioner::Error),
+    #[error(transparent)]
+    Cluster(#[from] Failure),
+    #[error("no rest after {MOST_STEPS} steps")]
+    Restless,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -207,7 +211,7 @@ mod tests {
                 .finish(&target(), outcome, NOW, NOW)
                 .map(|(deadline, _)| deadline.as_millisecond())
         };
-        let failure = || Outcome::Retry("down".into());
+        let failure = || Outcome::Retry(Cause::Restless);
         let waits = [failure(), failure(), failure(), Outcome::Rest(Wake::OnChange), failure()]
             .map(&mut wait_after);
         assert_eq!(waits, [Some(50), Some(100), Some(200), None, Some(50)]);

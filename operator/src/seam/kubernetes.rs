@@ -81,7 +81,7 @@ impl Cluster for KubeCluster {
         let api = kind.api(self.client.clone(), selection.namespace.as_deref());
         let label_selector = selection.label.map(|(key, value)| format!("{key}={value}"));
         let config = watcher::Config { label_selector, ..watcher::Config::default() };
-        let mut listing = Vec::new();
+        let (mut listing, mut has_warned) = (Vec::new(), false);
         let translate = move |event| {
             match event {
                 Ok(watcher::Event::Init) => listing.clear(),
@@ -99,7 +99,11 @@ impl Cluster for KubeCluster {
                     if status.code == 404 =>
                 {
                     let hint = "pyrite crds | kubectl apply -f -";
-                    tracing::warn!("the cluster has no {} yet; run `{hint}`", kind.plural);
+                    if !std::mem::replace(&mut has_warned, true) {
+                        tracing::warn!("the cluster has no {} yet; run `{hint}`", kind.plural);
+                    }
+                    // An older Metal3 has fewer kinds, and its hosts need not wait for the rest.
+                    return (kind != Kind::HOST).then_some(WatchEvent::Listed(Vec::new()));
                 }
                 Err(error) => tracing::warn!("watching {}: {error}", kind.plural),
             }

@@ -7,19 +7,23 @@ mod write;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
+use pyrite_provisioner::Error;
+
 use super::dry_run::Plan;
-use super::queue::{Outcome, Target};
+use super::queue::{Cause, Outcome, Target};
 use super::state::Notes;
 use super::{Context, MOST_STEPS, leftovers};
-use crate::decide::{Decision, Event, Facts, Memory, Observed, Sighting, Step, Wake, decide};
+use crate::decide::{
+    Decision, Event, Facts, Memory, Observed, Sighting, Step, Wake, decide, tell_of_outage,
+};
 use crate::seam::{Key, Kind, Object, Request};
 use crate::{crd, meta};
 
 /// Whether the pass goes on.
 type Progress<T = ()> = ControlFlow<Outcome, T>;
 
-fn retry<T>(why: impl ToString) -> Progress<T> {
-    Break(Outcome::Retry(why.to_string()))
+fn retry<T>(why: impl Into<Cause>) -> Progress<T> {
+    Break(Outcome::Retry(why.into()))
 }
 
 fn rest<T>() -> Progress<T> {
@@ -44,6 +48,7 @@ pub async fn reconcile(context: &Context, key: &Key) -> Outcome {
     context.count(|metrics| metrics.host_visited(key, &pass.seen.raw));
     let unpretended = pass.plan.is_some().then(|| pass.notes());
     let outcome = pass.run().await;
+    pass.note_outage(&outcome).await;
     if let Some(plan) = pass.plan {
         plan.announce(context, &Target::Host(key.clone()), &outcome);
     }
@@ -106,7 +111,18 @@ impl<'a> Pass<'a> {
                 return outcome;
             }
         }
-        Outcome::restless()
+        Outcome::Retry(Cause::Restless)
+    }
+
+    async fn note_outage(&mut self, outcome: &Outcome) {
+        let since = self.seen.memory.outage.unwrap_or(self.seen.now);
+        self.seen.memory.outage =
+            matches!(outcome, Outcome::Retry(Cause::Ironic(Error::Unavailable(_))))
+                .then_some(since);
+        if let Some(decision) = tell_of_outage(&self.seen) {
+            // If this fails, the retry that is due anyway comes here again.
+            let _: Progress = self.perform(decision).await;
+        }
     }
 
     fn notes(&self) -> Notes {

@@ -20,11 +20,11 @@ fn answer<T>(reply: Result<T, Error>) -> Progress<T> {
     reply.map_or_else(retry, Continue)
 }
 
-/// A driver without the interface has nothing to list.
-fn or_nothing<T>(reply: Result<Vec<T>, Error>) -> Progress<Vec<T>> {
+/// A driver without the interface has nothing to list. Most hosts can go on without the answer.
+fn listing<T>(reply: Result<Vec<T>, Error>) -> Option<Vec<T>> {
     match reply {
-        Err(Error::Refused(_)) => Continue(Vec::new()),
-        reply => answer(reply),
+        Err(Error::Refused(_)) => Some(Vec::new()),
+        reply => reply.inspect_err(|error| tracing::debug!("cannot read firmware: {error}")).ok(),
     }
 }
 
@@ -66,9 +66,9 @@ impl Pass<'_> {
             Fact::Obstacles(node) => {
                 facts.obstacles = Some(answer(ironic.deployment_obstacles(node).await)?)
             }
-            Fact::Bios(node) => facts.bios = Some(or_nothing(ironic.bios_settings(node).await)?),
+            Fact::Bios(node) => facts.bios = Some(listing(ironic.bios_settings(node).await)),
             Fact::Firmware(node) => {
-                facts.firmware = Some(or_nothing(ironic.firmware_components(node).await)?)
+                facts.firmware = Some(listing(ironic.firmware_components(node).await))
             }
             Fact::Media(node) => {
                 self.seen.facts.media =

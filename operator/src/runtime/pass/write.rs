@@ -45,7 +45,14 @@ impl Pass<'_> {
             return Continue(());
         }
         let (kind, key) = request.target();
-        match self.context.cluster.call(request).await {
+        let is_new = matches!(request, Request::Create(..));
+        let reply = self.context.cluster.call(request).await.map_err(|failure| match failure {
+            Failure::NotFound if is_new => {
+                Failure::Refused("the cluster lacks its CRD or namespace".into())
+            }
+            other => other,
+        });
+        match reply {
             Ok(object) => {
                 self.succeed(success);
                 if meta::is_final(&object) {
@@ -98,10 +105,10 @@ impl Pass<'_> {
                 return self.accepted(call, reply);
             }
             // No observation will wake a host that has no node yet.
-            Err(Error::Busy(why))
+            Err(error @ Error::Busy(_))
                 if self.context.state.lock().nodes.status_of(self.key).is_none() =>
             {
-                return retry(why);
+                return retry(error);
             }
             Err(Error::Busy(why)) => {
                 tracing::debug!(host = %self.key, "Ironic is busy: {why}");
