@@ -180,8 +180,10 @@ impl Client {
         let mut subscriptions = Vec::new();
         for link in links.filter_map(|member| member["@odata.id"].as_str()) {
             let id = link.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-            let id = utf8_percent_encode(id, ESCAPED);
-            subscriptions.push(self.read(&format!("{passthru}get_subscription&id={id}")).await?);
+            // Ironic takes this argument only in a body.
+            let (path, body) =
+                (format!("{passthru}get_subscription"), serde_json::json!({"id": id}));
+            subscriptions.push(parse(&self.send(Method::GET, &path, Some(body)).await?)?);
         }
         Ok(subscriptions)
     }

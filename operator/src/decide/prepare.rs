@@ -6,7 +6,7 @@ use pyrite_provisioner::ops::{self, Activity};
 use pyrite_provisioner::{Bmc, Next};
 
 use super::companions::Freshness;
-use super::draft::{Draft, Flow};
+use super::draft::{Draft, Flow, Halt};
 use super::secrets::BadInput;
 use crate::crd::{ErrorType, HostState};
 
@@ -33,8 +33,15 @@ impl Draft<'_> {
             self.record_changes(node)?;
         }
         let mut changes = self.firmware_changes(node, Freshness::Cached)?;
-        if has_failed && self.status.error_type != Some(ERROR) {
+        // baremetal-operator keeps its record after a failure, and goes by the error instead.
+        let is_inherited =
+            self.memory.sent.is_none() && !is_busy && node.status.last_error.is_some();
+        let is_reported = self.status.error_type == Some(ERROR);
+        if is_reported && is_inherited || !is_reported && has_failed {
             self.forget_changes()?;
+            if self.status.provisioning.raid != self.stored.provisioning.raid && is_reported {
+                return Err(Halt::Store);
+            }
         }
         let (raid, record) = self.raid_change().unzip();
         changes.raid = raid;
