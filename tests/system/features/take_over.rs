@@ -181,7 +181,6 @@ async fn a_host_that_stands_by_is_not_inspected_or_prepared_again() {
     let idle = [
         left("plain", "available", INSPECTED),
         left("returned", "available", UNDEPLOYED),
-        left("ready", "ready", INSPECTED),
         left("match-profile", "match profile", INSPECTED),
         left("mirrored", "available", CLEANED).with_mirror(),
         left("tuned", "available", CLEANED).with_bios_change("Disabled"),
@@ -189,7 +188,8 @@ async fn a_host_that_stands_by_is_not_inspected_or_prepared_again() {
         left("flashed", "available", CLEANED).with_firmware_update(),
         old_raid,
     ];
-    let cases = idle.map(|host| Case(host, "available", &[]));
+    let mut cases: Vec<_> = idle.map(|host| Case(host, "available", &[])).into();
+    cases.push(Case(left("ready", "ready", INSPECTED), "ready", &[]));
     let (lab, hosts) = take_over(&cases).await;
     for host in hosts {
         assert_eq!(host.read().await["status"]["hardware"]["hostname"], host.name);
@@ -225,7 +225,12 @@ async fn work_that_is_under_way_is_followed_to_its_end() {
         Case(preparing("building").with_mirror().held(cleaning.clone()), ready, &[]),
         Case(preparing("built").with_mirror(), ready, &[]),
         Case(preparing("tuning").with_bios_change("Enabled").held(cleaning.clone()), ready, &[]),
-        Case(preparing("flashing").with_firmware_update().held(cleaning.clone()), ready, &[]),
+        // Ironic ends this cleaning with the server off.
+        Case(
+            preparing("flashing").with_firmware_update().held(cleaning.clone()),
+            ready,
+            &["power on"],
+        ),
         Case(provisioning("to-clean", INSPECTED), live, &["provide", "active"]),
         Case(provisioning("cleaning", provided).held(cleaning.clone()), live, &["active"]),
         Case(provisioning("writing", DEPLOYED).held(json!({"step": "write_image"})), live, &[]),
@@ -249,6 +254,8 @@ async fn failed_and_delayed_work_goes_on_from_where_it_stopped() {
     let (step, delayed) = (|name| json!({"step": name}), json!({"operationalStatus": "delayed"}));
     let inspection = left("inspection", "inspecting", INSPECTED).error("inspection error");
     let raid = left("raid", "preparing", CLEANED).error("preparation error").with_mirror();
+    let flash =
+        left("flash", "preparing", CLEANED).error("preparation error").with_firmware_update();
     let write = left("write", "provisioning", DEPLOYED).error("provisioning error").wanting_image();
     let wipe =
         left("wipe", "deprovisioning", UNDEPLOYED).error("provisioning error").having_image();
@@ -257,9 +264,15 @@ async fn failed_and_delayed_work_goes_on_from_where_it_stopped() {
     let to_wipe = left("to-wipe", "provisioned", DEPLOYED).having_image().status(delayed);
     take_over(&[
         Case(inspection.failed(json!({"state": "inspect wait"})), "available", &["inspect"]),
+        Case(flash.failed(step("firmware.update")), "available", &["manage", "clean", "power on"]),
         Case(raid.failed(step("create_configuration")), "available", &["manage", "clean"]),
         Case(write.failed(step("write_image")), "provisioned", &["deleted", "active"]),
         Case(wipe.failed(step("erase_devices_metadata")), "available", &["manage", "provide"]),
+        Case(
+            left("ready", "ready", INSPECTED).wanting_image(),
+            "provisioned",
+            &["provide", "active"],
+        ),
         Case(to_deploy, "provisioned", &["provide", "active"]),
         Case(to_wipe, "available", &["deleted"]),
     ])
