@@ -75,7 +75,7 @@ async fn a_subscription_waits_for_its_host_and_is_cancelled_with_its_object() {
     let headers = json!({"name": "headers", "namespace": lab.namespace.name});
     let subscription =
         subscribe(&lab, json!({"context": "rack 7", "httpHeadersRef": headers})).await;
-    assert!(wait_for_text(&subscription, "error").await.contains("worker"));
+    assert!(wait_for_text(&subscription, "error").await.contains("spec.hostName"));
 
     let host = lab.available_host("worker").await;
     let id = wait_for_text(&subscription, "subscriptionID").await;
