@@ -86,12 +86,18 @@ impl Draft<'_> {
         let is_new = |sent: &Sent| sent.node == node.status.uuid && sent.stage == Stage::Accepted;
         let Some(sent) = self.memory.sent.clone().filter(is_new) else { return Ok(()) };
         if !sent.changes.firmware.is_empty() {
-            self.edit_updates(|updates| {
-                let flashed = sent.changes.firmware.iter().cloned();
-                let flashed: Vec<_> =
-                    flashed.map(|(component, url)| FirmwareUpdate { component, url }).collect();
-                updates.retain(|old| flashed.iter().all(|new| new.component != old.component));
-                updates.extend(flashed);
+            let flashed = sent.changes.firmware.iter().cloned();
+            let flashed: Vec<_> =
+                flashed.map(|(component, url)| FirmwareUpdate { component, url }).collect();
+            self.edit_updates(|updates, wanted| {
+                // Two images that are both listed for one component must not keep undoing each other.
+                let replaces = |new: &FirmwareUpdate, old: &FirmwareUpdate| {
+                    new == old
+                        || new.component == old.component
+                            && !(wanted.contains(new) && wanted.contains(old))
+                };
+                updates.retain(|old| !flashed.iter().any(|new| replaces(new, old)));
+                updates.extend(flashed.iter().cloned());
             })?;
         }
         let [_, raid] = sent.raid.clone();
@@ -113,7 +119,7 @@ impl Draft<'_> {
                 sent.changes.firmware.iter().any(|(part, _)| *part == old.component)
             })
         };
-        self.edit_updates(|updates| updates.retain(|old| !was_sent(old)))?;
+        self.edit_updates(|updates, _| updates.retain(|old| !was_sent(old)))?;
         match sent.as_ref().map(|sent| (&sent.changes.raid, &sent.raid)) {
             _ if self.is_running() => {}
             Some((None, _)) => {}
@@ -136,12 +142,16 @@ impl Draft<'_> {
         })
     }
 
-    /// Goes on once `status.updates` holds what `edit` makes of it, in any order.
-    fn edit_updates(&self, edit: impl FnOnce(&mut Vec<FirmwareUpdate>)) -> Flow<()> {
+    /// Goes on once `status.updates` holds what `edit` makes of it and of `spec.updates`, in any order.
+    fn edit_updates(
+        &self,
+        edit: impl FnOnce(&mut Vec<FirmwareUpdate>, &[FirmwareUpdate]),
+    ) -> Flow<()> {
         let Some(twin) = self.twin(COMPONENTS, Freshness::Cached)? else { return Ok(()) };
         let old: HostFirmwareComponentsStatus = section(twin, "status").unwrap_or_default();
         let mut new = old.clone();
-        edit(&mut new.updates);
+        let spec: HostFirmwareComponentsSpec = section(twin, "spec").unwrap_or_default();
+        edit(&mut new.updates, &spec.updates);
         if new.updates.len() == old.updates.len()
             && new.updates.iter().all(|it| old.updates.contains(it))
         {

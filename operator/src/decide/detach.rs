@@ -102,7 +102,7 @@ impl Draft<'_> {
                 ErrorType::Registration
             };
             let event = Event::new(
-                "DetachError",
+                Event::DETACH_ERROR,
                 self.redact(&format!("{REFUSED}: Ironic refused to {call}: {why}")),
             );
             let retry = self.seen.now.saturating_add(AFTER_REFUSAL).unwrap_or(self.seen.now);

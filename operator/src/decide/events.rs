@@ -22,6 +22,7 @@ pub struct Event {
 
 impl Event {
     pub const BAD_CREDENTIALS: &str = "BMCCredentialError";
+    pub const DETACH_ERROR: &str = "DetachError";
     pub const CLEANUP_ABANDONED: &str = "CleanupAbandoned";
 
     pub fn new(reason: &'static str, message: impl Into<String>) -> Self {

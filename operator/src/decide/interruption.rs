@@ -16,12 +16,11 @@ const FALLBACK: &str = "DeploymentUndone";
 const UNDER_WAY: &str = "A forced detach is interrupting";
 
 /// The condition's reason, the work, and what became of the server's contents.
-const WORK: [(&str, &str, &str); 5] = [
+const WORK: [(&str, &str, &str); 4] = [
     (DEPLOYMENT, "the deployment", "its disk may hold part of an image"),
     (FALLBACK, "the deployment", "its disk may be erased, or hold part of an image"),
     ("InspectionAborted", "the inspection", "its disks are untouched"),
     ("CleaningAborted", "the cleaning", "its disks, RAID or firmware may be half changed"),
-    ("ServicingAborted", "the servicing", "its firmware may be half changed"),
 ];
 
 impl Draft<'_> {
@@ -37,7 +36,7 @@ impl Draft<'_> {
             (_, Some(Activity::Deployment)) => Some(DEPLOYMENT),
             (_, Some(Activity::Inspection)) => Some("InspectionAborted"),
             (_, Some(Activity::Cleaning)) => Some("CleaningAborted"),
-            _ => Some("ServicingAborted"),
+            _ => None,
         };
         let Some((reason, work, contents)) = WORK.into_iter().find(|(it, ..)| Some(*it) == reason)
         else {

@@ -116,8 +116,10 @@ impl Metrics {
             count_if(missing, &all.missing_credentials);
             count_if(!missing, &all.invalid_credentials);
         }
+        if event.error_type().is_some() || event.reason == Event::DETACH_ERROR {
+            all.host_errors.with_label_values(&[event.reason]).inc();
+        }
         let Some(kind) = event.error_type() else { return };
-        all.host_errors.with_label_values(&[event.reason]).inc();
         let field = event.message.strip_prefix("spec.");
         let is_about = |name| field.is_some_and(|field| field.starts_with(name));
         count_if(is_about("bmc.address"), &all.invalid_credentials);
