@@ -1,0 +1,8 @@
+name: bmc-address-is-corrected
+description: A mistyped BMC address can be put right while the host registers, even if that takes another driver.
+steps:
+  - host: {name: worker-0, image: true, spec: {bmc: {address: "ipmi://typo.test"}}, server: {bmc: {reachable: false}}}
+  - wait: {host: worker-0, status: {errorType: registration error}}
+  - patch: {host: worker-0, spec: {bmc: {address: redfish-virtualmedia://right.test/redfish/v1/Systems/1}}}
+  - wait: {host: worker-0, status: {provisioning: {state: provisioned}, operationalStatus: OK}}
+  - expect: {node: worker-0, has: {driver: redfish, boot_interface: redfish-virtual-media}}

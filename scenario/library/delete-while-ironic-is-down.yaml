@@ -1,0 +1,12 @@
+name: delete-while-ironic-is-down
+description: A deletion waits for Ironic to come back, says so, and then cleans the server.
+steps:
+  - host: {name: worker-0, image: true}
+  - wait: {host: worker-0, status: {provisioning: {state: provisioned}}}
+  - restart: {database: lose, down_for: 2h}
+  - delete: {host: worker-0}
+  - advance: 1h
+  - expect: {host: worker-0, status: {errorCount: 0, conditions: [{type: Progressing, message: "*Ironic*"}]}}
+  - wait: {host: worker-0, gone: true}
+  - expect: {node: worker-0, gone: true}
+  - expect: {server: worker-0, power: "off", image: false}

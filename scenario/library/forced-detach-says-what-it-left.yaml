@@ -1,0 +1,21 @@
+name: forced-detach-says-what-it-left
+description: A forced detach that interrupts work says so in an event and a condition, until the host is attached again.
+steps:
+  - rule: {name: hold, when: {node: worker-0, step: write_image}, then: {pause: true}}
+  - host: {name: worker-0, image: true}
+  - host: {name: idle}
+  - wait: {node: worker-0, step: write_image, state: wait call-back}
+  - wait: {host: idle, status: {provisioning: {state: available}}}
+  - never: {host: idle, status: {conditions: [{type: Interrupted, status: "True"}]}}
+  - annotate: {host: worker-0, with: {baremetalhost.metal3.io/detached: '{"force":true}'}}
+  - annotate: {host: idle, with: {baremetalhost.metal3.io/detached: '{"force":true}'}}
+  - wait: {host: idle, status: {operationalStatus: detached}}
+  - wait: {host: worker-0, status: {operationalStatus: detached, poweredOn: true}}
+  - expect: {server: worker-0, power: "on"}
+  - wait: {host: worker-0, status: {conditions: [{type: Interrupted, status: "True", message: "*deploy*"}]}, pyrite_only: true}
+  - wait: {host: worker-0, event: OperationInterrupted, pyrite_only: true}
+
+  - unrule: hold
+  - annotate: {host: worker-0, with: {baremetalhost.metal3.io/detached: null}}
+  - wait: {host: worker-0, status: {provisioning: {state: provisioned}}}
+  - never: {host: worker-0, status: {conditions: [{type: Interrupted, status: "True"}]}}
