@@ -16,7 +16,7 @@ from rig.processes import ROOT, RigError, Services, Variables, run, spawned
 # Every part uses the same packages and features, so that nothing is built twice.
 CARGO_TEST = ["cargo", "test", "--locked", "--workspace", "--features", "components"]
 REAL_IRONIC_TESTS = "real_ironic::"
-REAL_HARDWARE_TESTS = "real_ironic::hardware::"
+SLOW_IRONIC_TESTS = "real_ironic::full::"
 # The stories on real Ironic mostly wait for it.
 AT_ONCE = f"--test-threads={ironic.MACHINES}"
 WHOLE_CLUSTER_TESTS = "whole_cluster::"
@@ -59,11 +59,11 @@ def workspace(variables: Variables) -> None:
 
 
 def real_ironic(variables: Variables) -> None:
-    run([*system_tests(REAL_IRONIC_TESTS), "--skip", REAL_HARDWARE_TESTS, AT_ONCE], variables)
+    run([*system_tests(REAL_IRONIC_TESTS), "--skip", SLOW_IRONIC_TESTS, AT_ONCE], variables)
 
 
-def real_hardware(variables: Variables) -> None:
-    run([*system_tests(REAL_HARDWARE_TESTS), AT_ONCE], variables)
+def real_ironic_full(variables: Variables) -> None:
+    run([*system_tests(SLOW_IRONIC_TESTS), AT_ONCE], variables)
 
 
 def whole_cluster(variables: Variables) -> None:
@@ -121,9 +121,9 @@ PARTS = {
     ),
     "differential": Part("the simulator answers as real Ironic does", differential("--sample")),
     "differential-full": Part("the same, in every story", differential(), played="with --full"),
-    "real-hardware": Part(
-        "firmware, RAID, data images and subscriptions on real Ironic",
-        real_hardware,
+    "real-ironic-full": Part(
+        "firmware, RAID, data images, subscriptions and interruptions on real Ironic",
+        real_ironic_full,
         [kube.start, ironic.start],
         played="with --full",
     ),

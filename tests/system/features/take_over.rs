@@ -159,6 +159,11 @@ async fn a_running_server_gets_no_verb_and_no_power_request() {
         running("other-hints", DEPLOYED).spec(json!({"rootDeviceHints": {"minSizeGigabytes": 9}})),
         running("other-checksum", DEPLOYED).spec(json!({"image": {"checksum": "http://a.test/b"}})),
         running("bios-pending", DEPLOYED).with_bios_change("Enabled").serviced_on_reboot(),
+        running("subscribed", DEPLOYED).twin(
+            &SUBSCRIPTION,
+            json!({"hostName": "subscribed", "destination": "https://events.test/in"}),
+            json!({"subscriptionID": "1"}),
+        ),
         running("flashed", prepared).with_firmware_update().serviced_on_reboot(),
     ];
     let mut cases: Vec<_> = provisioned.map(|host| Case(host, "provisioned", &[])).into();
@@ -169,7 +174,8 @@ async fn a_running_server_gets_no_verb_and_no_power_request() {
     for (Case(legacy, ..), host) in cases.iter().zip(hosts) {
         assert_eq!(host.states().await, [legacy.state]);
         assert_eq!(host.read().await["status"]["poweredOn"], true);
-        assert_eq!(lab.simulator.server(&host).await["power"], "on");
+        let server = lab.simulator.server(&host).await;
+        assert_eq!((text(&server["power"]), items(&server["subscriptions"]).len()), ("on", 0));
     }
 }
 
@@ -185,7 +191,8 @@ async fn a_host_that_stands_by_is_not_inspected_or_prepared_again() {
         left("mirrored", "available", CLEANED).with_mirror(),
         left("tuned", "available", CLEANED).with_bios_change("Disabled"),
         left("tuned-unseen", "available", CLEANED).with_bios_change("Enabled"),
-        left("flashed", "available", CLEANED).with_firmware_update(),
+        left("flashed", "available", &["manage", "inspect", "clean", "power on"])
+            .with_firmware_update(),
         old_raid,
     ];
     let mut cases: Vec<_> = idle.map(|host| Case(host, "available", &[])).into();

@@ -4,7 +4,7 @@
 
 mod detach;
 mod failures;
-mod hardware;
+mod full;
 mod lifecycle;
 mod machine;
 mod recovery;

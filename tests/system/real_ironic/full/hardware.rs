@@ -1,8 +1,8 @@
-//! Changes to a server's firmware, disks and BMC. Only `tests/run --full` plays these.
+//! Changes to a server's firmware, disks and BMC.
 
 use serde_json::{Value, json};
 
-use super::{ERASE, Machine, Site, WRITE, rig};
+use crate::real_ironic::{ERASE, Machine, Site, WRITE, rig};
 use crate::support::*;
 
 /// The BMC fetches nothing, and takes the file's name for the version.

@@ -1,0 +1,4 @@
+//! The stories that only `tests/run --full` plays.
+
+mod hardware;
+mod interruptions;
