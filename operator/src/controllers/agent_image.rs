@@ -44,8 +44,9 @@ fn decide(view: &View, key: &Key) -> Flow {
         (true, _) if image["metadata"]["finalizers"] == json!([FINALIZER]) => {
             write(Request::Update(Kind::AGENT_IMAGE, meta::without_finalizer(image, FINALIZER)))
         }
-        // A host that holds a deleted image still boots it, to be cleaned.
-        _ => hand_out(view, image),
+        // A host that holds a deleted image still boots it to be cleaned, so its URL must stay.
+        (true, _) => rest(),
+        (false, true) => hand_out(view, image),
     }
 }
 

@@ -75,13 +75,22 @@ async fn an_image_says_what_it_lacks_follows_its_secret_and_outlasts_other_holde
     let secret = lab.namespace.secret("network", json!({"networkData": "a: 1"})).await;
     assert_eq!(ready(&image).await["format"], "iso");
 
+    let changed = secret.patch(json!({"stringData": {"networkData": "a: 2"}})).await;
+    let built_with = json!({"name": "network", "version": changed["metadata"]["resourceVersion"]});
+    image.wait_for(json!({"status": {"networkData": built_with}})).await;
+
     let ours = "preprovisioningimage.metal3.io";
     image.patch(json!({"metadata": {"finalizers": [ours, "example.test/holder"]}})).await;
     image.ask_to_delete().await;
-    let changed = secret.patch(json!({"stringData": {"networkData": "a: 2"}})).await;
-    let built_with = json!({"name": "network", "version": changed["metadata"]["resourceVersion"]});
-    let held = image.wait_for(json!({"status": {"networkData": built_with}})).await;
-    assert_contains(&held["metadata"]["finalizers"], json!([ours]));
+    image.patch(json!({"spec": {"networkDataName": "gone"}})).await;
+    // One watch brings both images, so the builder has seen the first when it answers the second.
+    ready(&add(&lab.namespace, &AGENT_IMAGE, "next", json!({"acceptFormats": ["iso"]})).await)
+        .await;
+    let status = json!({"imageUrl": url("agent.iso")});
+    assert_contains(
+        &image.read().await,
+        json!({"metadata": {"finalizers": [ours]}, "status": status}),
+    );
     image.patch(json!({"metadata": {"finalizers": [ours]}})).await;
     image.wait_until_gone().await;
 }

@@ -132,6 +132,26 @@ async fn a_host_that_went_to_another_consumer_stays_with_it() {
 }
 
 #[tokio::test]
+async fn a_dry_run_plans_a_binding_and_makes_none() {
+    let parts = Lab::parts().await;
+    let host = parts.0.host(manifest("worker", "none"), json!({})).await;
+    host.annotate(DETACHED, "").await;
+    host.patch_status(json!({
+        "operationalStatus": "detached", "errorMessage": "", "poweredOn": false,
+        "provisioning": {"ID": "", "state": "available"},
+    }))
+    .await;
+    let claim = claim(&parts.0, "mine", json!({})).await;
+    let before = (host.read().await, claim.read().await);
+    add(&parts.0, &POLICY, "all", json!({"hostClaimNamespaces": {}})).await;
+    let (lab, _folder) = start(parts, &["--dry-run"], &[]).await;
+
+    lab.operator.wait_for_log("spec.consumerRef").await;
+    lab.operator.wait_for_log("would update the HostClaim mine: status.bareMetalHost").await;
+    assert_eq!((host.read().await, claim.read().await), before);
+}
+
+#[tokio::test]
 async fn bad_claims_say_what_is_wrong_stop_no_other_and_can_be_deleted() {
     let (lab, team, _folder) = pool_and_team().await;
     let host = lab.available_host("worker").await;
