@@ -7,7 +7,7 @@ use pyrite_operator::crd::HostState;
 use pyrite_operator::seam::Kind;
 use strum::VariantArray;
 
-use super::invent::Deed;
+use super::deeds::Deed;
 use crate::file::{Fault, RequestKind};
 use crate::play::System;
 

@@ -27,6 +27,7 @@ pub fn trap(dice: &mut Dice, timing: Timing, likely: &[RequestKind]) -> Step {
     let then = dice.among(Fault::VARIANTS).copied().unwrap_or(Fault::CrashAfter);
     let skip = match request {
         RequestKind::StoreStatus
+        | RequestKind::WriteObject
         | RequestKind::ReadHost
         | RequestKind::ReadNode
         | RequestKind::ReadList => dice.below(10),
@@ -107,7 +108,7 @@ pub fn upset(dice: &mut Dice) -> Vec<Step> {
     }
 }
 
-fn failure(dice: &mut Dice, when: When) -> Step {
+pub fn failure(dice: &mut Dice, when: When) -> Step {
     let then = Then { fail: Some("injected failure".into()), ..Then::default() };
     Step::Rule(Rule {
         when,

@@ -3,48 +3,30 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use pyrite_api_spec::admin::{Span, Timing};
-use pyrite_api_spec::{Microversion, ProvisionState};
+use pyrite_api_spec::Microversion;
+use pyrite_api_spec::admin::{Span, Timing, When};
 use pyrite_operator::crd::HostState;
 use pyrite_operator::seam::Object;
 use serde_json::{Value, json};
 
+use super::ahead::{requests_ahead, state_of, states_ahead};
+use super::deeds::Deed;
 use super::dice::Dice;
+use super::themes::Theme;
 use super::{Recorder, RunResult, faults};
 use crate::check::View;
-use crate::cluster::is_terminating;
-use crate::file::{
-    Annotate, HostName, IronicRequest, NewHost, ObjectName, Patch, RequestKind as Is, Scenario,
-    Settle, Step,
-};
-use crate::manifests::sample_image;
-use crate::play::terms::{self, DETACHED, PAUSED};
+use crate::file::{HostName, IronicRequest, NewHost, Scenario, Settle, Step};
+use crate::play::terms::{DETACHED, PAUSED};
 
 /// The faultiness of a long run whose faults overlap.
 const STORM: usize = 100;
 
-/// What a user does to a host.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::VariantArray,
-)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Deed {
-    Create,
-    SetImage,
-    ClearImage,
-    Power,
-    Pause,
-    Unpause,
-    Detach,
-    Force,
-    DelayDeletion,
-    Attach,
-    Delete,
-}
-
-struct Inventor<'a> {
-    dice: &'a mut Dice,
-    run: Recorder,
+pub(super) struct Inventor<'a> {
+    pub dice: &'a mut Dice,
+    pub run: Recorder,
+    /// How many have been made.
+    pub subscriptions: usize,
+    themes: Vec<Theme>,
     timing: Timing,
     hosts: Vec<HostName>,
     /// The chance, in percent, of a fault in each round.
@@ -65,7 +47,11 @@ pub fn run(dice: &mut Dice) -> RunResult {
 
     let hosts = (0..count).map(|index| HostName(format!("worker-{index}"))).collect();
     let faultiness = dice.weighted([(6, 0), (6, 25), (6, 50), (4, 80), (3, STORM)]);
-    let mut inventor = Inventor { run: Recorder::new(scenario)?, dice, timing, hosts, faultiness };
+    let themes = Theme::draw(dice);
+    scenario.operator.build_preprov_image = themes.contains(&Theme::AgentImages);
+    scenario.operator.agent_images = scenario.operator.build_preprov_image;
+    let run = Recorder::new(scenario)?;
+    let mut inventor = Inventor { run, dice, subscriptions: 0, themes, timing, hosts, faultiness };
     inventor.tell()?;
     inventor.run.finish()
 }
@@ -83,6 +69,17 @@ impl Inventor<'_> {
         }
         for host in self.hosts.clone() {
             self.perform(&host, Deed::Create)?;
+            for deed in self.themes.clone().into_iter().flat_map(Theme::opening) {
+                if self.dice.percent(70) {
+                    self.perform(&host, *deed)?;
+                }
+            }
+        }
+        // Some features only come into play on a provisioned host.
+        if let Some(host) = self.hosts.first().filter(|_| !self.themes.is_empty())
+            && self.dice.percent(40)
+        {
+            self.run.take(faults::until_host(host, HostState::Provisioned))?;
         }
         let rounds =
             if self.faultiness == STORM { 3 + self.dice.below(6) } else { 1 + self.dice.below(4) };
@@ -94,8 +91,14 @@ impl Inventor<'_> {
             }
             // Deeds in quick succession reach the operator as one change.
             for _ in 0..self.dice.weighted([(1, 0), (6, 1), (3, 2), (1, 3)]) {
-                let deed = self.choose(&host);
-                self.perform(&host, deed)?;
+                let themed = self.theme(65).filter(|_| self.host(&host).is_some());
+                match themed.and_then(|theme| self.dice.among(theme.deeds())) {
+                    Some(deeds) => deeds.iter().try_for_each(|deed| self.perform(&host, *deed))?,
+                    None => {
+                        let deed = self.choose(&host);
+                        self.perform(&host, deed)?;
+                    }
+                }
             }
         }
         // The last faults get to act before they are ended.
@@ -104,8 +107,18 @@ impl Inventor<'_> {
 
     /// Lets the system run to some point that this host has ahead of it.
     fn run_on(&mut self, name: &HostName) -> RunResult<()> {
+        if let Some(&state) = self.theme(50).and_then(|theme| self.dice.among(theme.states())) {
+            if self.dice.percent(self.faultiness / 2) {
+                let when = When { state: Some(state), ..When::default() };
+                self.run.take(faults::failure(self.dice, when))?;
+            }
+            if self.dice.percent(60) {
+                return self.run.take(faults::until_node(name, state));
+            }
+        }
         if self.dice.percent(self.faultiness) {
-            let likely = self.host(name).map_or(&[][..], |host| requests_ahead(&host));
+            let plain = self.host(name).map_or(&[][..], |host| requests_ahead(&host));
+            let likely = self.theme(60).map_or(plain, Theme::requests);
             for _ in 0..if self.faultiness == STORM { 3 } else { 1 } {
                 self.run.take(faults::trap(self.dice, self.timing, likely))?;
             }
@@ -147,47 +160,19 @@ impl Inventor<'_> {
         ])
     }
 
-    fn perform(&mut self, name: &HostName, deed: Deed) -> RunResult<()> {
-        let before = self.host(name);
-        let host = || Some(name.clone());
-        let patch = |spec: Value| {
-            Step::Patch(Patch {
-                host: host(),
-                manifest: [("spec".to_owned(), spec)].into_iter().collect(),
-            })
-        };
-        let annotate = |key: &str, value: Option<&str>| {
-            Step::Annotate(Annotate {
-                host: name.clone(),
-                with: [(key.to_owned(), value.map(str::to_owned))].into(),
-            })
-        };
-        let step = match deed {
-            Deed::Create => self.new_host(name),
-            Deed::SetImage => patch(json!({"image": sample_image(self.dice.pick([1, 2, 2]))})),
-            Deed::ClearImage => patch(json!({"image": null})),
-            Deed::Power => patch(
-                json!({"online": before.as_ref().is_some_and(|host| host["spec"]["online"] != true)}),
-            ),
-            Deed::Pause => annotate(PAUSED, Some("")),
-            Deed::Unpause => annotate(PAUSED, None),
-            Deed::Detach => annotate(DETACHED, Some(self.dice.pick(["", "", "true"]))),
-            Deed::Force => annotate(DETACHED, Some(r#"{"force":true}"#)),
-            Deed::DelayDeletion => annotate(
-                DETACHED,
-                Some(self.dice.pick([
-                    r#"{"deleteAction":"delay"}"#,
-                    r#"{"deleteAction":"delay","force":true}"#,
-                ])),
-            ),
-            Deed::Attach => annotate(DETACHED, None),
-            Deed::Delete => Step::Delete(ObjectName { host: host(), ..ObjectName::default() }),
-        };
-        self.run.coverage.note_deed(before.as_deref().map(state_of), deed);
-        self.run.attempt(step)
+    /// One of the run's themes, with this chance in percent.
+    fn theme(&mut self, chance: usize) -> Option<Theme> {
+        self.dice.among(&self.themes).copied().filter(|_| self.dice.percent(chance))
     }
 
-    fn new_host(&mut self, name: &HostName) -> Step {
+    fn perform(&mut self, name: &HostName, deed: Deed) -> RunResult<()> {
+        let before = self.host(name);
+        self.run.coverage.note_deed(before.as_deref().map(state_of), deed);
+        let steps = self.steps_of(deed, name, &before.unwrap_or_default());
+        steps.into_iter().try_for_each(|step| self.run.attempt(step))
+    }
+
+    pub(super) fn new_host(&mut self, name: &HostName) -> Step {
         let oddities = [
             (7, "automatedCleaningMode", json!("disabled")),
             (10, "inspectionMode", json!("disabled")),
@@ -212,119 +197,5 @@ impl Inventor<'_> {
 
     fn host(&self, name: &HostName) -> Option<Object> {
         self.run.player.system.presently().host(name)
-    }
-}
-
-fn state_of(host: &Value) -> HostState {
-    terms::state(host).parse().unwrap_or_default()
-}
-
-/// Which part of its life a host is heading for. A wrong guess only lets the run go quiet.
-#[derive(Clone, Copy)]
-enum Heading {
-    Up,
-    Down,
-    Away,
-    Round,
-}
-
-fn heading(host: &Value) -> Heading {
-    let settled = matches!(
-        state_of(host),
-        HostState::Provisioned | HostState::Deprovisioning | HostState::ExternallyProvisioned
-    );
-    match () {
-        () if !host["metadata"]["annotations"][DETACHED].is_null() => Heading::Away,
-        () if is_terminating(host) => Heading::Down,
-        () if settled => Heading::Round,
-        () => Heading::Up,
-    }
-}
-
-fn states_ahead(host: &Value) -> (&'static [HostState], &'static [ProvisionState]) {
-    use {HostState as H, ProvisionState as N};
-    match heading(host) {
-        Heading::Up => (
-            &[
-                H::Registering,
-                H::Inspecting,
-                H::Preparing,
-                H::Available,
-                H::Provisioning,
-                H::Provisioned,
-                H::Provisioned,
-            ],
-            &[
-                N::Verifying,
-                N::Inspecting,
-                N::InspectWait,
-                N::Cleaning,
-                N::CleanWait,
-                N::Deploying,
-                N::DeployWait,
-                N::DeployWait,
-                N::Active,
-            ],
-        ),
-        Heading::Down => (
-            &[H::Deprovisioning, H::PoweringOffBeforeDelete, H::Deleting],
-            &[N::Deleting, N::Cleaning, N::CleanWait],
-        ),
-        Heading::Away => (&[H::Deleting], &[N::DeployFailed, N::CleanWait, N::CleanFailed]),
-        Heading::Round => (
-            &[H::Deprovisioning, H::Available, H::Provisioning],
-            &[N::Deleting, N::CleanWait, N::Adopting, N::DeployWait],
-        ),
-    }
-}
-
-fn requests_ahead(host: &Value) -> &'static [Is] {
-    match heading(host) {
-        Heading::Up => &[
-            Is::StoreStatus,
-            Is::StoreStatus,
-            Is::EditHost,
-            Is::WriteSecret,
-            Is::WriteHardwareData,
-            Is::CreateEvent,
-            Is::CreateNode,
-            Is::CreateNode,
-            Is::CreatePort,
-            Is::PatchNode,
-            Is::Manage,
-            Is::Inspect,
-            Is::Provide,
-            Is::Active,
-            Is::Active,
-            Is::ReadHost,
-        ],
-        Heading::Down => &[
-            Is::StoreStatus,
-            Is::EditHost,
-            Is::WriteSecret,
-            Is::WriteHardwareData,
-            Is::Deleted,
-            Is::Abort,
-            Is::Power,
-            Is::DeleteNode,
-        ],
-        Heading::Away => &[
-            Is::StoreStatus,
-            Is::Abort,
-            Is::Abort,
-            Is::Deleted,
-            Is::Maintenance,
-            Is::DeleteNode,
-            Is::ReadHost,
-        ],
-        Heading::Round => &[
-            Is::StoreStatus,
-            Is::Deleted,
-            Is::Power,
-            Is::Adopt,
-            Is::Adopt,
-            Is::CreateNode,
-            Is::ReadHost,
-        ],
     }
 }

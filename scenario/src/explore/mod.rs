@@ -1,10 +1,13 @@
 //! Searching orderings and faults for a run that breaks a promise.
 
+mod ahead;
 mod coverage;
+mod deeds;
 mod dice;
 mod faults;
 mod invent;
 mod shrink;
+mod themes;
 mod vary;
 
 use std::num::NonZeroUsize;

@@ -82,6 +82,9 @@ fn simplifications(story: &Scenario) -> Vec<Scenario> {
         story.operator = OperatorOptions { provisioning_limit: None, ..story.operator.clone() }
     });
     offer(&|story| story.operator.max_provisioning_retries = None);
+    offer(&|story| {
+        (story.operator.build_preprov_image, story.operator.agent_images) = (false, false)
+    });
     offer(&|story| story.ironic.max_version = None);
     offer(&|story| story.ironic.fast_track = None);
     all

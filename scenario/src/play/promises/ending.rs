@@ -155,6 +155,10 @@ fn mismatch(system: &System, host: &Value, server: Option<&Server>) -> Option<St
         () if online => &["provisioned"],
         () => &["available", "ready", "provisioned"],
     };
+    // Work that needs the server on waits for as long as a forced reboot holds it off.
+    if is_held_off(host) && matches!(state, "inspecting" | "provisioning") {
+        return None;
+    }
     if !fitting.contains(&state) {
         return Some(format!("it is `{state}`, and should be `{}`", fitting[0]));
     }

@@ -1,0 +1,221 @@
+//! What a user does to a host, as steps.
+
+use pyrite_api_spec::admin::ServerSpec;
+use pyrite_operator::seam::Kind;
+use serde_json::{Value, json};
+
+use super::invent::Inventor;
+use crate::file::{Annotate, HostName, NewHost, ObjectName, Patch, ServerChange, Step};
+use crate::manifests::sample_image;
+use crate::play::terms::{DETACHED, FORCE_DELETE, INSPECT, PAUSED, REBOOT};
+
+const HOLD_OFF: &str = "reboot.metal3.io/remediation";
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Deed {
+    Create,
+    SetImage,
+    ClearImage,
+    Power,
+    Pause,
+    Unpause,
+    Detach,
+    Force,
+    DelayDeletion,
+    Attach,
+    Delete,
+
+    Reboot,
+    ForceReboot,
+    HoldOff,
+    LetOn,
+    SetRaid,
+    ClearRaid,
+    SetBios,
+    UpdateFirmware,
+    WithdrawFirmware,
+    SetPolicy,
+    SetDataImage,
+    DeleteDataImage,
+    Subscribe,
+    Unsubscribe,
+    DeleteAgentImage,
+    ForceDelete,
+    BootIso,
+    DeployCustom,
+    Reinspect,
+    CopyMac,
+    Garble,
+    BreakBmc,
+    MendBmc,
+}
+
+fn patch(host: &HostName, spec: Value) -> Step {
+    let manifest = [("spec".to_owned(), spec)].into_iter().collect();
+    Step::Patch(Patch { host: Some(host.clone()), manifest })
+}
+
+fn annotate(host: &HostName, key: &str, value: Option<&str>) -> Step {
+    let with = [(key.to_owned(), value.map(str::to_owned))].into();
+    Step::Annotate(Annotate { host: host.clone(), with })
+}
+
+fn delete(kind: Kind, name: String) -> Step {
+    let (kind, name) = (Some(kind.name.into()), Some(name));
+    Step::Delete(ObjectName { kind, name, ..ObjectName::default() })
+}
+
+fn set_bmc(host: &HostName, reachable: bool) -> Step {
+    let mut with = Box::<ServerSpec>::default();
+    with.bmc.reachable = Some(reachable);
+    Step::Server(ServerChange { host: host.clone(), with })
+}
+
+impl Inventor<'_> {
+    /// `host` is the host as it stands, or null.
+    pub(super) fn steps_of(&mut self, deed: Deed, name: &HostName, host: &Value) -> Vec<Step> {
+        let dice = &mut *self.dice;
+        let deletion =
+            Step::Delete(ObjectName { host: Some(name.clone()), ..ObjectName::default() });
+        let step = match deed {
+            Deed::Create => self.new_host(name),
+            Deed::SetImage => {
+                let mut image = sample_image(dice.pick([1, 2, 2]));
+                if !host["spec"]["image"]["format"].is_null() {
+                    image["format"] = Value::Null;
+                }
+                patch(name, json!({"image": image}))
+            }
+            Deed::ClearImage if host["spec"]["customDeploy"].is_null() => {
+                patch(name, json!({"image": null}))
+            }
+            Deed::ClearImage => patch(name, json!({"image": null, "customDeploy": null})),
+            Deed::Power => patch(name, json!({"online": host["spec"]["online"] != true})),
+            Deed::Pause => annotate(name, PAUSED, Some("")),
+            Deed::Unpause => annotate(name, PAUSED, None),
+            Deed::Detach => annotate(name, DETACHED, Some(dice.pick(["", "", "true"]))),
+            Deed::Force => annotate(name, DETACHED, Some(r#"{"force":true}"#)),
+            Deed::DelayDeletion => {
+                let values =
+                    [r#"{"deleteAction":"delay"}"#, r#"{"deleteAction":"delay","force":true}"#];
+                annotate(name, DETACHED, Some(dice.pick(values)))
+            }
+            Deed::Attach => annotate(name, DETACHED, None),
+            Deed::Delete => deletion,
+            Deed::ForceDelete => return vec![annotate(name, FORCE_DELETE, Some("")), deletion],
+            Deed::Reboot => annotate(name, REBOOT, Some(dice.pick(["", r#"{"mode":"hard"}"#]))),
+            Deed::ForceReboot => annotate(name, REBOOT, Some(r#"{"force":true}"#)),
+            Deed::HoldOff => {
+                let values = ["", r#"{"mode":"hard"}"#, r#"{"force":true}"#];
+                annotate(name, HOLD_OFF, Some(dice.pick(values)))
+            }
+            Deed::LetOn => annotate(name, HOLD_OFF, None),
+            Deed::Reinspect => annotate(name, INSPECT, Some("")),
+            Deed::Garble => {
+                let names = [DETACHED, REBOOT, INSPECT, "inspect.metal3.io/hardwaredetails"];
+                annotate(name, dice.pick(names), Some(dice.pick(["{force: true", "[1]"])))
+            }
+            Deed::SetRaid | Deed::ClearRaid => patch(name, json!({"raid": self.raid(deed)})),
+            Deed::BootIso => {
+                let url = "http://images.test/live.iso";
+                patch(name, json!({"image": {"url": url, "format": "live-iso", "checksum": null}}))
+            }
+            Deed::DeployCustom => {
+                let method = dice.pick(["install", "install_other"]);
+                patch(name, json!({"customDeploy": {"method": method}, "image": null}))
+            }
+            Deed::CopyMac => {
+                let mac = host["spec"]["bootMACAddress"].clone();
+                let spec = [("bootMACAddress".to_owned(), mac)].into_iter().collect();
+                let name = HostName(format!("copy-of-{}", name.0));
+                Step::Host(NewHost { name, image: true, spec, ..NewHost::default() })
+            }
+            Deed::BreakBmc | Deed::MendBmc => set_bmc(name, deed == Deed::MendBmc),
+            _ => return self.steps_on_objects(deed, name),
+        };
+        vec![step]
+    }
+
+    /// The deeds that leave the host itself as it is.
+    fn steps_on_objects(&mut self, deed: Deed, name: &HostName) -> Vec<Step> {
+        let dice = &mut *self.dice;
+        let (kind, spec) = match deed {
+            Deed::SetBios => {
+                let setting =
+                    dice.weighted([(4, "LogicalProc"), (3, "SriovGlobalEnable"), (1, "Unheard")]);
+                let value = dice.pick(["Enabled", "Disabled"]);
+                (Kind::FIRMWARE_SETTINGS, json!({"settings": {setting: value}}))
+            }
+            Deed::UpdateFirmware => {
+                let url = format!("http://images.test/firmware-{}.bin", dice.pick([2, 3]));
+                let update = json!({"component": dice.pick(["bios", "bmc"]), "url": url});
+                (Kind::FIRMWARE_COMPONENTS, json!({"updates": [update]}))
+            }
+            Deed::WithdrawFirmware => {
+                return vec![
+                    self.set_twin(Kind::FIRMWARE_SETTINGS, name, json!({"settings": {}})),
+                    self.set_twin(Kind::FIRMWARE_COMPONENTS, name, json!({"updates": []})),
+                ];
+            }
+            Deed::SetPolicy => {
+                let mut when = || dice.weighted([(5, "onReboot"), (1, "onPreparing")]);
+                (
+                    Kind::UPDATE_POLICY,
+                    json!({"firmwareSettings": when(), "firmwareUpdates": when()}),
+                )
+            }
+            Deed::SetDataImage => {
+                let url = format!("http://images.test/data-{}.iso", dice.pick([1, 2]));
+                (Kind::DATA_IMAGE, json!({"url": url}))
+            }
+            Deed::DeleteDataImage => return vec![delete(Kind::DATA_IMAGE, name.0.clone())],
+            Deed::DeleteAgentImage => return vec![delete(Kind::AGENT_IMAGE, name.0.clone())],
+            Deed::Unsubscribe => {
+                return vec![delete(Kind::SUBSCRIPTION, format!("alerts-{}", self.subscriptions))];
+            }
+            _ => {
+                self.subscriptions += 1;
+                let own = format!("alerts-{}", self.subscriptions);
+                let spec =
+                    json!({"hostName": name, "destination": format!("https://events.test/{own}")});
+                let kind = Kind::SUBSCRIPTION.name;
+                return vec![Step::Apply(
+                    json!({"kind": kind, "metadata": {"name": own}, "spec": spec}),
+                )];
+            }
+        };
+        vec![self.set_twin(kind, name, spec)]
+    }
+
+    /// Gives a twin this spec and no other, as an editor would: its owners stay.
+    fn set_twin(&self, kind: Kind, name: &HostName, mut spec: Value) -> Step {
+        let current = self.run.player.system.cluster.get(kind, &name.key());
+        let old = current.and_then(|it| it["spec"]["settings"].as_object());
+        if let Some(settings) = spec.get_mut("settings").and_then(Value::as_object_mut) {
+            for (setting, _) in old.into_iter().flatten() {
+                settings.entry(setting).or_insert(Value::Null);
+            }
+        }
+        let manifest = json!({"kind": kind.name, "metadata": {"name": name}, "spec": spec});
+        match manifest {
+            Value::Object(manifest) if current.is_some() => {
+                Step::Patch(Patch { host: None, manifest })
+            }
+            manifest => Step::Apply(manifest),
+        }
+    }
+
+    /// A run keeps to one sort of RAID, since a server cannot have both.
+    fn raid(&mut self, deed: Deed) -> Value {
+        let software = self.run.scenario.seed % 3 == 1;
+        let volumes = match deed {
+            Deed::ClearRaid => json!([]),
+            _ if self.dice.percent(60) => json!([{"level": "1"}]),
+            _ => json!([{"level": "1", "sizeGibibytes": 100}, {"level": "0"}]),
+        };
+        json!({if software { "softwareRAIDVolumes" } else { "hardwareRAIDVolumes" }: volumes})
+    }
+}
