@@ -4,10 +4,11 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::status::{Status, Truth};
+use super::status::Status;
 use super::{Controller, Flow, View, rest, secrets, soon, write};
 use crate::cache::Cache;
 use crate::crd::{AgentImageFormat, PreprovisioningImageSpec};
+use crate::decide::conditions::{no, yes};
 use crate::seam::{Key, Kind, Request};
 use crate::{Settings, meta};
 
@@ -54,8 +55,8 @@ fn hand_out(view: &View, image: &Value) -> Flow {
     let fail = |reason, message: &str| {
         Status::of(image, view)
             .with("imageUrl", Value::Null)
-            .condition("Ready", Truth::False, reason, "")
-            .condition("Error", Truth::True, reason, message)
+            .condition("Ready", no(reason), "")
+            .condition("Error", yes(reason), message)
             .store(Kind::AGENT_IMAGE)
     };
     let spec = Option::<PreprovisioningImageSpec>::deserialize(&image["spec"]);
@@ -90,8 +91,8 @@ fn hand_out(view: &View, image: &Value) -> Flow {
         .with("imageUrl", json!(url))
         .with("kernelUrl", json!(kernel))
         .with("networkData", network_data)
-        .condition("Ready", Truth::True, SUCCESS, "The image can be booted")
-        .condition("Error", Truth::False, SUCCESS, "")
+        .condition("Ready", yes(SUCCESS), "The image can be booted")
+        .condition("Error", no(SUCCESS), "")
         .store(Kind::AGENT_IMAGE)?;
     rest()
 }

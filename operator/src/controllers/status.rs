@@ -1,20 +1,15 @@
 //! Editing a status as raw JSON, which keeps what others have put there.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Flow, View, write};
+use crate::decide::conditions::{self, Verdict};
 use crate::seam::{Kind, Request};
 
 /// Far below what a condition can store.
 const LONGEST_MESSAGE: usize = 2000;
-
-#[derive(Clone, Copy, strum::IntoStaticStr)]
-pub enum Truth {
-    True,
-    False,
-    Unknown,
-}
 
 pub struct Status<'a> {
     object: &'a Value,
@@ -38,25 +33,12 @@ impl<'a> Status<'a> {
         self
     }
 
-    pub fn condition(self, name: &str, truth: Truth, reason: &str, message: &str) -> Self {
-        let truth: &str = truth.into();
-        let since = find(self.object, name).filter(|old| old["status"] == truth);
-        let condition = json!({
-            "type": name,
-            "status": truth,
-            "reason": reason,
-            "message": format!("{message:.LONGEST_MESSAGE$}"),
-            "observedGeneration": self.object["metadata"]["generation"],
-            "lastTransitionTime":
-                since.map_or_else(|| json!(self.now), |old| old["lastTransitionTime"].clone()),
-        });
-        let stored = self.fields.get("conditions").and_then(Value::as_array);
-        let mut conditions = stored.cloned().unwrap_or_default();
-        match conditions.iter_mut().find(|old| old["type"] == name) {
-            Some(old) => *old = condition,
-            None => conditions.push(condition),
-        }
-        self.with("conditions", conditions.into())
+    pub fn condition(self, name: &str, verdict: Verdict, message: &str) -> Self {
+        let mut all = conditions_in(self.fields.get("conditions"));
+        let message = format!("{message:.LONGEST_MESSAGE$}");
+        let generation = self.object["metadata"]["generation"].as_i64();
+        conditions::set(&mut all, (name, verdict, message), generation, &self.now);
+        self.with("conditions", json!(all))
     }
 
     /// Goes on once the stored status is this one.
@@ -71,9 +53,10 @@ impl<'a> Status<'a> {
 }
 
 pub fn is_true(object: &Value, name: &str) -> bool {
-    find(object, name).is_some_and(|condition| condition["status"] == "True")
+    let all = conditions_in(object["status"].get("conditions"));
+    conditions::find(&all, name).is_some_and(|condition| condition.status == "True")
 }
 
-fn find<'a>(object: &'a Value, name: &str) -> Option<&'a Value> {
-    object["status"]["conditions"].as_array()?.iter().find(|condition| condition["type"] == name)
+fn conditions_in(list: Option<&Value>) -> Vec<Condition> {
+    list.and_then(|list| Vec::deserialize(list).ok()).unwrap_or_default()
 }

@@ -13,9 +13,10 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use self::offer::{Offer, is_free};
-use super::status::{Status, Truth};
+use super::status::Status;
 use super::{Controller, Flow, View, rest, soon, write};
 use crate::cache::Cache;
+use crate::decide::conditions::{no, yes};
 use crate::seam::{Key, Kind, Object, Request};
 use crate::{Settings, meta, validate};
 
@@ -137,23 +138,18 @@ fn held<'a>(view: &View<'a>, claim: &Key, host: &Key) -> Flow<Option<&'a Object>
 fn associated(view: &View, claim: &Value, host: &Key, faults: &str) -> Flow<()> {
     Status::of(claim, view)
         .with("bareMetalHost", json!({"namespace": host.namespace, "name": host.name}))
-        .condition("Associated", Truth::True, "BareMetalHostAssociated", faults)
-        .condition(
-            "Ready",
-            Truth::Unknown,
-            "UnknownReported",
-            "A claim does not provision its host",
-        )
+        .condition("Associated", yes("BareMetalHostAssociated"), faults)
+        .condition("Ready", ("Unknown", "UnknownReported"), "A claim does not provision its host")
         .store(Kind::CLAIM)
 }
 
-fn unassociated(view: &View, claim: &Value, reason: &str, why: &str) -> Flow<()> {
+fn unassociated(view: &View, claim: &Value, reason: &'static str, why: &str) -> Flow<()> {
     not_ready(Status::of(claim, view), reason, why).store(Kind::CLAIM)
 }
 
-fn not_ready<'a>(status: Status<'a>, reason: &str, why: &str) -> Status<'a> {
-    let status = status.condition("Associated", Truth::False, reason, why);
-    status.condition("Ready", Truth::False, "IssuesReported", why)
+fn not_ready<'a>(status: Status<'a>, reason: &'static str, why: &str) -> Status<'a> {
+    let status = status.condition("Associated", no(reason), why);
+    status.condition("Ready", no("IssuesReported"), why)
 }
 
 fn is_addressable(key: &Key) -> bool {

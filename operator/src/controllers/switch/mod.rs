@@ -7,9 +7,10 @@ mod section;
 use serde_json::{Map, Value};
 
 use self::section::{Flaw, Section, credentials_of, render};
-use super::status::{self, Status, Truth};
+use super::status::{self, Status};
 use super::{Controller, Flow, View, rest, secrets, soon, write};
 use crate::cache::Cache;
+use crate::decide::conditions::{no, yes};
 use crate::seam::{Key, Kind, Request};
 use crate::{Settings, SwitchSecrets};
 
@@ -57,10 +58,10 @@ fn tend(view: &View, key: &Key) -> Flow {
     else {
         return rest();
     };
-    let report = |truth, reason, message: &str| {
-        Status::of(switch, view).condition(VALID, truth, reason, message).store(Kind::SWITCH)
+    let report = |verdict, message: &str| {
+        Status::of(switch, view).condition(VALID, verdict, message).store(Kind::SWITCH)
     };
-    let refuse = |flaw: Flaw| report(Truth::False, flaw.reason, &flaw.message);
+    let refuse = |flaw: Flaw| report(no(flaw.reason), &flaw.message);
     let missing = |name: &str| format!("The Secret {name} does not exist");
 
     let credentials = match credentials_of(switch, outputs) {
@@ -86,7 +87,7 @@ fn tend(view: &View, key: &Key) -> Flow {
     if file_in(configs).contains(&text)
         && key_file.is_none_or(|(name, key)| secrets::bytes(keys, &name) == Some(key))
     {
-        report(Truth::True, "Reconciled", "The switch is in the configuration file")?;
+        report(yes("Reconciled"), "The switch is in the configuration file")?;
     }
     rest()
 }
