@@ -54,9 +54,9 @@ fn ours_differ_only_in_their_descriptions() {
 #[tokio::test]
 #[ignore = "needs Metal3's CRDs; run `METAL3_CRDS=FILE tests/run metal3-crds`"]
 async fn a_host_lives_its_life_with_theirs_installed() {
-    let (lab, _folder) = start(Lab::parts().await, &[], &RAMDISK).await;
+    let (lab, folder) = start(Lab::parts().await, &[], &RAMDISK).await;
     let mut read = kube_program("kubectl");
-    read.args(["get", "crds", "--output=json", "--kubeconfig"]);
+    read.env("HOME", folder.path()).args(["get", "crds", "--output=json", "--kubeconfig"]);
     let listed = read.arg(component("PYRITE_TEST_KUBECONFIG")).output().await.unwrap();
     let installed: Value = serde_json::from_slice(&listed.stdout).unwrap();
     for (name, spec) in metal3s().as_object().unwrap() {
