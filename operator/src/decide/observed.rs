@@ -23,6 +23,8 @@ use crate::seam::{Key, Kind, Object};
 pub struct Observed {
     pub settings: Arc<Settings>,
     pub now: Timestamp,
+    /// Until then, a request of the last operator may still be on its way.
+    pub grace_ends: Timestamp,
     pub ironic_version: Microversion,
     pub raw: Object,
     /// The same host, or why it does not parse.
@@ -138,6 +140,8 @@ pub struct Memory {
     pub disc_sent: Option<String>,
     /// The UID of the last subscription that the BMC accepted, and its ID there.
     pub subscribed: Option<(String, String)>,
+    /// The UIDs of subscriptions that no earlier operator had taken on.
+    pub new_subscriptions: BTreeSet<String>,
     /// By the UID of the object that could not be served.
     pub setbacks: BTreeMap<String, Setback>,
     /// Since when each pass has failed for want of an answer from Ironic.

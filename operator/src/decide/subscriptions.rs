@@ -1,7 +1,7 @@
 //! BMCEventSubscriptions. The BMC's list is read before each change, so that a crash between
 //! subscribing and storing the ID does not subscribe twice.
 
-use pyrite_api_spec::wire::Node;
+use pyrite_api_spec::wire::{Node, Subscription};
 use pyrite_provisioner::{Call, ops};
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ use super::draft::{Draft, Flow, Halt, known};
 use super::secrets::{BadInput, Checked, Hold, checked, text};
 use super::{Fact, Step, Wake};
 use crate::crd::{BMCEventSubscriptionSpec as Spec, BMCEventSubscriptionStatus as Status};
-use crate::seam::Kind;
+use crate::seam::{Kind, Timer};
 use crate::{meta, validate};
 
 const KIND: Kind = Kind::SUBSCRIPTION;
@@ -19,6 +19,11 @@ impl Draft<'_> {
     pub(super) fn tend_subscriptions(&mut self) -> Flow<()> {
         for name in &self.seen.facts.subscriptions {
             let Some(object) = self.object(KIND, name)? else { continue };
+            if !meta::has_finalizer(object, meta::finalizer_of(KIND))
+                && self.seen.now < self.seen.grace_ends
+            {
+                self.memory.new_subscriptions.insert(meta::uid(object).into());
+            }
             if meta::host_of(KIND, object) != Some(self.key()) || !self.hold(KIND, object)? {
                 continue;
             }
@@ -72,6 +77,13 @@ impl Draft<'_> {
         {
             return Ok(None);
         }
+        let may_be_on_its_way = id.is_empty()
+            && self.seen.now < self.seen.grace_ends
+            && !self.memory.new_subscriptions.contains(meta::uid(object));
+        if may_be_on_its_way && self.is_unlisted(node, object)? {
+            self.side_wake = self.side_wake.or_sooner(Wake::At(self.seen.grace_ends, Timer::Work));
+            return Ok(None);
+        }
         self.ask_bmc(node, object, id).map(Some)
     }
 
@@ -92,12 +104,7 @@ impl Draft<'_> {
                     .bmc_failure(object, format!("The BMC's subscriptions cannot be read: {why}"));
             }
         };
-        let claimed = self.ids_of_others(object)?;
-        let found = listed.iter().find(|it| {
-            let is_alike = it.destination.as_deref() == Some(&spec.destination)
-                && it.context.as_deref().unwrap_or_default() == spec.context;
-            it.id == id || is_alike && !claimed.contains(&it.id)
-        });
+        let found = self.entry_for(object, &id, listed)?;
         let call = match (found, is_deleted) {
             (None, true) => return Ok(Ok(String::new())),
             (Some(found), false) => return Ok(Ok(found.id.clone())),
@@ -118,12 +125,27 @@ impl Draft<'_> {
         Err(Halt::Step(Step::Ironic(call)))
     }
 
+    fn is_unlisted(&self, node: &Node, object: &Value) -> Flow<bool> {
+        let listed = known(self.seen.facts.bmc_subscriptions.as_ref(), || {
+            Fact::BmcSubscriptions(node.status.uuid)
+        })?;
+        let Ok(listed) = listed else { return Ok(false) };
+        Ok(self.entry_for(object, "", listed)?.is_none())
+    }
+
     fn bmc_failure(&mut self, object: &Value, why: String) -> Checked<String> {
         self.set_back(object);
         Ok(Err(BadInput(why)))
     }
 
-    fn ids_of_others(&self, object: &Value) -> Flow<Vec<String>> {
+    /// The entry with this ID, or a like one that no other object has.
+    fn entry_for<'l>(
+        &self,
+        object: &Value,
+        id: &str,
+        listed: &'l [Subscription],
+    ) -> Flow<Option<&'l Subscription>> {
+        let spec: Spec = section(object, "spec").unwrap_or_default();
         let mut ids = Vec::new();
         for name in &self.seen.facts.subscriptions {
             let other =
@@ -134,7 +156,11 @@ impl Draft<'_> {
                     .map(String::from),
             );
         }
-        Ok(ids)
+        let is_alike = |it: &Subscription| {
+            it.destination.as_deref() == Some(&spec.destination)
+                && it.context.as_deref().unwrap_or_default() == spec.context
+        };
+        Ok(listed.iter().find(|it| it.id == id || is_alike(it) && !ids.contains(&it.id)))
     }
 
     /// Checks the subscription's input, and gives a header for each key of its Secret.

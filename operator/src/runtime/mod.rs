@@ -137,9 +137,9 @@ async fn work(context: &Context) -> Infallible {
         unlisted.retain(|waiting| *waiting != selection);
         context.state.lock().apply(selection, event);
     }
-    let started = context.clock.now();
-    context.state.lock().inherit_slots();
-    let mut grace = context.clock.sleep_until(after(started, slots::GRACE), Timer::Work).fuse();
+    let grace_ends = after(context.clock.now(), slots::GRACE);
+    context.state.lock().begin_grace(grace_ends);
+    let mut grace = context.clock.sleep_until(grace_ends, Timer::Work).fuse();
     tracing::info!("watching hosts");
 
     let (mut passes, mut timers) = (FuturesUnordered::new(), FuturesUnordered::new());

@@ -28,6 +28,7 @@ pub struct State {
     pub queue: Queue,
     pub nodes: Nodes,
     pub slots: Slots,
+    pub grace_ends: Timestamp,
     pub notes: BTreeMap<Key, Notes>,
     /// What a dry run last said that it would do.
     pub plans: BTreeMap<Target, Plan>,
@@ -44,8 +45,8 @@ pub struct Notes {
 
 impl State {
     pub fn new(settings: Arc<Settings>, metrics: Option<Arc<Metrics>>) -> Self {
-        let (cache, nodes, slots, notes, plans) = Default::default();
-        Self { settings, cache, queue: Queue::new(metrics), nodes, slots, notes, plans }
+        let (cache, nodes, slots, grace_ends, notes, plans) = Default::default();
+        Self { settings, cache, queue: Queue::new(metrics), nodes, slots, grace_ends, notes, plans }
     }
 
     pub fn apply(&mut self, selection: &Selection, event: WatchEvent) {
@@ -78,7 +79,8 @@ impl State {
         }
     }
 
-    pub fn inherit_slots(&mut self) {
+    pub fn begin_grace(&mut self, ends: Timestamp) {
+        self.grace_ends = ends;
         let may_have_sent_a_verb = |host: &Value| {
             let idle = [OperationalStatus::Delayed, OperationalStatus::Detached];
             let bmc = host["spec"]["bmc"]["address"].as_str().and_then(|it| it.parse().ok());

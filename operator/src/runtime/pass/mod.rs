@@ -84,6 +84,7 @@ impl<'a> Pass<'a> {
                 facts.objects.insert((kind, held.name), Sighting::cached(found));
             }
         }
+        let grace_ends = state.grace_ends;
         drop(state);
         let (host, memory) = match notes {
             Some(notes) if meta::version(&notes.host) == meta::version(&raw) => {
@@ -94,6 +95,7 @@ impl<'a> Pass<'a> {
         let seen = Observed {
             settings: Arc::clone(&context.settings),
             now: context.clock.now(),
+            grace_ends,
             ironic_version: context.ironic.version(),
             host,
             memory,
