@@ -8,7 +8,7 @@ use kube::api::{DynamicObject, WatchEvent, WatchParams};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use super::{Object, PATIENCE, items, text};
+use super::{Object, items, patience, text};
 
 pub const DETACHED: &str = "baremetalhost.metal3.io/detached";
 pub const REBOOT: &str = "reboot.metal3.io";
@@ -68,7 +68,7 @@ impl Host {
             history.gone || history.versions.iter().any(|host| Some(version(host)) == newest)
         };
         let mut history = self.history.clone();
-        let history = tokio::time::timeout(PATIENCE, history.wait_for(caught_up)).await;
+        let history = tokio::time::timeout(patience(), history.wait_for(caught_up)).await;
         let history = history.expect("the watch is stuck").expect("the watch ended early");
 
         let values = history.versions.iter().filter_map(|host| host.pointer(pointer)).map(text);

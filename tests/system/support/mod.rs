@@ -27,7 +27,10 @@ pub use self::simulator::Simulator;
 pub use self::tap::Tap;
 
 /// How long a wait lasts before its test fails. It is generous, because no test is about speed.
-const PATIENCE: Duration = Duration::from_secs(120);
+/// Real Ironic works on ten deployments at once, so each takes a minute even on idle cores.
+fn patience() -> Duration {
+    Duration::from_secs(if std::env::var_os("PYRITE_TEST_IRONIC").is_some() { 360 } else { 120 })
+}
 
 pub const IMAGE_URL: &str = "http://images.test/os.qcow2";
 pub const PASSWORD: &str = "correct-horse-battery";
@@ -128,7 +131,7 @@ pub async fn eventually<T>(what: &str, mut ask: impl AsyncFnMut() -> Option<T>) 
             }
         }
     };
-    tokio::time::timeout(PATIENCE, asking).await.unwrap_or_else(|_| panic!("never saw {what}"))
+    tokio::time::timeout(patience(), asking).await.unwrap_or_else(|_| panic!("never saw {what}"))
 }
 
 pub fn http_client() -> reqwest::Client {

@@ -7,7 +7,7 @@ use kube::runtime::wait::await_condition;
 use kube::{Client, ResourceExt};
 use serde_json::{Value, json};
 
-use super::{PATIENCE, text};
+use super::{patience, text};
 
 /// Group, version, kind and plural.
 pub struct Kind(&'static str, &'static str, &'static str, &'static str);
@@ -127,7 +127,7 @@ impl Object {
     pub async fn wait_until(&self, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
         let condition = |object: Option<&DynamicObject>| object.is_some_and(|o| holds(&json!(o)));
         let wait = await_condition(self.api.clone(), &self.name, condition);
-        match tokio::time::timeout(PATIENCE, wait).await {
+        match tokio::time::timeout(patience(), wait).await {
             Ok(object) => json!(object.unwrap()),
             Err(_) => panic!("{} never had {what}; it is {:#}", self.name, self.outline().await),
         }
@@ -157,7 +157,7 @@ impl Object {
     }
 
     pub async fn wait_until_gone(&self) {
-        self.gone_within(PATIENCE).await.unwrap_or_else(|blocked| panic!("{blocked}"));
+        self.gone_within(patience()).await.unwrap_or_else(|blocked| panic!("{blocked}"));
     }
 
     /// The error says what keeps the object.

@@ -7,7 +7,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 use tempfile::NamedTempFile;
 use tokio::process::{Child, Command};
 
-use super::{PATIENCE, account, eventually};
+use super::{account, eventually, patience};
 
 /// The built binary, out of reach of whatever the developer's shell has set.
 pub fn pyrite(subcommand: &str) -> Command {
@@ -108,7 +108,7 @@ impl Operator {
     }
 
     pub async fn exit_code(&mut self) -> i32 {
-        let status = tokio::time::timeout(PATIENCE, self.child.wait()).await;
+        let status = tokio::time::timeout(patience(), self.child.wait()).await;
         status.expect("the operator is still running").unwrap().code().unwrap()
     }
 

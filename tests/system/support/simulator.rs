@@ -8,7 +8,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Child;
 
 use super::process::{Log, pyrite, show_end};
-use super::{Host, PATIENCE, http_client, items, json_if_found, text};
+use super::{Host, http_client, items, json_if_found, patience, text};
 
 pub struct Simulator {
     pub url: String,
@@ -25,7 +25,7 @@ impl Simulator {
         let mut child = command.spawn().unwrap();
 
         let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines();
-        let first = tokio::time::timeout(PATIENCE, lines.next_line()).await.unwrap().unwrap();
+        let first = tokio::time::timeout(patience(), lines.next_line()).await.unwrap().unwrap();
         let first = first.expect("the simulator ended before it was ready");
         let url = first.strip_prefix("listening on ").expect("the first line gives the URL");
         Self { url: url.to_owned(), http: http_client(), log, _child: child }
@@ -76,7 +76,7 @@ impl Simulator {
     }
 
     pub async fn wait(&self, conditions: &[(&str, &str)]) -> Value {
-        let timeout = [("timeout", format!("{}s", PATIENCE.as_secs()))];
+        let timeout = [("timeout", format!("{}s", patience().as_secs()))];
         answer(self.request(Method::GET, "wait").query(conditions).query(&timeout)).await
     }
 
@@ -164,7 +164,7 @@ impl Drop for Simulator {
             return;
         }
         // The test's own runtime cannot be entered from here.
-        let request = http_client().get(format!("{}/admin/journal", self.url)).timeout(PATIENCE);
+        let request = http_client().get(format!("{}/admin/journal", self.url)).timeout(patience());
         let fetch = std::thread::spawn(|| {
             tokio::runtime::Runtime::new().unwrap().block_on(answer(request))
         });
