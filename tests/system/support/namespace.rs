@@ -2,7 +2,7 @@
 
 use futures::{StreamExt, TryStreamExt};
 use k8s_openapi::api::core::v1::Event;
-use kube::api::{Api, DynamicObject, PostParams};
+use kube::api::{Api, DynamicObject, PostParams, WatchEvent, WatchParams};
 use kube::config::Kubeconfig;
 use kube::runtime::{WatchStreamExt, watcher};
 use kube::{Client, ResourceExt};
@@ -11,7 +11,7 @@ use tokio::sync::OnceCell;
 
 use super::object::*;
 use super::process::pyrite;
-use super::{Host, account, component, patience};
+use super::{Host, account, component, eventually, patience};
 
 /// It is left behind when its test ends; the whole cluster is thrown away after the run.
 pub struct Namespace {
@@ -30,6 +30,7 @@ impl Namespace {
         let client = Client::try_from(config).unwrap();
         let install = async || {
             install_crds(&client).await;
+            await_watch_cache(&client).await;
             account::install(&client).await;
         };
         INSTALLED.get_or_init(install).await;
@@ -192,4 +193,16 @@ async fn install_crds(client: &Client) {
     for crd in serde_saphyr::from_multiple::<Value>(&yaml).unwrap() {
         apply(client, crd).await.wait_for(json!({"status": established})).await;
     }
+}
+
+/// The API server builds it at the first request, and cannot follow a host that is older than it.
+async fn await_watch_cache(client: &Client) {
+    let hosts = Api::<DynamicObject>::all_with(client.clone(), &HOST.resource());
+    let served = async || {
+        let now = hosts.list(&Default::default()).await.ok()?.metadata.resource_version?;
+        let watch = hosts.watch(&WatchParams::default().timeout(1), &now).await.ok()?;
+        let events: Vec<_> = watch.try_collect().await.ok()?;
+        (!events.iter().any(|event| matches!(event, WatchEvent::Error(_)))).then_some(())
+    };
+    eventually("a watch of hosts", served).await;
 }
