@@ -179,6 +179,9 @@ impl Player {
             if !more {
                 if limit.is_none() {
                     self.system.monitor.went_quiet(&self.system.simulator);
+                }
+                // After a fault, a retry that was taken for hopeless may still get through.
+                if limit.is_none() && (self.system.monitor.prompt || !self.system.is_retrying()) {
                     ending::check_reports(&self.system).map_err(|breach| self.breached(breach))?;
                 }
                 return self.judge().map(|()| false);

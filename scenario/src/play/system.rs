@@ -142,6 +142,11 @@ impl System {
         true
     }
 
+    /// Whether the operator is waiting out a back-off.
+    pub fn is_retrying(&self) -> bool {
+        self.process.desk().sleeps.iter().any(|sleep| matches!(sleep.timer, Timer::Backoff { .. }))
+    }
+
     pub fn crash(&mut self) {
         let now = self.now;
         self.note(|timeline| {
