@@ -5,7 +5,8 @@ steps:
   - wait: {host: worker-0, status: {provisioning: {state: provisioned}}}
   - rule: {name: refuse, when: {node: worker-0, method: DELETE}, then: {status: 400}}
   - annotate: {host: worker-0, with: {baremetalhost.metal3.io/detached: ""}}
-  - wait: {rule: refuse, hits: 2}
+  - advance: 10m
+  - expect: {rule: refuse, hits: 2}
   - expect: {host: worker-0, status: {provisioning: {state: provisioned}, operationalStatus: error, errorMessage: "?*"}, pyrite_only: true}
   - unrule: refuse
   - wait: {host: worker-0, status: {operationalStatus: detached, errorType: null}}

@@ -2,9 +2,23 @@
 //!
 //! Its operator watches every namespace, so this has an API server to itself.
 
-use serde_json::json;
+use futures::future::join_all;
+use pyrite_scenario::Scenario;
+use serde_json::{Value, json};
 
 use crate::support::{ClusterRun, Lab, Namespace, Simulator, items, text};
+
+const LANES: usize = 10;
+
+async fn play(lab: &Lab, scenarios: &[&Scenario]) -> Vec<Value> {
+    // Too short for the stories that sit out the operator's back-off.
+    let mut arguments = vec!["--timeout", "2m"];
+    arguments.extend(scenarios.iter().map(|scenario| scenario.name()));
+    let (status, reports) = ClusterRun::start(&lab.simulator, &arguments, None).finish().await;
+    let has_failed = items(&reports).iter().any(|report| report["outcome"] == "failed");
+    assert_eq!((status, items(&reports).len()), (has_failed.into(), scenarios.len()));
+    items(&reports).to_vec()
+}
 
 #[tokio::test]
 async fn the_library_passes_and_leaves_nothing_behind() {
@@ -16,12 +30,21 @@ async fn the_library_passes_and_leaves_nothing_behind() {
     let lab = Lab::watching("", namespace, &[]).await;
     let before = (lab.namespace.siblings().await, lab.simulator.traces().await);
 
-    // Too short for the stories that sit out the operator's back-off.
-    let arguments = ["--all", "--timeout", "2m"];
-    let (status, reports) = ClusterRun::start(&lab.simulator, &arguments, None).finish().await;
-    let failed: Vec<_> = items(&reports).iter().filter(|it| it["outcome"] == "failed").collect();
-    assert_eq!((status, failed.len()), (0, 0), "{:#}", json!(failed));
-    for report in &items(&reports)[..5] {
+    // A restart or a setting concerns the whole simulator. The other stories mostly wait for their
+    // namespaces to go, and do so side by side.
+    let library = pyrite_scenario::library().unwrap();
+    let (alone, together): (Vec<_>, Vec<_>) = library.iter().partition(|scenario| {
+        let text = scenario.to_yaml();
+        text.contains("\nironic:") || text.contains("- restart:")
+    });
+    let lanes = together.chunks(together.len().div_ceil(LANES));
+    let mut reports = join_all(lanes.map(|lane| play(&lab, lane))).await.concat();
+    reports.extend(play(&lab, &alone).await);
+
+    let failed: Vec<_> = reports.iter().filter(|it| it["outcome"] == "failed").collect();
+    assert!(failed.is_empty(), "{:#}", json!(failed));
+    for scenario in &library[..5] {
+        let report = reports.iter().find(|it| it["name"] == scenario.name()).unwrap();
         assert_eq!(text(&report["outcome"]), "passed", "{report:#}");
     }
     assert_eq!((lab.namespace.siblings().await, lab.simulator.traces().await), before);
