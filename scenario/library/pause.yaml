@@ -6,6 +6,8 @@ steps:
   - wait: {kind: HostFirmwareSettings, name: worker-0, has: {status: {settings: {LogicalProc: Enabled}}}}
   - settle: {}
   - annotate: {host: worker-0, with: {baremetalhost.metal3.io/paused: ""}}
+  # Hosts and their firmware settings have separate watches, and the pause must arrive first.
+  - settle: {}
   - patch: {host: worker-0, spec: {online: false}}
   - patch: {kind: HostFirmwareSettings, metadata: {name: worker-0}, spec: {settings: {LogicalProc: Disabled}}}
   - delete: {host: worker-0}
