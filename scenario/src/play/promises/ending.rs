@@ -156,7 +156,8 @@ fn mismatch(system: &System, host: &Value, server: Option<&Server>) -> Option<St
         () => &["available", "ready", "provisioned"],
     };
     // Work that needs the server on waits for as long as a forced reboot holds it off.
-    if is_held_off(host) && matches!(state, "inspecting" | "provisioning") {
+    let is_next = state == "available" && !fitting.contains(&state);
+    if is_held_off(host) && (is_next || matches!(state, "inspecting" | "provisioning")) {
         return None;
     }
     if !fitting.contains(&state) {
