@@ -1,28 +1,35 @@
 //! The account of RAID, BIOS and firmware changes, which preparing and servicing share.
 //!
-//! As with baremetal-operator, a change is recorded once Ironic has accepted it, and the record is
-//! taken back if it fails. A crash in between repeats the change, and never loses it.
+//! What a change would undo is taken off the record before it is sent. The change is recorded once
+//! Ironic has accepted it, and that is taken back if it fails. So a crash can repeat a change, but
+//! the record never claims what a late request has undone.
 
 use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::ops::{Changes, Raid};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::bios;
 use super::companions::{Freshness, section, status_write};
+use super::conditions::{self, yes};
 use super::draft::{Draft, Flow, Halt, write};
 use super::firmware::{COMPONENTS, SETTINGS, is_due};
+use super::{Wake, bios};
 use crate::crd::{
     FirmwareUpdate, HostFirmwareComponentsSpec, HostFirmwareComponentsStatus,
-    HostFirmwareSettingsSpec, HostFirmwareSettingsStatus, RaidConfig,
+    HostFirmwareSettingsSpec, HostFirmwareSettingsStatus, RaidConfig, Volumes,
 };
+use crate::seam::Timer;
+
+/// The condition of a host whose cleaning has been asked for, and not yet seen accepted.
+const CHANGE_REQUESTED: &str = "ChangeRequested";
+pub(super) const SOFTWARE_RAID: &str = "SoftwareRAID";
 
 #[derive(Clone, Debug)]
 pub struct Sent {
     node: Uuid,
     pub changes: Changes,
-    /// `status.provisioning.raid`, before and after.
-    raid: [Option<RaidConfig>; 2],
+    /// What `status.provisioning.raid` is to become.
+    raid: Option<RaidConfig>,
     stage: Stage,
 }
 
@@ -78,8 +85,78 @@ impl Draft<'_> {
         raid: Option<RaidConfig>,
     ) {
         let (node, changes) = (node.status.uuid, changes.clone());
-        let raid = [self.status.provisioning.raid.clone(), raid];
         self.sending = Some(Sent { node, changes, raid, stage: Stage::Accepted });
+    }
+
+    /// The reason of the condition, if it is there.
+    pub(super) fn announced(&self) -> Option<&str> {
+        conditions::find(&self.status.conditions, CHANGE_REQUESTED).map(|it| it.reason.as_str())
+    }
+
+    /// Goes on once the record would be true even if the verb landed after a crash.
+    pub(super) fn announce_changes(&mut self) -> Flow<()> {
+        let Some(Sent { changes, .. }) = self.sending.clone() else { return Ok(()) };
+        self.edit_updates(|updates, wanted| {
+            // Two images that are both listed for one component must not keep undoing each other.
+            updates.retain(|old| {
+                wanted.contains(old)
+                    || changes.firmware.iter().all(|(part, _)| *part != old.component)
+            });
+        })?;
+        if self.is_running() {
+            return Ok(());
+        }
+        if let (Some(Raid::Hardware(_)), Some(built)) =
+            (&changes.raid, &mut self.status.provisioning.raid)
+        {
+            built.hardware_volumes = Volumes::Null;
+        }
+        let is_said = self.announced().map(String::from);
+        let reason = if matches!(changes.raid, Some(Raid::Software(_))) {
+            SOFTWARE_RAID
+        } else {
+            "Hardware"
+        };
+        let has_controller_record = |raid: &Option<RaidConfig>| {
+            raid.as_ref().is_some_and(|it| it.hardware_volumes.listed().is_some())
+        };
+        let is_stored = is_said.as_deref() == Some(reason)
+            && has_controller_record(&self.status.provisioning.raid)
+                == has_controller_record(&self.stored.provisioning.raid);
+        self.memory.announced = true;
+        if is_stored {
+            return Ok(());
+        }
+        self.announce(reason);
+        self.note("Waiting for Ironic to finish cleaning.".into());
+        Err(Halt::Store)
+    }
+
+    /// Goes on once a cleaning that the last operator announced can no longer begin.
+    pub(super) fn await_late_changes(&mut self) -> Flow<()> {
+        if self.announced().is_none()
+            || self.memory.announced
+            || self.seen.now >= self.seen.grace_ends
+        {
+            return Ok(());
+        }
+        self.note("Waiting for a request of the last operator, which may be on its way.".into());
+        Err(Halt::Rest(Wake::At(self.seen.grace_ends, Timer::Work)))
+    }
+
+    fn announce(&mut self, reason: &'static str) {
+        let (generation, now) = (self.host.metadata.generation, self.time());
+        let message = "The server may not be as status.provisioning says.".into();
+        conditions::set(
+            &mut self.status.conditions,
+            (CHANGE_REQUESTED, yes(reason), message),
+            generation,
+            &now,
+        );
+    }
+
+    pub(super) fn end_announcement(&mut self) {
+        self.status.conditions.retain(|condition| condition.type_ != CHANGE_REQUESTED);
     }
 
     pub(super) fn record_changes(&mut self, node: &Node) -> Flow<()> {
@@ -89,23 +166,18 @@ impl Draft<'_> {
             let flashed = sent.changes.firmware.iter().cloned();
             let flashed: Vec<_> =
                 flashed.map(|(component, url)| FirmwareUpdate { component, url }).collect();
-            self.edit_updates(|updates, wanted| {
-                // Two images that are both listed for one component must not keep undoing each other.
-                let replaces = |new: &FirmwareUpdate, old: &FirmwareUpdate| {
-                    new == old
-                        || new.component == old.component
-                            && !(wanted.contains(new) && wanted.contains(old))
-                };
-                updates.retain(|old| !flashed.iter().any(|new| replaces(new, old)));
+            self.edit_updates(|updates, _| {
+                updates.retain(|old| !flashed.contains(old));
                 updates.extend(flashed.iter().cloned());
             })?;
         }
-        let [_, raid] = sent.raid.clone();
+        let raid = sent.raid.clone();
         self.memory.sent = Some(Sent { stage: Stage::Recorded, ..sent });
-        if raid.is_none() {
+        if self.is_running() {
             return Ok(());
         }
-        self.status.provisioning.raid = raid;
+        self.end_announcement();
+        self.status.provisioning.raid = raid.or(self.status.provisioning.raid.take());
         self.note("Waiting for Ironic to finish cleaning.".into());
         Err(Halt::Store)
     }
@@ -120,11 +192,12 @@ impl Draft<'_> {
             })
         };
         self.edit_updates(|updates, _| updates.retain(|old| !was_sent(old)))?;
-        match sent.as_ref().map(|sent| (&sent.changes.raid, &sent.raid)) {
+        match sent.as_ref().map(|sent| &sent.changes.raid) {
             _ if self.is_running() => {}
-            Some((None, _)) => {}
-            Some((Some(Raid::Software(none)), [before, _])) if none.is_empty() => {
-                self.status.provisioning.raid.clone_from(before);
+            Some(None) => {}
+            Some(Some(Raid::Software(_))) => {
+                self.announce(SOFTWARE_RAID);
+                self.doubt_software_raid();
             }
             _ => self.doubt_raid(),
         }

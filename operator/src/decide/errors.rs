@@ -73,6 +73,9 @@ impl Draft<'_> {
         if let Some(node) = node.filter(|_| call.starts_work()) {
             self.clear_for_work(node)?;
         }
+        if matches!(call.verb(), Some(Verb::Clean | Verb::Service)) {
+            self.announce_changes()?;
+        }
         if let Some(verb) = call.verb() {
             self.memory.retried = true;
             self.memory.doubt_firmware();

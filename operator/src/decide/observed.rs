@@ -135,6 +135,8 @@ pub struct Memory {
     /// The annotations for which a server that may not be off has been rebooted.
     pub rebooted: BTreeSet<String>,
     pub sent: Option<Sent>,
+    /// The condition that announces a change is this operator's own.
+    pub announced: bool,
     pub mirrored: BTreeMap<Kind, Mirrored>,
     /// The disc that Ironic last agreed to insert, or nothing if it was to eject it.
     pub disc_sent: Option<String>,

@@ -46,6 +46,7 @@ impl Draft<'_> {
         let (raid, record) = self.raid_change().unzip();
         changes.raid = raid;
         if !is_busy && !has_failed {
+            self.await_late_changes()?;
             // Deploying to disks that are not laid out as asked would be worse than not deploying.
             if let Some(Err(BadInput(why))) = changes.raid.as_ref().map(|_| self.check_raid()) {
                 return self.reject(ERROR, &why);
@@ -59,6 +60,7 @@ impl Draft<'_> {
             None => next,
         };
         self.follow(next, ERROR)?;
+        self.end_announcement();
         if self.status.provisioning.raid.is_none() {
             self.status.provisioning.raid.clone_from(&self.spec.raid);
         }

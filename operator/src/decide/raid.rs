@@ -3,6 +3,7 @@
 use pyrite_provisioner::ops::Raid;
 use serde_json::{Value, json};
 
+use super::changes::SOFTWARE_RAID;
 use super::draft::Draft;
 use super::image;
 use super::secrets::BadInput;
@@ -17,16 +18,25 @@ fn hardware(raid: Option<&RaidConfig>) -> Option<&[HardwareRaidVolume]> {
     raid?.hardware_volumes.listed()
 }
 
+#[derive(Clone, Copy)]
+struct Site {
+    has_controller: bool,
+    software_in_doubt: bool,
+}
+
 /// The change, and what the status is to say once it is under way. Software volumes go first.
 fn next_change(
     wanted: Option<&RaidConfig>,
     built: Option<&RaidConfig>,
-    has_controller: bool,
+    site: Site,
 ) -> Option<(Raid, RaidConfig)> {
-    if software(wanted) != software(built) {
+    if site.software_in_doubt || software(wanted) != software(built) {
         let record = match wanted.filter(|_| !software(wanted).is_empty()) {
             Some(wanted) => wanted.clone(),
-            None => RaidConfig { software_volumes: Volumes::Listed(Vec::new()), ..built?.clone() },
+            None => RaidConfig {
+                software_volumes: Volumes::Listed(Vec::new()),
+                ..built.cloned().unwrap_or_default()
+            },
         };
         return Some((
             Raid::Software(software(wanted).iter().map(software_disk).collect()),
@@ -35,7 +45,7 @@ fn next_change(
     }
     let volumes = hardware(wanted).filter(|volumes| Some(*volumes) != hardware(built))?;
     // Without a controller there is nothing to remove; volumes for one are refused as input.
-    if !software(wanted).is_empty() || volumes.is_empty() && !has_controller {
+    if !software(wanted).is_empty() || volumes.is_empty() && !site.has_controller {
         return None;
     }
     Some((Raid::Hardware(volumes.iter().map(hardware_disk).collect()), wanted?.clone()))
@@ -72,8 +82,12 @@ fn software_disk(volume: &SoftwareRaidVolume) -> Value {
 impl Draft<'_> {
     pub(super) fn raid_change(&self) -> Option<(Raid, RaidConfig)> {
         let (wanted, built) = (self.spec.raid.as_ref(), self.status.provisioning.raid.as_ref());
-        wanted.or(built)?;
-        next_change(wanted, built, self.bmc().is_some_and(|bmc| bmc.speaks_redfish()))
+        let has_controller = wanted.is_some() && self.bmc().is_some_and(|bmc| bmc.speaks_redfish());
+        next_change(
+            wanted,
+            built,
+            Site { has_controller, software_in_doubt: self.announced() == Some(SOFTWARE_RAID) },
+        )
     }
 
     pub(super) fn check_raid(&self) -> Result<(), BadInput> {
@@ -123,7 +137,12 @@ mod tests {
     fn change(wanted: Value, built: Value) -> Option<Raid> {
         let [wanted, built] =
             [wanted, built].map(|it| serde_json::from_value::<Option<RaidConfig>>(it).unwrap());
-        next_change(wanted.as_ref(), built.as_ref(), true).map(|(change, _)| change)
+        next_change(
+            wanted.as_ref(),
+            built.as_ref(),
+            Site { has_controller: true, software_in_doubt: false },
+        )
+        .map(|(change, _)| change)
     }
 
     #[test]
