@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::status::Status;
-use super::{Controller, Flow, View, rest, secrets, soon, write};
+use super::{Controller, Flow, Step, View, rest, secrets, soon, write};
 use crate::cache::Cache;
 use crate::crd::{AgentImageFormat, PreprovisioningImageSpec};
 use crate::decide::conditions::{no, yes};
@@ -16,7 +16,7 @@ pub const CONTROLLER: Controller = Controller {
     name: "preprovisioningimage",
     // With no agent to hand out, the images are left to another builder.
     is_enabled: |settings| settings.build_preprov_image && settings.ramdisk != Default::default(),
-    watches: &[Kind::AGENT_IMAGE, Kind::SECRET],
+    watches: &[Kind::HOST, Kind::AGENT_IMAGE, Kind::SECRET],
     woken_by,
     decide,
 };
@@ -26,15 +26,30 @@ const SUCCESS: &str = "ImageSuccess";
 
 fn woken_by(cache: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key> {
     let key = Key::of(object);
-    if kind == Kind::AGENT_IMAGE {
-        return vec![key];
+    match kind {
+        Kind::AGENT_IMAGE => return vec![key],
+        Kind::HOST => return Vec::from_iter(is_paused(object).then_some(key)),
+        _ => {}
     }
     let images = cache.list(Kind::AGENT_IMAGE, Some(&key.namespace));
     let users = images.filter(|(_, image)| image["spec"]["networkDataName"] == key.name);
     users.map(|(image, _)| image.clone()).collect()
 }
 
+fn is_paused(host: &Value) -> bool {
+    meta::annotation(host, meta::PAUSED).is_some()
+}
+
 fn decide(view: &View, key: &Key) -> Flow {
+    let Err(step) = tend(view, key);
+    let is_write = matches!(step, Step::Write(..));
+    if is_write && view.read(Kind::HOST, key)?.is_some_and(|host| is_paused(host)) {
+        return rest();
+    }
+    Err(step)
+}
+
+fn tend(view: &View, key: &Key) -> Flow {
     let Some(image) = view.get(Kind::AGENT_IMAGE, key) else { return rest() };
     match (meta::is_terminating(image), meta::has_finalizer(image, FINALIZER)) {
         (false, false) => {

@@ -47,7 +47,13 @@ impl Draft<'_> {
         let status: PreprovisioningImageStatus = section(twin, "status").unwrap_or_default();
         if meta::is_terminating(twin) {
             // Its builder has stopped, and what it built last is all that a cleaning can get.
-            return Ok(self.take_agent(&status, &spec, wanted));
+            let agent = self.take_agent(&status, &spec, wanted);
+            if !matches!(agent, Agent::Settled)
+                && meta::has_finalizer(twin, meta::finalizer_of(KIND))
+            {
+                self.let_go(KIND, twin)?;
+            }
+            return Ok(agent);
         }
         let fixed = self.as_it_should_be(twin, &spec);
         if fixed != *twin && !self.is_terminating() {

@@ -56,6 +56,10 @@ impl Draft<'_> {
             // Otherwise the image would be deployed again when the host is attached.
             self.notice_finished_deployment(node)?;
         }
+        let node = self.node_as_seen();
+        if !was_detached && node.is_none_or(|node| ops::Activity::of(&node.status).is_none()) {
+            self.doubt_servicing(node)?;
+        }
         let (id, uid) = (&self.stored.provisioning.id, meta::uid(&self.seen.raw));
         let is_ours =
             |node: &Node| *id == node.status.uuid.to_string() || ops::host_uid(node) == Some(uid);

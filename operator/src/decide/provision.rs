@@ -120,6 +120,7 @@ impl<'a> Draft<'a> {
                 // A running image is not wiped to make way for one that cannot be deployed.
                 self.deployment_and_drive()?;
             }
+            self.doubt_servicing(Some(node))?;
             self.clear_error();
             self.take_slot(node)?;
             return self.enter(HostState::Deprovisioning);

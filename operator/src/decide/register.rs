@@ -68,6 +68,7 @@ impl<'a> Draft<'a> {
                 // Nobody knows how far the lost node got.
                 self.forget_changes()?;
             }
+            self.doubt_servicing(None)?;
             self.status.provisioning.id = uuid.to_string();
             self.status.tried_credentials = CredentialsStatus::default();
         }

@@ -20,6 +20,14 @@ impl Draft<'_> {
         is_stored && self.is_running()
     }
 
+    /// Before the host loses sight of its servicing, whose record must not outlive it unproven.
+    pub(super) fn doubt_servicing(&mut self, node: Option<&Node>) -> Flow<()> {
+        let has_ended =
+            node.is_some_and(|node| node.status.provision_state == Some(ProvisionState::Active));
+        let was_begun = self.servicing || self.is_running() && self.memory.sent.is_some();
+        if was_begun && !has_ended { self.forget_changes() } else { Ok(()) }
+    }
+
     /// Goes on once no servicing is due or under way.
     pub(super) fn service(&mut self, node: &Node) -> Flow<()> {
         let is_due = self.is_due_to_come_on(node);
@@ -32,7 +40,9 @@ impl Draft<'_> {
         // A reboot is often asked for just after the change that it is to apply.
         let freshness = if is_due && !self.servicing { Freshness::Live } else { Freshness::Cached };
         let policy = self.twin(Kind::UPDATE_POLICY, freshness)?;
-        if policy.is_none() && !self.servicing {
+        // A power-off or another error may have taken the place of a failure in the status.
+        let is_ours = self.servicing || has_failed && (is_due || policy.is_some());
+        if policy.is_none() && !is_ours {
             return Ok(());
         }
         let policy: HostUpdatePolicySpec =
@@ -42,7 +52,7 @@ impl Draft<'_> {
 
         if !has_failed {
             self.record_changes(node)?;
-        } else if self.servicing && self.status.error_type != Some(ERROR) {
+        } else if self.status.error_type != Some(ERROR) {
             self.forget_changes()?;
         }
         let mut changes = self.firmware_changes(node, freshness)?;
@@ -54,11 +64,16 @@ impl Draft<'_> {
         let in_vain = self.had_no_effect(&changes).filter(|_| !is_busy && !has_failed);
         let goes_on = match (is_busy, has_failed) {
             // With nothing asked for, it is another client's.
-            _ if !self.servicing && !is_wanted => false,
+            _ if !is_ours && !is_wanted => false,
             (true, _) => true,
             // A server can be switched off, and so fenced, whatever became of its firmware.
             (_, true) => self.wants_power(),
-            _ => is_due && !changes.is_empty() && in_vain.is_none(),
+            // Once begun it lasts until nothing is owed, so a lost reply or a crash loses no change.
+            _ => {
+                (is_due || self.servicing && self.wants_power())
+                    && !changes.is_empty()
+                    && in_vain.is_none()
+            }
         };
         if !goes_on {
             if !std::mem::take(&mut self.servicing) {

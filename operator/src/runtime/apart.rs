@@ -16,7 +16,9 @@ pub async fn reconcile(
     target: &Target,
     decide: impl Fn(&View) -> Flow,
 ) -> Outcome {
-    let mut pass = Pass { context, live: Live::new(), plan: Plan::of(context) };
+    let watched = target.controller().map_or(&[][..], |controller| controller.watches);
+    let is_for_twin = watched.iter().any(|kind| meta::TWINS.contains(kind));
+    let mut pass = Pass { context, live: Live::new(), is_for_twin, plan: Plan::of(context) };
     let outcome = pass.run(decide).await.unwrap_or_else(|why| Outcome::Retry(why.into()));
     if let Some(plan) = pass.plan {
         plan.announce(context, target, &outcome);
@@ -27,6 +29,7 @@ pub async fn reconcile(
 struct Pass<'a> {
     context: &'a Context,
     live: Live,
+    is_for_twin: bool,
     plan: Option<Plan>,
 }
 
@@ -34,6 +37,10 @@ impl Pass<'_> {
     async fn run(&mut self, decide: impl Fn(&View) -> Flow) -> Result<Outcome, Failure> {
         for _ in 0..MOST_STEPS {
             let Err(step) = self.with_view(&decide);
+            // A read of the host that this is a twin of covers only the very next request.
+            if self.is_for_twin {
+                self.live.retain(|(kind, _), _| *kind != Kind::HOST);
+            }
             match step {
                 Step::Read(kind, key) => self.read(kind, key).await?,
                 Step::Write(request, events) => self.write(*request, events).await?,

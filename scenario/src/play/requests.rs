@@ -45,8 +45,6 @@ fn cluster_label(request: &Request) -> Label {
         (Request::Create(_, event), Kind::EVENT) => (Is::CreateEvent, Some(subject_of(event))),
         (_, Kind::SECRET) => (Is::WriteSecret, None),
         (_, Kind::HARDWARE_DATA) => (Is::WriteHardwareData, twin),
-        // The builder of images stands in for a third party, which knows nothing of hosts.
-        (Request::UpdateStatus(..), Kind::AGENT_IMAGE) => (Is::WriteObject, None),
         (Request::Update(_, it) | Request::UpdateStatus(_, it), Kind::SUBSCRIPTION) => {
             (Is::WriteObject, Some(host_of_subscription(it)))
         }
