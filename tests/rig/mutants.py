@@ -100,7 +100,11 @@ def mirror_sources() -> None:
         "--others",
         "--exclude-standard",
     ]
-    for name in filter(None, output(listing).split("\0")):
+    names = set(filter(None, output(listing).split("\0")))
+    for stale in COPY.rglob("*"):
+        if stale.is_file() and str(stale.relative_to(COPY)) not in names:
+            stale.unlink()
+    for name in names:
         source, copy = ROOT / name, COPY / name
         if source.is_file() and not (copy.is_file() and copy.read_bytes() == source.read_bytes()):
             copy.parent.mkdir(parents=True, exist_ok=True)
