@@ -64,13 +64,18 @@ impl<'a> Draft<'a> {
         let Some(node) = self.node()? else { return self.enroll(&wanted, credentials) };
         let uuid = node.status.uuid;
         if self.status.provisioning.id != uuid.to_string() {
-            if self.state() == HostState::Preparing && !self.status.provisioning.id.is_empty() {
-                // Nobody knows how far the lost node got.
+            let was_changing = self.state() == HostState::Preparing || self.is_in_servicing();
+            let lost_changes = was_changing && !self.status.provisioning.id.is_empty();
+            if lost_changes {
                 self.forget_changes()?;
             }
-            self.doubt_servicing(None)?;
             self.status.provisioning.id = uuid.to_string();
             self.status.tried_credentials = CredentialsStatus::default();
+            if lost_changes {
+                // Stored at once, or the new node's changes would be forgotten too.
+                self.note("Waiting for Ironic to take on the new node.".into());
+                return Err(Halt::Store);
+            }
         }
 
         let unverified = node.status.provision_state == Some(ProvisionState::Enroll);

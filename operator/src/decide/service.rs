@@ -20,12 +20,16 @@ impl Draft<'_> {
         is_stored && self.is_running()
     }
 
+    /// By the status, or by memory where another error has taken its place there.
+    pub(super) fn is_in_servicing(&self) -> bool {
+        self.servicing || self.is_running() && self.memory.sent.is_some()
+    }
+
     /// Before the host loses sight of its servicing, whose record must not outlive it unproven.
     pub(super) fn doubt_servicing(&mut self, node: Option<&Node>) -> Flow<()> {
         let has_ended =
             node.is_some_and(|node| node.status.provision_state == Some(ProvisionState::Active));
-        let was_begun = self.servicing || self.is_running() && self.memory.sent.is_some();
-        if was_begun && !has_ended { self.forget_changes() } else { Ok(()) }
+        if self.is_in_servicing() && !has_ended { self.forget_changes() } else { Ok(()) }
     }
 
     /// Goes on once no servicing is due or under way.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Context;
 use super::dry_run::Plan;
 use super::queue::{Outcome, Target};
-use crate::controllers::{Flow, View, rest, write};
+use crate::controllers::{Flow, View, rest, soon, write};
 use crate::decide::Wake;
 use crate::meta;
 use crate::seam::{Failure, Key, Kind, Request};
@@ -57,11 +57,17 @@ pub fn release(view: &View, kind: Kind, key: &Key) -> Flow {
         return rest();
     };
     let finalizer = meta::finalizer_of(kind);
-    if meta::has_finalizer(object, finalizer) {
-        return write(Request::Update(kind, meta::without_finalizer(object, finalizer)));
-    }
-    if meta::is_terminating(object) || object["status"]["error"] == NO_HOST {
+    let is_held = meta::has_finalizer(object, finalizer);
+    if !is_held && (meta::is_terminating(object) || object["status"]["error"] == NO_HOST) {
         return rest();
+    }
+    // The watch of hosts may lag behind that of their companions.
+    let host = meta::host_of(kind, object).filter(|host| meta::is_object_name(&host.name));
+    if host.map(|host| view.read(Kind::HOST, &host)).transpose()?.flatten().is_some() {
+        return soon();
+    }
+    if is_held {
+        return write(Request::Update(kind, meta::without_finalizer(object, finalizer)));
     }
     let mut subscription = Value::clone(object);
     subscription["status"]["error"] = NO_HOST.into();
