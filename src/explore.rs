@@ -21,6 +21,9 @@ pub struct Args {
     /// How many runs to play
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..u64::MAX / 2))]
     runs: u64,
+    /// Leave out the first N of those runs, to go on after a failure
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    skip: u64,
     /// How many runs to play at once [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -30,12 +33,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
+    if args.skip >= args.runs {
+        return Err(Failure::Usage(anyhow!("--skip must be less than --runs")));
+    }
     let mut search = Search::new(args.seed, args.runs);
+    search.skip = args.skip;
     search.around = args.scenario.as_deref().map(crate::run::load).transpose()?;
     search.threads = args.threads.unwrap_or(search.threads);
 
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} runs, {eta} left");
-    let bar = ProgressBar::new(args.runs)
+    let bar = ProgressBar::new(args.runs - args.skip)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let started = Instant::now();
     let exploration = explore(&search, |done| {

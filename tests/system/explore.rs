@@ -34,6 +34,12 @@ fn the_result_depends_on_the_seed_and_not_on_the_threads() {
 }
 
 #[test]
+fn skipped_runs_are_not_played() {
+    let report = explore(&["--runs", "12", "--skip", "9"], 0);
+    assert!(report.starts_with("3 runs, no breach"), "{report}");
+}
+
+#[test]
 fn faults_around_a_story_break_no_promise() {
     let report = explore(&["forced-detach", "--runs", "40"], 0);
     assert!(report.starts_with("40 runs, no breach"), "{report}");
@@ -64,5 +70,6 @@ fn a_story_that_holds_in_only_one_order_is_found_out_and_can_be_replayed() {
 #[test]
 fn bad_arguments_are_refused() {
     assert_refused(&["explore", "--runs", "0"], &["--runs"]);
+    assert_refused(&["explore", "--runs", "5", "--skip", "5"], &["--skip"]);
     assert_refused(&["explore", "no-such-story"], &["no-such-story", "--list"]);
 }

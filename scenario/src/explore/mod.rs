@@ -27,6 +27,8 @@ use crate::report::Report;
 pub struct Search {
     pub seed: u64,
     pub runs: u64,
+    /// How many of them to leave out at the start.
+    pub skip: u64,
     /// How many runs go on at once. The result does not depend on it.
     pub threads: NonZeroUsize,
     /// The story to vary. Without one, every run invents its own.
@@ -36,7 +38,7 @@ pub struct Search {
 impl Search {
     pub fn new(seed: u64, runs: u64) -> Self {
         let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        Self { seed, runs, threads, around: None }
+        Self { seed, runs, skip: 0, threads, around: None }
     }
 }
 
@@ -54,7 +56,7 @@ pub enum Exploration {
 
 /// Plays the runs of a search, calling `progress` with the number of each, and stops at the first that fails.
 pub fn explore(search: &Search, progress: impl Fn(u64) + Sync) -> Exploration {
-    let (next, last) = (AtomicU64::new(1), AtomicU64::new(search.runs));
+    let (next, last) = (AtomicU64::new(search.skip.saturating_add(1)), AtomicU64::new(search.runs));
     let (total, found) = (Mutex::new(Coverage::new(search.around.is_none())), Mutex::new(None));
     let work = || {
         while let run = next.fetch_add(1, Relaxed)

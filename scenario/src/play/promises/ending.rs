@@ -177,13 +177,16 @@ fn mismatch(system: &System, host: &Value, server: Option<&Server>) -> Option<St
     let runs = server.iso.as_deref().or(server.image.as_deref());
     let provisioned = state.ends_with("provisioned");
     let on = online && !is_held_off(host);
+    // Every way out of a failed servicing would switch the server on.
+    let says = condition(host, "Progressing")["message"].as_str().unwrap_or_default();
+    let is_parked = !on && node.state == ProvisionState::ServiceFailed && says.contains("Servicing");
     [
         (
             host["status"]["operationalStatus"] != "OK",
             format!("its status is {}", host["status"]["operationalStatus"]),
         ),
         (
-            provisioned != (node.state == ProvisionState::Active),
+            provisioned != (node.state == ProvisionState::Active || is_parked),
             format!("it is `{state}`, but its node is `{}`", node.state),
         ),
         (
