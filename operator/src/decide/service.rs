@@ -81,7 +81,8 @@ impl Draft<'_> {
         };
         if !goes_on {
             if has_failed && is_ours {
-                let why = self.redact(node.status.last_error.as_deref().unwrap_or("see Ironic's log"));
+                let why =
+                    self.redact(node.status.last_error.as_deref().unwrap_or("see Ironic's log"));
                 self.note("Servicing has failed, and waits for the server to be wanted on.".into());
                 self.events.extend(self.servicing.then(|| Event::of_error(ERROR, &why)));
             }

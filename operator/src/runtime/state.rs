@@ -165,6 +165,20 @@ impl State {
         for key in self.cache.subscriptions_of(&change.key).cloned().collect::<Vec<_>>() {
             self.check_still_held(Kind::SUBSCRIPTION, key);
         }
+        let new = self.cache.get(kind, &change.key);
+        let made_way = |old: &&Value| {
+            new.is_none_or(|new| new["spec"] != old["spec"] || state_of(new) != state_of(old))
+        };
+        if let Some(old) = change.old.as_deref().filter(made_way) {
+            for rival in self
+                .cache
+                .hosts_with_mac_of(old)
+                .map(|it| Key::of(it))
+                .filter(|it| *it != change.key)
+            {
+                self.queue.wake(Target::Host(rival));
+            }
+        }
         // Most changes during a pass are its own writes. `finish` finds those that were not.
         let target = Target::Host(change.key);
         if !self.queue.is_running(&target) {

@@ -179,7 +179,8 @@ fn mismatch(system: &System, host: &Value, server: Option<&Server>) -> Option<St
     let on = online && !is_held_off(host);
     // Every way out of a failed servicing would switch the server on.
     let says = condition(host, "Progressing")["message"].as_str().unwrap_or_default();
-    let is_parked = !on && node.state == ProvisionState::ServiceFailed && says.contains("Servicing");
+    let is_parked =
+        !on && node.state == ProvisionState::ServiceFailed && says.contains("Servicing");
     [
         (
             host["status"]["operationalStatus"] != "OK",
