@@ -205,9 +205,12 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Why these BIOS settings are not worth sending again at once, if the same have just been.
+    /// Why these changes are not worth sending again at once, if the same have just been.
     pub(super) fn had_no_effect(&self, changes: &Changes) -> Option<String> {
         let sent = self.memory.sent.as_ref().filter(|sent| sent.stage == Stage::Recorded)?;
+        if changes.bios.is_empty() && !changes.is_empty() && *changes == sent.changes {
+            return Some("The changes have just been made, but their record was not kept".into());
+        }
         let unmoved = changes.bios.iter().filter(|wish| sent.changes.bios.contains(wish));
         let names: Vec<_> = unmoved.map(|(name, _)| name.as_str()).collect();
         (!names.is_empty()).then(|| {

@@ -97,9 +97,14 @@ impl<'a> Draft<'a> {
 
     pub(super) fn twin(&self, kind: Kind, freshness: Freshness) -> Flow<Option<&'a Value>> {
         let name = self.host.metadata.name.as_deref().unwrap_or_default();
+        // The watch may not have brought one that an earlier pass has made or seen.
+        let was_there =
+            self.memory.mirrored.get(&kind).is_some_and(|last| !last.version.is_empty());
         match freshness {
-            Freshness::Cached => self.object(kind, name),
-            Freshness::Live => self.live_object(kind, name),
+            Freshness::Cached if !was_there || self.object(kind, name)?.is_some() => {
+                self.object(kind, name)
+            }
+            _ => self.live_object(kind, name),
         }
     }
 

@@ -30,7 +30,7 @@ pub struct Mirrored {
     /// The node's last change of state. `None` if work has been under way since.
     pub as_of: Option<String>,
     /// Empty if there was no twin.
-    version: String,
+    pub version: String,
     generation: Option<i64>,
 }
 
@@ -84,13 +84,7 @@ impl<'a> Draft<'a> {
     fn mirror(&mut self, kind: Kind, node: &Node, freshness: Freshness) -> Flow<()> {
         let last =
             self.memory.mirrored.get(&kind).filter(|last| last.node == node.status.uuid).cloned();
-        let twin = match self.twin(kind, freshness)? {
-            // The watch may not have brought the one that we made.
-            None if last.as_ref().is_some_and(|last| !last.version.is_empty()) => {
-                self.twin(kind, Freshness::Live)?
-            }
-            twin => twin,
-        };
+        let twin = self.twin(kind, freshness)?;
         // Between the verbs of one operation, a fresh reading would be of use to nobody.
         let is_settled = Activity::of(&node.status).is_none()
             && (self.is_stable() || self.state() == HostState::Preparing);
