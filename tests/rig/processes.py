@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import shlex
 import signal
 import socket
@@ -80,10 +81,20 @@ def run(
             raise RigError(f"`{shlex.join(map(str, command))}` ended with status {status}")
 
 
+# Below the ports that the kernel hands to connections, one of which could take ours before we do.
+UNUSED_PORTS = random.sample(range(20_000, 32_000), 2_000)
+
+
 def free_ports(count: int) -> list[int]:
-    with contextlib.ExitStack() as held:
-        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in sockets]
+    """No port is given twice, since a component may be slow to bind the one that it got."""
+    ports: list[int] = []
+    while len(ports) < count:
+        if not UNUSED_PORTS:
+            raise RigError("no free port is left on loopback")
+        port = UNUSED_PORTS.pop()
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            ports.append(port)
+    return ports
 
 
 class Services(contextlib.ExitStack):
