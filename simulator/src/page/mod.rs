@@ -8,3 +8,11 @@ use axum::routing::get;
 pub(crate) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     Router::new().route("/ui", get(Html("<!doctype html><title>pyrite</title>")))
 }
+
+/// The reports of scenarios as one page that needs no other file.
+pub fn report_page(reports: &serde_json::Value) -> String {
+    format!(
+        "<!doctype html><title>pyrite</title><pre>{}</pre>",
+        reports.to_string().replace('<', "&lt;")
+    )
+}
