@@ -15,6 +15,7 @@
 
 mod api;
 mod config_file;
+mod page;
 mod refusal;
 mod resource;
 mod secrets;

@@ -15,7 +15,7 @@ use uuid::Uuid;
 
 use crate::Error;
 use crate::shell::{self, Hosted};
-use crate::world::{Lane, Node, Step};
+use crate::world::Node;
 
 /// A simulated Ironic with its servers. Clones share it.
 ///
@@ -48,10 +48,7 @@ impl NodeSummary {
             uuid: node.uuid,
             name: node.name().map(str::to_owned),
             state: node.state(),
-            step: node
-                .work(Lane::Provision)
-                .and_then(|work| work.step.as_ref())
-                .map(Step::full_name),
+            step: node.step_name(),
             locked: node.is_locked(),
             maintenance: node.in_maintenance(),
             power: node.power(),

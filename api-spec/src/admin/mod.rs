@@ -20,6 +20,7 @@ macro_rules! serde_as_text {
 mod config;
 mod controls;
 mod journal;
+mod nodes;
 #[doc(hidden)]
 pub mod routes;
 mod rules;
@@ -32,6 +33,7 @@ pub use config::{
 };
 pub use controls::{BootDevice, Controls, Drive, Health, Light, Subscription};
 pub use journal::{Entry, Event, Journal, NodeEvent, Request, ServerEvent};
+pub use nodes::{NodeRow, Nodes};
 pub use rules::{ActiveRule, Rule, RuleId, Then, When};
 pub use servers::{Bmc, BmcSpec, BootSource, Counters, Disk, Nic, Power, Server, ServerSpec};
 pub use time::{Advance, Clock, ClockMode, Span, Until};

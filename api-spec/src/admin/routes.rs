@@ -107,6 +107,7 @@ routes! {
     Rule: Get "rules/{key}" => 200 ActiveRule, "Read a rule, by ID or name";
     RemoveRule: Delete "rules/{key}" => 204, "Remove a rule, and release what it holds";
     Wait: Get "wait" query Wait, => 200 Object, "Wait for a condition; gives the node, or 408";
+    Nodes: Get "nodes" => 200 Nodes, "List where each node stands";
     Node: Get "nodes/{ident}" => 200 Object, "Read a node with every field";
     Resume: Post "nodes/{ident}/resume" => 200 Object, "Release one paused node";
     Servers: Get "servers" query ServerFilter, => 200 Servers, "List the servers";

@@ -47,9 +47,15 @@ fn mask_within(text: &str) -> Cow<'_, str> {
         ];
         Regex::new(&forms.join("|")).ok()
     });
-    match names_secret(text).then(|| SECRET.as_ref()).flatten() {
+    mask_by(SECRET.as_ref(), text)
+}
+
+/// Without a pattern to find the secret by, all of a text that names one is hidden.
+fn mask_by<'a>(pattern: Option<&Regex>, text: &'a str) -> Cow<'a, str> {
+    match pattern {
+        _ if !names_secret(text) => text.into(),
         Some(secret) => secret.replace_all(text, format!("${{1}}${{2}}${{3}}{MASK}")),
-        None => text.into(),
+        None => MASK.into(),
     }
 }
 
@@ -73,5 +79,17 @@ impl Serialize for Masked<'_> {
             Value::String(text) => serializer.serialize_str(&mask_within(text)),
             other => other.serialize(serializer),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_stays_hidden_even_without_the_pattern() {
+        assert_eq!(mask_within("ssh --password hunter2 -v"), "ssh --password ****** -v");
+        assert_eq!(mask_by(None, "ssh --password hunter2 -v"), MASK);
+        assert_eq!(mask_by(None, "ssh -v"), "ssh -v");
     }
 }

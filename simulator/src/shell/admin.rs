@@ -10,7 +10,7 @@ use futures::{StreamExt, stream};
 use http::{HeaderMap, StatusCode, Uri, header};
 use pyrite_api_spec::admin::routes::*;
 use pyrite_api_spec::admin::{
-    Advance, Journal, Restart, Rule, SEQ_HEADER, ServerSpec, SettingsPatch, Wait,
+    Advance, Journal, Nodes, Restart, Rule, SEQ_HEADER, ServerSpec, SettingsPatch, Wait,
 };
 use pyrite_api_spec::routes::Method;
 use pyrite_api_spec::{Microversion, openapi};
@@ -46,6 +46,7 @@ fn handler(route: &Route) -> MethodRouter<Worlds> {
         Operation::Rule => on(method, rule),
         Operation::RemoveRule => on(method, remove_rule),
         Operation::Wait => on(method, wait),
+        Operation::Nodes => on(method, nodes),
         Operation::Node => on(method, node),
         Operation::Resume => on(method, resume),
         Operation::Servers => on(method, servers),
@@ -65,6 +66,7 @@ pub(super) fn routes(worlds: &Worlds) -> Router<Worlds> {
     ROUTES
         .iter()
         .fold(Router::new(), |router, route| router.route(route.path, handler(route)))
+        .nest("/admin", crate::page::routes())
         .route("/admin", any(unknown))
         .route("/admin/", any(unknown))
         .route("/admin/{*rest}", any(unknown))
@@ -144,6 +146,10 @@ async fn add_rule(world: Hosted, Body(rule): Body<Rule>) -> Outcome {
 
 async fn remove_rule(world: Hosted, Path(key): Path) -> Result<StatusCode, Error> {
     world.with(|world| world.remove_rule(&key)).map(|()| StatusCode::NO_CONTENT)
+}
+
+async fn nodes(world: Hosted) -> Response {
+    ok(Nodes { nodes: world.with(|world| world.node_rows()) })
 }
 
 async fn node(world: Hosted, Path(ident): Path) -> Outcome {

@@ -32,7 +32,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{
-    self, Advance, ClockMode, Config, Database, Event, Profile, Restart, Settings, Until,
+    self, Advance, ClockMode, Config, Database, Event, NodeRow, Profile, Restart, Settings, Until,
 };
 use pyrite_api_spec::fields::NodeField;
 use serde_json::Value;
@@ -47,10 +47,9 @@ pub use journal::Subject;
 pub use node::{CONDUCTOR, MOST_TRAITS, Node, Reading, check_sizes};
 pub use requests::{Answer, Receipt, Ticket};
 pub use servers::Machine;
-pub use steps::Step;
 pub use tables::Stored;
 
-use self::agenda::{Agenda, Owner};
+use self::agenda::{Agenda, Job, Owner};
 use self::chance::Chance;
 use self::journal::{Journal, Shelf};
 use crate::Error;
@@ -261,6 +260,25 @@ impl World {
         let base = self.public_url.as_deref().unwrap_or_default();
         let audience = Audience { version: Microversion::NEWEST, base };
         serde_json::to_value(View::full(&self.nodes[self.find_node(ident)?].record, audience)).ok()
+    }
+
+    pub fn node_rows(&self) -> Vec<NodeRow> {
+        let row = |id: Id, node: &Node| {
+            let paused = |lane| self.agenda.is_paused(Owner::Work(Job { node: id, lane }));
+            NodeRow {
+                uuid: node.uuid,
+                name: node.name().map(str::to_owned),
+                provision_state: node.state(),
+                target_provision_state: node.record.parsed(NodeField::TargetProvisionState),
+                power_state: node.record.parsed(NodeField::PowerState),
+                step: node.step_name(),
+                locked: node.is_locked(),
+                held: paused(Lane::Provision) || paused(Lane::Power),
+                maintenance: node.in_maintenance(),
+                last_error: node.record.text(NodeField::LastError).map(str::to_owned),
+            }
+        };
+        self.nodes.rows().iter().map(|(&id, node)| row(id, node)).collect()
     }
 
     fn note(&mut self, node: Id, event: Event) {

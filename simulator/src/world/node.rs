@@ -183,6 +183,11 @@ impl Node {
         self.work[lane as usize].as_deref()
     }
 
+    /// The step that its operation is in, as `interface.name`.
+    pub fn step_name(&self) -> Option<String> {
+        Some(self.work(Lane::Provision)?.step.as_ref()?.full_name())
+    }
+
     pub fn work_mut(&mut self, lane: Lane) -> &mut Option<Box<Work>> {
         &mut self.work[lane as usize]
     }

@@ -4,10 +4,8 @@ use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::{Entry, Event, NodeEvent, Power, RuleId, ServerEvent, Wait};
 use serde_json::{Value, json};
 
-use super::agenda::Lane;
 use super::rules::RequestPattern;
-use super::steps::{self, Step};
-use super::{Ticket, World};
+use super::{Node, Ticket, World, steps};
 use crate::Error;
 
 const MAX_WATCHERS: usize = 10_000;
@@ -92,10 +90,8 @@ impl Watcher {
         let node = world.find_node(ident).map(|id| &world.nodes[id]);
         // With `after` the journal decides, and otherwise how things stand.
         let either = |happened, stands| if wait.after.is_some() { happened } else { stands };
-        let in_step = |given: &str| {
-            let step = node.and_then(|node| node.work(Lane::Provision)?.step.as_ref());
-            step.is_some_and(|step| steps::names(given, &step.full_name()))
-        };
+        let in_step =
+            |given| node.and_then(Node::step_name).is_some_and(|step| steps::names(given, &step));
         let power = || match node {
             Some(node) => node.power(),
             None => world.server_of(ident).map(|server| world.servers[server].shown.power),
@@ -125,11 +121,10 @@ impl Watcher {
             ("count", _) => format!("{} requests match", self.seen.requests),
             (_, None) => format!("there is no node {ident}"),
             (_, Some(node)) => {
-                let step = node.work(Lane::Provision).and_then(|work| work.step.as_ref());
                 format!(
                     "node {ident} is in {}{}, {}, with its power {}",
                     node.state(),
-                    step.map(Step::full_name).map(|step| format!(" at {step}")).unwrap_or_default(),
+                    node.step_name().map(|step| format!(" at {step}")).unwrap_or_default(),
                     if node.is_locked() { "locked" } else { "unlocked" },
                     node.power().map_or("unknown", Into::into),
                 )

@@ -1,0 +1,1 @@
+//! `pyrite sim`, as a process: its files, signals and listeners.
