@@ -5,50 +5,11 @@ use std::fmt::{self, Write};
 use serde::Serialize;
 
 use crate::file::Scenario;
+use crate::promise::Promise;
 use crate::timeline::{Line, describe_step, printable};
 
 /// How much of the timeline a failure repeats.
 const LAST_LINES: usize = 15;
-
-/// One of the things that the operator promises.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    serde::Deserialize,
-    schemars::JsonSchema,
-    strum::Display,
-    strum::VariantArray,
-)]
-#[non_exhaustive]
-pub enum Promise {
-    P1,
-    P2,
-    P3,
-    P4,
-    P5,
-    P6,
-    P7,
-}
-
-impl Promise {
-    pub(crate) fn summary(self) -> &'static str {
-        match self {
-            Self::P1 => "the server of a detached host is left alone",
-            Self::P2 => "a detach in mid-operation waits, or with force aborts, and does not clean",
-            Self::P3 => "a provisioned host is not erased or deployed unasked",
-            Self::P4 => "a host has at most one node, and leaves none behind",
-            Self::P5 => "a paused host causes no write",
-            Self::P6 => "the provisioning limit holds",
-            Self::P7 => "once faults end, every host reaches its spec and rests",
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]

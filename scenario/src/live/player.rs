@@ -20,7 +20,8 @@ use super::record::Record;
 use super::sight::{Sight, own_server, passed, standing};
 use crate::actions::{Action, NAMESPACE};
 use crate::file::{Check, Scenario};
-use crate::report::{Failure, Promise};
+use crate::promise::Promise;
+use crate::report::Failure;
 use crate::timeline::describe_step;
 
 /// How long one `/admin/wait` lasts before it is sent again.

@@ -17,7 +17,7 @@ use crate::check::accepted_verb;
 use crate::cluster::is_terminating;
 use crate::file::Step;
 use crate::play::terms::{Detach, Terms, deployment, state};
-use crate::report::Promise;
+use crate::promise::Promise;
 
 const DESTRUCTIVE: [Verb; 5] =
     [Verb::Active, Verb::Deleted, Verb::Rebuild, Verb::Provide, Verb::Clean];

@@ -16,7 +16,7 @@ use super::plan::Plan;
 use super::promises::{Guards, Reach};
 use crate::check::node_name;
 use crate::play::subject_of;
-use crate::report::Promise;
+use crate::promise::Promise;
 use crate::timeline::{Lane, Timeline};
 
 /// How far a watch may be behind the API server.

@@ -26,7 +26,8 @@ use self::system::later;
 use crate::actions::{Scope, actions, declared_server};
 use crate::check::{View, node_name};
 use crate::file::{Check, HostName, IronicRequest, Scenario, Step, WatchAction};
-use crate::report::{Failure, Outcome, Promise, Report};
+use crate::promise::Promise;
+use crate::report::{Failure, Outcome, Report};
 use crate::timeline::{Lane, Timeline};
 
 /// No step of a sound scenario comes near this. It ends a loop that makes no progress.

@@ -92,7 +92,7 @@ pub struct Check {
     /// A promise that must have been kept so far. All of them always must; this says which one a
     /// story is about.
     #[serde(skip_serializing_if = "is_default")]
-    pub kept: Option<crate::report::Promise>,
+    pub kept: Option<crate::promise::Promise>,
 
     /// Other operators need not meet this.
     #[serde(skip_serializing_if = "is_default")]

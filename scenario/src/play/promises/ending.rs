@@ -13,7 +13,7 @@ use crate::actions::TWINS;
 use crate::check::{host_of_node, node_name};
 use crate::cluster::is_terminating;
 use crate::play::System;
-use crate::report::Promise::{P2, P4, P7};
+use crate::promise::Promise::{P2, P4, P7};
 
 /// One retry, with its calls, events and status writes, stays well below this.
 const MOST_WRITES_OF_A_RETRY: u64 = 20;

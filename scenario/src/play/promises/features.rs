@@ -11,7 +11,7 @@ use crate::check::node_name;
 use crate::cluster::is_terminating;
 use crate::play::System;
 use crate::play::requests::host_of_subscription;
-use crate::report::Promise::P7;
+use crate::promise::Promise::P7;
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()

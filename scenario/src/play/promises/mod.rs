@@ -24,7 +24,7 @@ use crate::actions::TWINS;
 use crate::check::{accepted_verb, host_of_node, node_name};
 use crate::cluster::{Change, is_terminating};
 use crate::file::HostName;
-use crate::report::Promise::{self, P1, P2, P4, P6};
+use crate::promise::Promise::{self, P1, P2, P4, P6};
 use crate::timeline::describe_effect;
 
 /// The key in `extra` with which the operator marks the nodes that it creates.

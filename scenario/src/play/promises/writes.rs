@@ -7,7 +7,7 @@ use super::terms::{Detach, Terms};
 use super::{Breach, MARK, Monitor, breach, is_busy};
 use crate::file::RequestKind as Is;
 use crate::play::requests::Label;
-use crate::report::Promise::{P1, P2, P3, P4, P5};
+use crate::promise::Promise::{P1, P2, P3, P4, P5};
 
 impl Monitor {
     /// A write of the operator, decided under `terms`, reaches Ironic or changes the cluster.
