@@ -20,5 +20,7 @@ pub use client::Client;
 pub use deployment::{Checksum, Deployment, ImageSource, PersistentBoot};
 pub use error::Error;
 pub use ops::{Next, Waiting};
+#[doc(hidden)]
+pub use tls::client_config;
 pub use tls::{Identity, InvalidTls, Trust};
 pub use transport::{Connection, InvalidConnection, Transport, http_transport};

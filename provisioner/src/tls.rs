@@ -47,7 +47,7 @@ impl Identity {
     }
 }
 
-pub(crate) fn client_config(
+pub fn client_config(
     trust: &Trust,
     identity: Option<&Identity>,
 ) -> Result<ClientConfig, InvalidTls> {
