@@ -15,6 +15,9 @@ pub struct Args {
     /// A bundled scenario or a file to vary [default: invent stories]
     #[arg(value_name = "NAME|FILE")]
     scenario: Option<String>,
+    /// Give every run a pool of Machines, and not only every tenth
+    #[arg(long, conflicts_with = "scenario")]
+    pools: bool,
     /// The source of every choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -38,6 +41,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     }
     let mut search = Search::new(args.seed, args.runs);
     search.skip = args.skip;
+    search.only_pools = args.pools;
     search.around = args.scenario.as_deref().map(crate::run::load).transpose()?;
     search.threads = args.threads.unwrap_or(search.threads);
 

@@ -79,6 +79,7 @@ impl Args {
             url::Url::parse(url).context("IRONIC_EXTERNAL_URL_V6 is not a URL")?;
         }
         settings.host_claims = hosts.hostclaims;
+        settings.machines = hosts.enable_machines;
         settings.switches = self.switches.secrets()?;
         self.agent.apply(&mut settings)?;
         Ok(settings)

@@ -9,6 +9,7 @@ mod cache;
 mod controllers;
 pub mod crd;
 mod decide;
+mod links;
 mod meta;
 mod metrics;
 pub mod process;

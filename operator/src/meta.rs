@@ -1,5 +1,8 @@
 //! Reading and editing objects as raw JSON, which keeps the fields that we do not know.
 
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::crd::{HostState, OperationalStatus};
@@ -82,6 +85,10 @@ pub fn annotation<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
     object["metadata"]["annotations"][name].as_str()
 }
 
+pub fn labels(object: &Value) -> BTreeMap<String, String> {
+    BTreeMap::deserialize(&object["metadata"]["labels"]).unwrap_or_default()
+}
+
 pub fn state_of(host: &Value) -> HostState {
     host["status"]["provisioning"]["state"]
         .as_str()
@@ -114,6 +121,12 @@ pub fn push(object: &mut Value, field: &str, item: Value) {
     object["metadata"][field] = items.into();
 }
 
+pub fn with_finalizer(object: &Value, finalizer: &str) -> Value {
+    let mut edited = object.clone();
+    push(&mut edited, "finalizers", finalizer.into());
+    edited
+}
+
 pub fn without_finalizer(object: &Value, finalizer: &str) -> Value {
     let kept = list(object, "finalizers").iter().filter(|present| *present != finalizer);
     let mut edited = object.clone();
@@ -121,9 +134,24 @@ pub fn without_finalizer(object: &Value, finalizer: &str) -> Value {
     edited
 }
 
+pub fn with_annotation(object: &Value, name: &str, value: &str) -> Value {
+    let mut edited = object.clone();
+    edited["metadata"]["annotations"][name] = value.into();
+    edited
+}
+
+/// Null removes the field.
+pub fn set_in_spec(object: &mut Value, field: &str, value: Value) {
+    if !value.is_null() {
+        object["spec"][field] = value;
+    } else if let Some(spec) = object.get_mut("spec").and_then(Value::as_object_mut) {
+        spec.remove(field);
+    }
+}
+
 pub fn without_annotation(object: &Value, name: &str) -> Value {
     let mut edited = object.clone();
-    if let Some(annotations) = edited["metadata"]["annotations"].as_object_mut() {
+    if let Some(Value::Object(annotations)) = edited.pointer_mut("/metadata/annotations") {
         annotations.remove(name);
     }
     edited

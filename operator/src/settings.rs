@@ -26,6 +26,8 @@ pub struct Settings {
     /// Where a BMC on IPv6 fetches virtual media from.
     pub external_url_v6: Option<String>,
     pub host_claims: bool,
+    /// Manage Machines, MachineSets and MachineDeployments.
+    pub machines: bool,
     /// Set if BareMetalSwitches are rendered for Ironic's networking service.
     pub switches: Option<SwitchSecrets>,
     pub live_iso_boot: PersistentBoot,
@@ -60,6 +62,7 @@ impl Default for Settings {
             build_preprov_image: false,
             external_url_v6: None,
             host_claims: false,
+            machines: false,
             switches: None,
             live_iso_boot: PersistentBoot::Default,
             disk_boot: PersistentBoot::Default,

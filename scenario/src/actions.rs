@@ -25,6 +25,8 @@ pub const TWINS: [Kind; 6] = [
     Kind::AGENT_IMAGE,
 ];
 
+pub const POOL_KINDS: [Kind; 3] = [Kind::MACHINE, Kind::MACHINE_SET, Kind::MACHINE_DEPLOYMENT];
+
 static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
     let custom = crd::definitions().into_iter().filter_map(|crd| {
         let version = &crd.spec.versions.first()?.name;
@@ -199,7 +201,9 @@ pub fn declared_server(step: &Step, actions: &[Action]) -> Option<ServerSpec> {
         return None;
     };
     let mut server = ServerSpec::clone(step.server.as_ref()?);
-    server.bmc.address = host["spec"]["bmc"]["address"].as_str().map(str::to_owned);
+    // A host without a BMC may get one later.
+    let address = host["spec"]["bmc"]["address"].as_str().map(str::to_owned);
+    server.bmc.address = address.or(server.bmc.address);
     Some(server)
 }
 

@@ -20,6 +20,6 @@ pub use library::library;
 pub use live::{LiveError, LiveOptions, play_live};
 pub use play::play;
 pub use promise::Promise;
+pub use report::{Failure, Outcome, Report, junit};
 #[doc(hidden)]
 pub use timeline::{describe_effect, flow, printable};
-pub use report::{Failure, Outcome, Report, junit};

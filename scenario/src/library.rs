@@ -58,6 +58,7 @@ pub const FILES: &[(&str, &str)] = bundle![
     "ports-return-after-lost-database",
     "cleaning-fails",
     "deployment-always-fails",
+    "retries-without-a-limit",
     "virtual-media-deployment-fails",
     "bmc-comes-back",
     "others-meddle",
@@ -89,6 +90,7 @@ pub const FILES: &[(&str, &str)] = bundle![
     "subscription-is-made-once",
     // Scale
     "provisioning-limit",
+    "slots-come-free-one-by-one",
     "limit-counts-every-page",
     "no-needless-traffic",
     // Identity
@@ -99,6 +101,20 @@ pub const FILES: &[(&str, &str)] = bundle![
     "wrong-password",
     "awkward-names",
     "host-claim",
+    // Pools
+    "rolling-update",
+    "surge-finds-no-host",
+    "paused-rollout",
+    "replace-on-delete",
+    "rollback-after-on-delete",
+    "scale-down",
+    "linked-unmanaged-host",
+    "claim-race",
+    "claim-outlives-a-crash",
+    "pool-with-a-lagging-watch",
+    "machine-loses-its-host",
+    "machine-waits-for-its-host",
+    "bad-pool",
 ];
 
 /// The bundled scenarios, the plainest first.

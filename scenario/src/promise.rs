@@ -26,6 +26,10 @@ pub enum Promise {
     P5,
     P6,
     P7,
+    P8,
+    P9,
+    P10,
+    P11,
 }
 
 impl Promise {
@@ -38,6 +42,10 @@ impl Promise {
             Self::P5 => "a paused host causes no write",
             Self::P6 => "the provisioning limit holds",
             Self::P7 => "once faults end, every host reaches its spec and rests",
+            Self::P8 => "a Machine has one host, and a host one Machine",
+            Self::P9 => "a pool keeps to its bounds of surge and availability",
+            Self::P10 => "a Machine takes only a free host, and leaves a running one as it is",
+            Self::P11 => "with enough hosts, every rollout ends",
         }
     }
 }

@@ -102,6 +102,9 @@ pub struct Hosts {
     /// Bind HostClaims to hosts
     #[arg(long, switch = (), value_parser = boolean)]
     pub hostclaims: bool,
+    /// Manage pools of hosts: Machines, MachineSets and MachineDeployments
+    #[arg(long, switch = (), value_parser = boolean)]
+    pub enable_machines: bool,
     /// Whether the boot device of a live ISO is set for good: Default, Always or Never
     #[arg(long, env = "LIVE_ISO_FORCE_PERSISTENT_BOOT_DEVICE", value_name = "WHEN")]
     #[arg(value_parser = persistent_boot)]

@@ -16,6 +16,7 @@ SCRATCH = ROOT / "target/mutants"
 COPY = SCRATCH / "source"
 MOST_RUNS = 20_000
 MOST_STEPS = 10
+PROMISES = 11
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def check_patches(_variables: Variables) -> None:
         raise RigError("tests/mutants has no patches")
     for patch in PATCHES:
         run(["git", "-C", str(ROOT), "apply", "--check", str(patch)])
-    uncovered = {f"P{number}" for number in range(1, 8)}.difference(*map(promises_of, PATCHES))
+    uncovered = {f"P{number}" for number in range(1, PROMISES + 1)}.difference(*map(promises_of, PATCHES))
     if uncovered:
         raise RigError(f"no mutant breaks {', '.join(sorted(uncovered))}")
 
@@ -54,7 +55,7 @@ def hunt(_variables: Variables) -> None:
 
 def promises_of(patch: Path) -> set[str]:
     """The first line of a patch says what the bug is, and which promises it can break."""
-    return set(re.findall(r"\bP[1-7]\b", patch.read_text().splitlines()[0]))
+    return set(re.findall(r"\bP\d+\b", patch.read_text().splitlines()[0]))
 
 
 def find(patch: Path) -> Finding:
@@ -65,7 +66,7 @@ def find(patch: Path) -> Finding:
     runs = re.search(r"^run (\d+) of seed", search, re.MULTILINE)
     if not runs:
         raise RigError(f"the explorer did not find {patch.name} in {MOST_RUNS} runs")
-    promise = re.search(r"expected +(P\d):", output([binary, "run", str(story)]))
+    promise = re.search(r"expected +(P\d+):", output([binary, "run", str(story)]))
     if not promise:
         raise RigError(f"{story} does not replay the breach")
     steps = re.findall(r"^ +- ", story.read_text(), re.MULTILINE)
@@ -100,12 +101,12 @@ def mirror_sources() -> None:
         "--others",
         "--exclude-standard",
     ]
-    names = set(filter(None, output(listing).split("\0")))
+    names = {name for name in output(listing).split("\0") if (ROOT / name).is_file()}
     for stale in COPY.rglob("*"):
         if stale.is_file() and str(stale.relative_to(COPY)) not in names:
             stale.unlink()
     for name in names:
         source, copy = ROOT / name, COPY / name
-        if source.is_file() and not (copy.is_file() and copy.read_bytes() == source.read_bytes()):
+        if not (copy.is_file() and copy.read_bytes() == source.read_bytes()):
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, copy)

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from rig import clients, ironic, kube, mutants
+from rig import clients, ironic, kube, mutants, rollout
 from rig.cache import programs
-from rig.processes import ROOT, RigError, Services, Variables, run, spawned
+from rig.processes import ROOT, RigError, Services, Variables, release_build, run, spawned
 
 # Every part uses the same packages and features, so that nothing is built twice.
 CARGO_TEST = ["cargo", "test", "--locked", "--workspace", "--features", "components"]
@@ -67,7 +67,11 @@ def real_ironic_full(variables: Variables) -> None:
 
 
 def whole_cluster(variables: Variables) -> None:
-    run(system_tests(WHOLE_CLUSTER_TESTS), variables)
+    run(system_tests(f"{WHOLE_CLUSTER_TESTS}a_sample"), variables)
+
+
+def whole_cluster_full(variables: Variables) -> None:
+    run(system_tests(f"{WHOLE_CLUSTER_TESTS}the_library"), variables)
 
 
 def metal3_crds(variables: Variables) -> None:
@@ -96,8 +100,8 @@ def speed(variables: Variables) -> None:
     run([*system_tests("lifecycle::instant_timing"), "--nocapture"], variables)
 
 
-def explore(_variables: Variables) -> None:
-    run(["cargo", "run", "--locked", "--release", "--", "explore", "--runs", str(EXPLORER_RUNS)])
+def explore(*flags: str) -> Callable[[Variables], None]:
+    return lambda _: run([release_build(), "explore", "--runs", str(EXPLORER_RUNS), *flags])
 
 
 def differential(*flags: str) -> Callable[[Variables], None]:
@@ -114,7 +118,7 @@ PARTS = {
     "patches": Part("the planted bugs still apply", mutants.check_patches),
     "workspace": Part("every test but those of the next two", workspace, [curl, kube.start]),
     "real-ironic": Part("the operator on real Ironic", real_ironic, [kube.start, ironic.start]),
-    "whole-cluster": Part("the library through `run --cluster`", whole_cluster, [kube.start]),
+    "whole-cluster": Part("a sample of the library through `run --cluster`", whole_cluster, [kube.start]),
     "tempest": Part("Ironic's own API suite on the simulator", clients.tempest),
     "clients": Part(
         "openstacksdk, the `baremetal` CLI and Ansible on the simulator", clients.lives
@@ -125,6 +129,12 @@ PARTS = {
         "firmware, RAID, data images, subscriptions and interruptions on real Ironic",
         real_ironic_full,
         [kube.start, ironic.start],
+        played="with --full",
+    ),
+    "whole-cluster-full": Part(
+        "the whole library through `run --cluster`",
+        whole_cluster_full,
+        [kube.start],
         played="with --full",
     ),
     "under-load": Part(
@@ -146,5 +156,7 @@ PARTS = {
         played="when named",
     ),
     "mutants": Part("the explorer finds each planted bug", mutants.hunt, played="with --full"),
-    "explore": Part(f"{EXPLORER_RUNS:,} runs of the explorer", explore, played="with --full"),
+    "explore": Part(f"{EXPLORER_RUNS:,} runs of the explorer", explore(), played="with --full"),
+    "explore-pools": Part("as many, each with a pool", explore("--pools"), played="with --full"),
+    "rollout": Part("print how long a large rollout takes to play", rollout.measure, played="with --full"),
 }

@@ -81,6 +81,11 @@ def run(
             raise RigError(f"`{shlex.join(map(str, command))}` ended with status {status}")
 
 
+def release_build() -> Path:
+    run(["cargo", "build", "--locked", "--release"])
+    return Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release/pyrite"
+
+
 # Below the ports that the kernel hands to connections, one of which could take ours before we do.
 UNUSED_PORTS = random.sample(range(20_000, 32_000), 2_000)
 

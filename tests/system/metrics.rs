@@ -134,3 +134,34 @@ async fn the_metrics_count_what_happened_to_the_hosts() {
         assert!(value.is_some_and(|value| value != "0"), "{start} has {value:?}");
     }
 }
+
+#[tokio::test]
+async fn the_gauges_follow_a_pool_and_go_with_it() {
+    Namespace::create().await.allow_machines().await;
+    let folder = tempfile::tempdir().unwrap();
+    let (lab, scraper) = lab_with_metrics(&folder, &["--enable-machines"]).await;
+    scraper.allow(&lab).await;
+    lab.available_host("worker").await;
+    let spec = json!({"replicas": 2, "template": with_image()});
+    let pool =
+        lab.namespace.add(&DEPLOYMENT, json!({"metadata": {"name": "pool"}, "spec": spec})).await;
+
+    let namespace = format!("namespace=\"{}\"", lab.namespace.name);
+    let machines =
+        |phase, count| format!(r#"pyrite_machines{{{namespace},phase="{phase}"}} {count}"#);
+    let of_pool = format!(r#"kind="MachineDeployment",name="pool",{namespace}"#);
+    let replicas =
+        |which, count| format!(r#"pyrite_pool_replicas{{count="{which}",{of_pool}}} {count}"#);
+    let expected = [
+        replicas("ready", 1),
+        replicas("desired", 2),
+        machines("Running", 1),
+        machines("Pending", 1),
+    ];
+    let text = scraper.expect(&expected).await;
+    assert!(text.contains(r#"controller_runtime_reconcile_total{controller="machineset""#));
+
+    pool.delete().await;
+    let text = scraper.expect(&[machines("Running", 0)]).await;
+    assert!(!text.contains(&of_pool), "{text}");
+}

@@ -53,9 +53,7 @@ fn tend(view: &View, key: &Key) -> Flow {
     let Some(image) = view.get(Kind::AGENT_IMAGE, key) else { return rest() };
     match (meta::is_terminating(image), meta::has_finalizer(image, FINALIZER)) {
         (false, false) => {
-            let mut held = Value::clone(image);
-            meta::push(&mut held, "finalizers", FINALIZER.into());
-            write(Request::Update(Kind::AGENT_IMAGE, held))
+            write(Request::Update(Kind::AGENT_IMAGE, meta::with_finalizer(image, FINALIZER)))
         }
         (true, _) if image["metadata"]["finalizers"] == json!([FINALIZER]) => {
             write(Request::Update(Kind::AGENT_IMAGE, meta::without_finalizer(image, FINALIZER)))

@@ -5,23 +5,33 @@
 
 mod agent_image;
 mod claim;
+mod consumer;
+mod pools;
 mod secrets;
 mod status;
 mod switch;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
 
 use jiff::Timestamp;
 use serde_json::Value;
 
+pub use self::pools::Member;
 use crate::cache::Cache;
 use crate::decide::Wake;
 use crate::seam::{Key, Kind, Object, Request};
 use crate::{Settings, meta};
 
-pub const ALL: &[Controller] =
-    &[agent_image::CONTROLLER, claim::CONTROLLER, switch::EACH, switch::FILE];
+pub const ALL: &[Controller] = &[
+    agent_image::CONTROLLER,
+    claim::CONTROLLER,
+    switch::EACH,
+    switch::FILE,
+    pools::MACHINE,
+    pools::SET,
+    pools::DEPLOYMENT,
+];
 
 pub struct Controller {
     /// Its label in metrics.
@@ -51,15 +61,17 @@ pub struct View<'a> {
     pub cache: &'a Cache,
     /// What this pass has read or written.
     pub live: &'a BTreeMap<(Kind, Key), Option<Object>>,
+    pub written: &'a BTreeSet<(Kind, Key)>,
 }
 
 impl<'a> View<'a> {
-    /// The object as this pass last saw it, or else as the cache has it.
+    /// The newest version that this pass or the cache has seen.
     pub fn get(&self, kind: Kind, key: &Key) -> Option<&'a Object> {
-        match self.live.get(&(kind, key.clone())) {
-            Some(seen) => seen.as_ref(),
-            None => self.cache.get(kind, key),
-        }
+        self.read(kind, key).unwrap_or_else(|_| self.cache.get(kind, key))
+    }
+
+    pub fn has_written(&self, kind: Kind, key: &Key) -> bool {
+        self.written.contains(&(kind, key.clone()))
     }
 
     /// For a Secret, which the cache lacks until it is labelled. A name that is none finds nothing.
@@ -72,13 +84,20 @@ impl<'a> View<'a> {
 
     /// The object as the API server has shown it during this pass.
     pub fn read(&self, kind: Kind, key: &Key) -> Flow<Option<&'a Object>> {
-        let seen = self.live.get(&(kind, key.clone())).map(Option::as_ref);
-        seen.ok_or_else(|| Step::Read(kind, key.clone()))
+        let Some(seen) = self.live.get(&(kind, key.clone())) else {
+            return Err(Step::Read(kind, key.clone()));
+        };
+        let newer = |seen| self.cache.get(kind, key).filter(|cached| meta::is_older(seen, cached));
+        Ok(seen.as_ref().map(|seen| newer(seen).unwrap_or(seen)))
     }
 }
 
 pub fn write<T>(request: Request) -> Flow<T> {
     Err(Step::Write(request.into(), Vec::new()))
+}
+
+pub fn write_and_tell<T>(request: Request, event: Request) -> Flow<T> {
+    Err(Step::Write(request.into(), vec![event]))
 }
 
 pub fn rest<T>() -> Flow<T> {

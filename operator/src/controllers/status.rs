@@ -4,7 +4,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Flow, View, write};
+use super::{Flow, Step, View};
+use crate::decide::Event;
 use crate::decide::conditions::{self, Verdict};
 use crate::seam::{Kind, Request};
 
@@ -15,12 +16,25 @@ pub struct Status<'a> {
     object: &'a Value,
     now: Time,
     fields: Map<String, Value>,
+    event: Option<Event>,
 }
 
 impl<'a> Status<'a> {
     pub fn of(object: &'a Value, view: &View) -> Self {
         let fields = object["status"].as_object().cloned().unwrap_or_default();
-        Self { object, now: Time(view.now), fields }
+        Self { object, now: Time(view.now), fields, event: None }
+    }
+
+    /// Says that this status is about the object's present generation.
+    pub fn observed(self) -> Self {
+        let generation = self.object["metadata"]["generation"].clone();
+        self.with("observedGeneration", generation)
+    }
+
+    /// Publishes the event with this status, unless that condition had its reason before.
+    pub fn announcing(self, name: &str, event: Event) -> Self {
+        let is_news = condition(self.object, name)["reason"] != event.reason;
+        Self { event: is_news.then_some(event), ..self }
     }
 
     /// Null or an empty text removes the field.
@@ -48,13 +62,19 @@ impl<'a> Status<'a> {
         }
         let mut object = self.object.clone();
         object["status"] = self.fields.into();
-        write(Request::UpdateStatus(kind, object))
+        let event = self.event.map(|event| event.request(self.object, self.now.0));
+        Err(Step::Write(Request::UpdateStatus(kind, object).into(), Vec::from_iter(event)))
     }
 }
 
 pub fn is_true(object: &Value, name: &str) -> bool {
-    let all = conditions_in(object["status"].get("conditions"));
-    conditions::find(&all, name).is_some_and(|condition| condition.status == "True")
+    condition(object, name)["status"] == "True"
+}
+
+/// Null if the object has none of this type.
+pub fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
+    let mut all = object["status"]["conditions"].as_array().into_iter().flatten();
+    all.find(|condition| condition["type"] == name).unwrap_or(&Value::Null)
 }
 
 fn conditions_in(list: Option<&Value>) -> Vec<Condition> {

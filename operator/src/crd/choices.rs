@@ -1,8 +1,5 @@
 //! Fields that hold one of a fixed set of strings.
 
-use std::borrow::Cow;
-
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 /// Declares an enum with one spelling for JSON, messages and the schema.
@@ -16,17 +13,18 @@ macro_rules! choices {
             $($(#[$mark])? #[serde(rename = $text)] #[strum(serialize = $text)] $variant,)*
         }
 
-        impl JsonSchema for $name {
-            fn schema_name() -> Cow<'static, str> {
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
                 stringify!($name).into()
             }
 
-            fn json_schema(_: &mut SchemaGenerator) -> Schema {
-                json_schema!({"type": "string", "enum": [$($text),*]})
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"type": "string", "enum": [$($text),*]})
             }
         }
     };
 }
+pub(super) use choices;
 
 choices! {
     /// Where a host is in its life. Only old operators wrote `match profile` and `ready`.

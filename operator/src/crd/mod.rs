@@ -1,4 +1,4 @@
-//! The custom resources of `metal3.io/v1alpha1`.
+//! The custom resources: those of `metal3.io/v1alpha1`, and our own for pools.
 //!
 //! The JSON matches the Go operator's, so either can take over from the other. An empty string,
 //! a zero and `false` mean "absent" and are left out, unless the schema requires the field.
@@ -11,6 +11,7 @@ mod hardware;
 mod host;
 mod media;
 mod network;
+mod pool;
 mod schema;
 mod status;
 mod storage;
@@ -29,6 +30,7 @@ pub use self::hardware::*;
 pub use self::host::*;
 pub use self::media::*;
 pub use self::network::*;
+pub(crate) use self::pool::*;
 pub use self::status::*;
 pub use self::storage::*;
 pub use self::subscription::*;
@@ -82,6 +84,15 @@ pub fn definitions() -> Vec<CustomResourceDefinition> {
         ),
         schema::spec_only::<HostNetworkAttachment, HostNetworkAttachmentSpec>(
             "Port settings that hosts' interfaces refer to.",
+        ),
+        schema::with_status::<Machine, MachineSpec, MachineStatus>(
+            "One host of the namespace, with an image on it.",
+        ),
+        schema::with_status::<MachineSet, MachineSetSpec, MachineSetStatus>(
+            "A number of Machines of one template.",
+        ),
+        schema::with_status::<MachineDeployment, MachineDeploymentSpec, MachineDeploymentStatus>(
+            "A number of Machines that roll from one template to the next.",
         ),
     ]
 }

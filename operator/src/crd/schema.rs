@@ -115,6 +115,15 @@ pub fn numbers_or_strings(_: &mut SchemaGenerator) -> Schema {
     })
 }
 
+pub fn count_or_percentage(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({
+        "anyOf": [{"type": "integer"}, {"type": "string"}],
+        "x-kubernetes-int-or-string": true,
+        "minimum": 0,
+        "pattern": "^[0-9]+%$",
+    })
+}
+
 /// A list of standard conditions, at most one of each type.
 pub fn conditions(generator: &mut SchemaGenerator) -> Schema {
     let mut list = unkeyed_conditions(generator);

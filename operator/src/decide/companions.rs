@@ -132,9 +132,8 @@ impl<'a> Draft<'a> {
     pub(super) fn hold(&self, kind: Kind, object: &Value) -> Flow<bool> {
         let is_held = meta::has_finalizer(object, meta::finalizer_of(kind));
         if !is_held && !meta::is_terminating(object) && !self.is_terminating() {
-            let mut object = object.clone();
-            meta::push(&mut object, "finalizers", meta::finalizer_of(kind).into());
-            self.try_write(Request::Update(kind, object))?;
+            let held = meta::with_finalizer(object, meta::finalizer_of(kind));
+            self.try_write(Request::Update(kind, held))?;
         }
         Ok(is_held)
     }

@@ -90,6 +90,9 @@ impl Event {
             Some(kind) => format!("{}-controller", kind.to_ascii_lowercase()),
             None => "baremetal-controller".into(),
         };
+        let is_ours = subject["apiVersion"] == Kind::MACHINE.api_version;
+        let (project, group) =
+            if is_ours { ("pyrite", "pyrite.dev") } else { ("metal3", "metal3.io") };
         let namespace = &subject["metadata"]["namespace"];
         let mut involved = meta::reference_to(subject);
         involved["namespace"] = namespace.clone();
@@ -104,8 +107,8 @@ impl Event {
             "count": 1,
             "firstTimestamp": Time(now),
             "lastTimestamp": Time(now),
-            "source": {"component": format!("metal3-{controller}")},
-            "reportingComponent": format!("metal3.io/{controller}"),
+            "source": {"component": format!("{project}-{controller}")},
+            "reportingComponent": format!("{group}/{controller}"),
         });
         if let Some(consumer) = subject["spec"].get("consumerRef") {
             event["related"] = consumer.clone();

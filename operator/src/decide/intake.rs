@@ -8,6 +8,7 @@ use super::secrets::BadInput;
 use super::{Event, Step, Wake, inventory};
 use crate::annotations::{HARDWARE_DETAILS, STATUS};
 use crate::crd::{self, BareMetalHostStatus, HardwareData, HardwareDetails, HostState};
+use crate::links;
 use crate::meta::{self, HOST_FINALIZER};
 use crate::seam::Kind;
 use crate::validate::{self, Blocks};
@@ -25,9 +26,7 @@ impl Draft<'_> {
             return edit(meta::without_annotation(raw, STATUS));
         }
         if !meta::has_finalizer(raw, HOST_FINALIZER) {
-            let mut host = Value::clone(raw);
-            meta::push(&mut host, "finalizers", HOST_FINALIZER.into());
-            return edit(host);
+            return edit(meta::with_finalizer(raw, HOST_FINALIZER));
         }
         if self.is_terminating() { Ok(()) } else { self.take_in_hardware() }
     }
@@ -35,6 +34,7 @@ impl Draft<'_> {
     /// A host with no BMC details is only on record.
     pub(super) fn discover(&mut self) -> Flow {
         if self.spec.bmc.is_some() {
+            self.spare_a_machines_server()?;
             return self.enter(HostState::Registering);
         }
         if self.state() == HostState::None {
@@ -42,6 +42,25 @@ impl Draft<'_> {
             return self.enter(HostState::Unmanaged);
         }
         self.wait_for("spec.bmc to be set")
+    }
+
+    /// A Machine counts its unmanaged host as running, so registering must not inspect or wipe it.
+    /// Nobody has acted on `online` so far, so a `false` there is no wish to switch it off.
+    fn spare_a_machines_server(&mut self) -> Flow<()> {
+        let is_spared = self.spec.externally_provisioned && self.spec.online;
+        let machine = links::machine_of(&self.seen.raw);
+        let Some(machine) = machine.filter(|_| self.state() == HostState::Unmanaged && !is_spared)
+        else {
+            return Ok(());
+        };
+        let mut host = Value::clone(&self.seen.raw);
+        for field in ["externallyProvisioned", "online"] {
+            meta::set_in_spec(&mut host, field, true.into());
+        }
+        let why =
+            format!("The server runs for the Machine {}, and is adopted as it is", machine.name);
+        self.side_event = Some(Event::new("ExternallyProvisioned", why));
+        edit(host)
     }
 
     /// Shows what a webhook would have refused, even while it holds nothing up.

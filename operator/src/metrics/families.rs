@@ -1,4 +1,4 @@
-//! The names, labels and buckets, which are those of baremetal-operator and its framework.
+//! The names, labels and buckets. All but `pyrite_*` are those of baremetal-operator and its framework.
 
 use prometheus::core::Collector;
 use prometheus::{
@@ -118,5 +118,8 @@ families! {
         queue_longest: "workqueue_longest_running_processor_seconds", QUEUE,
             "The age of the oldest running pass";
         leading: "leader_election_master_status", &["name"], "1 while this process holds the lease";
+        machines: "pyrite_machines", &["namespace", "phase"], "Machines in each phase";
+        replicas: "pyrite_pool_replicas", &["kind", "namespace", "name", "count"],
+            "The desired, current, ready and updated Machines of a set or a deployment";
     }
 }

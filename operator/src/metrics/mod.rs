@@ -3,6 +3,7 @@
 
 mod families;
 mod hosts;
+mod pools;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};

@@ -1,6 +1,6 @@
 //! One pass of a decision that stands apart from any host's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::dry_run::Plan;
 use super::queue::{Cause, Outcome, Target};
@@ -18,7 +18,8 @@ pub async fn reconcile(
 ) -> Outcome {
     let watched = target.controller().map_or(&[][..], |controller| controller.watches);
     let is_for_twin = watched.iter().any(|kind| meta::TWINS.contains(kind));
-    let mut pass = Pass { context, live: Live::new(), is_for_twin, plan: Plan::of(context) };
+    let (live, written) = Default::default();
+    let mut pass = Pass { context, live, written, is_for_twin, plan: Plan::of(context) };
     let outcome = pass.run(decide).await.unwrap_or_else(|why| Outcome::Retry(why.into()));
     if let Some(plan) = pass.plan {
         plan.announce(context, target, &outcome);
@@ -29,6 +30,7 @@ pub async fn reconcile(
 struct Pass<'a> {
     context: &'a Context,
     live: Live,
+    written: BTreeSet<(Kind, Key)>,
     is_for_twin: bool,
     plan: Option<Plan>,
 }
@@ -52,7 +54,8 @@ impl Pass<'_> {
 
     fn with_view<T>(&self, look: impl FnOnce(&View) -> T) -> T {
         let Context { settings, clock, state, .. } = self.context;
-        look(&View { settings, now: clock.now(), cache: &state.lock().cache, live: &self.live })
+        let Self { live, written, .. } = self;
+        look(&View { settings, now: clock.now(), cache: &state.lock().cache, live, written })
     }
 
     async fn read(&mut self, kind: Kind, key: Key) -> Result<(), Failure> {
@@ -65,11 +68,13 @@ impl Pass<'_> {
         let (kind, key) = request.target();
         let old = self.with_view(|view| view.get(kind, &key).cloned());
         if let Some(plan) = &mut self.plan {
+            self.written.insert((kind, key.clone()));
             self.live.insert((kind, key), plan.pretend(request, old));
             return Ok(());
         }
         match self.context.cluster.call(request).await {
             Ok(object) => {
+                self.written.insert((kind, key.clone()));
                 events.into_iter().for_each(|event| self.context.publish(event));
                 if meta::is_final(&object) {
                     self.saw(kind, key, Some(object));

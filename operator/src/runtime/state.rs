@@ -24,6 +24,7 @@ use crate::{Settings, meta};
 
 pub struct State {
     settings: Arc<Settings>,
+    metrics: Option<Arc<Metrics>>,
     pub cache: Cache,
     pub queue: Queue,
     pub nodes: Nodes,
@@ -46,7 +47,8 @@ pub struct Notes {
 impl State {
     pub fn new(settings: Arc<Settings>, metrics: Option<Arc<Metrics>>) -> Self {
         let (cache, nodes, slots, grace_ends, notes, plans) = Default::default();
-        Self { settings, cache, queue: Queue::new(metrics), nodes, slots, grace_ends, notes, plans }
+        let queue = Queue::new(metrics.clone());
+        Self { settings, metrics, cache, queue, nodes, slots, grace_ends, notes, plans }
     }
 
     pub fn apply(&mut self, selection: &Selection, event: WatchEvent) {
@@ -144,6 +146,10 @@ impl State {
     }
 
     fn changed(&mut self, kind: Kind, change: Change, seen_by: Option<&Key>) {
+        if let Some(metrics) = &self.metrics {
+            let new = self.cache.get(kind, &change.key).map(Object::as_ref);
+            metrics.object_changed(kind, &change.key, [change.old.as_deref(), new]);
+        }
         self.wake_controllers(kind, &change);
         if kind != Kind::HOST {
             for version in change.old.iter().chain(self.cache.get(kind, &change.key)) {

@@ -42,12 +42,19 @@ impl Kind {
     pub const SWITCH: Self = Self::metal3("BareMetalSwitch", "baremetalswitches");
     pub const NETWORK_ATTACHMENT: Self =
         Self::metal3("HostNetworkAttachment", "hostnetworkattachments");
+    pub const MACHINE: Self = Self::pyrite("Machine", "machines");
+    pub const MACHINE_SET: Self = Self::pyrite("MachineSet", "machinesets");
+    pub const MACHINE_DEPLOYMENT: Self = Self::pyrite("MachineDeployment", "machinedeployments");
     pub const NAMESPACE: Self = Self { name: "Namespace", api_version: "v1", plural: "namespaces" };
     pub const SECRET: Self = Self { name: "Secret", api_version: "v1", plural: "secrets" };
     pub const EVENT: Self = Self { name: "Event", api_version: "v1", plural: "events" };
 
     const fn metal3(name: &'static str, plural: &'static str) -> Self {
         Self { name, api_version: "metal3.io/v1alpha1", plural }
+    }
+
+    const fn pyrite(name: &'static str, plural: &'static str) -> Self {
+        Self { name, api_version: "pyrite.dev/v1alpha1", plural }
     }
 }
 

@@ -59,6 +59,10 @@ fn expression(test: &HostSelectorRequirement) -> Result<Expression, &'static str
     }
 }
 
+pub(super) fn is_label(key: &str, value: &str) -> bool {
+    is_label_key(key) && (value.is_empty() || is_label_word(value))
+}
+
 fn is_label_key(key: &str) -> bool {
     let is_domain = |prefix: &str| {
         let is_part = |part: &str| is_word(part, "-") && part == part.to_ascii_lowercase();

@@ -13,7 +13,7 @@ use super::{
 use crate::annotations::inspection_is_disabled;
 use crate::crd::{
     BareMetalHostSpec, BootMode, HostState, Image, ImageFormat, InspectionMode, NetworkInterface,
-    OperationalStatus,
+    OperationalStatus, SecretReference,
 };
 use crate::meta;
 use crate::seam::Key;
@@ -60,10 +60,10 @@ pub fn host_faults(host: &Value, spec: &BareMetalHostSpec) -> Vec<Fault> {
 
     let data = [&spec.user_data, &spec.network_data, &spec.meta_data];
     let fields = ["spec.userData", "spec.networkData", "spec.metaData"];
-    faults.extend(those_that_hold(data.into_iter().zip(fields).map(|(secret, field)| {
-        let named = secret.as_ref().map_or("", |secret| &secret.namespace);
-        (!named.is_empty() && named != namespace, field, "must be in the host's namespace")
-    })));
+    let secrets = fields.into_iter().zip(data);
+    faults.extend(
+        secrets.filter_map(|(field, it)| foreign_secret_fault(field, it.as_ref(), &namespace)),
+    );
     faults.extend(spec.image.iter().flat_map(image_faults));
     faults.extend(storage::faults(spec, bmc.as_ref()));
     faults.extend(interface_faults(&spec.network_interfaces));
@@ -72,6 +72,15 @@ pub fn host_faults(host: &Value, spec: &BareMetalHostSpec) -> Vec<Fault> {
         fault.blocks = row.map_or(Blocks::Nothing, |(_, blocks)| *blocks);
     }
     faults
+}
+
+pub fn foreign_secret_fault(
+    field: &str,
+    secret: Option<&SecretReference>,
+    home: &str,
+) -> Option<Fault> {
+    let is_foreign = secret.is_some_and(|it| !it.namespace.is_empty() && it.namespace != home);
+    is_foreign.then(|| Fault::new(field, "must be in the host's namespace"))
 }
 
 pub fn image_faults(image: &Image) -> impl Iterator<Item = Fault> {
@@ -149,9 +158,11 @@ fn change_faults(old: &Value, new: &Value) -> Vec<Fault> {
             "cannot change once it is set",
         ),
         (
-            is_external && !was_external && state != HostState::Available,
+            is_external
+                && !was_external
+                && !matches!(state, HostState::Available | HostState::Unmanaged),
             "spec.externallyProvisioned",
-            "can be turned on only while the host is available",
+            "can be turned on only while the host is available or unmanaged",
         ),
     ])
 }

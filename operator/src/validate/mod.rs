@@ -6,6 +6,7 @@ mod attachment;
 mod claim;
 mod companions;
 mod host;
+mod pool;
 mod storage;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ pub use self::attachment::{ATTACHMENT, disturbs_users, in_use_fault};
 pub use self::claim::{CLAIM, claim_faults, label_selector};
 pub use self::companions::*;
 pub use self::host::{HOST, checksum_fault, conflicts, host_faults};
+pub use self::pool::{Goal, deployment_wish, machine_wish, set_wish};
 
 const URL_SCHEMES: [&str; 5] = ["http", "https", "ftp", "gopher", "oci"];
 /// A parser quotes what it choked on, which can be long.
@@ -97,6 +99,10 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.field, self.why)
     }
+}
+
+pub fn sentence(faults: &[Fault]) -> String {
+    faults.iter().map(Fault::to_string).collect::<Vec<_>>().join("; ")
 }
 
 /// The faults of a table whose rows say whether they hold, the field, and why.

@@ -159,6 +159,7 @@ fn some_changes_depend_on_the_stored_state() {
         ("available", "OK", &mac("02:00:00:00:00:0A".into()), None),
         ("inspecting", "OK", &external, Some("spec.externallyProvisioned")),
         ("available", "OK", &external, None),
+        ("unmanaged", "discovered", &external, None),
     ] {
         let status = json!({"provisioning": {"state": state}, "operationalStatus": standing});
         let old = host(&json!({"status": status}));

@@ -42,7 +42,8 @@ impl Embedded {
 
     /// Brings the set of garbage up to date with a change that has just been made.
     pub(super) fn look_for_garbage(&mut self, change: &Change) {
-        let Change { kind, key, new, .. } = change;
+        let Change { kind, key, old, new } = change;
+        self.index_owners(change);
         let namespace = if *kind == NAMESPACE { &key.name } else { &key.namespace };
         if !self.garbage.is_empty() {
             self.garbage.remove(&(*kind, key.clone()));
@@ -55,11 +56,32 @@ impl Embedded {
         }
         let itself = Key::new("", namespace);
         let itself = self.get(NAMESPACE, &itself).map(|object| (NAMESPACE, &itself, object));
-        let found: Vec<_> = (self.contents(namespace).chain(itself))
+        let is_ending = *kind == NAMESPACE || self.terminating_namespaces.contains(namespace);
+        let uid = old.as_ref().and_then(|old| old["metadata"]["uid"].as_str());
+        let dependents = uid.and_then(|uid| self.dependents.get(uid)).into_iter().flatten();
+        let found: Vec<_> = dependents
+            .filter_map(|(kind, key)| Some((*kind, key, self.get(*kind, key)?)))
+            .chain(is_ending.then(|| self.contents(namespace).chain(itself)).into_iter().flatten())
             .filter(|(kind, key, object)| self.chore(*kind, key, object).is_some())
             .map(|(kind, key, _)| (kind, key.clone()))
             .collect();
         self.garbage.extend(found);
+    }
+
+    fn index_owners(&mut self, Change { kind, key, old, new }: &Change) {
+        let [old, new] = [old, new].map(|object| {
+            object.as_ref().map_or(&[][..], |it| items(&it["metadata"]["ownerReferences"]))
+        });
+        let kept = old.iter().zip(new).take_while(|(old, new)| old["uid"] == new["uid"]).count();
+        let uids = |owners: &[Value]| -> Vec<String> {
+            owners.iter().skip(kept).filter_map(|it| Some(it["uid"].as_str()?.into())).collect()
+        };
+        for uid in uids(old) {
+            self.dependents.entry(uid).or_default().remove(&(*kind, key.clone()));
+        }
+        for uid in uids(new) {
+            self.dependents.entry(uid).or_default().insert((*kind, key.clone()));
+        }
     }
 
     fn chore(&self, kind: Kind, key: &Key, object: &Value) -> Option<Chore> {

@@ -45,6 +45,8 @@ pub struct Embedded {
     history: Vec<Change>,
     /// The objects that the collector has something to do about.
     garbage: BTreeSet<(Kind, Key)>,
+    /// The objects that name each UID as an owner.
+    dependents: BTreeMap<String, BTreeSet<(Kind, Key)>>,
     terminating_namespaces: BTreeSet<String>,
     random: ChaCha8Rng,
 }
@@ -65,6 +67,7 @@ impl Embedded {
             objects: [(NAMESPACE, namespaces.into())].into(),
             history: Vec::new(),
             garbage: BTreeSet::new(),
+            dependents: BTreeMap::new(),
             terminating_namespaces: BTreeSet::new(),
             random,
         }

@@ -17,6 +17,9 @@ pub struct Coverage {
     invented: bool,
     runs: u64,
     provisioning_runs: u64,
+    pool_runs: u64,
+    /// Those in which a Machine of a second template came to run.
+    rollout_runs: u64,
     /// `None` is a host that does not exist.
     deeds: BTreeSet<(Option<HostState>, Deed)>,
     faults: BTreeSet<(RequestKind, Fault)>,
@@ -35,6 +38,8 @@ impl Coverage {
             invented,
             runs: 0,
             provisioning_runs: 0,
+            pool_runs: 0,
+            rollout_runs: 0,
             deeds: BTreeSet::new(),
             faults: BTreeSet::new(),
         }
@@ -51,12 +56,23 @@ impl Coverage {
         self.provisioning_runs += u64::from(
             versions.any(|host| host["status"]["provisioning"]["state"] == "provisioned"),
         );
+        let machines =
+            system.cluster.history().iter().filter(|change| change.kind == Kind::MACHINE);
+        let machines: Vec<_> = machines.filter_map(|change| change.new.as_deref()).collect();
+        let running = machines.iter().filter(|machine| machine["status"]["phase"] == "Running");
+        let sets: BTreeSet<_> = running
+            .filter_map(|it| it["metadata"]["ownerReferences"][0]["name"].as_str())
+            .collect();
+        self.pool_runs += u64::from(!machines.is_empty());
+        self.rollout_runs += u64::from(sets.len() > 1);
         self.faults.extend(&system.traps.sprung);
     }
 
     pub(super) fn add(&mut self, other: &Self) {
         self.runs += other.runs;
         self.provisioning_runs += other.provisioning_runs;
+        self.pool_runs += other.pool_runs;
+        self.rollout_runs += other.rollout_runs;
         self.deeds.extend(&other.deeds);
         self.faults.extend(&other.faults);
     }
@@ -111,6 +127,10 @@ impl fmt::Display for Coverage {
             self.runs,
             100.0 * self.provisioning_share()
         )?;
+        if self.pool_runs > 0 {
+            let (pools, rollouts) = (self.pool_runs, self.rollout_runs);
+            writeln!(f, "{pools} had Machines; in {rollouts}, those of two templates came to run")?;
+        }
         if self.invented {
             table(f, "host state and user action", &self.deed_pairs())?;
         }

@@ -53,17 +53,17 @@ pub enum Deed {
     MendBmc,
 }
 
-fn patch(host: &HostName, spec: Value) -> Step {
+pub(super) fn patch(host: &HostName, spec: Value) -> Step {
     let manifest = [("spec".to_owned(), spec)].into_iter().collect();
     Step::Patch(Patch { host: Some(host.clone()), manifest })
 }
 
-fn annotate(host: &HostName, key: &str, value: Option<&str>) -> Step {
+pub(super) fn annotate(host: &HostName, key: &str, value: Option<&str>) -> Step {
     let with = [(key.to_owned(), value.map(str::to_owned))].into();
     Step::Annotate(Annotate { host: host.clone(), with })
 }
 
-fn delete(kind: Kind, name: String) -> Step {
+pub(super) fn delete(kind: Kind, name: String) -> Step {
     let (kind, name) = (Some(kind.name.into()), Some(name));
     Step::Delete(ObjectName { kind, name, ..ObjectName::default() })
 }

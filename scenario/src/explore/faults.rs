@@ -22,12 +22,15 @@ enum Sort {
 
 /// A trap for one of `likely`, or now and then for any request at all.
 pub fn trap(dice: &mut Dice, timing: Timing, likely: &[RequestKind]) -> Step {
-    let from = if dice.percent(85) { likely } else { RequestKind::VARIANTS };
+    let can_occur = |kind: &&RequestKind| **kind != RequestKind::WritePool || likely.contains(kind);
+    let any: Vec<_> = RequestKind::VARIANTS.iter().filter(can_occur).copied().collect();
+    let from = if dice.percent(85) { likely } else { &any };
     let request = dice.among(from).copied().unwrap_or(RequestKind::StoreStatus);
     let then = dice.among(Fault::VARIANTS).copied().unwrap_or(Fault::CrashAfter);
     let skip = match request {
         RequestKind::StoreStatus
         | RequestKind::WriteObject
+        | RequestKind::WritePool
         | RequestKind::ReadHost
         | RequestKind::ReadNode
         | RequestKind::ReadList => dice.below(10),
@@ -131,7 +134,7 @@ pub fn working_state(dice: &mut Dice) -> State {
     ])
 }
 
-fn until(check: Check) -> Step {
+pub fn until(check: Check) -> Step {
     Step::Settle(Settle { until: Some(Box::new(check)) })
 }
 

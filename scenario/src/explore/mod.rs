@@ -6,6 +6,7 @@ mod deeds;
 mod dice;
 mod faults;
 mod invent;
+mod pools;
 mod shrink;
 mod themes;
 mod vary;
@@ -21,6 +22,8 @@ use crate::file::{Scenario, Step};
 use crate::play::{Player, Stop, play};
 use crate::report::Report;
 
+const POOLS_EVERY: u64 = 10;
+
 /// What to search.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -33,12 +36,14 @@ pub struct Search {
     pub threads: NonZeroUsize,
     /// The story to vary. Without one, every run invents its own.
     pub around: Option<Scenario>,
+    /// Every invented story is about a pool, and not only some.
+    pub only_pools: bool,
 }
 
 impl Search {
     pub fn new(seed: u64, runs: u64) -> Self {
         let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        Self { seed, runs, skip: 0, threads, around: None }
+        Self { seed, runs, skip: 0, threads, around: None, only_pools: false }
     }
 }
 
@@ -57,7 +62,10 @@ pub enum Exploration {
 /// Plays the runs of a search, calling `progress` with the number of each, and stops at the first that fails.
 pub fn explore(search: &Search, progress: impl Fn(u64) + Sync) -> Exploration {
     let (next, last) = (AtomicU64::new(search.skip.saturating_add(1)), AtomicU64::new(search.runs));
-    let (total, found) = (Mutex::new(Coverage::new(search.around.is_none())), Mutex::new(None));
+    let (total, found) = (
+        Mutex::new(Coverage::new(search.around.is_none() && !search.only_pools)),
+        Mutex::new(None),
+    );
     let work = || {
         while let run = next.fetch_add(1, Relaxed)
             && run <= last.load(Relaxed)
@@ -65,6 +73,7 @@ pub fn explore(search: &Search, progress: impl Fn(u64) + Sync) -> Exploration {
             let mut dice = Dice::new(search.seed, run);
             let result = match &search.around {
                 Some(story) => vary::run(story, &mut dice),
+                None if search.only_pools || run % POOLS_EVERY == 0 => pools::run(&mut dice),
                 None => invent::run(&mut dice),
             };
             match result {

@@ -85,6 +85,7 @@ fn simplifications(story: &Scenario) -> Vec<Scenario> {
     offer(&|story| {
         (story.operator.build_preprov_image, story.operator.agent_images) = (false, false)
     });
+    offer(&|story| story.operator.machines = false);
     offer(&|story| story.ironic.max_version = None);
     offer(&|story| story.ironic.fast_track = None);
     all

@@ -8,8 +8,9 @@ use super::{Recorder, RunResult, faults};
 use crate::file::{RequestKind, Scenario, Settle, Step};
 
 pub fn run(story: &Scenario, dice: &mut Dice) -> RunResult {
-    let setting =
+    let mut setting =
         Scenario { seed: dice.order(), steps: Vec::new(), lines: Vec::new(), ..story.clone() };
+    setting.operator.machines = story.has_pools();
     let mut run = Recorder::new(setting)?;
     let count = dice.weighted([(1, 0), (2, 1), (1, 2), (1, 3)]);
     if count == 0 {

@@ -13,6 +13,7 @@ pub const EVENT_REASONS: &[&str] = &[
     "DetachFallback",
     "Detached",
     "Discovered",
+    "ExternallyProvisioned",
     "ImageAuthFormatUnsupported",
     "ImageAuthParseError",
     "InspectionComplete",

@@ -32,6 +32,18 @@ pub struct Cleanup {
 }
 
 impl Cleanup {
+    /// Creates the run's namespace, unless it is there.
+    pub async fn open_namespace(&mut self, system: &System, plan: &Plan) -> Result<(), String> {
+        let new = plan.new_namespace.as_ref().map(|name| (NAMESPACE, Key::new("", name)));
+        let Some(new) = new.filter(|new| !self.objects.contains(new)) else { return Ok(()) };
+        let metadata = json!({"name": new.1.name});
+        let manifest = json!({"apiVersion": "v1", "kind": NAMESPACE.name, "metadata": metadata});
+        let created = system.cluster.act(&Action::Create(NAMESPACE, manifest)).await;
+        created.map_err(|error| format!("{error}; give --namespace one that exists"))?;
+        self.objects.insert(new);
+        Ok(())
+    }
+
     /// Remembers the present value of each setting that `patch` changes.
     pub fn will_configure(&mut self, now: &Settings, patch: &SettingsPatch) -> Result<(), String> {
         fn restore(patch: &mut Value, now: &Value) {

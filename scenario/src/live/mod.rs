@@ -8,6 +8,7 @@ mod hardware;
 pub(crate) mod kubernetes;
 mod plan;
 mod player;
+mod pools;
 mod promises;
 mod record;
 mod rehearsal;
@@ -89,8 +90,14 @@ pub async fn play_live(
     };
     let mut record = Record::start(&system, &plan).await.map_err(LiveError)?;
     let mut cleanup = Cleanup::default();
-    let player = Player::new(&system, &plan, &mut record, &mut cleanup, options.timeout);
-    let played = player.play(scenario, interrupted).await;
+    let mut played = Ok(());
+    if scenario.has_pools() && pools::go_unserved(&system, &plan, &mut cleanup).await {
+        let reason = "no operator sees to Machines; start pyrite's with --enable-machines".into();
+        report.outcome = Outcome::Skipped { reason };
+    } else {
+        let player = Player::new(&system, &plan, &mut record, &mut cleanup, options.timeout);
+        played = player.play(scenario, interrupted).await;
+    }
     let cleaned = cleanup.run(&system, &plan, &mut record).await;
     let left_behind = cleaned.err().map(|seen| report::Failure {
         expected: "all that the run changed is put back".into(),
@@ -135,6 +142,11 @@ async fn prepare(
         nodes: if plan::restarts(scenario) { simulator.node_names().await? } else { Vec::new() },
     };
     let mut plan = Plan::new(scenario, options, run, namespace, &neighbours);
+    if scenario.has_pools()
+        && cluster.list(Kind::MACHINE, "default").await.err() == Some(Failure::NotFound)
+    {
+        plan = Err("the cluster has no CRDs for Machines; see `pyrite crds`".into());
+    }
     if plan.is_ok() {
         let (scenario, timeout) = (scenario.clone(), options.timeout);
         let rehearsed = spawn_blocking(move || rehearsal::too_slow(scenario, timeout)).await;

@@ -11,14 +11,13 @@ use futures::FutureExt;
 use futures::future::{FusedFuture, OptionFuture, join_all};
 use pyrite_api_spec::admin::Span;
 use pyrite_operator::seam::{Clock, Key, Kind, Object, SystemClock};
-use serde_json::json;
 
 use super::System;
 use super::cleanup::Cleanup;
 use super::plan::{Move, Op, Plan, pause};
 use super::record::Record;
 use super::sight::{Sight, own_server, passed, standing};
-use crate::actions::{Action, NAMESPACE};
+use crate::actions::Action;
 use crate::file::{Check, Scenario};
 use crate::promise::Promise;
 use crate::report::Failure;
@@ -115,14 +114,8 @@ impl<'a, 'r> Player<'a, 'r> {
     }
 
     async fn set_up(&mut self, scenario: &Scenario) -> Result<(), String> {
-        let System { cluster, simulator } = self.system;
-        if let Some(name) = &self.plan.new_namespace {
-            let manifest =
-                json!({"apiVersion": "v1", "kind": NAMESPACE.name, "metadata": {"name": name}});
-            let created = cluster.act(&Action::Create(NAMESPACE, manifest)).await;
-            created.map_err(|error| format!("{error}; give --namespace one that exists"))?;
-            self.cleanup.objects.insert((NAMESPACE, Key::new("", name)));
-        }
+        let simulator = &self.system.simulator;
+        self.cleanup.open_namespace(self.system, self.plan).await?;
         if scenario.ironic != Default::default() {
             self.cleanup.will_configure(&simulator.settings().await?, &scenario.ironic)?;
             simulator.configure(&scenario.ironic).await?;

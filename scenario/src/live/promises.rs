@@ -12,7 +12,7 @@ use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
 
 use super::plan::manifest;
-use crate::actions::{Action, NAMESPACE};
+use crate::actions::{Action, NAMESPACE, POOL_KINDS};
 use crate::check::accepted_verb;
 use crate::cluster::is_terminating;
 use crate::file::Step;
@@ -25,6 +25,8 @@ const DESTRUCTIVE: [Verb; 5] =
 /// How much a scenario leaves to be judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
+    /// Machines write to its hosts, so the journal cannot be read just before each write.
+    Pools,
     /// It does the operator's work itself, so an effect cannot be pinned on the operator.
     Nothing,
     /// The operator may owe a power request that the host does not show.
@@ -44,6 +46,7 @@ impl Reach {
             let is_host = action.target().0 == Kind::HOST;
             match action {
                 Action::Delete(NAMESPACE, _) => Self::Nothing,
+                Action::Apply(kind, _) if POOL_KINDS.contains(kind) => Self::Pools,
                 _ if !is_host => Self::All,
                 _ if ["/status", "/metadata/finalizers", "/metadata/ownerReferences"]
                     .into_iter()
@@ -60,8 +63,10 @@ impl Reach {
     pub fn unchecked(self) -> Vec<(Promise, String)> {
         let order =
             "it turns on what the operator had confirmed, which cannot be seen from outside";
+        let long = "it takes 24 hours";
         let meddled = "the scenario itself does what the operator is judged by";
         let (p1, p3, p4) = match self {
+            Self::Pools => (order, Some(order), order),
             Self::Nothing => (meddled, Some(meddled), meddled),
             _ => (
                 "except for a host that was at rest when it was detached",
@@ -76,9 +81,21 @@ impl Reach {
             (Promise::P4, Some(p4)),
             (Promise::P5, Some(order)),
             (Promise::P6, Some("the operator's limit is not known")),
-            (Promise::P7, Some("it takes 24 hours")),
+            (Promise::P7, Some(long)),
         ];
-        reasons.into_iter().filter_map(|(promise, why)| Some((promise, why?.into()))).collect()
+        let of_pools = [
+            (Promise::P8, order),
+            (Promise::P9, order),
+            (Promise::P10, order),
+            (Promise::P11, long),
+        ];
+        let of_pools =
+            of_pools.map(|(promise, why)| (promise, (self == Self::Pools).then_some(why)));
+        reasons
+            .into_iter()
+            .chain(of_pools)
+            .filter_map(|(promise, why)| Some((promise, why?.into())))
+            .collect()
     }
 }
 

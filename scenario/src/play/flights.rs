@@ -184,6 +184,9 @@ impl System {
                 let answer = self.cluster.handle(request, self.now);
                 if self.cluster.history().len() > before {
                     self.monitor.write_arrives(label, terms, &self.simulator);
+                    if orphaned {
+                        self.monitor.pools.stale_write_landed();
+                    }
                     self.review_cluster(Actor::Operator);
                 }
                 Stage::Answered(Answer::Cluster(answer, reply))

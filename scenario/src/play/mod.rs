@@ -18,7 +18,7 @@ use pyrite_api_spec::admin::Rule;
 use serde_json::json;
 
 pub use self::promises::terms;
-use self::promises::{Actor, Breach, ending};
+use self::promises::{Actor, Breach, ending, pools};
 pub use self::requests::subject_of;
 pub use self::snapshot::node_record;
 pub use self::system::System;
@@ -152,10 +152,13 @@ impl Player {
 
         // A fresh list and a fresh sweep must find nothing to do either.
         let rest = ending::Rest::begin(&self.system);
+        let rest_began = self.system.cluster.history().len();
         self.act(&Step::Watch(WatchAction::Expire)).map_err(|seen| self.failed(seen))?;
         self.system.disturbed();
         self.run(None, Some(later(deadline, TIME_AT_REST)))?;
-        rest.check(&self.system).map_err(|breach| self.breached(breach))?;
+        rest.check(&self.system)
+            .and_then(|()| pools::check_rested(&self.system.cluster, rest_began))
+            .map_err(|breach| self.breached(breach))?;
 
         let Some(errors) = ending::Errors::of(&self.system) else { return Ok(()) };
         self.system.crash();
@@ -180,6 +183,9 @@ impl Player {
             if !more {
                 if limit.is_none() {
                     self.system.monitor.went_quiet(&self.system.simulator);
+                }
+                if limit.is_none() && !self.system.stalled && !self.system.is_retrying() {
+                    self.system.monitor.pools.caught_up();
                 }
                 // After a fault, a retry that was taken for hopeless may still get through.
                 if limit.is_none() && (self.system.monitor.prompt || !self.system.is_retrying()) {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::process::Sent;
-use crate::actions::TWINS;
+use crate::actions::{POOL_KINDS, TWINS};
 use crate::check::host_of_node;
 use crate::file::RequestKind as Is;
 
@@ -42,15 +42,22 @@ fn cluster_label(request: &Request) -> Label {
         (Request::Get(..), _) => (Is::ReadObject, twin),
         (Request::UpdateStatus(..), Kind::HOST) => (Is::StoreStatus, Some(key)),
         (_, Kind::HOST) => (Is::EditHost, Some(key)),
-        (Request::Create(_, event), Kind::EVENT) => (Is::CreateEvent, Some(subject_of(event))),
+        (Request::Create(_, event), Kind::EVENT) => {
+            (Is::CreateEvent, (!is_about_pool(event)).then(|| subject_of(event)))
+        }
         (_, Kind::SECRET) => (Is::WriteSecret, None),
         (_, Kind::HARDWARE_DATA) => (Is::WriteHardwareData, twin),
         (Request::Update(_, it) | Request::UpdateStatus(_, it), Kind::SUBSCRIPTION) => {
             (Is::WriteObject, Some(host_of_subscription(it)))
         }
+        _ if POOL_KINDS.contains(&of) => (Is::WritePool, None),
         _ => (Is::WriteObject, twin),
     };
     Label { kind, host, node: None }
+}
+
+pub fn is_about_pool(event: &Value) -> bool {
+    event["involvedObject"]["apiVersion"] == Kind::MACHINE.api_version
 }
 
 /// The host that an event is about.

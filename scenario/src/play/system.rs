@@ -13,12 +13,13 @@ use rand_chacha::ChaCha8Rng;
 
 use super::flights::Flight;
 use super::process::{Process, Sleep};
-use super::promises::{Actor, Monitor};
-use super::requests::subject_of;
+use super::promises::{Actor, Monitor, pools};
+use super::requests::{is_about_pool, subject_of};
 use super::snapshot::Mark;
 use super::traps::Traps;
+use crate::actions::POOL_KINDS;
 use crate::cluster::Embedded;
-use crate::file::{HostName, OperatorOptions, Scenario};
+use crate::file::{HostName, Scenario};
 use crate::timeline::{Lane, Timeline};
 
 /// Something that has failed this often in a row, with nobody stepping in, will fail again.
@@ -30,8 +31,9 @@ pub fn later(time: Timestamp, by: Duration) -> Timestamp {
     time.saturating_add(by).unwrap_or(Timestamp::MAX)
 }
 
-fn settings(options: &OperatorOptions) -> Settings {
-    let mut settings = Settings::default();
+fn settings(scenario: &Scenario) -> Settings {
+    let (mut settings, options) = (Settings::default(), &scenario.operator);
+    settings.machines = scenario.has_pools();
     settings.provisioning_limit = options.provisioning_limit.unwrap_or(settings.provisioning_limit);
     settings.max_provisioning_retries =
         options.max_provisioning_retries.unwrap_or(settings.max_provisioning_retries);
@@ -89,7 +91,7 @@ impl System {
             ..Config::default()
         })?;
         let ironic = simulator.configure(scenario.ironic.clone())?;
-        let settings = settings(&scenario.operator);
+        let settings = settings(scenario);
         let now = simulator.now();
         let mut system = Self {
             now,
@@ -182,6 +184,12 @@ impl System {
                 (Kind::HOST, old, new) => {
                     timeline.host(self.now, HostName::of(&change.key), old, new)
                 }
+                (kind, old, new) if POOL_KINDS.contains(&kind) => {
+                    if let Some(text) = pools::describe(kind, &change.key, old, new) {
+                        timeline.push(self.now, Lane::Host, None, text);
+                    }
+                }
+                (Kind::EVENT, None, Some(event)) if is_about_pool(event) => {}
                 (Kind::EVENT, None, Some(event)) => {
                     timeline.event(self.now, HostName::of(&subject_of(event)), event)
                 }

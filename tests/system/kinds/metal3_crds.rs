@@ -10,7 +10,8 @@ use crate::support::*;
 /// The `spec` of each CRD, by name.
 fn specs(yaml: &str) -> Value {
     let crds = serde_saphyr::from_multiple::<Value>(yaml).unwrap();
-    let named = crds.iter().map(|crd| (text(&crd["metadata"]["name"]), &crd["spec"]));
+    let metal3s = crds.iter().filter(|crd| crd["spec"]["group"] == "metal3.io");
+    let named = metal3s.map(|crd| (text(&crd["metadata"]["name"]), &crd["spec"]));
     json!(BTreeMap::from_iter(named))
 }
 

@@ -3,6 +3,7 @@
 mod agent_images;
 mod claims;
 mod metal3_crds;
+mod pools;
 mod switches;
 
 use serde_json::{Value, json};

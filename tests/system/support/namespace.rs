@@ -85,6 +85,14 @@ impl Namespace {
         granted.pop().unwrap()
     }
 
+    /// Grants the operator's account what deploy/machines does. It concerns only those kinds.
+    pub async fn allow_machines(&self) {
+        let yaml = include_str!("../../../deploy/machines/rbac.yaml");
+        for manifest in serde_saphyr::from_multiple::<Value>(yaml).unwrap() {
+            self.apply(manifest).await;
+        }
+    }
+
     fn api(&self, kind: &Kind) -> Api<DynamicObject> {
         Api::namespaced_with(self.client.clone(), &self.name, &kind.resource())
     }
@@ -177,20 +185,22 @@ async fn names(api: Api<DynamicObject>) -> Vec<String> {
     api.list(&Default::default()).await.unwrap().iter().map(ResourceExt::name_any).collect()
 }
 
-/// The file that `METAL3_CRDS` names, or else what `pyrite crds` prints.
-async fn crds() -> String {
-    if let Some(path) = std::env::var_os("METAL3_CRDS") {
-        return std::fs::read_to_string(path).unwrap();
-    }
+/// What `pyrite crds` prints, but for those in the file that `METAL3_CRDS` may name.
+async fn crds() -> Vec<Value> {
     let output = pyrite("crds").output().await.unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    let read = |yaml: &str| serde_saphyr::from_multiple::<Value>(yaml).unwrap();
+    let mut crds = read(&String::from_utf8(output.stdout).unwrap());
+    if let Some(path) = std::env::var_os("METAL3_CRDS") {
+        crds.retain(|crd| crd["spec"]["group"] != "metal3.io");
+        crds.extend(read(&std::fs::read_to_string(path).unwrap()));
+    }
+    crds
 }
 
 async fn install_crds(client: &Client) {
-    let yaml = crds().await;
     let established = json!({"conditions": [{"type": "Established", "status": "True"}]});
-    for crd in serde_saphyr::from_multiple::<Value>(&yaml).unwrap() {
+    for crd in crds().await {
         apply(client, crd).await.wait_for(json!({"status": established})).await;
     }
 }

@@ -28,6 +28,10 @@ pub const SETTINGS: Kind = metal3("HostFirmwareSettings", "hostfirmwaresettings"
 pub const SUBSCRIPTION: Kind = metal3("BMCEventSubscription", "bmceventsubscriptions");
 pub const UPDATE_POLICY: Kind = metal3("HostUpdatePolicy", "hostupdatepolicies");
 
+pub const MACHINE: Kind = Kind("pyrite.dev", "v1alpha1", "Machine", "machines");
+pub const DEPLOYMENT: Kind =
+    Kind("pyrite.dev", "v1alpha1", "MachineDeployment", "machinedeployments");
+
 pub const fn metal3(kind: &'static str, plural: &'static str) -> Kind {
     Kind("metal3.io", "v1alpha1", kind, plural)
 }

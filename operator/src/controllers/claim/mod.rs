@@ -1,8 +1,4 @@
 //! Binding each HostClaim to one host.
-//!
-//! The choice is recorded on the claim first. Only that host is then given a `consumerRef`, on the
-//! condition that it has not changed since it was seen free. So neither a crash nor a lagging
-//! watch leads to a second host, and no other consumer is overwritten.
 
 mod offer;
 #[cfg(test)]
@@ -12,13 +8,14 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use self::offer::{Offer, is_free};
-use super::status::Status;
+use self::offer::Offer;
+use super::consumer::{self, Life};
+use super::status::{self, Status};
 use super::{Controller, Flow, View, rest, soon, write};
 use crate::cache::Cache;
 use crate::decide::conditions::{no, yes};
 use crate::seam::{Key, Kind, Object, Request};
-use crate::{Settings, meta, validate};
+use crate::{Settings, links, meta, validate};
 
 pub const CONTROLLER: Controller = Controller {
     name: "hostclaim",
@@ -33,11 +30,12 @@ const FINALIZER: &str = "metal3.io/hostclaim";
 /// `namespace/name`. It is not in the status, where the Go operator would take it for a binding.
 const CHOICE: &str = "pyrite.dev/chosen-host";
 const NO_HOST: &str = "NoBareMetalHost";
+const DELETING: &str = "HostClaimDeleting";
 
 fn woken_by(cache: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key> {
     match kind {
         Kind::CLAIM => vec![Key::of(object)],
-        Kind::HOST if !is_free(object) => Vec::from_iter(claim_of(object)),
+        Kind::HOST if !links::is_unclaimed(object) => Vec::from_iter(claim_of(object)),
         _ => {
             let unbound = cache.list(Kind::CLAIM, None).filter(|(_, it)| bound_host(it).is_none());
             unbound.map(|(key, _)| key.clone()).collect()
@@ -47,18 +45,10 @@ fn woken_by(cache: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key>
 
 fn decide(view: &View, key: &Key) -> Flow {
     let Some(claim) = view.get(Kind::CLAIM, key) else { return rest() };
-    match (meta::is_terminating(claim), meta::has_finalizer(claim, FINALIZER)) {
-        (true, true) => return release(view, claim),
-        (true, false) => return rest(),
-        (false, false) => {
-            let mut held = Value::clone(claim);
-            meta::push(&mut held, "finalizers", FINALIZER.into());
-            return write(Request::Update(Kind::CLAIM, held));
-        }
-        (false, true) => {}
+    if let Life::Ending = consumer::hold(Kind::CLAIM, claim, FINALIZER)? {
+        return release(view, claim);
     }
-    let faults: Vec<_> = validate::claim_faults(claim).iter().map(ToString::to_string).collect();
-    let faults = faults.join("; ");
+    let faults = validate::sentence(&validate::claim_faults(claim));
     let Some(host) = bound_host(claim).or_else(|| chosen_host(claim)) else {
         return bind(view, claim, &faults);
     };
@@ -87,19 +77,19 @@ fn bind(view: &View, claim: &Value, faults: &str) -> Flow {
         return if offer.depends_on_namespace_labels { soon() } else { rest() };
     };
     if chosen != Some(Key::of(host)) {
-        let mut decided = claim.clone();
-        decided["metadata"]["annotations"][CHOICE] = Key::of(host).to_string().into();
+        decline(view, claim)?;
+        let decided = meta::with_annotation(claim, CHOICE, &Key::of(host).to_string());
         return write(Request::Update(Kind::CLAIM, decided));
     }
     view.read(Kind::CLAIM, &key)?;
-    let mut taken = Value::clone(host);
-    taken["spec"]["consumerRef"] = json!({
-        "apiVersion": Kind::CLAIM.api_version,
-        "kind": Kind::CLAIM.name,
-        "namespace": key.namespace,
-        "name": key.name,
-    });
-    write(Request::Update(Kind::HOST, taken))
+    write(Request::Update(Kind::HOST, consumer::taken(host, Kind::CLAIM, &key)))
+}
+
+fn decline(view: &View, claim: &Value) -> Flow<()> {
+    let chosen = chosen_host(claim).filter(|host| is_within_reach(view, host));
+    let Some(chosen) = chosen else { return Ok(()) };
+    view.read(Kind::CLAIM, &Key::of(claim))?;
+    consumer::decline(view, claim, &chosen)
 }
 
 /// Frees every host that names the claim, and then lets the claim go.
@@ -118,17 +108,20 @@ fn release(view: &View, claim: &Value) -> Flow {
         }
         view.read(Kind::CLAIM, &key)?;
         let mut freed = Value::clone(host);
-        freed["spec"].as_object_mut().map(|spec| spec.remove("consumerRef"));
+        meta::set_in_spec(&mut freed, "consumerRef", Value::Null);
         return write(Request::Update(Kind::HOST, freed));
     }
+    if bound_host(claim).is_none() && status::condition(claim, "Associated")["reason"] != DELETING {
+        decline(view, claim)?;
+    }
     let unbound = Status::of(claim, view).with("bareMetalHost", Value::Null);
-    not_ready(unbound, "HostClaimDeleting", "").store(Kind::CLAIM)?;
+    not_ready(unbound, DELETING, "").store(Kind::CLAIM)?;
     write(Request::Update(Kind::CLAIM, meta::without_finalizer(claim, FINALIZER)))
 }
 
 /// The host as it is now, if it names the claim.
 fn held<'a>(view: &View<'a>, claim: &Key, host: &Key) -> Flow<Option<&'a Object>> {
-    if !view.settings.manages(&host.namespace) || !is_addressable(host) {
+    if !is_within_reach(view, host) {
         return Ok(None);
     }
     Ok(view.read(Kind::HOST, host)?.filter(|host| claim_of(host).as_ref() == Some(claim)))
@@ -152,8 +145,10 @@ fn not_ready<'a>(status: Status<'a>, reason: &'static str, why: &str) -> Status<
     status.condition("Ready", no("IssuesReported"), why)
 }
 
-fn is_addressable(key: &Key) -> bool {
-    meta::is_object_name(&key.namespace) && meta::is_object_name(&key.name)
+fn is_within_reach(view: &View, host: &Key) -> bool {
+    view.settings.manages(&host.namespace)
+        && meta::is_object_name(&host.namespace)
+        && meta::is_object_name(&host.name)
 }
 
 fn key_in(reference: &Value) -> Option<Key> {

@@ -1,6 +1,6 @@
 //! Which hosts a claim may have, and which of them it gets.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use kube::core::SelectorExt;
 use regex::Regex;
@@ -9,9 +9,11 @@ use serde_json::Value;
 
 use super::claim_of;
 use crate::controllers::{Flow, View};
-use crate::crd::{HostClaimNamespaces, HostClaimSpec, HostState, NameValuePair};
+use crate::crd::{HostClaimNamespaces, HostClaimSpec, NameValuePair};
+use crate::links::is_unclaimed;
+use crate::meta::labels;
 use crate::seam::{Key, Kind, Object};
-use crate::{meta, validate};
+use crate::validate;
 
 const FAILURE_DOMAIN: &str = "infrastructure.cluster.x-k8s.io/failure-domain";
 
@@ -24,14 +26,6 @@ pub struct Offer<'a> {
     hosts: Vec<&'a Object>,
     unreadable_policy: Option<&'a Key>,
     pub depends_on_namespace_labels: bool,
-}
-
-pub fn is_free(host: &Value) -> bool {
-    host["spec"]["consumerRef"].is_null()
-        && matches!(meta::state_of(host), HostState::Available | HostState::Ready)
-        && host["status"]["errorMessage"].as_str().is_none_or(str::is_empty)
-        && meta::annotation(host, meta::PAUSED).is_none()
-        && !meta::is_terminating(host)
 }
 
 impl<'a> Offer<'a> {
@@ -55,7 +49,7 @@ impl<'a> Offer<'a> {
         let listed = offer.namespaces.iter().flat_map(|it| view.cache.list(Kind::HOST, Some(it)));
         offer.hosts = listed
             .filter_map(|(key, _)| view.get(Kind::HOST, key))
-            .filter(|host| is_free(host) || claim_of(host).as_ref() == Some(&offer.claim))
+            .filter(|host| is_unclaimed(host) || claim_of(host).as_ref() == Some(&offer.claim))
             .filter(|host| selector.matches(&labels(host)))
             .collect();
         Ok(offer)
@@ -97,7 +91,7 @@ impl<'a> Offer<'a> {
         // The claim's name spreads claims over the pool, so that few of them contend for one host.
         let mix = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
         let hash = self.claim.to_string().bytes().fold(0, mix);
-        (hosts().find(|host| !is_free(host)))
+        (hosts().find(|host| !is_unclaimed(host)))
             .or_else(|| hosts().find(|host| Some(&Key::of(host)) == chosen))
             .or_else(|| pool.get((hash as usize).checked_rem(pool.len())?).copied())
     }
@@ -112,8 +106,4 @@ impl<'a> Offer<'a> {
             format!("{why}. The policy {policy} is passed over: its nameMatches is not valid")
         })
     }
-}
-
-fn labels(object: &Value) -> BTreeMap<String, String> {
-    BTreeMap::deserialize(&object["metadata"]["labels"]).unwrap_or_default()
 }

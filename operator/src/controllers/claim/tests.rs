@@ -58,7 +58,13 @@ impl World {
         let (settings, mut live) = (Settings::default(), BTreeMap::new());
         for _ in 0..100 {
             let now = jiff::Timestamp::UNIX_EPOCH;
-            let view = View { settings: &settings, now, cache: &self.cache, live: &live };
+            let view = View {
+                settings: &settings,
+                now,
+                cache: &self.cache,
+                live: &live,
+                written: &BTreeSet::new(),
+            };
             let Err(step) = decide(&view, &Key::new("team", claim));
             let id = match step {
                 Step::Read(kind, key) => (kind, key),

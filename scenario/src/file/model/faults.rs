@@ -76,6 +76,8 @@ words! {
         ReadNode,
         /// Discovery, or a list of nodes or ports.
         ReadList,
+        /// A write to a Machine, a set or a deployment.
+        WritePool,
     }
 }
 

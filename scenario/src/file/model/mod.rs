@@ -14,6 +14,7 @@ use serde_json::Value;
 
 pub use self::check::*;
 pub use self::faults::*;
+use crate::actions::POOL_KINDS;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -53,6 +54,21 @@ pub struct OperatorOptions {
     /// Bind HostClaims to hosts.
     #[serde(skip_serializing_if = "is_default")]
     pub host_claims: bool,
+    /// Manage pools. A story that applies a Machine, a set or a deployment does so anyway.
+    #[serde(skip_serializing_if = "is_default")]
+    pub machines: bool,
+}
+
+impl Scenario {
+    pub(crate) fn has_pools(&self) -> bool {
+        let is_pool =
+            |manifest: &Value| POOL_KINDS.iter().any(|kind| manifest["kind"] == kind.name);
+        self.operator.machines
+            || self
+                .steps
+                .iter()
+                .any(|step| matches!(step, Step::Apply(manifest) if is_pool(manifest)))
+    }
 }
 
 /// Only `wait`, `advance` and `settle` let the operator and the world run.

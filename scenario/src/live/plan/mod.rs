@@ -80,7 +80,14 @@ impl Plan {
         namespace: String,
         neighbours: &Neighbours,
     ) -> Result<Self, String> {
-        if scenario.operator != OperatorOptions::default() {
+        if scenario.has_pools() && options.namespace.is_some() {
+            return Err("with --namespace, its Machines could take others' hosts".into());
+        }
+        if scenario.has_pools() && options.skip_pyrite_only {
+            return Err("only pyrite has its kinds of Machines".into());
+        }
+        if (OperatorOptions { machines: false, ..scenario.operator.clone() }) != Default::default()
+        {
             return Err("it sets the operator's options, which cannot be done from outside".into());
         }
         let at = |step: usize| {
@@ -149,8 +156,12 @@ impl Plan {
         always.chain(awaited).map(|(kind, key)| (kind, key.namespace)).collect()
     }
 
-    /// Moves the namespaces that a manifest's spec refers to into the scope.
+    /// Moves the namespaces that a manifest refers to into the scope.
     fn move_references(&self, manifest: &mut Value) {
+        let link = manifest.pointer_mut("/metadata/annotations/metal3.io~1BareMetalHost");
+        if let Some(Value::String(host)) = link {
+            *host = self.scope.host(&HostName(host.clone())).to_string();
+        }
         let fields = manifest.get_mut("spec").and_then(Value::as_object_mut);
         for field in fields.into_iter().flat_map(|fields| fields.values_mut()) {
             if let Some(Value::String(namespace)) = field.get_mut("namespace") {

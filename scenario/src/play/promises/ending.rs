@@ -8,7 +8,7 @@ use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
 
 use super::terms::{FINALIZER, deployment, detach_options, is_held_off, state};
-use super::{Breach, MARK, breach, features};
+use super::{Breach, MARK, breach, features, pools};
 use crate::actions::TWINS;
 use crate::check::{host_of_node, node_name};
 use crate::cluster::is_terminating;
@@ -28,6 +28,7 @@ pub fn check_converged(system: &System) -> Result<(), Breach> {
         }
     }
     check_reports(system)?;
+    pools::check_converged(&system.cluster)?;
     features::check_subscriptions(system)?;
     if system.cluster.list(Kind::HOST).next().is_some() {
         return Ok(());
@@ -76,7 +77,7 @@ pub fn check_reports(system: &System) -> Result<(), Breach> {
     Ok(())
 }
 
-pub(super) fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
+pub fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
     let mut conditions = object["status"]["conditions"].as_array().into_iter().flatten();
     conditions.find(|it| it["type"] == name).unwrap_or(&Value::Null)
 }

@@ -2,6 +2,7 @@
 
 pub mod ending;
 mod features;
+pub mod pools;
 pub mod terms;
 mod writes;
 
@@ -19,7 +20,7 @@ use uuid::Uuid;
 
 pub use self::terms::Terms;
 use self::terms::{Detach, FINALIZER, REBOOT, is_annotated};
-use super::requests::subject_of;
+use super::requests::{is_about_pool, subject_of};
 use crate::actions::TWINS;
 use crate::check::{accepted_verb, host_of_node, node_name};
 use crate::cluster::{Change, is_terminating};
@@ -71,6 +72,7 @@ pub struct Record {
 
 pub struct Monitor {
     pub breach: Option<Breach>,
+    pub pools: pools::Pools,
     /// Nothing has kept the operator from reacting in time.
     pub prompt: bool,
     /// A change to one object reaches the operator before a server that is then told to is off.
@@ -106,6 +108,7 @@ impl Monitor {
     pub fn new(ironic: &admin::Settings, operator: &Settings) -> Self {
         Self {
             breach: None,
+            pools: pools::Pools::default(),
             prompt: true,
             caches_keep_up: ironic.timing != Timing::Instant && ironic.durations.is_empty(),
             waits_are_long: ironic.timing == Timing::Realistic && ironic.durations.is_empty(),
@@ -168,7 +171,11 @@ impl Monitor {
 
     pub fn cluster_changed(&mut self, change: &Change, actor: Actor, simulator: &Simulator) {
         let (old, new) = (change.old.as_deref(), change.new.as_deref());
-        if let (Kind::EVENT, None, Some(event)) = (change.kind, old, new) {
+        let found = self.pools.changed(change, actor);
+        self.note(found.err());
+        if let (Kind::EVENT, None, Some(event)) = (change.kind, old, new)
+            && !is_about_pool(event)
+        {
             self.record_mut(&subject_of(event))
                 .events
                 .extend(event["reason"].as_str().map(str::to_owned));

@@ -1,9 +1,12 @@
 //! The watched objects, and which hosts depend on which of them.
 
+mod pools;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
+use self::pools::Pools;
 use crate::meta;
 use crate::seam::{Key, Kind, Object, Selection, WatchEvent};
 
@@ -19,6 +22,7 @@ pub struct Cache {
     /// By their host.
     subscriptions: Index<Key>,
     boot_macs: Index<String>,
+    pub pools: Pools,
 }
 
 /// An object that came, changed or went, and what it was before.
@@ -117,8 +121,10 @@ impl Cache {
 
     /// Takes in a reply, so that a lagging watch cannot show us our own past. Only the watch adds
     /// objects: a late reply must not bring back one whose deletion has been seen.
+    ///
+    /// Machines are counted, and so must all be of one moment. Only the watch changes them.
     pub fn refresh(&mut self, kind: Kind, object: &Object) -> Option<Change> {
-        self.get(kind, &Key::of(object))?;
+        self.get(kind, &Key::of(object)).filter(|_| kind != Kind::MACHINE)?;
         self.put(kind, Object::clone(object))
     }
 
@@ -143,6 +149,9 @@ impl Cache {
         if kind == Kind::HOST {
             reindex(&mut self.readers, &key, versions, meta::secrets_of);
             reindex(&mut self.boot_macs, &key, versions, boot_mac);
+            self.pools.host_changed(&key, versions);
+        } else if kind == Kind::MACHINE {
+            self.pools.machine_changed(&key, versions);
         } else if kind == Kind::SUBSCRIPTION {
             let host = |it: &Value| Vec::from_iter(meta::host_of(Kind::SUBSCRIPTION, it));
             reindex(&mut self.subscriptions, &key, versions, host);

@@ -1,0 +1,55 @@
+//! What HostClaims and Machines share as consumers of a host.
+//!
+//! The choice of a host is recorded on the consumer first. Only that host is then given a
+//! `consumerRef`, on the condition that it has not changed since it was seen free. So neither a
+//! crash nor a lagging watch leads to a second host, and no other consumer is overwritten.
+
+use serde_json::{Value, json};
+
+use super::{Flow, View, rest, write};
+use crate::seam::{Key, Kind, Request};
+use crate::{links, meta};
+
+/// Its only purpose is to give the host a new version.
+const DECLINED: &str = "pyrite.dev/declined";
+
+pub enum Life {
+    Wanted,
+    Ending,
+}
+
+/// Goes on once the consumer has its finalizer, unless it was deleted without.
+pub fn hold(kind: Kind, consumer: &Value, finalizer: &str) -> Flow<Life> {
+    match (meta::is_terminating(consumer), meta::has_finalizer(consumer, finalizer)) {
+        (true, true) => Ok(Life::Ending),
+        (true, false) => rest(),
+        (false, false) => write(Request::Update(kind, meta::with_finalizer(consumer, finalizer))),
+        (false, true) => Ok(Life::Wanted),
+    }
+}
+
+pub fn taken(host: &Value, kind: Kind, consumer: &Key) -> Value {
+    let mut taken = meta::without_annotation(host, DECLINED);
+    taken["spec"]["consumerRef"] = json!({
+        "apiVersion": kind.api_version,
+        "kind": kind.name,
+        "namespace": consumer.namespace,
+        "name": consumer.name,
+    });
+    taken
+}
+
+/// Goes on once no request to take the `chosen` host can still land.
+///
+/// One that timed out, or was sent just before a crash, is good for as long as the host is unchanged.
+pub fn decline(view: &View, consumer: &Value, chosen: &Key) -> Flow<()> {
+    let mark = meta::version(consumer);
+    match view.read(Kind::HOST, chosen)? {
+        Some(host)
+            if links::is_unclaimed(host) && meta::annotation(host, DECLINED) != Some(mark) =>
+        {
+            write(Request::Update(Kind::HOST, meta::with_annotation(host, DECLINED, mark)))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,67 @@
+//! Pools of hosts: Machine, MachineSet and MachineDeployment.
+//!
+//! Counts are taken from the watch of Machines alone, so they always describe one moment, if a past
+//! one. Each layer acts only in ways that are safe however long ago that moment was.
+
+mod census;
+mod choice;
+mod deployment;
+mod history;
+mod machine;
+mod progress;
+mod release;
+mod report;
+mod rollout;
+mod set;
+
+use serde_json::{Value, json};
+
+pub use self::census::Member;
+pub use self::deployment::CONTROLLER as DEPLOYMENT;
+pub use self::machine::CONTROLLER as MACHINE;
+pub use self::set::CONTROLLER as SET;
+use crate::seam::{Key, Kind};
+use crate::{links, meta};
+
+const MACHINE_FINALIZER: &str = "pyrite.dev/machine";
+/// On a Machine, by the user: it is the first to go when its set shrinks.
+const DELETE_FIRST: &str = "cluster.x-k8s.io/delete-machine";
+/// On a Machine, by its set: the generation of the set that is about to delete it.
+const LEAVING: &str = "pyrite.dev/leaving";
+/// On a set, as `true`: it creates no Machine.
+const DISABLE_CREATE: &str = "cluster.x-k8s.io/disable-machine-create";
+/// On a set, as `true`: a rollout is emptying it, and counts on its running Machines going last.
+const DRAINING: &str = "pyrite.dev/draining";
+const REVISION: &str = "pyrite.dev/revision";
+const DEPLOYMENT_LABEL: &str = "pyrite.dev/deployment";
+const SET_LABEL: &str = "pyrite.dev/set";
+
+const READY: &str = "Ready";
+const INVALID_SPEC: &str = "InvalidSpec";
+
+fn is_on(object: &Value, annotation: &str) -> bool {
+    meta::annotation(object, annotation) == Some("true")
+}
+
+/// The pool of this kind that controls the object, and the one whose name it has before `separator`.
+/// An object that is not a pool's can still be in its way.
+fn pools_above(object: &Value, kind: Kind, separator: &str) -> Vec<Key> {
+    let Key { namespace, name } = Key::of(object);
+    let namesake = name.rsplit_once(separator).map(|(stem, _)| Key::new(namespace, stem));
+    let mut pools = Vec::from_iter(links::controller_key(object, kind).into_iter().chain(namesake));
+    pools.dedup();
+    pools
+}
+
+/// The header of a new object that `owner` controls.
+fn child_of(owner: &Value, kind: Kind, name: &str) -> Value {
+    let mut reference = meta::reference_to(owner);
+    (reference["controller"], reference["blockOwnerDeletion"]) = (true.into(), true.into());
+    let namespace = Key::of(owner).namespace;
+    let metadata = json!({"namespace": namespace, "name": name, "ownerReferences": [reference]});
+    json!({"apiVersion": kind.api_version, "kind": kind.name, "metadata": metadata})
+}
+
+fn machines(count: usize) -> String {
+    format!("{count} Machine{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,161 @@
+//! A deployment's status: its counts, and what it waits for.
+
+use serde_json::Value;
+
+use super::census::{Census, Member, Standing};
+use super::history::History;
+use super::rollout::Share;
+use super::{DEPLOYMENT_LABEL, INVALID_SPEC, READY, choice, machines};
+use crate::controllers::status::{self, Status};
+use crate::controllers::{Flow, View};
+use crate::decide::Event;
+use crate::decide::conditions::{no, yes};
+use crate::meta;
+use crate::seam::{Key, Kind};
+use crate::validate::Goal;
+
+const PROGRESSING: &str = "Progressing";
+
+enum Progress {
+    Moving(&'static str),
+    Resting(&'static str),
+    Stuck(&'static str),
+}
+
+struct Pool<'a> {
+    view: &'a View<'a>,
+    goal: &'a Goal,
+    history: &'a History<'a>,
+    present: usize,
+    ready: usize,
+    updated: Census,
+}
+
+/// `is_at_rest` says that the deployment has no change to make, and its sets none to take in.
+pub fn report(
+    view: &View,
+    deployment: &Value,
+    goal: &Result<Goal, String>,
+    history: &History,
+    shares: &[Share],
+    is_at_rest: bool,
+) -> Flow<()> {
+    let present: usize = shares.iter().map(|share| share.census.present).sum();
+    let ready: usize = shares.iter().map(|share| share.census.ready).sum();
+    let updated = history.updated().and_then(|place| shares.get(place));
+    let updated = updated.map(|share| share.census).unwrap_or_default();
+    let status = Status::of(deployment, view)
+        .observed()
+        .with("replicas", present.into())
+        .with("readyReplicas", ready.into())
+        .with("updatedReplicas", updated.present.into())
+        .with("selector", format!("{DEPLOYMENT_LABEL}={}", Key::of(deployment).name).into());
+    let goal = match goal {
+        Ok(goal) => goal,
+        Err(faults) => {
+            return status
+                .condition(READY, no(INVALID_SPEC), faults)
+                .condition(PROGRESSING, no(INVALID_SPEC), faults)
+                .announcing(PROGRESSING, Event::warning(INVALID_SPEC, faults))
+                .store(Kind::MACHINE_DEPLOYMENT);
+        }
+    };
+
+    let is_full = shares.iter().all(|share| share.census.alive >= share.replicas);
+    let pool = Pool { view, goal, history, present, ready, updated };
+    let (progress, message) = pool.progress(is_at_rest && is_full);
+    let (Progress::Moving(reason) | Progress::Resting(reason) | Progress::Stuck(reason)) = progress;
+    let available = if ready >= goal.floor() { yes("EnoughRunning") } else { no("TooFewRunning") };
+    let is_complete = is_at_rest && pool.is_complete();
+    let status = status.condition("Available", available, "").condition(
+        READY,
+        if is_complete { yes("Complete") } else { no(reason) },
+        "",
+    );
+    match progress {
+        Progress::Moving(_) => status.condition(PROGRESSING, yes(reason), &message),
+        Progress::Resting(_) => status
+            .condition(PROGRESSING, no(reason), &message)
+            .announcing(PROGRESSING, Event::new(reason, &message)),
+        Progress::Stuck(_) => status
+            .condition(PROGRESSING, no(reason), &message)
+            .announcing(PROGRESSING, Event::warning(reason, &message)),
+    }
+    .store(Kind::MACHINE_DEPLOYMENT)
+}
+
+impl<'a> Pool<'a> {
+    fn is_complete(&self) -> bool {
+        [self.present, self.updated.ready] == [self.goal.replicas; 2]
+    }
+
+    fn progress(&self, is_at_rest: bool) -> (Progress, String) {
+        let old = self.present - self.updated.present;
+        let running = format!(
+            "{} of {} running on the present template",
+            self.updated.ready,
+            machines(self.goal.replicas)
+        );
+        if self.goal.is_paused {
+            return (Progress::Resting("Paused"), format!("spec.paused is set, with {running}"));
+        }
+        if !is_at_rest || self.members().any(|(key, member)| self.is_moving(key, member)) {
+            return (Progress::Moving(if old > 0 { "RollingOut" } else { "Scaling" }), running);
+        }
+        match self.members().min_by_key(|(_, member)| member.standing) {
+            Some((key, Member { standing: Standing::Failed, .. })) => {
+                (Progress::Stuck("MachineFailed"), self.trouble_of(key))
+            }
+            Some((key, Member { standing: Standing::Held, .. })) => {
+                (Progress::Stuck("MachineHeld"), self.trouble_of(key))
+            }
+            Some((_, Member { standing: Standing::NoHost, .. })) => {
+                (Progress::Stuck("NoFreeHost"), self.lack_of_hosts())
+            }
+            _ if old > 0 => {
+                let what = format!("Delete {} of an earlier template to go on", machines(old));
+                (Progress::Resting("WaitingForDeletion"), what)
+            }
+            _ => (Progress::Resting("Complete"), running),
+        }
+    }
+
+    fn members(&self) -> impl Iterator<Item = (&'a Key, &'a Member)> {
+        self.history.sets.iter().flat_map(|set| self.view.cache.pools.members(meta::uid(set)))
+    }
+
+    fn is_moving(&self, key: &Key, member: &Member) -> bool {
+        match member.standing {
+            Standing::Held => false,
+            _ if member.is_deleted => true,
+            Standing::New | Standing::Busy => true,
+            Standing::Failed | Standing::Running => false,
+            // It may have a host by now, or be about to.
+            Standing::NoHost => {
+                self.view.cache.pools.hosts_of(key).next().is_some()
+                    || choice::free_hosts(self.view, &self.goal.selector, &key.namespace)
+                        .next()
+                        .is_some()
+            }
+        }
+    }
+
+    fn trouble_of(&self, key: &Key) -> String {
+        let machine = self.view.cache.get(Kind::MACHINE, key);
+        let why = machine.and_then(|it| status::condition(it, READY)["message"].as_str());
+        format!("{}: {}", key.name, why.unwrap_or_default())
+    }
+
+    fn lack_of_hosts(&self) -> String {
+        let hostless = self.members().filter(|(_, it)| it.standing == Standing::NoHost).count();
+        let lack = format!("No free host matches for {}", machines(hostless));
+        if !self.goal.is_rolling() || self.ready == self.updated.ready {
+            return format!("{lack}. Add hosts, or lower spec.replicas");
+        }
+        let needed = (self.goal.replicas.saturating_sub(self.ready)).max(self.goal.unavailable) + 1;
+        format!(
+            "{lack}, so the rollout cannot go on. Add a host, or let an old Machine go first: \
+            set spec.strategy.rollingUpdate.maxUnavailable to {needed} or more"
+        )
+    }
+}

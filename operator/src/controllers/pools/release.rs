@@ -1,0 +1,60 @@
+//! Giving back the host of a deleted Machine.
+
+use serde_json::Value;
+
+use super::MACHINE_FINALIZER;
+use super::machine::own_host;
+use super::report::{self, Reason, hands_off, rest_with, work_of};
+use crate::controllers::{Flow, View, consumer, write, write_and_tell};
+use crate::crd::HostState;
+use crate::decide::Event;
+use crate::seam::{Key, Kind, Request};
+use crate::{links, meta};
+
+pub fn release(view: &View, machine: &Value) -> Flow {
+    if let Some(host) = own_host(view, machine)? {
+        return give_back(view, machine, host);
+    }
+    let chosen = links::chosen_host(machine);
+    if let Some(untaken) = chosen.filter(|it| links::bound_host(machine).as_ref() != Some(it)) {
+        view.read(Kind::MACHINE, &Key::of(machine))?;
+        consumer::decline(view, machine, &untaken)?;
+    }
+    write(Request::Update(Kind::MACHINE, meta::without_finalizer(machine, MACHINE_FINALIZER)))
+}
+
+fn give_back(view: &View, machine: &Value, host: &Value) -> Flow {
+    if let Some(finding) = hands_off(host) {
+        return rest_with(view, machine, Some(host), &finding);
+    }
+    use HostState::{Deprovisioning, ExternallyProvisioned, Provisioned, Provisioning, Unmanaged};
+    let state = meta::state_of(host);
+    // What we did not install, we neither erase nor switch off.
+    let is_foreign = links::is_external(host) || matches!(state, Unmanaged | ExternallyProvisioned);
+    let has_image = matches!(state, Provisioning | Provisioned | Deprovisioning)
+        || (state == HostState::Registering && links::deployed_image(host).is_some());
+
+    let mut edited = host.clone();
+    if !is_foreign {
+        for field in ["image", "userData", "customDeploy"] {
+            meta::set_in_spec(&mut edited, field, Value::Null);
+        }
+        // With cleaning turned off, a server that stayed on would boot the old system again.
+        meta::set_in_spec(&mut edited, "online", (host["spec"]["disablePowerOff"] == true).into());
+    }
+    let finding = work_of(host, Reason::HostDeprovisioning);
+    if edited["spec"] == host["spec"] && has_image && !is_foreign {
+        return rest_with(view, machine, Some(host), &finding);
+    }
+    // A namesake of this Machine may have the host by now.
+    view.read(Kind::MACHINE, &Key::of(machine))?;
+    report::store(view, machine, Some(host), &finding)?;
+    if has_image && !is_foreign {
+        return write(Request::Update(Kind::HOST, edited));
+    }
+    meta::set_in_spec(&mut edited, "consumerRef", Value::Null);
+    let remark = if is_foreign { ", and left its server as it is" } else { "" };
+    let event =
+        Event::new("HostReleased", format!("Gave back the host {}{remark}", Key::of(host).name));
+    write_and_tell(Request::Update(Kind::HOST, edited), event.request(machine, view.now))
+}

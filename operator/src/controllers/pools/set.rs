@@ -1,0 +1,187 @@
+//! Keeping a number of Machines.
+//!
+//! New Machines are numbered on from the highest number that the watch has shown, so a pass that
+//! has yet to see one asks for the same name again, and is refused. A Machine is deleted only once
+//! the watch has shown the set's note on it, and thereby all that the user did to any Machine before.
+
+use std::cmp::Reverse;
+
+use serde_json::{Value, json};
+
+use super::census::Census;
+use super::{
+    DEPLOYMENT_LABEL, DISABLE_CREATE, DRAINING, INVALID_SPEC, LEAVING, MACHINE_FINALIZER, READY,
+    SET_LABEL, child_of, is_on, machines, pools_above,
+};
+use crate::cache::Cache;
+use crate::controllers::status::Status;
+use crate::controllers::{Controller, Flow, View, rest, soon, write, write_and_tell};
+use crate::decide::Event;
+use crate::decide::conditions::{no, yes};
+use crate::seam::{Key, Kind, Request};
+use crate::{Settings, meta, validate};
+
+pub const CONTROLLER: Controller = Controller {
+    name: "machineset",
+    is_enabled: |settings| settings.machines,
+    watches: &[Kind::MACHINE_SET, Kind::MACHINE],
+    woken_by,
+    decide,
+};
+
+/// How many Machines one pass writes to.
+const BATCH: usize = 50;
+
+fn woken_by(_: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key> {
+    match kind {
+        Kind::MACHINE => pools_above(object, Kind::MACHINE_SET, "-"),
+        _ => vec![Key::of(object)],
+    }
+}
+
+/// Whether the set has taken in its spec and annotation, and the cache shows all that it did before.
+pub fn is_settled(set: &Value) -> bool {
+    set["status"]["observedGeneration"] == set["metadata"]["generation"]
+        && (set["status"]["creationDisabled"] == true) == is_on(set, DISABLE_CREATE)
+}
+
+fn decide(view: &View, key: &Key) -> Flow {
+    let set = view.get(Kind::MACHINE_SET, key).filter(|set| !meta::is_terminating(set));
+    let Some(set) = set else { return rest() };
+    let wanted = validate::set_wish(set);
+    let census = Census::of(view.cache.pools.members(meta::uid(set)));
+    if let Ok(wanted) = wanted
+        && census.alive > wanted
+    {
+        return shrink(view, set, census.alive - wanted);
+    }
+
+    let serial = last_serial(view, set);
+    if !is_settled(set) && view.read(Kind::MACHINE, &member_key(key, serial + 1))?.is_some() {
+        return soon();
+    }
+    // While many Machines change, a pass that stored each new count would never get further.
+    if !view.has_written(Kind::MACHINE_SET, key) {
+        report(view, set, &wanted, census, serial)?;
+    }
+    let may_create =
+        is_settled(set) && set["status"]["lastSerial"] == serial && !is_on(set, DISABLE_CREATE);
+    match wanted {
+        Ok(wanted) if may_create && census.present < wanted => {
+            grow(view, set, serial, wanted - census.present)
+        }
+        _ => rest(),
+    }
+}
+
+fn member_key(set: &Key, serial: u64) -> Key {
+    Key::new(&set.namespace, format!("{}-{serial}", set.name))
+}
+
+/// Names that others' Machines have are passed over.
+fn last_serial(view: &View, set: &Value) -> u64 {
+    let members = view.cache.pools.members(meta::uid(set));
+    let stored = set["status"]["lastSerial"].as_u64().unwrap_or(0);
+    let mut last = members.map(|(_, member)| member.serial.into()).fold(stored, u64::max);
+    while view.cache.get(Kind::MACHINE, &member_key(&Key::of(set), last + 1)).is_some() {
+        last += 1;
+    }
+    last
+}
+
+fn grow(view: &View, set: &Value, last: u64, missing: usize) -> Flow {
+    let key = Key::of(set);
+    view.read(Kind::MACHINE_SET, &key)?;
+    let names = (last + 1..).take(missing.min(BATCH)).map(|serial| member_key(&key, serial));
+    for name in names {
+        match view.get(Kind::MACHINE, &name) {
+            Some(machine) if meta::is_owned_by(machine, set) => {}
+            Some(_) => break,
+            None => {
+                let event = Event::new("MachineCreated", format!("Created {}", name.name));
+                let create = Request::Create(Kind::MACHINE, new_machine(set, &name.name));
+                return write_and_tell(create, event.request(set, view.now));
+            }
+        }
+    }
+    soon()
+}
+
+fn new_machine(set: &Value, name: &str) -> Value {
+    let template = &set["spec"]["template"];
+    let mut labels = meta::labels(template);
+    labels.extend(meta::labels(set).remove_entry(DEPLOYMENT_LABEL));
+    labels.insert(SET_LABEL.into(), Key::of(set).name);
+    let mut machine = child_of(set, Kind::MACHINE, name);
+    machine["metadata"]["labels"] = json!(labels);
+    if let Some(annotations) = template["metadata"].get("annotations") {
+        machine["metadata"]["annotations"] = annotations.clone();
+    }
+    machine["spec"] = template["spec"].clone();
+    meta::with_finalizer(&machine, MACHINE_FINALIZER)
+}
+
+fn shrink(view: &View, set: &Value, surplus: usize) -> Flow {
+    view.read(Kind::MACHINE_SET, &Key::of(set))?;
+    let (generation, is_draining) = (set["metadata"]["generation"].as_i64(), is_on(set, DRAINING));
+    let members = view.cache.pools.members(meta::uid(set));
+    let mut alive: Vec<_> = members.filter(|(_, member)| !member.is_deleted).collect();
+    alive.sort_by_key(|(_, member)| {
+        // Those that have the note keep their order, since some may be deleted already.
+        let standing = (member.leaving != generation).then_some(member.standing);
+        (is_draining && member.is_ready(), !member.is_marked, standing, Reverse(member.serial))
+    });
+    for (key, member) in alive.into_iter().take(surplus) {
+        let Some(machine) = view.cache.get(Kind::MACHINE, key) else { continue };
+        let is_as_counted = !view.has_written(Kind::MACHINE, key)
+            && view
+                .get(Kind::MACHINE, key)
+                .is_some_and(|it| meta::version(it) == meta::version(machine));
+        if !is_as_counted || view.live.len() > BATCH {
+            continue;
+        }
+        if member.leaving != generation {
+            let note = json!(generation).to_string();
+            let noted = meta::with_annotation(machine, LEAVING, &note);
+            return write(Request::Update(Kind::MACHINE, noted));
+        }
+        let delete = Request::Delete(Kind::MACHINE, key.clone(), meta::uid(machine).into());
+        let event = Event::new("MachineDeleted", format!("Deleted {}", key.name));
+        return write_and_tell(delete, event.request(set, view.now));
+    }
+    soon()
+}
+
+fn report(
+    view: &View,
+    set: &Value,
+    wanted: &Result<usize, String>,
+    census: Census,
+    serial: u64,
+) -> Flow<()> {
+    let is_disabled = is_on(set, DISABLE_CREATE);
+    let status = Status::of(set, view)
+        .observed()
+        .with("replicas", census.present.into())
+        .with("readyReplicas", census.ready.into())
+        .with("lastSerial", serial.into())
+        .with("creationDisabled", is_disabled.then_some(true).into())
+        .with("selector", format!("{SET_LABEL}={}", Key::of(set).name).into());
+    match *wanted {
+        Err(ref faults) => status
+            .condition(READY, no(INVALID_SPEC), faults)
+            .announcing(READY, Event::warning(INVALID_SPEC, faults)),
+        Ok(wanted) if is_disabled && census.alive < wanted => {
+            let why = format!("{DISABLE_CREATE} holds back {}", machines(wanted - census.alive));
+            status.condition(READY, no("CreationDisabled"), &why)
+        }
+        Ok(wanted) if (census.ready, census.present) == (wanted, wanted) => {
+            status.condition(READY, yes("Running"), "")
+        }
+        Ok(wanted) => {
+            let why = format!("{} of {} running", census.ready, machines(wanted));
+            status.condition(READY, no("Scaling"), &why)
+        }
+    }
+    .store(Kind::MACHINE_SET)
+}
