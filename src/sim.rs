@@ -1,12 +1,15 @@
 //! `pyrite sim`
 
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{ClockMode, Config, Profile, Timing};
-use pyrite_simulator::{Simulator, parse_config};
+use pyrite_simulator::process::{LABS, Process, Security, TlsFiles};
+use pyrite_simulator::{Simulator, load_config};
 use tokio::net::TcpListener;
 
 use crate::Failure;
@@ -35,15 +38,70 @@ pub struct Args {
     /// The source of UUIDs, hardware, jitter and chance [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// A YAML or JSON file of settings, durations, rules and servers
-    #[arg(long, value_name = "FILE")]
+    /// A lab of settings, servers, nodes and rules: a YAML or JSON file, or a bundled one
+    #[arg(long, value_name = "NAME|FILE")]
     config: Option<PathBuf>,
+    /// List the bundled labs, and exit
+    #[arg(long, exclusive = true)]
+    list_configs: bool,
+    /// Print a bundled lab, to start your own from, and exit
+    #[arg(long, value_name = "NAME", exclusive = true)]
+    #[arg(value_parser = PossibleValuesParser::new(LABS.map(|(name, _)| name)))]
+    print_config: Option<String>,
+    /// Keep all state in this file, and go on from it if it exists
+    #[arg(long, value_name = "FILE")]
+    state_file: Option<PathBuf>,
     /// Start with this many available nodes, named node-0 onward [default: 0]
     #[arg(long, value_name = "N")]
     nodes: Option<u32>,
     /// Serve, below /identity, a Keystone that accepts any login
     #[arg(long)]
     keystone: bool,
+    /// Also serve Redfish's Bios.ResetBios here, in plain HTTP and with no login
+    #[arg(long, value_name = "HOST:PORT")]
+    bmc_listen: Option<String>,
+    #[command(flatten)]
+    security: SecurityArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Security")]
+struct SecurityArgs {
+    /// Serve HTTPS with this certificate chain, in PEM
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The certificate's private key, in PEM
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Demand of every client a certificate that one of these authorities has signed
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    client_ca: Option<PathBuf>,
+    /// Demand basic authentication for Ironic's API, from a file of bcrypt hashes
+    #[arg(long, value_name = "FILE")]
+    htpasswd: Option<PathBuf>,
+    /// Demand the token in this file for the admin API, as `Authorization: Bearer TOKEN`
+    #[arg(long, value_name = "FILE")]
+    admin_token_file: Option<PathBuf>,
+    /// Listen beyond loopback although the admin API has no token
+    #[arg(long, conflicts_with = "admin_token_file")]
+    insecure_admin: bool,
+    /// A public DNS name under which an admin API without a token answers; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = host_name)]
+    allow_host: Vec<String>,
+}
+
+impl From<SecurityArgs> for Security {
+    fn from(args: SecurityArgs) -> Self {
+        let SecurityArgs { client_ca, htpasswd, admin_token_file, insecure_admin, .. } = args;
+        let tls = args.tls_cert.zip(args.tls_key);
+        let tls = tls.map(|(certificate, key)| TlsFiles { certificate, key, client_ca });
+        Self { tls, htpasswd, admin_token_file, insecure_admin, allowed_hosts: args.allow_host }
+    }
+}
+
+fn host_name(text: &str) -> Result<String, &'static str> {
+    let host = url::Host::parse(text).ok().filter(|_| !text.contains('*'));
+    host.map(|host| host.to_string()).ok_or("give one name, without a scheme or port")
 }
 
 fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
@@ -53,15 +111,9 @@ where
     PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
 }
 
-fn read_config(path: &Path) -> anyhow::Result<Config> {
-    let text = String::from_utf8(std::fs::read(path)?).map_err(|_| anyhow!("save it as UTF-8"))?;
-    Ok(parse_config(&text)?)
-}
-
 impl Args {
     fn simulator(&self) -> anyhow::Result<Simulator> {
-        let read = |path: &PathBuf| read_config(path).with_context(|| path.display().to_string());
-        let file = self.config.as_ref().map(read).transpose()?.unwrap_or_default();
+        let file = self.config.as_ref().map(load_config).transpose()?.unwrap_or_default();
         let config = Config {
             public_url: self.public_url.clone().or(file.public_url),
             max_version: self.max_version.or(file.max_version),
@@ -77,22 +129,66 @@ impl Args {
     }
 }
 
+fn usage(error: impl Into<anyhow::Error>) -> Failure {
+    Failure::Usage(error.into())
+}
+
+fn list_of_labs() -> String {
+    let line = |(name, text): (&str, &str)| {
+        format!("{name:22}{}\n", text.lines().next().unwrap_or_default().trim_start_matches("# "))
+    };
+    LABS.map(line).concat()
+}
+
+async fn resolve(flag: &str, address: &str) -> Result<Vec<SocketAddr>, Failure> {
+    let found = tokio::net::lookup_host(address).await;
+    Ok(found
+        .with_context(|| format!("{flag} {address} is not HOST:PORT"))
+        .map_err(usage)?
+        .collect())
+}
+
+async fn bind(flag: &str, addresses: &[SocketAddr]) -> Result<(TcpListener, SocketAddr), Failure> {
+    let bound = TcpListener::bind(addresses).await;
+    bound.and_then(|listener| listener.local_addr().map(|own| (listener, own))).map_err(|error| {
+        let address = addresses.first().map(ToString::to_string).unwrap_or_default();
+        Failure::Run(match error.kind() {
+            ErrorKind::AddrInUse => anyhow!(
+                "{address} is in use; stop what listens there, or choose another port with {flag} \
+                 (port 0 picks a free one)"
+            ),
+            _ => anyhow!("cannot listen on {address}: {error}; choose another with {flag}"),
+        })
+    })
+}
+
 pub async fn run(args: Args) -> Result<(), Failure> {
-    let simulator = args.simulator().map_err(Failure::Usage)?;
-    let listen = &args.listen;
-    let addresses = tokio::net::lookup_host(listen).await;
-    let addresses = addresses.with_context(|| format!("--listen {listen} is not HOST:PORT"));
-    let addresses: Vec<_> = addresses.map_err(Failure::Usage)?.collect();
-    let listener = TcpListener::bind(&addresses[..]).await.map_err(|error| {
-        Failure::Run(anyhow!("cannot listen on {listen}: {error}; choose another with --listen"))
-    })?;
+    if args.list_configs {
+        return crate::print(&list_of_labs());
+    }
+    if let Some((_, text)) =
+        LABS.iter().find(|(name, _)| args.print_config.as_deref() == Some(name))
+    {
+        return crate::print(text);
+    }
+    let simulator = args.simulator().map_err(usage)?;
+    let (security, addresses) =
+        (Security::from(args.security), resolve("--listen", &args.listen).await?);
+    security.check_addresses(&addresses).map_err(usage)?;
+    let mut process = Process::new(&simulator, &security).map_err(usage)?;
+    let (listener, address) = bind("--listen", &addresses).await?;
+    let bmc = match &args.bmc_listen {
+        Some(given) => Some(bind("--bmc-listen", &resolve("--bmc-listen", given).await?).await?),
+        None => None,
+    };
+    if let Some(path) = &args.state_file {
+        process.keep_state_in(path).map_err(usage)?;
+    }
     // Whoever has read the first line may send a signal at once.
     let stop = crate::stop_signal()?;
-    let address = listener.local_addr().map_err(|error| Failure::Run(error.into()))?;
-    crate::print(&format!("listening on http://{address}\n"))?;
-    // Nothing is drained: a paused request or a journal stream would never end.
-    tokio::select! {
-        served = simulator.serve(listener) => served.map_err(|error| Failure::Run(error.into())),
-        () = stop => Ok(()),
-    }
+    let second = bmc.as_ref().map(|(_, address)| format!("BMCs on http://{address}\n"));
+    let (scheme, second) = (process.scheme(), second.unwrap_or_default());
+    crate::print(&format!("listening on {scheme}://{address}\n{second}"))?;
+    let served = process.run(listener, bmc.map(|(listener, _)| listener), stop).await;
+    served.map_err(|error| Failure::Run(error.into()))
 }

@@ -1,12 +1,15 @@
 //! Ironic's state machine, as data.
 
+use serde::{Deserialize, Serialize};
+
 use ProvisionState::*;
 use Trigger::*;
 
 use crate::{Microversion, ProvisionState, Verb};
 
 /// What moves a node from one state to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Trigger {
     /// A verb, from a client or from Ironic itself.
     Ask(Verb),

@@ -1,10 +1,36 @@
-//! Reading a `--config` file.
+//! Reading a lab: a `--config` file, or one of those that are bundled.
+
+use std::path::Path;
 
 use pyrite_api_spec::admin::Config;
 
-use crate::Error;
+use crate::refusal::listed;
+use crate::{Error, text_file};
 
-/// Reads a configuration in YAML or JSON, with any line ends and an optional byte-order mark.
+/// The name and the text of each bundled lab. Its first line says what it is.
+pub const LABS: [(&str, &str); 4] = [
+    ("mixed-fleet", include_str!("../labs/mixed-fleet.yaml")),
+    ("overloaded-conductor", include_str!("../labs/overloaded-conductor.yaml")),
+    ("slow-bmc", include_str!("../labs/slow-bmc.yaml")),
+    ("upstream-e2e", include_str!("../labs/upstream-e2e.yaml")),
+];
+
+/// Reads a lab from a file or, if there is no such file, the bundled lab of that name.
+pub fn load_config(name_or_path: impl AsRef<Path>) -> Result<Config, Error> {
+    let path = name_or_path.as_ref();
+    let bundled = LABS.iter().find(|(name, _)| path.as_os_str().eq_ignore_ascii_case(name));
+    let config = match bundled {
+        Some((_, text)) if !path.is_file() => parse_config(text),
+        _ if matches!(path.try_exists(), Ok(false)) => Err(Error::Invalid(format!(
+            "is neither a file nor a bundled lab; those are {}",
+            listed(LABS.map(|(name, _)| name))
+        ))),
+        _ => text_file::read(path).and_then(|text| parse_config(&text)),
+    };
+    config.map_err(|error| error.in_file(path))
+}
+
+/// Reads a lab in YAML or JSON, with any line ends and an optional byte-order mark.
 ///
 /// Only its form is checked here; [`Simulator::new`](crate::Simulator::new) checks its meaning.
 pub fn parse_config(text: &str) -> Result<Config, Error> {
@@ -16,6 +42,33 @@ pub fn parse_config(text: &str) -> Result<Config, Error> {
         let input = serde_path_to_error::Deserializer::new(input, &mut track);
         <Option<Config> as serde::Deserialize>::deserialize(input)
     });
-    let located = |error| Error::at_path(serde_path_to_error::Error::new(track.path(), error));
-    config.map(Option::unwrap_or_default).map_err(located)
+    config.map(Option::unwrap_or_default).map_err(|error| {
+        let error = Error::at_path(serde_path_to_error::Error::new(track.path(), error));
+        match likely_cause(text, &error.to_string()) {
+            Some(cause) => Error::Invalid(format!("{error} ({cause})")),
+            None => error,
+        }
+    })
+}
+
+/// What is hard to see in the file, and what the parser's message leaves unsaid.
+fn likely_cause(text: &str, message: &str) -> Option<String> {
+    let line_with = |is_odd: fn(&str) -> bool| text.lines().position(is_odd).map(|index| index + 1);
+    let mut words = message.split(['`', '"']).skip(1);
+    let miscased = words.next().map(str::to_lowercase).filter(|lower| {
+        !message.contains(&format!("unknown field `{lower}`"))
+            && words.any(|rest| has_word(rest, lower))
+    });
+    if let Some(lower) = miscased {
+        return Some(format!("letter case matters: write {lower}"));
+    }
+    if let Some(line) = line_with(|line| line.trim_start_matches(' ').starts_with('\t')) {
+        return Some(format!("line {line} is indented with a tab, where YAML needs spaces"));
+    }
+    let line = line_with(|line| line.contains(['\u{a0}', '\u{200b}', '\u{202f}']))?;
+    Some(format!("line {line} has a no-break or zero-width space"))
+}
+
+fn has_word(list: &str, word: &str) -> bool {
+    list.split(',').any(|item| item.trim().trim_start_matches("expected one of ") == word)
 }

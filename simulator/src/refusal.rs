@@ -3,17 +3,21 @@
 use std::fmt::Display;
 
 use http::StatusCode;
+use serde::{Deserialize, Serialize};
 
 /// An error reply of Ironic's.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Refusal {
+    #[serde(with = "status_number")]
     pub status: StatusCode,
     pub sentence: String,
     pub origin: Origin,
 }
 
 /// Ironic words its envelope differently before a request has reached a route.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Origin {
     Route,
     Router,
@@ -21,6 +25,21 @@ pub(crate) enum Origin {
     Version,
     /// The check of a body's size and depth, which uses no envelope.
     Gate,
+    /// The check of a login, which has an envelope of its own.
+    Login,
+}
+
+mod status_number {
+    use http::StatusCode;
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    pub fn serialize<S: Serializer>(status: &StatusCode, output: S) -> Result<S::Ok, S::Error> {
+        output.serialize_u16(status.as_u16())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<StatusCode, D::Error> {
+        StatusCode::from_u16(u16::deserialize(input)?).map_err(de::Error::custom)
+    }
 }
 
 pub(crate) type Refusable<T = ()> = Result<T, Refusal>;
@@ -77,6 +96,12 @@ pub enum Error {
     NotFound(String),
     #[error("{0}")]
     Conflict(String),
+    /// The admin token is missing or wrong.
+    #[error("{0}")]
+    Unauthorized(String),
+    /// A web page is behind the request.
+    #[error("{0}")]
+    Forbidden(String),
 }
 
 impl Error {
@@ -97,6 +122,11 @@ impl Error {
             Some(_) => Self::field(&error.path().to_string(), error.inner()),
             None => Self::Invalid(error.inner().to_string()),
         }
+    }
+
+    /// The same mistake, as a fault of the file that it is in.
+    pub(crate) fn in_file(self, path: &std::path::Path) -> Self {
+        Self::field(&path.display().to_string(), self)
     }
 
     /// The same mistake, as seen from the enclosing document.

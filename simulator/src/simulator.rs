@@ -1,7 +1,9 @@
 //! The handle through which a program uses a simulator.
 
+use std::io;
+use std::sync::Arc;
+
 use axum::Router;
-use axum::serve::ListenerExt;
 use jiff::Timestamp;
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::{
@@ -13,16 +15,19 @@ use serde_json::Value;
 use tokio::net::TcpListener;
 use uuid::Uuid;
 
-use crate::Error;
-use crate::shell::{self, Hosted};
-use crate::world::Node;
+use crate::process::without_delay;
+use crate::shell::{self, Access, Site};
+use crate::world::{Node, snapshot};
+use crate::{Error, Running};
 
 /// A simulated Ironic with its servers. Clones share it.
 ///
 /// Only [`Self::serve`] and the routes `/admin/wait` and `/admin/journal` as a stream need a
 /// tokio runtime. The other methods do what the admin API does, without HTTP.
 #[derive(Clone)]
-pub struct Simulator(Hosted);
+pub struct Simulator {
+    pub(crate) site: Arc<Site>,
+}
 
 /// What a test most often asks about a node.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,17 +66,26 @@ impl NodeSummary {
 
 impl Simulator {
     pub fn new(config: Config) -> Result<Self, Error> {
-        Hosted::new(config).map(Self)
+        Ok(Self { site: Arc::new(Site::new(config)?) })
     }
 
-    /// Serves Ironic and `/admin` until the future is dropped.
-    pub async fn serve(&self, listener: TcpListener) -> std::io::Result<()> {
-        // A connection on which this fails is only slower.
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    /// Serves Ironic and `/admin` on a free loopback port, from a thread of its own. It works with
+    /// or without an async runtime around it.
+    pub fn start(&self) -> io::Result<Running> {
+        Running::start(self.clone())
+    }
+
+    /// Serves Ironic and `/admin`, with no login, until the future is dropped.
+    pub async fn serve(&self, listener: TcpListener) -> io::Result<()> {
+        let router = shell::router(self.site.clone(), self.local_access(&[]));
         tokio::select! {
-            served = axum::serve(listener, self.router()) => served,
-            never = self.0.keep_time() => never,
+            served = axum::serve(without_delay(listener), router) => served,
+            never = self.site.keep_time() => never,
         }
+    }
+
+    pub(crate) fn local_access(&self, hosts: &[String]) -> Access {
+        Access::local(hosts).published_at(self.site.main.config().public_url.as_deref())
     }
 
     /// Ironic and `/admin` as a tower service, for use in process with the manual or auto clock.
@@ -80,72 +94,84 @@ impl Simulator {
     /// pending until the clock or a release lets it through, and lands even if its future has
     /// been dropped. One that a rule drops gets a response whose body fails.
     pub fn router(&self) -> Router {
-        shell::router(self.0.clone())
+        shell::router(self.site.clone(), Access::default())
     }
 
     pub fn now(&self) -> Timestamp {
-        self.0.with(|world| world.now())
+        self.site.main.with(|world| world.now())
     }
 
     /// When work in progress, a delayed request or a restart next moves. Paused work never does.
     pub fn next_deadline(&self) -> Option<Timestamp> {
-        self.0.with(|world| world.next_deadline())
+        self.site.main.with(|world| world.next_deadline())
     }
 
     /// Moves the manual or auto clock forward to `time`, doing all work that is due by then.
     pub fn advance_to(&self, time: Timestamp) {
-        self.0.with(|world| world.advance_to(time));
+        self.site.main.with(|world| world.advance_to(time));
     }
 
     /// A number that grows whenever anything may have changed. Reads leave it alone.
     pub fn revision(&self) -> u64 {
-        self.0.with(|world| world.revision)
+        self.site.main.with(|world| world.revision)
     }
 
     pub fn add_rule(&self, rule: Rule) -> Result<ActiveRule, Error> {
-        self.0.with(|world| world.add_rule(rule))
+        self.site.main.with(|world| world.add_rule(rule))
     }
 
     /// Removes the rule with this ID or name, and releases what it holds.
     pub fn remove_rule(&self, id_or_name: &str) -> Result<(), Error> {
-        self.0.with(|world| world.remove_rule(id_or_name))
+        self.site.main.with(|world| world.remove_rule(id_or_name))
     }
 
     pub fn configure(&self, patch: SettingsPatch) -> Result<Settings, Error> {
-        self.0.with(|world| world.configure(patch).cloned())
+        self.site.main.with(|world| world.configure(patch).cloned())
     }
 
     pub fn restart(&self, restart: Restart) {
-        self.0.with(|world| world.restart(restart));
+        self.site.main.with(|world| world.restart(restart));
+    }
+
+    /// The whole world as JSON, passwords included.
+    pub fn snapshot(&self) -> Result<String, Error> {
+        snapshot::write(self.site.main.with(|world| world.saved()))
+    }
+
+    /// Goes back to a snapshot. One that is refused changes nothing.
+    pub fn restore(&self, snapshot: &str) -> Result<(), Error> {
+        self.site.main.restore(snapshot::read(snapshot.as_bytes())?)
     }
 
     /// The journal's entries after the one numbered `seq`; the first is numbered 1.
     pub fn journal_after(&self, seq: u64) -> Vec<Entry> {
-        self.0.with(|world| world.journal.select(None, seq))
+        self.site.main.with(|world| world.journal.select(None, seq))
     }
 
     /// All nodes, oldest first.
     pub fn nodes(&self) -> Vec<NodeSummary> {
-        self.0.with(|world| world.nodes.rows().values().map(|node| NodeSummary::of(node)).collect())
+        self.site
+            .main
+            .with(|world| world.nodes.rows().values().map(|node| NodeSummary::of(node)).collect())
     }
 
     /// The node with this name or UUID.
     pub fn node(&self, ident: &str) -> Option<NodeSummary> {
-        self.0.with(|world| Some(NodeSummary::of(&world.nodes[world.find_node(ident)?])))
+        self.site.main.with(|world| Some(NodeSummary::of(&world.nodes[world.find_node(ident)?])))
     }
 
     /// The server of the node with this name or UUID, even after the node has gone.
     pub fn server(&self, node: &str) -> Option<Server> {
-        self.0.with(|world| Some(world.servers[world.server_of(node)?].shown.clone()))
+        self.site.main.with(|world| Some(world.servers[world.server_of(node)?].shown.clone()))
     }
 
     /// Changes the server with this ID behind Ironic's back.
     pub fn change_server(&self, id: &str, change: ServerSpec) -> Result<Server, Error> {
-        self.0.with(|world| world.change_server(id, change).cloned())
+        self.site.main.with(|world| world.change_server(id, change).cloned())
     }
 
     /// `None` if the conditions hold now, and otherwise a sentence on what is seen instead.
     pub fn unmet(&self, wait: &Wait) -> Result<Option<String>, Error> {
-        self.0.with(|world| world.unmet(wait.clone()))
+        self.site.main.with(|world| world.unmet(wait.clone()))
     }
 }

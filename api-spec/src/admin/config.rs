@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{ClockMode, Rule, ServerSpec, Span};
+use super::{ClockMode, NodeSpec, Rule, ServerSpec, Span};
 use crate::Microversion;
 
 spelled! {
@@ -51,6 +51,14 @@ fn null_as_empty<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(
     Option::deserialize(input).map(Option::unwrap_or_default)
 }
 
+/// Whoever writes a list of nodes here is told where it goes.
+fn count_of_nodes<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
+    let count = serde_json::Value::deserialize(input)?.as_u64();
+    let count = count.and_then(|count| count.try_into().ok());
+    count
+        .ok_or_else(|| serde::de::Error::custom("must be a count; list single nodes under `fleet`"))
+}
+
 /// Lists each setting once. `serde(flatten)` cannot do this job: it lets unknown keys through,
 /// and reads an unquoted `1.110` as the number 1.11.
 macro_rules! settings {
@@ -78,7 +86,7 @@ macro_rules! settings {
         }
 
         /// Everything that a simulator starts with; the contents of a `--config` file.
-        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
         #[serde(default, deny_unknown_fields)]
         pub struct Config {
             /// `metal3` unless given.
@@ -86,6 +94,7 @@ macro_rules! settings {
             pub clock: ClockMode,
             pub seed: u64,
             /// How many available nodes to start with.
+            #[serde(deserialize_with = "count_of_nodes")]
             pub nodes: u32,
             /// The base of links in replies, in place of the request's `Host`.
             pub public_url: Option<String>,
@@ -98,6 +107,9 @@ macro_rules! settings {
             pub rules: Vec<Rule>,
             #[serde(deserialize_with = "null_as_empty")]
             pub servers: Vec<ServerSpec>,
+            /// Nodes to start with, each in a state of its own.
+            #[serde(deserialize_with = "null_as_empty")]
+            pub fleet: Vec<NodeSpec>,
         }
 
         impl Config {
@@ -160,6 +172,8 @@ settings! {
     keep_ports: KeepPorts,
     /// Whether a heartbeat must name an `https://` URL.
     agent_require_tls: bool,
+    /// Whether a firmware update raises the version by one, rather than take it from the URL.
+    increment_firmware: bool,
     /// The most items on one page of a list.
     max_limit: u32,
     /// Deploy steps of custom agents that rules, waits and durations may name.

@@ -24,6 +24,7 @@ mod nodes;
 #[doc(hidden)]
 pub mod routes;
 mod rules;
+mod sandboxes;
 mod servers;
 mod time;
 mod wait;
@@ -33,8 +34,9 @@ pub use config::{
 };
 pub use controls::{BootDevice, Controls, Drive, Health, Light, Subscription};
 pub use journal::{Entry, Event, Journal, NodeEvent, Request, ServerEvent};
-pub use nodes::{NodeRow, Nodes};
+pub use nodes::{NodeRow, NodeSpec, Nodes};
 pub use rules::{ActiveRule, Rule, RuleId, Then, When};
+pub use sandboxes::{Sandbox, Sandboxes};
 pub use servers::{Bmc, BmcSpec, BootSource, Counters, Disk, Nic, Power, Server, ServerSpec};
 pub use time::{Advance, Clock, ClockMode, Span, Until};
 pub use wait::Wait;

@@ -1,9 +1,11 @@
-//! Nodes, as the admin API lists them.
+//! Nodes, as a lab declares them and as the admin API lists them.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use uuid::Uuid;
 
+use super::RuleId;
 use crate::{PowerState, ProvisionState};
 
 /// The reply of `/admin/nodes`, oldest node first.
@@ -26,6 +28,46 @@ pub struct NodeRow {
     pub locked: bool,
     /// Whether a rule has paused its operation or its change of power.
     pub held: bool,
+    /// The rules that have.
+    #[serde(default)]
+    pub held_by: Vec<RuleId>,
     pub maintenance: bool,
     pub last_error: Option<String>,
+}
+
+/// One node of a lab, or several alike. It has no passwords in its `Debug`.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NodeSpec {
+    pub name: String,
+    /// Makes that many, with `-0` onward after the name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u32>,
+    /// `available` unless given. In a state that it would leave by itself, a rule holds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<ProvisionState>,
+    /// The `id` of a declared server. Without it, one is generated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
+    /// Whether it has an inventory.
+    #[serde(default)]
+    pub inspected: bool,
+    /// The URL of the image that it deploys.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
+    /// The cause of the failure, for a failed state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// Puts it into maintenance, for this reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub maintenance: Option<String>,
+    /// More of Ironic's fields, as `POST /v1/nodes` takes them.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub fields: Map<String, Value>,
+}
+
+impl std::fmt::Debug for NodeSpec {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("NodeSpec").field("name", &self.name).finish_non_exhaustive()
+    }
 }

@@ -52,6 +52,14 @@ pub struct Servers<'a> {
     pub servers: Vec<&'a Server>,
 }
 
+/// A saved world. Keep it as it is: every later version can restore it.
+#[derive(JsonSchema)]
+pub struct Snapshot {
+    /// The version of the format.
+    pub format: u32,
+    pub world: Object,
+}
+
 /// A refusal.
 #[derive(Serialize, JsonSchema)]
 pub struct Mistake {
@@ -118,6 +126,11 @@ routes! {
     Journal: Get "journal" query JournalFilter, => 200 Journal, "Read what has happened";
     Restart: Post "restart" body Restart, => 200 Restart, "Restart Ironic";
     Reset: Post "reset" body Nothing, => 200 Nothing, "Start over";
+    Snapshot: Get "snapshot" => 200 Snapshot, "Save the whole world, passwords included";
+    Restore: Put "snapshot" body Snapshot, => 200 Nothing, "Go back to a snapshot";
+    Sandboxes: Get "sandboxes" => 200 Sandboxes, "List the sandboxes";
+    CreateSandbox: Put "sandboxes/{name}" body Config, => 201 Sandbox, "Make an independent world";
+    DeleteSandbox: Delete "sandboxes/{name}" => 204, "Remove a sandbox, and end its waits and held requests";
     AdminDocument: Get "openapi.json" => 200 Object, "Read this document";
     IronicDocument: Get "openapi/ironic.json" query VersionChoice, => 200 Object, "Read Ironic's OpenAPI document";
 }

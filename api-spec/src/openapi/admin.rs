@@ -4,7 +4,13 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
 use super::{Paths, in_json, parameter, path_parameters};
-use crate::admin::routes::{Mistake, ROUTES};
+use crate::admin::routes::{Mistake, Operation, ROUTES};
+
+/// The routes beside `/admin` that need no token.
+const PUBLIC: [(&str, &str, &str); 2] = [
+    ("healthz", "Check that the simulator is up", "text/plain"),
+    ("metrics", "Read the metrics, in Prometheus's format", "text/plain"),
+];
 
 pub fn admin() -> Value {
     let settings = SchemaSettings::draft2020_12();
@@ -25,7 +31,11 @@ pub fn admin() -> Value {
             success["content"] = in_json(describe(&mut generator).into());
         }
         let refusal = json!({"description": "Refused.", "content": mistake});
-        let responses = json!({route.status.to_string(): success, "default": refusal});
+        let mut responses = json!({route.status.to_string(): success, "default": refusal});
+        if route.operation == Operation::CreateSandbox {
+            responses["200"] = success;
+            responses["200"]["description"] = "It exists already, and is unchanged.".into();
+        }
         let mut operation =
             json!({"summary": route.summary, "parameters": parameters, "responses": responses});
         if let Some(describe) = route.body {
@@ -33,6 +43,20 @@ pub fn admin() -> Value {
         }
         paths.add(route.method, route.path, operation);
     }
+    for (name, summary, media_type) in PUBLIC {
+        let success = json!({"description": "Done.", "content": {media_type: {}}});
+        let responses = json!({"200": success});
+        let get = json!({"operationId": name, "summary": summary, "security": [], "responses": responses});
+        paths.0.insert(format!("/{name}"), json!({"get": get}));
+    }
     let info = json!({"title": "pyrite's admin API", "version": env!("CARGO_PKG_VERSION")});
-    paths.document(info, generator.take_definitions(true))
+    let mut document = paths.document(info, generator.take_definitions(true));
+    let bearer = json!({"type": "http", "scheme": "bearer"});
+    document["components"]["securitySchemes"] = json!({"token": bearer});
+    // The token is needed only where the simulator was given one.
+    document["security"] = json!([{}, {"token": []}]);
+    let variables = json!({"name": {"default": "example"}});
+    let sandbox = json!({"url": "/sandboxes/{name}", "variables": variables});
+    document["servers"] = json!([{"url": "/"}, sandbox]);
+    document
 }

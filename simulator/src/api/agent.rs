@@ -55,6 +55,8 @@ pub fn lookup(world: &mut World, call: &Call) -> Refusable<Reply> {
         return Err(no_node());
     }
     let token = if call.version() >= V::AGENT_TOKEN {
+        // The one read that changes a node.
+        world.revision += 1;
         world.hand_out_token(id)?
     } else {
         world.nodes[id].agent_token().clone()

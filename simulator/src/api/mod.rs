@@ -21,7 +21,7 @@ use http::Method;
 use pyrite_api_spec::routes::Content;
 
 pub use reply::Reply;
-pub use request::Request;
+pub use request::{Request, Secured, depth, origin};
 pub use subject::{created, subject};
 
 use self::call::Call;
@@ -36,6 +36,9 @@ pub fn serve(world: &mut World, request: &Request) -> Reply {
 fn dispatch(world: &mut World, request: &Request) -> Refusable<Reply> {
     if request.method == Method::OPTIONS && !request.is_for_root() {
         return Ok(Reply::preflight());
+    }
+    if let Some(denial) = &request.denial {
+        return Err(denial.clone());
     }
     request.check_form()?;
     let version = request.version(world.settings.max_version)?;
@@ -55,7 +58,6 @@ fn dispatch(world: &mut World, request: &Request) -> Refusable<Reply> {
     if !route.finds_first {
         args.guard(version)?;
     }
-    let public_url = world.public_url.clone();
-    let audience = Audience { version, base: public_url.as_deref().unwrap_or(&request.origin) };
+    let audience = Audience { version, base: &world.address.base(&request.origin) };
     handlers::handle(world, &Call { request, route, parent: found.parent, args, audience })
 }

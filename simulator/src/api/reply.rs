@@ -1,6 +1,6 @@
 //! A reply as a plain value.
 
-use http::header::{ALLOW, CONTENT_TYPE, LOCATION};
+use http::header::{ALLOW, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
 use http::{HeaderMap, HeaderValue, StatusCode};
 use pyrite_api_spec::{ErrorEnvelope, Fault, Microversion};
 use serde::Serialize;
@@ -8,6 +8,8 @@ use uuid::Uuid;
 
 use super::Request;
 use crate::refusal::{Origin, Refusable, Refusal};
+
+const CHALLENGE: &str = r#"Basic realm="Baremetal API""#;
 
 pub struct Reply {
     pub status: StatusCode,
@@ -99,6 +101,15 @@ impl From<Refusal> for Reply {
                 title: status.canonical_reason().unwrap_or_default().to_owned(),
                 description: sentence,
             },
+            Origin::Login => {
+                let error = serde_json::json!({"message": sentence, "code": status.as_u16()});
+                let reply = Self::json(status, &serde_json::json!({"error": error}));
+                let reply = Self { stamps: Stamps::RequestId, ..reply };
+                return match status {
+                    StatusCode::UNAUTHORIZED => reply.with(WWW_AUTHENTICATE, CHALLENGE.to_owned()),
+                    _ => reply,
+                };
+            }
             Origin::Gate => {
                 let bare = serde_json::json!({"faultcode": faultcode, "faultstring": sentence});
                 return Self { stamps: Stamps::RequestId, ..Self::json(status, &bare) };

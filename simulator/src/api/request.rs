@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use http::{Method, StatusCode};
 use pyrite_api_spec::Microversion;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::refusal::{Origin, Refusable, Refusal};
@@ -18,7 +19,11 @@ const MOST_MIB: [(&str, usize); 3] =
     [("states/provision", 64), ("continue_inspection", 16), ("", 1)];
 const MOST_LEVELS: usize = 25;
 
+/// A snapshot holds those that a rule has not yet let through.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Request {
+    #[serde(with = "crate::as_text")]
     pub method: Method,
     /// Percent-decoded.
     pub path: String,
@@ -26,17 +31,42 @@ pub struct Request {
     /// The scheme and host that the client used.
     pub origin: String,
     /// The microversion asked for.
+    #[serde(rename = "version")]
     asked: Option<String>,
     /// Whether a final `.json` is no part of the path, as it was for old clients.
     pub has_suffix: bool,
     accepts_json: bool,
     encoding: Encoding,
-    /// `None` if there was none.
-    body: Option<Refusable<Value>>,
+    body: Body,
     body_length: usize,
+    /// Why the client may not use Ironic.
+    #[serde(skip)]
+    pub denial: Option<Refusal>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Body {
+    Absent,
+    Json(Value),
+    Unread(Refusal),
+}
+
+/// Among a request's extensions, it says that the request came over TLS.
+#[derive(Clone, Copy)]
+pub struct Secured;
+
+/// The scheme and host that the client used.
+pub fn origin(head: &http::request::Parts) -> String {
+    let host = head.headers.get(http::header::HOST).map(|v| String::from_utf8_lossy(v.as_bytes()));
+    let host = host.or_else(|| Some(head.uri.authority()?.as_str().into()));
+    let scheme = if head.extensions.get::<Secured>().is_some() { "https" } else { "http" };
+    format!("{scheme}://{}", host.as_deref().unwrap_or("localhost"))
 }
 
 /// What the client says that the body is. Ironic takes named arguments from it accordingly.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 enum Encoding {
     Json,
     Form(Vec<(String, Value)>),
@@ -53,7 +83,7 @@ fn numbers(version: &str) -> Option<(i64, i64)> {
 }
 
 /// How deeply JSON is nested. It need not be well-formed.
-fn depth(json: &[u8]) -> usize {
+pub fn depth(json: &[u8]) -> usize {
     let (mut level, mut deepest, mut in_string) = (0_usize, 0, false);
     let mut bytes = json.iter();
     while let Some(byte) = bytes.next() {
@@ -106,7 +136,6 @@ impl Request {
         let legacy = legacy.as_deref().and_then(|versions| versions.rsplit(',').next());
         let path = percent_encoding::percent_decode_str(head.uri.path()).decode_utf8_lossy();
         let before_names = 1..i64::from(Microversion::JSON_SUFFIX_IS_NAME.minor());
-        let host = header("host").or_else(|| Some(head.uri.authority()?.as_str().into()));
         let content_type = header("content-type").unwrap_or_default();
         let bytes = body.as_deref().unwrap_or_default();
         let form = || Encoding::Form(pairs(bytes).collect());
@@ -123,7 +152,7 @@ impl Request {
                 && legacy.and_then(numbers).is_some_and(|(_, minor)| before_names.contains(&minor)),
             path: path.to_string(),
             query: head.uri.query().map(str::to_owned),
-            origin: format!("http://{}", host.as_deref().unwrap_or("localhost")),
+            origin: origin(head),
             asked: generic.or_else(|| legacy.map(Into::into)),
             accepts_json: header("accept").is_none_or(|types| {
                 let offers = ["application/json", "application/*", "*/*"];
@@ -136,9 +165,11 @@ impl Request {
                 _ => Encoding::Other,
             },
             body_length: bytes.len(),
-            body: Some(body.clone())
-                .filter(|body| *body != Ok(&[]))
-                .map(|body| body.and_then(parse)),
+            body: match body.clone() {
+                Ok([]) => Body::Absent,
+                sent => sent.and_then(parse).map_or_else(Body::Unread, Body::Json),
+            },
+            denial: None,
         }
     }
 
@@ -184,7 +215,7 @@ impl Request {
                 "a path that ends in .json, unless the version is a number",
             ));
         }
-        if let Some(Err(unread)) = &self.body
+        if let Body::Unread(unread) = &self.body
             && (unread.origin == Origin::Gate
                 || unread.origin == Origin::Router && self.method != Method::GET)
         {
@@ -197,7 +228,7 @@ impl Request {
     /// Refuses JSON that is sent as a form, as `curl -d` does, and a client that takes no JSON.
     pub fn check_types(&self) -> Refusable {
         let is_form = matches!(self.encoding, Encoding::Form(_)) && self.method != Method::GET;
-        if is_form && matches!(self.body, Some(Ok(_))) {
+        if is_form && matches!(self.body, Body::Json(_)) {
             return Err(Refusal::invalid("Send JSON with Content-Type: application/json."));
         }
         let refusal = || Refusal::unrouted(StatusCode::NOT_ACCEPTABLE, "Replies are only in JSON.");
@@ -210,7 +241,7 @@ impl Request {
         let in_body = match (&self.encoding, &self.body) {
             _ if self.method == Method::GET => Vec::new(),
             (Encoding::Form(pairs), _) => pairs.clone(),
-            (Encoding::Json, Some(Ok(Value::Object(entries)))) if !takes_body => {
+            (Encoding::Json, Body::Json(Value::Object(entries))) if !takes_body => {
                 entries.clone().into_iter().collect()
             }
             _ => Vec::new(),
@@ -223,7 +254,11 @@ impl Request {
     /// No body counts as an empty object.
     pub fn body(&self) -> Refusable<&Value> {
         static EMPTY: LazyLock<Value> = LazyLock::new(|| Map::new().into());
-        self.body.as_ref().map_or(Ok(&EMPTY), |body| body.as_ref().map_err(Clone::clone))
+        match &self.body {
+            Body::Absent => Ok(&EMPTY),
+            Body::Json(body) => Ok(body),
+            Body::Unread(refusal) => Err(refusal.clone()),
+        }
     }
 
     /// The string under `key` in the body.
@@ -236,7 +271,9 @@ impl Request {
     }
 
     pub fn body_for_journal(&self) -> Option<&Value> {
-        let body = self.body.as_ref()?.as_ref().ok().filter(|b| b.is_object() || b.is_array())?;
+        let Body::Json(body @ (Value::Object(_) | Value::Array(_))) = &self.body else {
+            return None;
+        };
         let drive = || body.get("configdrive").map_or(0, |drive| drive.to_string().len());
         let fits = |spared| self.body_length <= MAX_JOURNALLED_BODY + spared;
         (fits(0) || fits(drive())).then_some(body)

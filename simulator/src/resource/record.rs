@@ -9,6 +9,8 @@ use jiff::tz::Offset;
 use pyrite_api_spec::fields::{Field, Kind, Preset, Spec};
 use serde_json::{Map, Value};
 
+use crate::Error;
+
 /// One value for each field, always of the field's kind. It has no `Debug`: it holds passwords.
 #[derive(Clone, PartialEq)]
 pub struct Record<F> {
@@ -36,6 +38,30 @@ impl<F: Field> Record<F> {
     pub fn blank() -> Self {
         let values = F::ALL.iter().map(|field| unset(field.spec())).collect();
         Self { values, fields: PhantomData }
+    }
+
+    /// Its values by the names of their fields, less those that are empty and always were.
+    pub fn saved(&self) -> Map<String, Value> {
+        let is_blank = |f: F| f.spec().preset == Preset::Null && self[f] == unset(f.spec());
+        let filled = F::ALL.iter().filter(|&&field| !is_blank(field));
+        filled.map(|&field| (field.to_string(), self[field].clone())).collect()
+    }
+
+    pub fn from_saved(values: Map<String, Value>) -> Result<Self, Error> {
+        let mut record = Self::blank();
+        for (name, value) in values {
+            let field: F = name.parse().map_err(|_| Error::unknown("field", &name, F::ALL))?;
+            record[field] = match (field.spec().kind, value) {
+                (Kind::Object, value) if !value.is_object() && !value.is_null() => {
+                    return Err(Error::field(&name, "must be an object"));
+                }
+                (Kind::List, value) if !value.is_array() && !value.is_null() => {
+                    return Err(Error::field(&name, "must be a list"));
+                }
+                (_, value) => value,
+            };
+        }
+        Ok(record)
     }
 
     /// Its UUID or, for a conductor, its host name.

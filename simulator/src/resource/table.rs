@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use pyrite_api_spec::fields::{self, Field};
+use serde_json::{Map, Value};
 
 use super::{Record, Resource, parse_uuid};
+use crate::Error;
 use crate::refusal::{Refusable, Refusal};
 
 /// A row's place in its table. It is never used again, and never shown to a client.
@@ -85,6 +87,15 @@ impl<R: Resource> Table<R> {
         // Ironic's test suite matches the article too.
         let article = if noun.starts_with(['a', 'e', 'i', 'o', 'u']) { "An" } else { "A" };
         Err(Refusal::conflict(format!("{article} {noun} with {values} already exists.")))
+    }
+
+    /// The record that a snapshot has saved, if it may be added.
+    pub fn admit(&self, saved: Map<String, Value>) -> Result<Record<R::Field>, Error> {
+        let (record, key) = (Record::from_saved(saved)?, R::Field::KEY);
+        if record.uuid().is_empty() || self.find(key, record.uuid()).is_some() {
+            return Err(Error::field(key.into(), "is missing or not unique"));
+        }
+        Ok(record)
     }
 
     /// Adds a row that has passed [`Self::check_unique`].

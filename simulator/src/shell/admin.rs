@@ -10,24 +10,26 @@ use futures::{StreamExt, stream};
 use http::{HeaderMap, StatusCode, Uri, header};
 use pyrite_api_spec::admin::routes::*;
 use pyrite_api_spec::admin::{
-    Advance, Journal, Nodes, Restart, Rule, SEQ_HEADER, ServerSpec, SettingsPatch, Wait,
+    Advance, Journal, Nodes, Restart, Rule, SEQ_HEADER, Sandbox, Sandboxes, ServerSpec,
+    SettingsPatch, Wait,
 };
 use pyrite_api_spec::routes::Method;
 use pyrite_api_spec::{Microversion, openapi};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
-use super::extract::{Body, Path, Query};
-use super::{Hosted, Worlds};
+use super::Hosted;
+use super::extract::{Body, Outside, Path, Query};
 use crate::Error;
 use crate::refusal::listed;
-use crate::world::{Ticket, no_such_node};
+use crate::world::{Ticket, no_such_node, snapshot};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+const LARGEST_SNAPSHOT: usize = 1 << 30;
 
 type Outcome = Result<Response, Error>;
 
-fn handler(route: &Route) -> MethodRouter<Worlds> {
+fn handler(route: &Route) -> MethodRouter {
     let method = match route.method {
         Method::Delete => MethodFilter::DELETE,
         Method::Get => MethodFilter::GET,
@@ -57,12 +59,17 @@ fn handler(route: &Route) -> MethodRouter<Worlds> {
         Operation::Journal => on(method, journal),
         Operation::Restart => on(method, restart),
         Operation::Reset => on(method, reset),
+        Operation::Snapshot => on(method, save),
+        Operation::Restore => on(method, restore),
+        Operation::Sandboxes => on(method, sandboxes),
+        Operation::CreateSandbox => on(method, create_sandbox),
+        Operation::DeleteSandbox => on(method, delete_sandbox),
         Operation::AdminDocument => on(method, admin_document),
         Operation::IronicDocument => on(method, ironic_document),
     }
 }
 
-pub(super) fn routes(worlds: &Worlds) -> Router<Worlds> {
+pub(super) fn routes() -> Router {
     ROUTES
         .iter()
         .fold(Router::new(), |router, route| router.route(route.path, handler(route)))
@@ -71,7 +78,7 @@ pub(super) fn routes(worlds: &Worlds) -> Router<Worlds> {
         .route("/admin/", any(unknown))
         .route("/admin/{*rest}", any(unknown))
         .method_not_allowed_fallback(wrong_method)
-        .route_layer(middleware::map_response_with_state(worlds.clone(), add_seq))
+        .route_layer(middleware::map_response(add_seq))
 }
 
 async fn add_seq(world: Hosted, mut response: Response) -> Response {
@@ -93,8 +100,12 @@ impl IntoResponse for Error {
             Self::Invalid(_) => StatusCode::BAD_REQUEST,
             Self::NotFound(_) => StatusCode::NOT_FOUND,
             Self::Conflict(_) => StatusCode::CONFLICT,
+            Self::Unauthorized(_) => StatusCode::UNAUTHORIZED,
+            Self::Forbidden(_) => StatusCode::FORBIDDEN,
         };
-        reply(status, Mistake { error: self.to_string() })
+        let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
+        let challenge = (status == StatusCode::UNAUTHORIZED).then_some(challenge);
+        (challenge, reply(status, Mistake { error: self.to_string() })).into_response()
     }
 }
 
@@ -182,7 +193,7 @@ async fn wait(world: Hosted, Query(wait): Query<Wait>) -> Outcome {
             None => met.await,
         },
     };
-    met.map(ok).map_err(|_| Error::Conflict("the world was reset during the wait".to_owned()))
+    met.map(ok).map_err(|_| Error::Conflict(format!("{} during the wait", world.interruption())))
 }
 
 async fn servers(world: Hosted, Query(filter): Query<ServerFilter>) -> Response {
@@ -239,7 +250,7 @@ fn follow(world: Hosted, node: Option<String>, after: u64) -> Response {
         let (world, node) = (world.clone(), node.clone());
         async move {
             news.changed().await.ok()?;
-            let latest = news.borrow_and_update().resets;
+            let latest = Some(*news.borrow_and_update()).filter(|it| it.closed.is_none())?.resets;
             let after = if latest == resets { after } else { 0 };
             let (entries, seq) = world
                 .with(|world| (world.journal.select(node.as_deref(), after), world.journal.seq()));
@@ -259,6 +270,41 @@ async fn restart(world: Hosted, Body(restart): Body<Restart>) -> Response {
 
 async fn reset(world: Hosted, _: Body<Nothing>) -> Outcome {
     world.reset().map(|()| ok(Nothing {}))
+}
+
+async fn save(world: Hosted) -> Outcome {
+    let json = snapshot::write(world.with(|world| world.saved()))?;
+    let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
+    Ok((headers, json).into_response())
+}
+
+async fn restore(world: Hosted, body: axum::body::Body) -> Outcome {
+    let json = axum::body::to_bytes(body, LARGEST_SNAPSHOT).await;
+    let json = json.map_err(|_| Error::field("body", "is cut short, or larger than 1 GiB"))?;
+    world.restore(snapshot::read(&json)?).map(|()| ok(Nothing {}))
+}
+
+fn shown(name: String, world: &Hosted, origin: &str) -> Sandbox {
+    Sandbox { name, url: world.with(|world| world.address.base(origin)) }
+}
+
+async fn sandboxes(Outside { site, origin }: Outside) -> Response {
+    let all = site.sandboxes().into_iter().map(|(name, world)| shown(name, &world, &origin));
+    ok(Sandboxes { sandboxes: all.collect() })
+}
+
+async fn create_sandbox(
+    Outside { site, origin }: Outside,
+    Path(name): Path,
+    Body(lab): Body<Map<String, Value>>,
+) -> Outcome {
+    let (world, is_new) = site.open(&name, site.lab(lab)?)?;
+    let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
+    Ok(reply(status, shown(name, &world, &origin)))
+}
+
+async fn delete_sandbox(outside: Outside, Path(name): Path) -> Result<StatusCode, Error> {
+    outside.site.delete(&name).map(|()| StatusCode::NO_CONTENT)
 }
 
 async fn admin_document() -> Response {

@@ -1,9 +1,12 @@
 //! The parts of an admin request, with mistakes in them named.
 
+use std::sync::Arc;
+
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use serde::de::DeserializeOwned;
 
+use super::{Hosted, Site};
 use crate::Error;
 
 /// A JSON body, whatever its content type, so that a bare `curl -d` works. None counts as `{}`.
@@ -46,5 +49,37 @@ impl<S: Send + Sync> FromRequestParts<S> for Path {
     async fn from_request_parts(head: &mut http::request::Parts, state: &S) -> Result<Self, Error> {
         let path = axum::extract::Path::from_request_parts(head, state).await;
         path.map(|path| Self(path.0)).map_err(|error| Error::field("path", error.body_text()))
+    }
+}
+
+fn extension<T: Clone + Send + Sync + 'static>(head: &http::request::Parts) -> Result<T, Error> {
+    head.extensions.get().cloned().ok_or_else(|| Error::NotFound("there is no world".to_owned()))
+}
+
+impl<S: Sync> FromRequestParts<S> for Hosted {
+    type Rejection = Error;
+
+    async fn from_request_parts(head: &mut http::request::Parts, _: &S) -> Result<Self, Error> {
+        extension(head)
+    }
+}
+
+/// The simulator's worlds, for a request that is not inside a sandbox.
+pub struct Outside {
+    pub site: Arc<Site>,
+    /// The scheme and host that the client used.
+    pub origin: String,
+}
+
+impl<S: Sync> FromRequestParts<S> for Outside {
+    type Rejection = Error;
+
+    async fn from_request_parts(head: &mut http::request::Parts, _: &S) -> Result<Self, Error> {
+        let site: Arc<Site> = extension(head)?;
+        if !site.main.is(&extension(head)?) {
+            let sentence = "a sandbox has no sandboxes; leave /sandboxes/NAME out of the URL";
+            return Err(Error::NotFound(sentence.to_owned()));
+        }
+        Ok(Self { site, origin: crate::api::origin(head) })
     }
 }

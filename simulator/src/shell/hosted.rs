@@ -13,7 +13,8 @@ use tokio::sync::watch;
 
 use crate::Error;
 use crate::api::Request;
-use crate::world::{Answer, EPOCH, Receipt, Ticket, World, later};
+use crate::world::snapshot::SavedWorld;
+use crate::world::{Address, Answer, EPOCH, Receipt, Ticket, World, later};
 
 #[derive(Clone)]
 pub struct Hosted(Arc<Shared>);
@@ -24,6 +25,8 @@ struct Shared {
     /// When, by the wall clock, the world next needs attention.
     alarm: watch::Sender<Option<Instant>>,
     news: watch::Sender<News>,
+    /// Signals a change that is worth saving.
+    changes: watch::Sender<()>,
 }
 
 /// How far the journal has got.
@@ -31,12 +34,37 @@ struct Shared {
 pub struct News {
     pub resets: u64,
     pub seq: u64,
+    /// Why the world is no longer served.
+    pub closed: Option<&'static str>,
+}
+
+/// Differs after anything but a read, or the mere running of the clock.
+#[derive(PartialEq, Eq)]
+struct Mark {
+    revision: u64,
+    last_change: u64,
+    clock: ClockMode,
+    stopped_at: Option<Timestamp>,
+}
+
+impl Mark {
+    fn of(world: &World) -> Self {
+        let (revision, last_change, clock) =
+            (world.revision, world.journal.last_change(), world.clock);
+        Self {
+            revision,
+            last_change,
+            clock,
+            stopped_at: clock.speed().is_none().then(|| world.now()),
+        }
+    }
 }
 
 struct State {
     world: World,
     pace: Option<Pace>,
     resets: u64,
+    closed: Option<&'static str>,
     requests: BTreeMap<Ticket, Sender<Answer>>,
     waits: BTreeMap<Ticket, Sender<Value>>,
 }
@@ -65,17 +93,44 @@ impl Pace {
 }
 
 #[expect(clippy::disallowed_methods, reason = "this is where a running clock gets its start")]
-fn new_world(config: &Config) -> Result<World, Error> {
-    World::new(config, if config.clock.speed().is_some() { Timestamp::now() } else { EPOCH })
+fn wall_clock() -> Timestamp {
+    Timestamp::now()
+}
+
+fn new_world(config: &Config, address: Address) -> Result<World, Error> {
+    World::new(config, address, if config.clock.speed().is_some() { wall_clock() } else { EPOCH })
+}
+
+impl State {
+    fn start_over(&mut self, fresh: World) {
+        self.world.start_over(fresh);
+        self.pace = Pace::of(&self.world);
+        self.resets += 1;
+        self.hang_up();
+    }
+
+    /// Leaves the clients of held requests and waits without an answer.
+    fn hang_up(&mut self) {
+        self.requests.clear();
+        self.waits.clear();
+    }
 }
 
 impl Hosted {
-    pub fn new(config: Config) -> Result<Self, Error> {
-        let world = new_world(&config)?;
+    pub fn new(
+        config: Config,
+        address: Address,
+        changes: watch::Sender<()>,
+    ) -> Result<Self, Error> {
+        let world = new_world(&config, address)?;
         let (pace, requests, waits) = (Pace::of(&world), BTreeMap::new(), BTreeMap::new());
-        let state = Mutex::new(State { world, pace, resets: 0, requests, waits });
+        let state = Mutex::new(State { world, pace, resets: 0, closed: None, requests, waits });
         let (alarm, news) = (watch::Sender::default(), watch::Sender::default());
-        Ok(Self(Arc::new(Shared { config, state, alarm, news })))
+        Ok(Self(Arc::new(Shared { config, state, alarm, news, changes })))
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// What the world started with.
@@ -90,6 +145,7 @@ impl Hosted {
 
     fn locked<T>(&self, use_state: impl FnOnce(&mut State) -> T) -> T {
         let state = &mut *self.0.state.lock();
+        let before = Mark::of(&state.world);
         if let Some(pace) = state.pace {
             state.world.advance_to(pace.now());
         }
@@ -98,15 +154,24 @@ impl Hosted {
         deliver(&mut state.world.met, &mut state.waits);
         let due = state.pace.zip(state.world.next_deadline());
         announce(&self.0.alarm, due.and_then(|(pace, deadline)| pace.wall_time_of(deadline)));
-        announce(&self.0.news, News { resets: state.resets, seq: state.world.journal.seq() });
+        let (resets, closed) = (state.resets, state.closed);
+        announce(&self.0.news, News { resets, seq: state.world.journal.seq(), closed });
+        if Mark::of(&state.world) != before {
+            self.0.changes.send_replace(());
+        }
         result
     }
 
     /// Needs no runtime: a held request waits on a plain channel.
     pub async fn answer(&self, request: Request) -> Answer {
-        let answered = self.locked(|state| match state.world.receive(request) {
-            Receipt::Answered(answer) => Ok(answer),
-            Receipt::Held(ticket) => Err(expect(&mut state.requests, ticket)),
+        let answered = self.locked(|state| {
+            if state.closed.is_some() {
+                return Ok(None);
+            }
+            match state.world.receive(request) {
+                Receipt::Answered(answer) => Ok(answer),
+                Receipt::Held(ticket) => Err(expect(&mut state.requests, ticket)),
+            }
         });
         match answered {
             Ok(answer) => answer,
@@ -114,9 +179,12 @@ impl Hosted {
         }
     }
 
-    /// The receiver gets the node once the conditions hold, and is cancelled by a reset.
+    /// The receiver gets the node once the conditions hold, and is cancelled by an interruption.
     pub fn watch(&self, wait: Wait) -> Result<(Ticket, Receiver<Value>), Error> {
         self.locked(|state| {
+            if let Some(why) = state.closed {
+                return Err(Error::Conflict(why.to_owned()));
+            }
             state.world.watch(wait).map(|ticket| (ticket, expect(&mut state.waits, ticket)))
         })
     }
@@ -139,16 +207,38 @@ impl Hosted {
         });
     }
 
+    /// Why a wait was cancelled.
+    pub fn interruption(&self) -> &'static str {
+        self.locked(|state| state.closed).unwrap_or("the world was reset or restored")
+    }
+
     pub fn reset(&self) -> Result<(), Error> {
-        let fresh = new_world(&self.0.config)?;
-        self.locked(|state| {
-            state.world.start_over(fresh);
-            state.pace = Pace::of(&state.world);
-            state.resets += 1;
-            state.requests.clear();
-            state.waits.clear();
-        });
+        let fresh = new_world(&self.0.config, self.with(|world| world.address.clone()))?;
+        self.locked(|state| state.start_over(fresh));
         Ok(())
+    }
+
+    /// Time goes on from where it was saved.
+    pub fn restore(&self, saved: SavedWorld) -> Result<(), Error> {
+        self.locked(|state| state.world.restored(saved).map(|fresh| state.start_over(fresh)))
+    }
+
+    /// Brings a `real` clock up to the wall clock, with the work that was due meanwhile.
+    pub fn catch_up(&self) {
+        self.locked(|state| {
+            if state.world.clock == ClockMode::Real {
+                state.world.advance_to(wall_clock());
+                state.pace = Pace::of(&state.world);
+            }
+        });
+    }
+
+    /// Ends its waits, streams and held requests, and takes no more.
+    pub fn close(&self, why: &'static str) {
+        self.locked(|state| {
+            state.closed = Some(why);
+            state.hang_up();
+        });
     }
 
     /// Attends to the world at each deadline of a running clock, and sleeps in between.

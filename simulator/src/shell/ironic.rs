@@ -12,15 +12,28 @@ use crate::refusal::{Origin, Refusal};
 
 /// Config drives run to megabytes.
 const MAX_BODY: usize = 64 << 20;
+/// A body is read even without a login, so that the connection can go on.
+const MAX_DENIED_BODY: usize = 1 << 20;
 
-pub async fn serve(world: Hosted, request: axum::extract::Request) -> Response {
+/// Among a response's extensions, it says that the client gets none.
+#[derive(Clone, Copy)]
+pub struct Dropped;
+
+pub async fn serve(
+    world: Hosted,
+    request: axum::extract::Request,
+    denial: Option<Refusal>,
+) -> Response {
     let (head, body) = request.into_parts();
-    let body = axum::body::to_bytes(body, MAX_BODY).await;
+    let body =
+        axum::body::to_bytes(body, if denial.is_some() { MAX_DENIED_BODY } else { MAX_BODY }).await;
     let body = body.as_deref().map_err(|_| {
         let sentence = format!("The body is cut short, or larger than {} MiB.", MAX_BODY >> 20);
         Refusal { status: StatusCode::PAYLOAD_TOO_LARGE, sentence, origin: Origin::Gate }
     });
-    let answer = world.answer(Request::new(&head, body)).await;
+    let mut request = Request::new(&head, body);
+    request.denial = denial;
+    let answer = world.answer(request).await;
     let status = answer.as_ref().map(|reply| reply.status.as_u16());
     tracing::debug!(method = %head.method, path = head.uri.path(), status);
     let Some(Reply { status, headers, body, .. }) = answer else { return hang_up() };
@@ -35,5 +48,6 @@ fn hang_up() -> Response {
     let mut response =
         Response::new(Body::from_stream(futures::stream::iter([Err::<Bytes, _>(error)])));
     *response.status_mut() = StatusCode::BAD_GATEWAY;
+    response.extensions_mut().insert(Dropped);
     response
 }

@@ -15,8 +15,8 @@ use http::{HeaderMap, Method, StatusCode, Uri};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Hosted, Worlds};
-use crate::api::Request;
+use super::Hosted;
+use crate::{Error, api};
 
 const SUBJECT_TOKEN: &str = "x-subject-token";
 /// Clients hold these against their own clock, whatever the simulated time is.
@@ -27,7 +27,7 @@ const REGION: &str = "RegionOne";
 const MAX_NAME: usize = 255;
 const MAX_METHODS: usize = 8;
 
-pub(super) fn routes() -> Router<Worlds> {
+pub(super) fn routes() -> Router {
     Router::new()
         .route("/identity", get(versions))
         .route("/identity/", get(versions))
@@ -60,16 +60,12 @@ impl IntoResponse for Problem {
 /// The URL at which the client reaches Ironic.
 struct Base(String);
 
-impl FromRequestParts<Worlds> for Base {
-    type Rejection = StatusCode;
+impl<S: Sync> FromRequestParts<S> for Base {
+    type Rejection = Error;
 
-    async fn from_request_parts(
-        head: &mut http::request::Parts,
-        worlds: &Worlds,
-    ) -> Result<Self, StatusCode> {
-        let world = Hosted::from_request_parts(head, worlds).await?;
-        let public_url = world.with(|world| world.public_url.clone());
-        Ok(Self(public_url.unwrap_or_else(|| Request::new(head, Ok(b"")).origin)))
+    async fn from_request_parts(head: &mut http::request::Parts, state: &S) -> Result<Self, Error> {
+        let world = Hosted::from_request_parts(head, state).await?;
+        Ok(Self(world.with(|world| world.address.base(&api::origin(head)))))
     }
 }
 

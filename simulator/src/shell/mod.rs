@@ -1,42 +1,131 @@
 //! The thin asynchronous shell around worlds: the wall clock, the lock, and HTTP.
 
+mod access;
 mod admin;
 mod extract;
 mod hosted;
 mod ironic;
 mod keystone;
+mod logins;
+mod metrics;
+mod redfish;
+mod site;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use axum::Router;
-use axum::extract::FromRequestParts;
-use dashmap::DashMap;
-use http::StatusCode;
+use axum::extract::{Request, State};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use http::Uri;
+use tower::ServiceExt;
 
+pub use access::{Access, Token};
 pub use hosted::Hosted;
+pub use logins::Logins;
+pub use site::Site;
 
-/// The name of the world that is served at the root.
-const MAIN: &str = "";
+use crate::Error;
+use crate::api::Secured;
 
-/// The independent worlds of one process, by name.
+/// What a listener serves, and to whom.
 #[derive(Clone)]
-struct Worlds(Arc<DashMap<String, Hosted>>);
+struct Front {
+    site: Arc<Site>,
+    access: Arc<Access>,
+}
 
-impl FromRequestParts<Worlds> for Hosted {
-    type Rejection = StatusCode;
+/// The part of the simulator that a path leads to.
+#[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+enum Api {
+    Admin,
+    Identity,
+    Ironic,
+    Redfish,
+}
 
-    async fn from_request_parts(
-        _: &mut http::request::Parts,
-        worlds: &Worlds,
-    ) -> Result<Self, StatusCode> {
-        worlds.0.get(MAIN).map(|world| world.clone()).ok_or(StatusCode::NOT_FOUND)
+impl Api {
+    fn of(path: &str, world: &Hosted) -> Self {
+        match path.split('/').nth(1) {
+            Some("admin") => Self::Admin,
+            Some("identity") if world.config().keystone => Self::Identity,
+            Some("redfish") => Self::Redfish,
+            _ => Self::Ironic,
+        }
     }
 }
 
-pub fn router(main: Hosted) -> Router {
-    let identity = if main.config().keystone { keystone::routes() } else { Router::new() };
-    let worlds = DashMap::with_shard_amount(4);
-    worlds.insert(MAIN.to_owned(), main);
-    let worlds = Worlds(Arc::new(worlds));
-    admin::routes(&worlds).merge(identity).fallback(ironic::serve).with_state(worlds)
+// They find their world among a request's extensions, so all worlds share them.
+static ADMIN: LazyLock<Router> = LazyLock::new(admin::routes);
+static IDENTITY: LazyLock<Router> = LazyLock::new(keystone::routes);
+
+pub fn router(site: Arc<Site>, access: Access) -> Router {
+    Router::new()
+        .route("/healthz", get("ok\n"))
+        .route("/metrics", get(metrics::serve))
+        .fallback(enter)
+        .with_state(Front { site, access: Arc::new(access) })
+}
+
+/// Only what a test suite asks of a BMC itself, with no login.
+pub fn bmc_router(site: Arc<Site>) -> Router {
+    let serve = async |State(Front { site, access }): State<Front>, mut request: Request| {
+        let world = find_world(&site, &mut request)?;
+        access.screen(Api::Redfish, &request)?;
+        Ok::<_, Error>(redfish::serve(&world, &request))
+    };
+    Router::new().fallback(serve).with_state(Front { site, access: Arc::new(Access::local(&[])) })
+}
+
+async fn enter(State(front): State<Front>, mut request: Request) -> Response {
+    let world = match find_world(&front.site, &mut request) {
+        Ok(world) => world,
+        Err(error) => return error.into_response(),
+    };
+    let (api, method) = (Api::of(request.uri().path(), &world), request.method().clone());
+    let response = match front.access.screen(api, &request) {
+        Ok(()) => serve(api, &front, world, request).await,
+        Err(error) => error.into_response(),
+    };
+    front.site.metrics.count(api, &method, &response);
+    response
+}
+
+async fn serve(api: Api, front: &Front, world: Hosted, mut request: Request) -> Response {
+    if front.access.is_secured {
+        request.extensions_mut().insert(Secured);
+    }
+    let routes = match api {
+        Api::Admin => &ADMIN,
+        Api::Identity => &IDENTITY,
+        Api::Ironic | Api::Redfish => {
+            let denial = match &front.access.logins {
+                Some(logins) => logins.check(request.uri(), request.headers()).await.err(),
+                None => None,
+            };
+            if api == Api::Redfish && denial.is_none() {
+                return redfish::serve(&world, &request);
+            }
+            return ironic::serve(world, request, denial).await;
+        }
+    };
+    request.extensions_mut().insert(world);
+    request.extensions_mut().insert(front.site.clone());
+    Router::clone(routes).oneshot(request).await.into_response()
+}
+
+/// The world that a request is for. A sandbox's prefix is taken off the path.
+fn find_world(site: &Site, request: &mut Request) -> Result<Hosted, Error> {
+    let Some(below) = request.uri().path().strip_prefix(site::PREFIX) else {
+        return Ok(site.main.clone());
+    };
+    let (name, path) = below.split_once('/').unwrap_or((below, ""));
+    let world = site.sandbox(name)?;
+    let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
+    let mut parts = request.uri().clone().into_parts();
+    let path = format!("/{path}{query}").parse().map_err(|error| Error::field("path", error))?;
+    parts.path_and_query = Some(path);
+    *request.uri_mut() = Uri::from_parts(parts).map_err(|error| Error::field("path", error))?;
+    Ok(world)
 }

@@ -49,14 +49,14 @@ pub enum Hold {
 /// A deadline, with ties broken by the order in which they were set.
 type Slot = (Timestamp, u64);
 
-struct Timer {
+pub(super) struct Timer {
     /// The time left as of `since`: the normal time, then each rule's delay.
-    left: Vec<(Option<RuleId>, Duration)>,
+    pub left: Vec<(Option<RuleId>, Duration)>,
     /// The time left until it is overdue, whatever the delays.
-    limit: Option<Duration>,
-    since: Timestamp,
-    pauses: Vec<RuleId>,
-    slot: Option<Slot>,
+    pub limit: Option<Duration>,
+    pub since: Timestamp,
+    pub pauses: Vec<RuleId>,
+    pub slot: Option<Slot>,
 }
 
 impl Timer {
@@ -167,8 +167,19 @@ impl Agenda {
         self.timers.contains_key(&owner)
     }
 
+    pub fn pauses(&self, owner: Owner) -> &[RuleId] {
+        self.timers.get(&owner).map_or(&[], |timer| &timer.pauses)
+    }
+
     pub fn is_paused(&self, owner: Owner) -> bool {
-        self.timers.get(&owner).is_some_and(|timer| !timer.pauses.is_empty())
+        !self.pauses(owner).is_empty()
+    }
+
+    /// Every timer: those that run in the order in which they are due, and then the paused.
+    pub(super) fn in_order(&self) -> impl Iterator<Item = (Owner, &Timer)> {
+        let running = self.heap.values().filter_map(|owner| self.timers.get_key_value(owner));
+        let paused = self.timers.iter().filter(|(_, timer)| timer.slot.is_none());
+        running.chain(paused).map(|(&owner, timer)| (owner, timer))
     }
 
     /// Whether a deadline lies ahead, other than one of Ironic's periodic looks at a BMC.
@@ -212,9 +223,10 @@ impl Agenda {
         Some(timer)
     }
 
-    fn put(&mut self, owner: Owner, mut timer: Timer) {
+    /// Sets the timer of an owner that has none.
+    pub(super) fn put(&mut self, owner: Owner, mut timer: Timer) {
         if timer.pauses.is_empty() {
-            let due = later(self.now, timer.total().min(timer.limit.unwrap_or(Duration::MAX)));
+            let due = later(timer.since, timer.total().min(timer.limit.unwrap_or(Duration::MAX)));
             self.slots_given += 1;
             timer.slot = Some((due, self.slots_given));
             self.heap.insert((due, self.slots_given), owner);

@@ -16,6 +16,17 @@ impl Chance {
         Self(generator)
     }
 
+    /// The stream after `used` of its 32-bit words.
+    pub fn resumed(seed: u64, label: &str, used: u64) -> Self {
+        let mut chance = Self::new(seed, label);
+        chance.0.set_word_pos(used.into());
+        chance
+    }
+
+    pub fn used(&self) -> u64 {
+        self.0.get_word_pos().try_into().unwrap_or(u64::MAX)
+    }
+
     pub fn bytes<const N: usize>(&mut self) -> [u8; N] {
         self.0.random()
     }

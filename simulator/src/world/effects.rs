@@ -72,6 +72,7 @@ impl World {
             self.reach_bmc(id)?;
         }
         let (now, server) = (self.now(), self.nodes[id].server);
+        let increments = self.settings.increment_firmware;
         let (node, machine) = (&mut self.nodes[id], &mut self.servers[server]);
         let event = match step.spec.effect {
             Effect::Write => {
@@ -115,7 +116,10 @@ impl World {
                 ServerEvent::BiosChanged
             }
             Effect::UpdateFirmware => {
-                machine.shown.firmware.extend(firmware_versions(step)?);
+                for (part, named) in firmware_versions(step)? {
+                    let version = machine.shown.firmware.entry(part).or_default();
+                    *version = if increments { next_version(version) } else { named };
+                }
                 ServerEvent::FirmwareChanged
             }
             _ => return Ok(()),
@@ -224,4 +228,14 @@ fn version_in(url: &str) -> String {
     let file = url.split(['?', '#']).next().and_then(|path| path.rsplit('/').next()).unwrap_or(url);
     let is_extension = |end: &str| end.starts_with(|c: char| c.is_ascii_alphabetic());
     file.rsplit_once('.').filter(|(_, end)| is_extension(end)).map_or(file, |(stem, _)| stem).into()
+}
+
+/// Raises the second number, as sushy-tools does: `1.0.0` becomes `1.1.0`.
+fn next_version(version: &str) -> String {
+    let mut parts: Vec<_> = version.split('.').map(str::to_owned).collect();
+    match parts.get_mut(1).and_then(|part| Some((part.parse::<u32>().ok()?, part))) {
+        Some((number, part)) => *part = (u64::from(number) + 1).to_string(),
+        None => parts.insert(1, "1".to_owned()),
+    }
+    parts.join(".")
 }

@@ -11,6 +11,7 @@ use super::journal::Shelf;
 use super::node::Reading;
 use super::servers::{ServerId, Write};
 use super::{World, bios, bmc};
+use crate::Error;
 use crate::resource::Id;
 use crate::secrets::redact_url;
 
@@ -61,6 +62,30 @@ impl World {
             (machine.shown.image, machine.shown.config_drive) = (image, config_drive);
             self.note_server(id, event);
         }
+    }
+
+    /// Redfish's `Bios.ResetBios`, sent to a BMC behind Ironic's back. The client's `host` only
+    /// decides between servers that share the system ID.
+    pub fn reset_bios(&mut self, host: &str, system: &str) -> Result<(), Error> {
+        let found: Vec<_> = self.servers.with_system(system).collect();
+        let addressed =
+            |own: &str| [host, &format!("{host}:80"), &format!("{host}:443")].contains(&own);
+        let id = match (found.iter().find(|(own, _)| addressed(own)), &found[..]) {
+            (Some(&(_, id)), _) | (None, &[(_, id)]) => id,
+            (None, []) => return Err(Error::NotFound(format!("no server's BMC has /{system}"))),
+            (None, _) => {
+                let sentence = format!("several BMCs have /{system}, and none is at {host}");
+                return Err(Error::NotFound(sentence));
+            }
+        };
+        let machine = &mut self.servers[id];
+        if !machine.shown.bmc.reachable {
+            return Err(Error::Conflict(format!("the BMC of {} is broken", machine.shown.id)));
+        }
+        machine.shown.bios = machine.factory_bios();
+        self.note_server(id, ServerEvent::BiosChanged);
+        self.tampered_with(id);
+        Ok(())
     }
 
     /// Fails as Ironic does when it cannot talk to a node's BMC.

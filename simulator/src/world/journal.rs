@@ -31,18 +31,23 @@ impl Shelf {
 
 #[derive(Default)]
 pub struct Journal {
-    shelves: [VecDeque<Entry>; 2],
-    seq: u64,
-    dropped: u64,
+    pub(super) shelves: [VecDeque<Entry>; 2],
+    pub(super) seq: u64,
+    pub(super) dropped: u64,
     /// Every node that has had each name.
-    bearers: BTreeMap<String, BTreeSet<Uuid>>,
+    pub(super) bearers: BTreeMap<String, BTreeSet<Uuid>>,
     /// The last name of each node, which a request for a deleted node's UUID is filed under.
-    last_names: BTreeMap<Uuid, String>,
+    pub(super) last_names: BTreeMap<Uuid, String>,
 }
 
 impl Journal {
     pub fn seq(&self) -> u64 {
         self.seq
+    }
+
+    /// The newest entry that is no read.
+    pub fn last_change(&self) -> u64 {
+        self.shelves[Shelf::Changes as usize].back().map_or(0, |entry| entry.seq)
     }
 
     pub fn dropped(&self) -> u64 {
@@ -51,7 +56,7 @@ impl Journal {
 
     pub fn push(&mut self, shelf: Shelf, at: Timestamp, subject: Subject, event: Event) -> u64 {
         let entries = &mut self.shelves[shelf as usize];
-        if entries.len() == shelf.capacity() {
+        if entries.len() >= shelf.capacity() {
             entries.pop_front();
             self.dropped += 1;
         }

@@ -13,6 +13,7 @@ mod conductor;
 mod controls;
 pub mod drivers;
 mod effects;
+mod fleet;
 mod hardware;
 mod history;
 mod inspection;
@@ -23,6 +24,7 @@ mod requests;
 mod rules;
 mod servers;
 mod settings;
+pub mod snapshot;
 mod steps;
 mod tables;
 mod waits;
@@ -58,12 +60,32 @@ use crate::resource::{Audience, Id, Table, View};
 /// Where the manual and auto clocks start: 2030-01-01T00:00:00Z.
 pub const EPOCH: Timestamp = Timestamp::constant(1_893_456_000, 0);
 
-const MAX_READY_NODES: u32 = 1_000_000;
+const UUIDS: &str = "uuids";
+const REQUEST_IDS: &str = "request ids";
+
+/// How clients reach a world. It belongs to the process, and so stays when a snapshot is restored.
+#[derive(Clone)]
+pub struct Address {
+    public_url: Option<String>,
+    /// The path below which a sandbox is served.
+    prefix: String,
+}
+
+impl Address {
+    pub fn new(public_url: Option<&str>, prefix: &str) -> Result<Self, Error> {
+        Ok(Self { public_url: public_url.map(base_url).transpose()?, prefix: prefix.to_owned() })
+    }
+
+    /// What links begin with, for a client that came to `origin`.
+    pub fn base(&self, origin: &str) -> String {
+        [self.public_url.as_deref().unwrap_or(origin), &self.prefix].concat()
+    }
+}
 
 pub struct World {
     pub profile: Profile,
     pub settings: Settings,
-    pub public_url: Option<String>,
+    pub address: Address,
     pub clock: ClockMode,
     /// Whether clients log in. Each then counts as an administrator of the whole system.
     pub has_logins: bool,
@@ -93,7 +115,7 @@ pub fn no_such_node(ident: &str) -> Error {
     Error::NotFound(format!("there is no node {ident}"))
 }
 
-fn public_url(text: &str) -> Result<String, Error> {
+fn base_url(text: &str) -> Result<String, Error> {
     let plain = |url: &url::Url| url.query().is_none() && url.fragment().is_none();
     let url = url::Url::parse(text).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
     let url = url.filter(plain).ok_or_else(|| {
@@ -106,17 +128,33 @@ fn public_url(text: &str) -> Result<String, Error> {
 }
 
 impl World {
-    pub fn new(config: &Config, now: Timestamp) -> Result<Self, Error> {
-        let (profile, seed) = (config.profile.unwrap_or(Profile::Metal3), config.seed);
-        if config.nodes > MAX_READY_NODES {
-            return Err(Error::field("nodes", format_args!("must be at most {MAX_READY_NODES}")));
+    pub fn new(config: &Config, address: Address, now: Timestamp) -> Result<Self, Error> {
+        let profile = config.profile.unwrap_or(Profile::Metal3);
+        let mut world = Self::empty(profile, config.seed, address, now);
+        (world.clock, world.has_logins) = (config.clock, config.keystone);
+        world.configure(config.settings())?;
+        world.register_conductor();
+        for (index, server) in config.servers.iter().enumerate() {
+            let declared = world.declare_server(server.clone());
+            declared.map_err(|error| error.within(format_args!("servers[{index}]")))?;
         }
-        let mut world = Self {
+        world.populate(config)?;
+        for (index, rule) in config.rules.iter().enumerate() {
+            let added = world.add_rule(rule.clone());
+            added.map_err(|error| error.within(format_args!("rules[{index}]")))?;
+        }
+        // The starting fleet is not something that happened.
+        world.journal.forget_entries();
+        Ok(world)
+    }
+
+    fn empty(profile: Profile, seed: u64, address: Address, now: Timestamp) -> Self {
+        Self {
             profile,
             settings: settings::defaults(profile),
-            public_url: config.public_url.as_deref().map(public_url).transpose()?,
-            clock: config.clock,
-            has_logins: config.keystone,
+            address,
+            clock: ClockMode::Manual,
+            has_logins: false,
             nodes: Table::default(),
             tables: Default::default(),
             servers: Default::default(),
@@ -128,34 +166,27 @@ impl World {
             listed_vendors: BTreeMap::new(),
             seed,
             agenda: Agenda::new(now),
-            uuids: Chance::new(seed, "uuids"),
-            request_ids: Chance::new(seed, "request ids"),
+            uuids: Chance::new(seed, UUIDS),
+            request_ids: Chance::new(seed, REQUEST_IDS),
             held: BTreeMap::new(),
             watchers: BTreeMap::new(),
             last_ticket: 0,
-        };
-        world.configure(config.settings())?;
-        world.register_conductor();
-        for (index, server) in config.servers.iter().enumerate() {
-            let declared = world.declare_server(server.clone());
-            declared.map_err(|error| error.within(format_args!("servers[{index}]")))?;
         }
-        for (index, rule) in config.rules.iter().enumerate() {
-            let added = world.add_rule(rule.clone());
-            added.map_err(|error| error.within(format_args!("rules[{index}]")))?;
-        }
-        for number in 0..config.nodes {
-            world.add_ready_node(number).map_err(|why| Error::field("nodes", why.sentence))?;
-        }
-        // The starting fleet is not something that happened.
-        world.journal.forget_entries();
-        Ok(world)
     }
 
     /// Becomes `fresh`, leaving held requests and waits without an answer.
     pub fn start_over(&mut self, fresh: Self) {
         // Counters that the owner compares must not come round again.
-        *self = Self { revision: self.revision + 1, last_ticket: self.last_ticket, ..fresh };
+        let last_ticket = self.last_ticket.max(fresh.last_ticket);
+        *self = Self { revision: self.revision + 1, last_ticket, ..fresh };
+    }
+
+    pub fn held_requests(&self) -> usize {
+        self.held.len()
+    }
+
+    pub fn waits(&self) -> usize {
+        self.watchers.len()
     }
 
     pub fn now(&self) -> Timestamp {
@@ -257,14 +288,15 @@ impl World {
 
     /// A node with every field, whatever `max_version` is.
     pub fn node_record(&self, ident: &str) -> Option<Value> {
-        let base = self.public_url.as_deref().unwrap_or_default();
+        let base = &self.address.base("");
         let audience = Audience { version: Microversion::NEWEST, base };
         serde_json::to_value(View::full(&self.nodes[self.find_node(ident)?].record, audience)).ok()
     }
 
     pub fn node_rows(&self) -> Vec<NodeRow> {
         let row = |id: Id, node: &Node| {
-            let paused = |lane| self.agenda.is_paused(Owner::Work(Job { node: id, lane }));
+            let pauses = |lane| self.agenda.pauses(Owner::Work(Job { node: id, lane }));
+            let held_by = [pauses(Lane::Provision), pauses(Lane::Power)].concat();
             NodeRow {
                 uuid: node.uuid,
                 name: node.name().map(str::to_owned),
@@ -273,7 +305,8 @@ impl World {
                 power_state: node.record.parsed(NodeField::PowerState),
                 step: node.step_name(),
                 locked: node.is_locked(),
-                held: paused(Lane::Provision) || paused(Lane::Power),
+                held: !held_by.is_empty(),
+                held_by,
                 maintenance: node.in_maintenance(),
                 last_error: node.record.text(NodeField::LastError).map(str::to_owned),
             }

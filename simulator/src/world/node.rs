@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use pyrite_api_spec::admin::Power;
 use pyrite_api_spec::fields::NodeField as F;
 use pyrite_api_spec::{PowerState, ProvisionState};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use uuid::Uuid;
@@ -34,10 +35,12 @@ pub struct Node {
     pub inventory: Option<Box<RawValue>>,
     pub bios: BTreeMap<String, Reading>,
     pub firmware: BTreeMap<String, Reading>,
-    work: [Option<Box<Work>>; 2],
+    pub(super) work: [Option<Box<Work>>; 2],
 }
 
 /// What Ironic last read of a BIOS setting or a firmware version.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Reading {
     pub first: String,
     pub value: String,

@@ -1,14 +1,12 @@
 //! Adding, changing and removing nodes, and what goes with them.
 
-use pyrite_api_spec::ProvisionState;
-use pyrite_api_spec::admin::{Event, NodeEvent, Power, Profile};
+use pyrite_api_spec::admin::{Event, NodeEvent};
 use pyrite_api_spec::fields::{
     AllocationField, ConductorField, ConnectorField, HistoryField, NodeField as F, PortField,
     PortgroupField, TargetField,
 };
-use serde_json::json;
 
-use super::node::{CONDUCTOR, Node, power_state};
+use super::node::{CONDUCTOR, Node};
 use super::{Stored, World, drivers};
 use crate::refusal::Refusable;
 use crate::resource::{Id, Record, parse_uuid, timestamp};
@@ -97,39 +95,5 @@ impl World {
         record.set(PortField::PxeEnabled, pxe);
         record.set(PortField::NodeUuid, self.nodes[node].record.uuid());
         Stored::insert(self, record)
-    }
-
-    /// Adds `node-<number>`, ready to be deployed.
-    pub(super) fn add_ready_node(&mut self, number: u32) -> Refusable {
-        let name = format!("node-{number}");
-        let mut record = Record::blank();
-        if self.profile == Profile::Fake {
-            record.set(F::Driver, "fake-hardware");
-        } else {
-            let driver_info = json!({
-                "redfish_address": "https://bmc.test",
-                "redfish_system_id": format!("/redfish/v1/Systems/{name}"),
-                "redfish_username": "admin",
-                "redfish_password": "password",
-                "deploy_kernel": "http://images.test/agent.kernel",
-                "deploy_ramdisk": "http://images.test/agent.initramfs",
-            });
-            record.set(F::Driver, "redfish");
-            record.set(F::DriverInfo, driver_info);
-        }
-        record.set(F::Name, name);
-        record.set(F::PowerState, power_state(Power::Off));
-        record.set(F::ProvisionState, ProvisionState::Available.to_string());
-        let id = self.add_node(record)?;
-        let machine = &self.servers[self.nodes[id].server];
-        let [a, b, c, d] = number.to_be_bytes();
-        let mac = match machine.shown.nics.first() {
-            Some(declared) if !machine.follows_ports => declared.mac.clone(),
-            _ => format!("02:70:{a:02x}:{b:02x}:{c:02x}:{d:02x}"),
-        };
-        self.add_plain_port(id, &mac, true)?;
-        self.read_settings(id);
-        self.watch_power(id);
-        Ok(())
     }
 }

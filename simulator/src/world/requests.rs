@@ -28,8 +28,8 @@ pub enum Receipt {
 }
 
 pub struct Held {
-    request: Request,
-    spoil: Option<Spoil>,
+    pub request: Request,
+    pub spoil: Option<Spoil>,
 }
 
 fn shelf(request: &Request) -> Shelf {
@@ -39,6 +39,12 @@ fn shelf(request: &Request) -> Shelf {
 impl World {
     pub fn receive(&mut self, request: Request) -> Receipt {
         let subject = api::subject(self, &request);
+        if request.denial.is_some() {
+            // A client that has not logged in spends no rule and moves no clock.
+            let answer = self.answer(&request, subject, None);
+            self.judge_waits();
+            return Receipt::Answered(answer);
+        }
         let (method, target) = (request.method.as_str(), request.target());
         let hits = self.rules.fire(&subject, false, None, |armed| match &armed.reach {
             Reach::Requests(Some(pattern)) => pattern.matches(method, &request.path, target),

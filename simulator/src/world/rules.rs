@@ -87,14 +87,14 @@ pub struct Armed {
     action: Action,
     node: Option<(WildMatch, Option<Uuid>)>,
     /// Decides for requests. A node's progress is decided by its server's stream.
-    chance: Chance,
+    pub(super) chance: Chance,
 }
 
 #[derive(Default)]
 pub struct Rules {
     /// Oldest first.
-    armed: Vec<Armed>,
-    last_id: RuleId,
+    pub(super) armed: Vec<Armed>,
+    pub(super) last_id: RuleId,
 }
 
 /// One firing of a rule.
@@ -148,6 +148,16 @@ impl Rules {
 }
 
 impl Armed {
+    /// `used` is how far its random stream has got.
+    pub(super) fn new(shown: ActiveRule, seed: u64, used: u64) -> Result<Self, Error> {
+        let action = action(&shown.rule.then)?;
+        let reach = reach(&shown.rule.when, &action)?;
+        let node = shown.rule.when.node.as_deref();
+        let node = node.map(|node| (WildMatch::new(node), Uuid::try_parse(node).ok()));
+        let chance = Chance::resumed(seed, &format!("rule {}", shown.id), used);
+        Ok(Self { shown, reach, action, node, chance })
+    }
+
     fn covers(&self, subject: &Subject) -> bool {
         self.node.as_ref().is_none_or(|(glob, uuid)| {
             let known = subject.name.is_some() || subject.uuid.is_some();
@@ -212,16 +222,11 @@ fn reach(when: &When, action: &Action) -> Result<Reach, Error> {
 impl World {
     /// Adds a rule, which at once catches the nodes that are already where it says.
     pub fn add_rule(&mut self, rule: Rule) -> Result<ActiveRule, Error> {
-        let action = action(&rule.then)?;
-        let reach = reach(&rule.when, &action)?;
-        self.check_rule(&rule)?;
-        self.rules.last_id += 1;
-        let id = self.rules.last_id;
-        let node = rule.when.node.as_deref();
-        let node = node.map(|node| (WildMatch::new(node), Uuid::try_parse(node).ok()));
-        let chance = Chance::new(self.seed, &format!("rule {id}"));
-        let shown = ActiveRule { id, rule, hits: 0 };
-        self.rules.armed.push(Armed { shown, reach, action, node, chance });
+        let id = self.rules.last_id + 1;
+        let armed = Armed::new(ActiveRule { id, rule, hits: 0 }, self.seed, 0)?;
+        self.check_rule(&armed.shown.rule)?;
+        self.rules.last_id = id;
+        self.rules.armed.push(armed);
         for job in self.agenda.jobs() {
             self.apply_rules(job);
         }

@@ -7,6 +7,7 @@ use pyrite_api_spec::admin::{
     Bmc, BootSource, Counters, Disk, Nic, Power, Server, ServerEvent, ServerSpec,
 };
 use pyrite_api_spec::fields::NodeField as F;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use uuid::Uuid;
 
@@ -31,11 +32,14 @@ pub struct Machine {
     pub follows_ports: bool,
     pub chance: Chance,
     /// What a reset goes back to.
-    declaration: Option<Box<ServerSpec>>,
-    label: String,
+    pub(super) declaration: Option<Box<ServerSpec>>,
+    /// Names its random stream.
+    pub(super) label: String,
 }
 
 /// An image write in progress.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Write {
     pub image: Option<String>,
     pub config_drive: Option<Value>,
@@ -47,8 +51,8 @@ pub struct Servers {
     by_name: BTreeMap<String, ServerId>,
     by_bmc: BTreeMap<String, ServerId>,
     /// The server of the latest node to have each name.
-    by_node: BTreeMap<String, ServerId>,
-    last_id: ServerId,
+    pub(super) by_node: BTreeMap<String, ServerId>,
+    pub(super) last_id: ServerId,
 }
 
 impl Index<ServerId> for Servers {
@@ -181,7 +185,7 @@ impl Servers {
         self.machines.values().map(|machine| &**machine)
     }
 
-    fn find(&self, name: &str) -> Result<ServerId, Error> {
+    pub(super) fn find(&self, name: &str) -> Result<ServerId, Error> {
         let found = self.by_name.get(name).copied();
         found.ok_or_else(|| Error::NotFound(format!("there is no server {name}")))
     }
@@ -194,11 +198,22 @@ impl Servers {
                 break name;
             }
         };
-        self.by_name.insert(name.clone(), self.last_id);
-        self.by_bmc.extend(bmc.clone().map(|address| (address, self.last_id)));
-        let machine = Machine::generate(seed, format!("server {label}"), name, bmc);
-        self.machines.insert(self.last_id, Box::new(machine));
+        self.put(self.last_id, Machine::generate(seed, format!("server {label}"), name, bmc));
         self.last_id
+    }
+
+    pub(super) fn put(&mut self, id: ServerId, machine: Machine) {
+        self.by_name.insert(machine.shown.id.clone(), id);
+        self.by_bmc.extend(machine.shown.bmc.address.clone().map(|address| (address, id)));
+        self.machines.insert(id, Box::new(machine));
+    }
+
+    /// The servers with this Redfish system ID, whatever their BMC's host.
+    pub(super) fn with_system(&self, system: &str) -> impl Iterator<Item = (&str, ServerId)> {
+        self.by_bmc.iter().filter_map(move |(address, &id)| {
+            let (host, own) = address.split_once('/')?;
+            (own == system).then_some((host, id))
+        })
     }
 
     /// Forgets a server that only stood in while its node had no BMC address.
@@ -287,7 +302,7 @@ impl World {
         Ok(self.tampered_with(id))
     }
 
-    fn tampered_with(&mut self, id: ServerId) -> &Server {
+    pub(super) fn tampered_with(&mut self, id: ServerId) -> &Server {
         if let Some(node) =
             self.servers[id].node_uuid.and_then(|uuid| self.find_node(&uuid.to_string()))
         {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{AddPorts, KeepPorts, Profile, Settings, SettingsPatch, Span, Timing};
+use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::World;
@@ -12,8 +13,11 @@ use super::steps::{self, Effect, Place, Step};
 use crate::Error;
 
 /// A stretch of time with a name in `durations`. Each step has one of its own as well.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, VariantArray, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum Phase {
     Conductor,
     Unlock,
@@ -104,10 +108,23 @@ pub fn defaults(profile: Profile) -> Settings {
         add_ports: if profile == Profile::Metal3 { AddPorts::All } else { AddPorts::Pxe },
         keep_ports: if profile == Profile::Metal3 { KeepPorts::Present } else { KeepPorts::All },
         agent_require_tls: profile == Profile::Fake,
+        increment_firmware: false,
         max_limit: 1000,
         custom_steps: vec!["install_coreos".into(), "start_assisted_install".into()],
         durations: Default::default(),
     }
+}
+
+pub(super) fn check_ranges(settings: &Settings) -> Result<(), Error> {
+    let (oldest, newest) = (Microversion::OLDEST, Microversion::NEWEST);
+    if !(oldest..=newest).contains(&settings.max_version) {
+        let problem = format!("{} is not from {oldest} to {newest}", settings.max_version);
+        return Err(Error::field("max_version", problem));
+    }
+    if settings.max_limit == 0 {
+        return Err(Error::field("max_limit", "must be at least 1"));
+    }
+    Ok(())
 }
 
 impl World {
@@ -115,14 +132,7 @@ impl World {
     pub fn configure(&mut self, patch: SettingsPatch) -> Result<&Settings, Error> {
         let named: Vec<String> = patch.durations.keys().cloned().collect();
         let settings = self.settings.clone().patched(patch);
-        let (oldest, newest) = (Microversion::OLDEST, Microversion::NEWEST);
-        if !(oldest..=newest).contains(&settings.max_version) {
-            let problem = format!("{} is not from {oldest} to {newest}", settings.max_version);
-            return Err(Error::field("max_version", problem));
-        }
-        if settings.max_limit == 0 {
-            return Err(Error::field("max_limit", "must be at least 1"));
-        }
+        check_ranges(&settings)?;
         let phases = Phase::VARIANTS.iter().map(|&phase| <&str>::from(phase).to_owned());
         let choices = || phases.clone().chain(steps::known(&settings.custom_steps));
         if let Some(name) = named.iter().find(|n| !choices().any(|known| steps::names(n, &known))) {

@@ -1,6 +1,9 @@
 //! The steps that cleaning, deployment and servicing are made of, and who offers each.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use super::snapshot::SavedStep;
 
 /// Where a step runs. The node is locked for one on the conductor, and waits for the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -199,7 +202,8 @@ pub const INTERFACES: [&str; 7] =
     ["vendor", "power", "management", "firmware", "deploy", "bios", "raid"];
 
 /// The step that an operation is in.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(into = "SavedStep", try_from = "SavedStep")]
 pub struct Step {
     pub interface: String,
     pub name: String,

@@ -1,9 +1,13 @@
 //! Ironic's database: a table for each kind of resource, and one way to change any of them.
 
+use std::collections::BTreeMap;
+
 use pyrite_api_spec::admin::NodeEvent;
 use pyrite_api_spec::fields::*;
+use serde_json::{Map, Value};
 
 use super::{Node, World};
+use crate::Error;
 use crate::refusal::Refusable;
 use crate::resource::{Id, Record, Resource, Table, timestamp};
 
@@ -24,6 +28,17 @@ pub trait Stored: Field {
     }
 }
 
+/// A table of plain records of any kind, for a snapshot to fill.
+pub trait Loadable {
+    fn load(&mut self, fields: Map<String, Value>) -> Result<(), Error>;
+}
+
+impl<F: Field> Loadable for Table<Record<F>> {
+    fn load(&mut self, fields: Map<String, Value>) -> Result<(), Error> {
+        self.admit(fields).map(|record| _ = self.insert(record))
+    }
+}
+
 /// Declares the tables of plain records. Braces hold the functions that differ from the usual.
 macro_rules! tables {
     ($($name:ident: $field:ty $({ $($own:item)* })?,)*) => {
@@ -31,6 +46,21 @@ macro_rules! tables {
         #[derive(Default)]
         pub struct Tables {
             $(pub $name: Table<Record<$field>>,)*
+        }
+
+        impl Tables {
+            pub const PATHS: &[&str] = &[$(<$field>::HABITS.path,)*];
+
+            /// The fields of every record, by the path of its kind.
+            pub fn saved(&self) -> BTreeMap<String, Vec<Map<String, Value>>> {
+                let rows = [$(self.$name.rows().values().map(|row| row.saved()).collect(),)*];
+                Self::PATHS.iter().map(|&path| path.to_owned()).zip(rows).collect()
+            }
+
+            pub fn at(&mut self, path: &str) -> Option<&mut dyn Loadable> {
+                let tables = [$(&mut self.$name as &mut dyn Loadable,)*];
+                tables.into_iter().zip(Self::PATHS).find(|(_, own)| **own == path).map(|it| it.0)
+            }
         }
 
         $(impl Stored for $field {

@@ -1,7 +1,8 @@
 //! Requests written one to a line: `METHOD PATH [@VERSION] | BODY | STATUS [EXPECTED]`.
 //!
 //! `EXPECTED` is a fragment of the error, or JSON that the reply must contain. `#7` stands for a
-//! UUID that ends in 7, and `<POINTER>` for a value of the reply before.
+//! UUID that ends in 7, and `<POINTER>` for a value of the reply before. The body `(last)` is all
+//! of that reply.
 
 use std::fmt;
 
@@ -46,7 +47,7 @@ impl Line {
             method: head.next().unwrap(),
             path: head.next().unwrap(),
             version: head.next().map(|version| version.replace('@', "")),
-            body: serde_json::from_str(body).unwrap(),
+            body: if body == "(last)" { last.clone() } else { serde_json::from_str(body).unwrap() },
             expected: parts.next().unwrap_or_default().to_owned(),
         }
     }

@@ -11,6 +11,7 @@ use super::operation;
 use super::plan::{Flow, Op, Plan, Planned, Spending, silence};
 use super::power::PowerAction;
 use super::step_lists::Stepped;
+use super::tasks::Task;
 use crate::resource::{Id, timestamp};
 use crate::world::World;
 use crate::world::agenda::Owner;
@@ -24,7 +25,7 @@ pub const START_ATTEMPTED: &str = "agent_start_attempted";
 
 /// From power on until the agent has called in.
 pub fn agent_boot() -> Plan {
-    vec![Op::Spend(Spending::On(Phase::AgentBoot)), Op::Then(World::agent_calls_in)]
+    vec![Op::Spend(Spending::On(Phase::AgentBoot)), Op::Do(Task::AgentCallsIn)]
 }
 
 impl Node {
@@ -149,7 +150,7 @@ impl World {
             self.nodes[id].note(TOKEN_ON_ISO, true);
             self.give_token(id);
         }
-        Ok(vec![Op::Power(PowerAction::Off), Op::Then(Self::insert_boot_media)])
+        Ok(vec![Op::Power(PowerAction::Off), Op::Do(Task::InsertBootMedia)])
     }
 
     pub(super) fn insert_boot_media(&mut self, id: Id) -> Planned {

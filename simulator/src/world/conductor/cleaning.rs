@@ -9,6 +9,7 @@ use super::agent::agent_boot;
 use super::plan::{DONE, FAIL, Op, Plan, Planned, Spending, THINK, waiting};
 use super::power::PowerAction;
 use super::step_lists::{Stepped, sort};
+use super::tasks::Task;
 use crate::resource::Id;
 use crate::world::World;
 use crate::world::node::Node;
@@ -27,7 +28,7 @@ const ERASE_OPTIONS: [(&str, bool); 6] = [
     ("agent_erase_skip_read_only", false),
 ];
 
-pub const AUTOMATED_CLEANING: [Op; 2] = [THINK, Op::Then(World::clean_automatically)];
+pub const AUTOMATED_CLEANING: [Op; 2] = [THINK, Op::Do(Task::CleanAutomatically)];
 
 impl Node {
     pub(super) fn cleans_manually(&self) -> bool {
@@ -44,10 +45,10 @@ impl World {
         node.note(FLOW.keys().list, steps);
         node.note(FLOW.keys().disable_ramdisk, disable_ramdisk);
         node.note("declarative_cleaning", true);
-        vec![THINK, Op::Then(Self::prepare_cleaning)]
+        vec![THINK, Op::Do(Task::PrepareCleaning)]
     }
 
-    fn clean_automatically(&mut self, id: Id) -> Planned {
+    pub(super) fn clean_automatically(&mut self, id: Id) -> Planned {
         let node = &mut self.nodes[id];
         if !node.record[F::AutomatedClean].as_bool().unwrap_or(self.settings.automated_clean) {
             node.record.clear(F::CleanStep);
@@ -60,7 +61,7 @@ impl World {
         self.prepare_cleaning(id)
     }
 
-    fn prepare_cleaning(&mut self, id: Id) -> Planned {
+    pub(super) fn prepare_cleaning(&mut self, id: Id) -> Planned {
         self.read_hardware(id);
         let node = &self.nodes[id];
         if node.cleans_manually() && !node.disables_ramdisk(FLOW) {
@@ -82,25 +83,22 @@ impl World {
         ERASE_OPTIONS.into_iter().for_each(|(key, value)| node.note(key, value));
         node.note("agent_erase_devices_iterations", 1);
         node.note("disk_erasure_concurrency", 4);
-        Ok(vec![Op::Then(Self::prepare_agent_boot), Op::Then(Self::await_cleaning_agent)])
+        Ok(vec![Op::Do(Task::PrepareAgentBoot), Op::Do(Task::AwaitCleaningAgent)])
     }
 
-    fn await_cleaning_agent(&mut self, id: Id) -> Planned {
+    pub(super) fn await_cleaning_agent(&mut self, id: Id) -> Planned {
         let node = &mut self.nodes[id];
         let is_silent = std::mem::take(&mut node.awaits_heartbeat) && !node.cleans_manually();
         let wait = if !self.on_fast_track(id) {
             [vec![Op::Power(PowerAction::Reboot(BootSource::Agent))], waiting(agent_boot())]
                 .concat()
         } else if is_silent {
-            waiting(vec![Op::Spend(Spending::On(Phase::Heartbeat)), Op::Then(Self::agent_calls_in)])
+            waiting(vec![Op::Spend(Spending::On(Phase::Heartbeat)), Op::Do(Task::AgentCallsIn)])
         } else {
             self.fetch_steps(id, FLOW);
             return self.start_cleaning(id);
         };
-        let start = Op::Then(|world, id| {
-            world.fetch_steps(id, FLOW);
-            world.choose_clean_steps(id).and_then(|()| world.first_step(id))
-        });
+        let start = Op::Do(Task::StartCleanSteps);
         Ok([wait, vec![start]].concat())
     }
 
@@ -126,25 +124,14 @@ impl World {
     pub(super) fn finish_cleaning(&mut self, id: Id) -> Plan {
         let had_ramdisk = !self.nodes[id].disables_ramdisk(FLOW);
         self.end_steps(id, FLOW);
-        let finish = Op::Then(|world, id| {
-            world.read_hardware(id);
-            world.record_end(id, FLOW, None);
-            let node = &mut world.nodes[id];
-            node.restore_deploy_interface();
-            let stays = node.cleans_manually() || node.record.flag(F::Retired);
-            Ok(vec![if stays { Op::Fire(Trigger::Ask(Verb::Manage)) } else { DONE }])
-        });
-        had_ramdisk
-            .then_some(Op::Then(Self::tear_down_cleaning))
-            .into_iter()
-            .chain([finish])
-            .collect()
+        let finish = Op::Do(Task::ConcludeCleaning);
+        had_ramdisk.then_some(Op::Do(Task::TearDownCleaning)).into_iter().chain([finish]).collect()
     }
 
     /// Stops the agent, unless it is on the fast track or a failure is to be looked into.
-    fn tear_down_cleaning(&mut self, id: Id) -> Planned {
+    pub(super) fn tear_down_cleaning(&mut self, id: Id) -> Planned {
         let node = &self.nodes[id];
-        let clean_up = Op::Then(Self::clean_up_agent_boot);
+        let clean_up = Op::Do(Task::CleanUpAgentBoot);
         Ok(if node.is_fake() {
             Vec::new()
         } else if self.on_fast_track(id) || node.record[F::Fault] == FAULT {
@@ -159,18 +146,38 @@ impl World {
     pub(super) fn cleaning_failure(&mut self, id: Id, error: String) -> Plan {
         self.nodes[id].fault_if_in_step(FLOW, FAULT, &error);
         vec![
-            Op::Then(Self::tear_down_cleaning),
-            Op::Do(|world, id| world.nodes[id].leave_failed_step(FLOW)),
-            Op::Report("cleaning", error),
+            Op::Do(Task::TearDownCleaning),
+            Op::Do(Task::LeaveFailedCleanStep),
+            Op::report("cleaning", error),
             FAIL,
         ]
     }
 
     pub(super) fn cleaning_abort(error: String) -> Plan {
-        let forget = Op::Do(|world, id| {
-            world.end_steps(id, FLOW);
-            world.nodes[id].restore_deploy_interface();
-        });
-        vec![Op::Then(Self::tear_down_cleaning), Op::SetError(error), forget]
+        let forget = Op::Do(Task::ForgetCleaning);
+        vec![Op::Do(Task::TearDownCleaning), Op::SetError(error), forget]
+    }
+
+    pub(super) fn start_clean_steps(&mut self, id: Id) -> Planned {
+        self.fetch_steps(id, FLOW);
+        self.choose_clean_steps(id).and_then(|()| self.first_step(id))
+    }
+
+    pub(super) fn conclude_cleaning(&mut self, id: Id) -> Planned {
+        self.read_hardware(id);
+        self.record_end(id, FLOW, None);
+        let node = &mut self.nodes[id];
+        node.restore_deploy_interface();
+        let stays = node.cleans_manually() || node.record.flag(F::Retired);
+        Ok(vec![if stays { Op::Fire(Trigger::Ask(Verb::Manage)) } else { DONE }])
+    }
+
+    pub(super) fn leave_failed_clean_step(&mut self, id: Id) {
+        self.nodes[id].leave_failed_step(FLOW);
+    }
+
+    pub(super) fn forget_cleaning(&mut self, id: Id) {
+        self.end_steps(id, FLOW);
+        self.nodes[id].restore_deploy_interface();
     }
 }

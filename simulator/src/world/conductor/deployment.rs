@@ -10,6 +10,7 @@ use super::cleaning::AUTOMATED_CLEANING;
 use super::plan::{DONE, FAIL, Op, Plan, Planned, STEP_TIME, Spending, THINK, waiting};
 use super::power::PowerAction;
 use super::step_lists::Stepped;
+use super::tasks::Task;
 use crate::resource::Id;
 use crate::secrets::redact_url;
 use crate::world::World;
@@ -18,8 +19,8 @@ use crate::world::steps::{Effect, Place, Step};
 
 const FLOW: Stepped = Stepped::Deploy;
 const ASKED_STEPS: &str = "user_deploy_steps";
-const END_STEPS: Op = Op::Do(|world, id| world.end_steps(id, FLOW));
-pub const CLEAN_UP: Op = Op::Then(World::clean_up_deployment);
+const END_STEPS: Op = Op::Do(Task::EndDeploySteps);
+pub const CLEAN_UP: Op = Op::Do(Task::CleanUpDeployment);
 
 impl World {
     /// Checks a request to deploy. As in Ironic, what it learns on the way stays if it refuses.
@@ -57,12 +58,12 @@ impl World {
             node.note(ASKED_STEPS, steps);
         }
         self.servers[node.server].shown.iso = None;
-        vec![THINK, Op::Then(Self::prepare_deployment), Op::Then(Self::start_deployment)]
+        vec![THINK, Op::Do(Task::PrepareDeployment), Op::Do(Task::StartDeployment)]
     }
 
-    fn prepare_deployment(&mut self, id: Id) -> Planned {
+    pub(super) fn prepare_deployment(&mut self, id: Id) -> Planned {
         let node = &self.nodes[id];
-        let resolve = Op::Then(|world, id| world.nodes[id].resolve_image().map(|()| Vec::new()));
+        let resolve = Op::Do(Task::ResolveImage);
         Ok(if node.is_fake() {
             Vec::new()
         } else if node.deploy_method() == "ramdisk" {
@@ -70,11 +71,11 @@ impl World {
         } else if self.on_fast_track(id) {
             vec![resolve]
         } else {
-            [node.power_off(), vec![resolve, Op::Then(Self::prepare_agent_boot)]].concat()
+            [node.power_off(), vec![resolve, Op::Do(Task::PrepareAgentBoot)]].concat()
         })
     }
 
-    fn start_deployment(&mut self, id: Id) -> Planned {
+    pub(super) fn start_deployment(&mut self, id: Id) -> Planned {
         let steps = self.deploy_steps(id, self.nodes[id].noted(ASKED_STEPS), false)?;
         if steps.is_empty() {
             return Err("no deploy step is left to run".into());
@@ -100,16 +101,16 @@ impl World {
         let work = match step.spec.effect {
             Effect::Start if node.deploy_method() == "ramdisk" => vec![
                 Op::Power(PowerAction::Off),
-                Op::Then(Self::attach_live_image),
+                Op::Do(Task::AttachLiveImage),
                 Op::Power(PowerAction::On(BootSource::Iso)),
             ],
-            Effect::Start if self.on_fast_track(id) => vec![Op::Then(Self::settle_deploy_steps)],
+            Effect::Start if self.on_fast_track(id) => vec![Op::Do(Task::SettleDeploySteps)],
             Effect::Start => {
                 let reboot = vec![Op::Power(PowerAction::Reboot(BootSource::Agent))];
-                let settle = vec![Op::Then(Self::settle_deploy_steps)];
+                let settle = vec![Op::Do(Task::SettleDeploySteps)];
                 return Some([reboot, waiting(agent_boot()), settle].concat());
             }
-            Effect::PrepareBoot => vec![Op::Then(Self::prepare_instance_boot)],
+            Effect::PrepareBoot => vec![Op::Do(Task::PrepareInstanceBoot)],
             Effect::StopAgent if keeps_power => Vec::new(),
             Effect::StopAgent if node.option("deploy_forces_oob_reboot") == Some(true) => {
                 vec![Op::Power(PowerAction::Off)]
@@ -122,7 +123,7 @@ impl World {
         Some([vec![STEP_TIME], work].concat())
     }
 
-    fn prepare_instance_boot(&mut self, id: Id) -> Planned {
+    pub(super) fn prepare_instance_boot(&mut self, id: Id) -> Planned {
         let node = &mut self.nodes[id];
         if node.deploy_method() == "direct" {
             if self.servers[node.server].shown.image.is_none() {
@@ -134,7 +135,7 @@ impl World {
         self.settle_instance_boot(id)
     }
 
-    fn attach_live_image(&mut self, id: Id) -> Planned {
+    pub(super) fn attach_live_image(&mut self, id: Id) -> Planned {
         if self.nodes[id].uses_virtual_media() {
             self.insert_boot_media(id)?;
         }
@@ -157,7 +158,7 @@ impl World {
         vec![END_STEPS, DONE]
     }
 
-    fn clean_up_deployment(&mut self, id: Id) -> Planned {
+    pub(super) fn clean_up_deployment(&mut self, id: Id) -> Planned {
         self.clean_up_instance_boot(id);
         let node = &self.nodes[id];
         if node.is_fake() {
@@ -165,12 +166,12 @@ impl World {
         }
         let reboot = Op::Power(PowerAction::Reboot(self.own_boot_source(node.server)));
         let reboot = node.record.flag(F::DisablePowerOff).then_some(reboot);
-        Ok([Op::Then(Self::clean_up_agent_boot)].into_iter().chain(reboot).collect())
+        Ok([Op::Do(Task::CleanUpAgentBoot)].into_iter().chain(reboot).collect())
     }
 
     /// Ironic loses the message if it powers off before the state has changed.
     pub(super) fn deployment_failure(&self, id: Id, step: Option<&Step>, error: String) -> Plan {
-        let report = Op::Report("deploying", error.clone());
+        let report = Op::report("deploying", error.clone());
         let is_handover = |step: &Step| {
             step.spec.place == Place::Conductor
                 && step.interface == "deploy"
@@ -197,9 +198,13 @@ impl World {
         let tear_down = if node.is_fake() {
             Vec::new()
         } else {
-            [vec![CLEAN_UP], node.power_off(), vec![Op::Do(Self::remove_volume_targets)]].concat()
+            [vec![CLEAN_UP], node.power_off(), vec![Op::Do(Task::RemoveVolumeTargets)]].concat()
         };
-        let clean = vec![Op::Do(Self::forget_instance), Op::Fire(Trigger::Ask(Verb::Clean))];
+        let clean = vec![Op::Do(Task::ForgetInstance), Op::Fire(Trigger::Ask(Verb::Clean))];
         [vec![THINK], tear_down, clean, AUTOMATED_CLEANING.into()].concat()
+    }
+
+    pub(super) fn end_deploy_steps(&mut self, id: Id) {
+        self.end_steps(id, FLOW);
     }
 }

@@ -7,6 +7,7 @@ use pyrite_api_spec::{ProvisionState, Trigger, Verb};
 
 use super::plan::{FAIL, Flow, LINGER, Op, Plan};
 use super::step_lists::Stepped;
+use super::tasks::Task;
 use super::{Work, operation};
 use crate::resource::Id;
 use crate::world::World;
@@ -69,16 +70,16 @@ impl World {
     ) -> Plan {
         self.interrupt_write(self.nodes[id].server);
         match flow {
-            Flow::Verify => vec![Op::Report("verify", error), FAIL],
+            Flow::Verify => vec![Op::report("verify", error), FAIL],
             Flow::Inspect => self.inspection_failure(id, error),
             Flow::Clean => self.cleaning_failure(id, error),
             Flow::Deploy => self.deployment_failure(id, step, error),
             Flow::Undeploy => {
-                vec![Op::Report("unprovision", error), FAIL, Op::Do(Self::forget_instance)]
+                vec![Op::report("unprovision", error), FAIL, Op::Do(Task::ForgetInstance)]
             }
             Flow::Adopt => self.adoption_failure(id, error),
             Flow::Rescue => self.rescue_failure(id, was_waiting, error),
-            Flow::Unrescue => vec![Op::Report("rescue", error), FAIL],
+            Flow::Unrescue => vec![Op::report("rescue", error), FAIL],
             Flow::Service => self.servicing_failure(id, step, error),
         }
     }

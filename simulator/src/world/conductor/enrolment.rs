@@ -3,24 +3,25 @@
 use pyrite_api_spec::fields::NodeField as F;
 
 use super::plan::{DONE, FAIL, Op, Plan, Planned, Spending, THINK};
+use super::tasks::Task;
 use crate::resource::Id;
 use crate::world::World;
 use crate::world::node::power_state;
 use crate::world::settings::Phase;
 
 pub const VERIFICATION: [Op; 3] =
-    [Op::Spend(Spending::On(Phase::Verify)), Op::Then(World::verify), DONE];
-pub const ADOPTION: [Op; 3] = [THINK, Op::Then(World::adopt), DONE];
+    [Op::Spend(Spending::On(Phase::Verify)), Op::Do(Task::Verify), DONE];
+pub const ADOPTION: [Op; 3] = [THINK, Op::Do(Task::Adopt), DONE];
 
 impl World {
-    fn verify(&mut self, id: Id) -> Planned {
+    pub(super) fn verify(&mut self, id: Id) -> Planned {
         let power = self.read_power(id)?;
         self.read_hardware(id);
         self.nodes[id].record.set(F::PowerState, power.map(power_state));
         Ok(Vec::new())
     }
 
-    fn adopt(&mut self, id: Id) -> Planned {
+    pub(super) fn adopt(&mut self, id: Id) -> Planned {
         self.nodes[id].classify_image()?;
         let is_live = self.nodes[id].interface(F::DeployInterface) == "ramdisk";
         if is_live {
@@ -37,6 +38,6 @@ impl World {
     pub(super) fn adoption_failure(&mut self, id: Id, error: String) -> Plan {
         self.nodes[id].restore_deploy_interface();
         self.nodes[id].record.clear(F::PowerState);
-        vec![Op::Report("adoption", error), FAIL]
+        vec![Op::report("adoption", error), FAIL]
     }
 }

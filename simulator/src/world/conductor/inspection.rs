@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::operation;
 use super::plan::{DONE, FAIL, Op, Plan, Planned, Spending, THINK, silence, waiting};
 use super::power::PowerAction;
+use super::tasks::Task;
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::Id;
 use crate::world::World;
@@ -29,9 +30,9 @@ const ALIVE_FOR: SignedDuration = SignedDuration::from_mins(5);
 const COLLECT: Op = Op::Spend(Spending::On(Phase::Inspect));
 /// What follows once the agent's findings are in.
 const CONCLUSION: [Op; 4] = [
-    Op::Then(World::run_agent_hooks),
-    Op::Then(|world, id| Ok(world.dismiss_inspector(id))),
-    Op::Then(World::conclude_inspection),
+    Op::Do(Task::RunAgentHooks),
+    Op::Do(Task::DismissInspector),
+    Op::Do(Task::ConcludeInspection),
     DONE,
 ];
 
@@ -67,17 +68,17 @@ impl World {
             "fake" => vec![COLLECT, DONE],
             // Fake hardware has no wait states, so its agent reports at once.
             "agent" if node.is_fake() => [vec![COLLECT], CONCLUSION.into()].concat(),
-            "agent" => vec![THINK, Op::Then(Self::start_inspector)],
-            _ => vec![COLLECT, Op::Then(Self::inspect_by_bmc), DONE],
+            "agent" => vec![THINK, Op::Do(Task::StartInspector)],
+            _ => vec![COLLECT, Op::Do(Task::InspectByBmc), DONE],
         }
     }
 
-    fn inspect_by_bmc(&mut self, id: Id) -> Planned {
+    pub(super) fn inspect_by_bmc(&mut self, id: Id) -> Planned {
         self.reach_bmc(id)?;
         self.inspect_out_of_band(id).map(|()| Vec::new())
     }
 
-    fn start_inspector(&mut self, id: Id) -> Planned {
+    pub(super) fn start_inspector(&mut self, id: Id) -> Planned {
         if self.nodes[id].interface(F::ManagementInterface).ends_with("redfish") {
             self.reach_bmc(id)?;
             self.add_ports_known_to_bmc(id);
@@ -85,18 +86,18 @@ impl World {
         let node = &mut self.nodes[id];
         node.note(MANAGES_BOOT, true);
         node.note_bmc_addresses();
-        let boot = vec![Op::Then(Self::prepare_ramdisk), node.power_on(BootSource::Agent)];
+        let boot = vec![Op::Do(Task::PrepareRamdisk), node.power_on(BootSource::Agent)];
         let report = vec![
             Op::Spend(Spending::On(Phase::AgentBoot)),
-            Op::Then(Self::need_inspector),
+            Op::Do(Task::NeedInspector),
             COLLECT,
-            Op::Then(Self::need_inspector),
+            Op::Do(Task::NeedInspector),
         ];
-        let token = vec![Op::Do(Self::give_token)];
+        let token = vec![Op::Do(Task::GiveToken)];
         Ok([node.power_off(), boot, waiting(report), token, CONCLUSION.into()].concat())
     }
 
-    fn need_inspector(&mut self, id: Id) -> Planned {
+    pub(super) fn need_inspector(&mut self, id: Id) -> Planned {
         let running = self.servers[self.nodes[id].server].shown.booted_from;
         Ok(if running == Some(BootSource::Agent) { Vec::new() } else { silence() })
     }
@@ -111,7 +112,7 @@ impl World {
         Ok(())
     }
 
-    fn run_agent_hooks(&mut self, id: Id) -> Planned {
+    pub(super) fn run_agent_hooks(&mut self, id: Id) -> Planned {
         self.note_time(id, "agent_last_heartbeat");
         let node = &mut self.nodes[id];
         (node.agent, node.awaits_heartbeat) = (Some(self.servers[node.server].boots), true);
@@ -122,7 +123,7 @@ impl World {
         Ok(Vec::new())
     }
 
-    fn dismiss_inspector(&mut self, id: Id) -> Plan {
+    pub(super) fn dismiss_inspector(&mut self, id: Id) -> Plan {
         let mut plan = Vec::new();
         if self.nodes[id].record.remove_entry(F::DriverInternalInfo, MANAGES_BOOT).is_none() {
             return plan;
@@ -144,7 +145,7 @@ impl World {
         plan
     }
 
-    fn conclude_inspection(&mut self, id: Id) -> Planned {
+    pub(super) fn conclude_inspection(&mut self, id: Id) -> Planned {
         let mut findings = self.work(operation(id)).findings.take().unwrap_or_default();
         self.apply_inspection_rules(id, &mut findings)?;
         findings.plugin_data.as_object_mut().map(|data| data.remove("logs"));
@@ -155,12 +156,12 @@ impl World {
     /// What a failure and an abort both do.
     fn stop_inspector(&mut self, id: Id) -> Plan {
         self.nodes[id].forget(&[BMC_ADDRESSES]);
-        let forget = Op::Do(|world, id| world.nodes[id].forget_agent());
+        let forget = Op::Do(Task::ForgetAgent);
         [self.dismiss_inspector(id), vec![forget]].concat()
     }
 
     pub(super) fn inspection_failure(&mut self, id: Id, error: String) -> Plan {
-        [self.stop_inspector(id), vec![Op::Report(EVENT_TYPE, error), FAIL]].concat()
+        [self.stop_inspector(id), vec![Op::report(EVENT_TYPE, error), FAIL]].concat()
     }
 
     pub(super) fn abort_inspection(&mut self, id: Id) -> Result<(), String> {

@@ -22,6 +22,7 @@ mod rescue;
 mod servicing;
 mod step_lists;
 mod stepping;
+mod tasks;
 mod validate;
 
 use std::collections::VecDeque;
@@ -30,6 +31,7 @@ use std::time::Duration;
 use pyrite_api_spec::admin::{Event, RuleId, When};
 use pyrite_api_spec::fields::NodeField as F;
 use pyrite_api_spec::{ProvisionState, Trigger};
+use serde::{Deserialize, Serialize};
 
 pub use callbacks::Heartbeat;
 pub use orders::Order;
@@ -46,14 +48,16 @@ use super::steps::{self, Step};
 use crate::resource::{Id, timestamp};
 
 /// A rule has one chance at each visit to a state, each step and each change of power.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 enum Visit {
     State,
     Step,
     Switch,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Work {
     plan: VecDeque<Op>,
     pub step: Option<Step>,
@@ -147,12 +151,11 @@ impl World {
                 self.fire(id, Trigger::Resume)?;
             }
             Op::TimeOut => self.time_out(id)?,
-            Op::Do(chore) => chore(self, id),
-            Op::Then(decide) => {
-                let plan = decide(self, id)?;
+            Op::Do(task) => {
+                let plan = task.run(self, id)?;
                 self.work(job).first(plan);
             }
-            Op::Report(kind, error) => self.report(id, kind, error),
+            Op::Report { event_type, error } => self.report(id, &event_type, error),
             Op::SetError(error) => self.nodes[id].record.set(F::LastError, error),
             Op::Power(action) => self.change_power(job, action)?,
             Op::Switch(source) => self.switch(job, source),

@@ -9,6 +9,7 @@ use super::cleaning::AUTOMATED_CLEANING;
 use super::enrolment::{ADOPTION, VERIFICATION};
 use super::operation;
 use super::plan::{Flow, Op, Plan};
+use super::tasks::Task;
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::Id;
 use crate::world::World;
@@ -55,7 +56,7 @@ impl World {
         let Order { verb, steps, config_drive, disable_ramdisk, .. } = order;
         match flow {
             // Ironic goes on without leaving the wait state.
-            _ if verb == Verb::Unhold => vec![Op::Then(Self::next_step)],
+            _ if verb == Verb::Unhold => vec![Op::Do(Task::NextStep)],
             Flow::Verify => VERIFICATION.into(),
             Flow::Inspect => self.inspection(id),
             Flow::Clean if verb == Verb::Provide => AUTOMATED_CLEANING.into(),

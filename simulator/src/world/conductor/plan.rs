@@ -2,17 +2,18 @@
 
 use pyrite_api_spec::admin::{BootSource, Power};
 use pyrite_api_spec::{ProvisionState, Trigger};
+use serde::{Deserialize, Serialize};
 
 use super::power::PowerAction;
-use crate::resource::Id;
-use crate::world::World;
+use super::tasks::Task;
 use crate::world::settings::Phase;
 
 pub type Plan = Vec<Op>;
 /// `Err` fails the operation, with that reason.
 pub type Planned = Result<Plan, String>;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Op {
     Spend(Spending),
     /// Make a transition, which fails if the state has none.
@@ -22,12 +23,13 @@ pub enum Op {
     Resume,
     /// Give up waiting, as soon as Ironic may.
     TimeOut,
-    /// Bookkeeping, which cannot fail.
-    Do(fn(&mut World, Id)),
-    /// Decide how to go on, now that the time has come.
-    Then(fn(&mut World, Id) -> Planned),
+    /// Keep the books, or decide how to go on.
+    Do(Task),
     /// Set `last_error`, and add an event of this type to the history.
-    Report(&'static str, String),
+    Report {
+        event_type: String,
+        error: String,
+    },
     SetError(String),
     Power(PowerAction),
     /// The parts of a change of power: at the server, and then in the node.
@@ -36,8 +38,15 @@ pub enum Op {
     Powered(Power),
 }
 
+impl Op {
+    pub fn report(event_type: &str, error: String) -> Self {
+        Self::Report { event_type: event_type.to_owned(), error }
+    }
+}
+
 /// What time is spent on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Spending {
     On(Phase),
     Step,

@@ -3,6 +3,7 @@
 use pyrite_api_spec::PowerTarget;
 use pyrite_api_spec::admin::{BootSource, Power};
 use pyrite_api_spec::fields::NodeField as F;
+use serde::{Deserialize, Serialize};
 
 use super::Visit;
 use super::plan::{Op, Plan, Spending};
@@ -12,7 +13,8 @@ use crate::world::World;
 use crate::world::agenda::{Job, Lane};
 use crate::world::node::{Node, power_state};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum PowerAction {
     On(BootSource),
     Off,

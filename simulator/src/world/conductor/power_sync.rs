@@ -5,6 +5,7 @@
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::Power;
 use pyrite_api_spec::fields::NodeField as F;
+use serde::{Deserialize, Serialize};
 
 use super::power::PowerAction;
 use crate::resource::Id;
@@ -18,7 +19,8 @@ const POWER_FAILURE: &str = "power failure";
 const RETRIES: u8 = 3;
 
 /// How a node's record differs from what a look at its BMC would find.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 enum Drift {
     Unreachable,
     Recovered,
@@ -29,7 +31,8 @@ enum Drift {
     StaleError,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct PowerWatch {
     /// What the timer was set for.
     drift: Option<Drift>,

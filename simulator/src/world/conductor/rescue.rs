@@ -4,12 +4,13 @@ use pyrite_api_spec::admin::Power;
 use pyrite_api_spec::fields::NodeField as F;
 
 use super::plan::{DONE, FAIL, Op, Plan, Planned, THINK};
+use super::tasks::Task;
 use crate::resource::Id;
 use crate::world::node::Node;
 use crate::world::{Severity, World};
 
 const PASSWORDS: [&str; 2] = ["rescue_password", "hashed_rescue_password"];
-const CLEAN_UP: Op = Op::Then(World::clean_up_rescue);
+const CLEAN_UP: Op = Op::Do(Task::CleanUpRescue);
 
 impl Node {
     /// No reply shows either key unmasked and no agent reads them, so nothing is hashed.
@@ -58,7 +59,7 @@ impl World {
         [vec![THINK], self.leave_instance_for_agent(id), vec![CLEAN_UP, DONE]].concat()
     }
 
-    fn clean_up_rescue(&mut self, id: Id) -> Planned {
+    pub(super) fn clean_up_rescue(&mut self, id: Id) -> Planned {
         if !self.nodes[id].rescues_with_agent() {
             return Ok(Vec::new());
         }
@@ -71,33 +72,36 @@ impl World {
         node.forget_rescue_password();
         let stop =
             if was_waiting { [node.power_off(), vec![CLEAN_UP]].concat() } else { Vec::new() };
-        [stop, vec![Op::Report("rescue", error), FAIL]].concat()
+        [stop, vec![Op::report("rescue", error), FAIL]].concat()
     }
 
     /// Unlike other aborts, this one leaves no `last_error`.
     pub(super) fn rescue_abort() -> Plan {
-        let record = Op::Do(|world, id| {
-            world.record_history(id, Severity::Info, "rescue", "The rescue was aborted by request");
-            world.nodes[id].forget_agent_url();
-        });
+        let record = Op::Do(Task::RecordRescueAbort);
         vec![CLEAN_UP, record]
     }
 
     pub(super) fn unrescue(&mut self, id: Id) -> Plan {
         self.nodes[id].forget_agent_url();
-        let leave = Op::Then(|world, id| {
-            let node = &world.nodes[id];
-            if !node.supports(F::RescueInterface) {
-                return Err("the node has no rescue interface".into());
-            }
-            if !node.rescues_with_agent() {
-                return Ok(Vec::new());
-            }
-            let boot = node.power_on(world.own_boot_source(node.server));
-            let back =
-                vec![Op::Powered(Power::On), CLEAN_UP, Op::Then(Self::settle_boot_mode), boot];
-            Ok([node.power_off(), back].concat())
-        });
-        vec![THINK, leave, Op::Do(|world, id| world.nodes[id].forget_agent()), DONE]
+        let leave = Op::Do(Task::LeaveRescue);
+        vec![THINK, leave, Op::Do(Task::ForgetAgent), DONE]
+    }
+
+    pub(super) fn record_rescue_abort(&mut self, id: Id) {
+        self.record_history(id, Severity::Info, "rescue", "The rescue was aborted by request");
+        self.nodes[id].forget_agent_url();
+    }
+
+    pub(super) fn leave_rescue(&mut self, id: Id) -> Planned {
+        let node = &self.nodes[id];
+        if !node.supports(F::RescueInterface) {
+            return Err("the node has no rescue interface".into());
+        }
+        if !node.rescues_with_agent() {
+            return Ok(Vec::new());
+        }
+        let boot = node.power_on(self.own_boot_source(node.server));
+        let back = vec![Op::Powered(Power::On), CLEAN_UP, Op::Do(Task::SettleBootMode), boot];
+        Ok([node.power_off(), back].concat())
     }
 }

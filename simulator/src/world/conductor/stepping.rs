@@ -9,13 +9,14 @@ use super::agent::{START_ATTEMPTED, agent_boot};
 use super::plan::{FAIL, Op, Plan, Planned, STEP_TIME, silence, waiting};
 use super::power::PowerAction;
 use super::step_lists::{RESERVED, Stepped, check_args, unsupported};
+use super::tasks::Task;
 use super::{Visit, operation};
 use crate::resource::Id;
 use crate::world::node::Node;
 use crate::world::steps::{Effect, OTHER, Place, Step, identity};
 use crate::world::{Severity, World};
 
-const FINISH: Op = Op::Then(World::finish_step);
+const FINISH: Op = Op::Do(Task::FinishStep);
 
 impl Node {
     pub(super) fn set_steps(&mut self, flow: Stepped, steps: Vec<Value>) {
@@ -185,7 +186,7 @@ impl World {
                 self.plan_step(id, flow, &step)?
             }
         };
-        plan.push(Op::Then(Self::next_step));
+        plan.push(Op::Do(Task::NextStep));
         Ok(plan)
     }
 
@@ -261,18 +262,18 @@ impl World {
             }
             (true, true) => {
                 let reboot = Op::Power(PowerAction::Reboot(BootSource::Agent));
-                let boot = vec![Op::Then(Self::prepare_agent_boot), reboot];
+                let boot = vec![Op::Do(Task::PrepareAgentBoot), reboot];
                 [boot, waiting([work, agent_boot()].concat())].concat()
             }
         };
-        plan.push(Op::Do(|world, id| world.nodes[id].forget_async_step()));
+        plan.push(Op::Do(Task::ForgetAsyncStep));
         plan.extend(
-            (flow == Stepped::Deploy && reboots).then_some(Op::Then(Self::settle_deploy_steps)),
+            (flow == Stepped::Deploy && reboots).then_some(Op::Do(Task::SettleDeploySteps)),
         );
         Ok(plan)
     }
 
-    fn finish_step(&mut self, id: Id) -> Planned {
+    pub(super) fn finish_step(&mut self, id: Id) -> Planned {
         let step = self.current_step(id)?;
         if step.spec.place == Place::Agent {
             if !self.has_agent(id) {

@@ -13,7 +13,7 @@ mod rules;
 mod template;
 
 use pyrite_api_spec::fields::NodeField as F;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
@@ -23,12 +23,13 @@ use super::World;
 use crate::resource::{Id, is_given};
 
 /// The reply of `/v1/nodes/{ident}/inventory`.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Findings {
     pub inventory: Value,
     pub plugin_data: Value,
     /// Ironic 39 cannot store plugin data in which a rule has extended a list that had items.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_spoilt: bool,
 }
 

@@ -1,0 +1,302 @@
+//! The nodes that a world starts with.
+//!
+//! A node gets into its state as a client would bring it there, in no time, so that its record and
+//! its server are just as they would then be.
+
+use pyrite_api_spec::admin::{
+    Config, Counters, NodeSpec, Profile, Rule, Settings, Then, Timing, When,
+};
+use pyrite_api_spec::fields::NodeField as F;
+use pyrite_api_spec::routes::RESERVED_NODE_NAMES;
+use pyrite_api_spec::{Microversion, ProvisionState as State, Verb};
+use serde_json::{Value, json};
+use strum::VariantArray;
+
+use super::node::power_state;
+use super::{Machine, Order, World, check_sizes, settings};
+use crate::Error;
+use crate::refusal::Refusable;
+use crate::resource::{Id, Record, is_logical_name, parse_uuid};
+
+const MOST_NODES: u64 = 1_000_000;
+const IMAGE: &str = "http://images.test/os.qcow2";
+/// They would name records that a lab cannot have, or are said otherwise.
+const NOT_IN_FIELDS: [&str; 4] = ["name", "chassis_uuid", "parent_node", "maintenance"];
+
+/// How a node gets into a state.
+struct Way {
+    from: State,
+    verbs: &'static [Verb],
+    /// The state in which the last operation fails.
+    fails_in: Option<State>,
+}
+
+fn way_to(state: State) -> Option<Way> {
+    use State::*;
+    let (from, verbs, fails_in): (_, &[_], _) = match state {
+        Enroll | Manageable | Available => (state, &[], None),
+        Verifying => (Enroll, &[Verb::Manage], None),
+        Inspecting | InspectWait => (Manageable, &[Verb::Inspect], None),
+        InspectFailed => (Manageable, &[Verb::Inspect], Some(Inspecting)),
+        Cleaning | CleanWait => (Manageable, &[Verb::Provide], None),
+        CleanFailed => (Manageable, &[Verb::Provide], Some(Cleaning)),
+        Adopting => (Manageable, &[Verb::Adopt], None),
+        AdoptFailed => (Manageable, &[Verb::Adopt], Some(Adopting)),
+        Deploying | DeployWait | Active => (Available, &[Verb::Active], None),
+        DeployFailed => (Available, &[Verb::Active], Some(Deploying)),
+        Deleting => (Available, &[Verb::Active, Verb::Deleted], None),
+        Error => (Available, &[Verb::Active, Verb::Deleted], Some(Deleting)),
+        Rescuing | RescueWait | Rescue => (Available, &[Verb::Active, Verb::Rescue], None),
+        RescueFailed => (Available, &[Verb::Active, Verb::Rescue], Some(Rescuing)),
+        Servicing | ServiceWait => (Available, &[Verb::Active, Verb::Service], None),
+        ServiceFailed => (Available, &[Verb::Active, Verb::Service], Some(Servicing)),
+        _ => return None,
+    };
+    Some(Way { from, verbs, fails_in })
+}
+
+fn driver_info(protocol: &str, address: Value, username: &str, password: &str) -> Value {
+    let mut info = json!({
+        format!("{protocol}_username"): username,
+        format!("{protocol}_password"): password,
+        "deploy_kernel": "http://images.test/agent.kernel",
+        "deploy_ramdisk": "http://images.test/agent.initramfs",
+    });
+    json_patch::merge(&mut info, &address);
+    info
+}
+
+/// The driver and `driver_info` that lead to a declared server.
+fn access_to(machine: &Machine) -> (&'static str, Value) {
+    let address = machine.shown.bmc.address.as_deref().unwrap_or_default();
+    let (host, system) = address.split_once('/').unwrap_or((address, ""));
+    let declared = machine.declaration.as_ref().and_then(|spec| spec.bmc.address.as_deref());
+    let is_redfish = !system.is_empty() || declared.is_some_and(|it| it.starts_with("redfish"));
+    let (driver, address) = match host.rsplit_once(':').filter(|_| !is_redfish) {
+        Some((host, port)) => ("ipmi", json!({"ipmi_address": host, "ipmi_port": port})),
+        None => {
+            let system = (!system.is_empty()).then(|| format!("/{system}"));
+            let url = format!("https://{host}");
+            ("redfish", json!({"redfish_address": url, "redfish_system_id": system}))
+        }
+    };
+    let username = machine.shown.bmc.username.as_deref().unwrap_or("admin");
+    let password = machine.password.as_deref().unwrap_or("password");
+    (driver, driver_info(driver, address, username, password))
+}
+
+fn check_spec(spec: &NodeSpec, way: &Way) -> Result<(), Error> {
+    let name = spec.name.as_str();
+    if !is_logical_name(name) || parse_uuid(name).is_some() || RESERVED_NODE_NAMES.contains(&name) {
+        let problem = format!("{name:?} cannot name a node; use a to z, A to Z, digits and -._~");
+        return Err(Error::field("name", problem));
+    }
+    if let Some(key) = NOT_IN_FIELDS.into_iter().find(|key| spec.fields.contains_key(*key)) {
+        return Err(Error::field("fields", format_args!("{key} cannot be given here")));
+    }
+    let mistakes = [
+        (spec.server.is_some() && spec.count > Some(1), "server", "can have only one node"),
+        (spec.error.is_some() && way.fails_in.is_none(), "error", "goes only with a failed state"),
+        (spec.inspected && way.from == State::Enroll, "inspected", "needs a later state"),
+    ];
+    let found = mistakes.into_iter().find(|(made, ..)| *made);
+    found.map_or(Ok(()), |(_, field, problem)| Err(Error::field(field, problem)))
+}
+
+impl World {
+    pub(super) fn populate(&mut self, config: &Config) -> Result<(), Error> {
+        let declared = config.fleet.iter().map(|spec| u64::from(spec.count.unwrap_or(1)));
+        if declared.sum::<u64>() + u64::from(config.nodes) > MOST_NODES {
+            return Err(Error::field("nodes", format_args!("must be at most {MOST_NODES}")));
+        }
+        for number in 0..config.nodes {
+            self.add_ready_node(number).map_err(|why| Error::field("nodes", why.sentence))?;
+        }
+        let hurried = Settings {
+            timing: Timing::Instant,
+            durations: settings::defaults(self.profile).durations,
+            max_concurrent_clean: 0,
+            max_concurrent_deploy: 0,
+            ..self.settings.clone()
+        };
+        let settings = std::mem::replace(&mut self.settings, hurried);
+        for (index, spec) in config.fleet.iter().enumerate() {
+            self.add_nodes(spec).map_err(|error| error.within(format_args!("fleet[{index}]")))?;
+        }
+        self.settings = settings;
+        Ok(())
+    }
+
+    /// The driver and `driver_info` of a node whose server is generated.
+    fn usual_access(&self, name: &str) -> (&'static str, Value) {
+        if self.profile == Profile::Fake {
+            return ("fake-hardware", json!({}));
+        }
+        let system = format!("/redfish/v1/Systems/{name}");
+        let address = json!({"redfish_address": "https://bmc.test", "redfish_system_id": system});
+        ("redfish", driver_info("redfish", address, "admin", "password"))
+    }
+
+    /// Adds `node-<number>`, ready to be deployed.
+    fn add_ready_node(&mut self, number: u32) -> Refusable {
+        let (name, mut record) = (format!("node-{number}"), Record::blank());
+        let (driver, driver_info) = self.usual_access(&name);
+        record.set(F::Name, name);
+        record.set(F::Driver, driver);
+        record.set(F::DriverInfo, driver_info);
+        let [a, b, c, d] = number.to_be_bytes();
+        let mac = format!("02:70:{a:02x}:{b:02x}:{c:02x}:{d:02x}");
+        self.place(record, State::Available, Some(mac)).map(drop)
+    }
+
+    /// Adds a node with a port for each NIC of its server. `mac` replaces a generated NIC's.
+    fn place(&mut self, mut record: Record<F>, state: State, mac: Option<String>) -> Refusable<Id> {
+        record.set(F::ProvisionState, state.to_string());
+        let id = self.add_node(record)?;
+        let machine = &self.servers[self.nodes[id].server];
+        let power = power_state(machine.shown.power);
+        let macs = match mac.filter(|_| machine.follows_ports) {
+            Some(mac) => vec![mac],
+            None => machine.shown.nics.iter().map(|nic| nic.mac.clone()).collect(),
+        };
+        for (index, mac) in macs.iter().enumerate() {
+            self.add_plain_port(id, mac, index == 0)?;
+        }
+        if state != State::Enroll {
+            self.nodes[id].record.set(F::PowerState, power);
+            self.read_settings(id);
+            self.watch_power(id);
+        }
+        Ok(id)
+    }
+
+    fn add_nodes(&mut self, spec: &NodeSpec) -> Result<(), Error> {
+        let state = spec.state.unwrap_or(State::Available);
+        let reachable = State::VARIANTS.iter().filter(|&&state| way_to(state).is_some());
+        let way = way_to(state).ok_or_else(|| Error::unknown("state", state, reachable))?;
+        check_spec(spec, &way)?;
+        let names = match spec.count {
+            Some(count) => (0..count).map(|number| format!("{}-{number}", spec.name)).collect(),
+            None => vec![spec.name.clone()],
+        };
+        let ids = names.iter().map(|name| self.enrol(name, spec, &way));
+        let ids = ids.collect::<Result<Vec<_>, _>>()?;
+        if let Some((&last, earlier)) = way.verbs.split_last().filter(|_| !ids.is_empty()) {
+            earlier.iter().try_for_each(|&verb| self.play(&ids, verb))?;
+            self.play_to(&ids, last, spec, way.fails_in)?;
+        }
+        for id in ids {
+            self.check_arrival(id, state)?;
+            let node = &mut self.nodes[id];
+            self.servers[node.server].shown.counters = Counters::default();
+            if let Some(reason) = &spec.maintenance {
+                node.record.set(F::Maintenance, true);
+                node.record.set(F::MaintenanceReason, reason.as_str());
+                self.reconsider(id);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a node in the state that its way starts from.
+    fn enrol(&mut self, name: &str, spec: &NodeSpec, way: &Way) -> Result<Id, Error> {
+        let record = self.described(name, spec, way)?;
+        let first = if spec.inspected { State::Manageable } else { way.from };
+        let placed = self.place(record, first, None);
+        let id = placed.map_err(|why| Error::field("name", format!("{name}: {}", why.sentence)))?;
+        if spec.inspected {
+            self.play(&[id], Verb::Inspect)?;
+            self.check_arrival(id, State::Manageable)?;
+            if way.from == State::Available {
+                self.play(&[id], Verb::Provide)?;
+            }
+        }
+        Ok(id)
+    }
+
+    fn described(&self, name: &str, spec: &NodeSpec, way: &Way) -> Result<Record<F>, Error> {
+        let (driver, driver_info) = match &spec.server {
+            Some(id) => {
+                let found = self.servers.find(id).map_err(|error| Error::field("server", error))?;
+                if let Some(other) = &self.servers[found].shown.node {
+                    return Err(Error::field("server", format_args!("{id} has the node {other}")));
+                }
+                access_to(&self.servers[found])
+            }
+            None => self.usual_access(name),
+        };
+        let mut body = json!({"name": name, "driver": driver, "driver_info": driver_info});
+        let deploys = way.verbs.iter().any(|verb| matches!(verb, Verb::Active | Verb::Adopt));
+        if let Some(image) = spec.image.as_deref().or(deploys.then_some(IMAGE)) {
+            let checksum = format!("{image}.sha256sum");
+            body["instance_info"] = json!({"image_source": image, "image_checksum": checksum});
+        }
+        if way.verbs.contains(&Verb::Rescue) && self.settings.agent_rescue {
+            body["rescue_interface"] = "agent".into();
+        }
+        json_patch::merge(&mut body, &spec.fields.clone().into());
+        let record = Record::described(&body, Microversion::NEWEST);
+        let record = record.and_then(|record| check_sizes(&record).map(|()| record));
+        record.map_err(|why| Error::field("fields", why.sentence))
+    }
+
+    fn play(&mut self, ids: &[Id], verb: Verb) -> Result<(), Error> {
+        for &id in ids {
+            let steps = match verb {
+                Verb::Service => json!([{"interface": "deploy", "step": "burnin_cpu", "args": {}}]),
+                _ => Value::Null,
+            };
+            let rescue_password = "password".to_owned();
+            let order =
+                Order { verb, steps, config_drive: None, disable_ramdisk: None, rescue_password };
+            let outcome = self.order(id, order);
+            self.settle();
+            let cause = self.nodes[id].record.text(F::LastError).unwrap_or_default();
+            let problem = |why: String| format!("{why} {cause}").trim_end().to_owned();
+            outcome.map_err(|why| Error::field("state", problem(why.sentence)))?;
+        }
+        Ok(())
+    }
+
+    /// Plays the last verb under a rule that fails the nodes, or that holds them from then on.
+    fn play_to(
+        &mut self,
+        ids: &[Id],
+        verb: Verb,
+        spec: &NodeSpec,
+        fails_in: Option<State>,
+    ) -> Result<(), Error> {
+        let Some(state) = fails_in.or(spec.state.filter(|state| state.is_transient())) else {
+            return self.play(ids, verb);
+        };
+        let node = Some(format!("{}{}", spec.name, if spec.count.is_some() { "-*" } else { "" }));
+        let cause = || spec.error.clone().unwrap_or_else(|| "the lab says so".to_owned());
+        let rule = self.add_rule(Rule {
+            name: Some(format!("hold-{}", spec.name)),
+            when: When { node, state: Some(state), ..When::default() },
+            then: Then {
+                pause: fails_in.is_none(),
+                fail: fails_in.map(|_| cause()),
+                ..Then::default()
+            },
+            times: Some(ids.len() as u64),
+            probability: None,
+        })?;
+        self.play(ids, verb)?;
+        if fails_in.is_some() {
+            self.remove_rule(&rule.id.to_string())?;
+            self.rules.last_id -= 1;
+        }
+        Ok(())
+    }
+
+    fn check_arrival(&self, id: Id, wanted: State) -> Result<(), Error> {
+        let node = &self.nodes[id];
+        if node.state() == wanted {
+            return Ok(());
+        }
+        let (name, state) = (node.name().unwrap_or_default(), node.state());
+        let cause = node.record.text(F::LastError).unwrap_or("its driver has no such state");
+        Err(Error::field("state", format_args!("{name} ends in {state}, not {wanted}: {cause}")))
+    }
+}
