@@ -1,5 +1,6 @@
 //! The `pyrite` command: arguments and wiring only.
 
+mod ctl;
 mod explore;
 mod operator;
 mod run;
@@ -11,6 +12,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use pyrite_scenario::printable;
 use tracing_subscriber::EnvFilter;
 
 /// Most of the work is making and dropping small JSON values.
@@ -33,10 +35,18 @@ enum Command {
     Explore(explore::Args),
     /// Serve a simulated Ironic, with an admin API for delays, pauses and faults
     Sim(sim::Args),
+    /// Drive a running simulator: pause, delay and fail its nodes, and move its clock
+    Ctl(Box<ctl::Args>),
     /// Manage BareMetalHosts on real or simulated Ironic
     Operator(Box<operator::Args>),
     /// Print the CustomResourceDefinitions as YAML
     Crds,
+    /// Print a script that completes pyrite's commands in a shell
+    #[command(after_help = "Examples:\n  source <(pyrite completions bash)")]
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Why a command did not succeed.
@@ -53,8 +63,9 @@ fn main() -> ExitCode {
         Err(Failure::Run(error)) => (1, error),
         Err(Failure::Usage(error)) => (2, error),
     };
+    let lines: Vec<_> = format!("{error:#}").lines().map(printable).collect();
     // With stderr closed there is nobody left to tell.
-    let _ = writeln!(std::io::stderr(), "error: {error:#}");
+    let _ = writeln!(std::io::stderr(), "error: {}", lines.join("\n"));
     ExitCode::from(status)
 }
 
@@ -63,8 +74,15 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Run(args) => run::run(&args),
         Command::Explore(args) => explore::run(&args),
         Command::Sim(args) => serve(sim::run(args)),
+        Command::Ctl(args) => serve_logging("pyrite=warn", ctl::run(*args)),
         Command::Operator(args) => serve_logging(args.log_filter(), operator::run(*args)),
         Command::Crds => print(&pyrite_operator::crd::definitions_yaml()),
+        Command::Completions { shell } => {
+            // The generator panics if it cannot write.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "pyrite", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
     }
 }
 
@@ -120,6 +138,22 @@ fn print(text: &str) -> Result<(), Failure> {
         }
         _ => Ok(()),
     }
+}
+
+fn print_json(json: &str) -> Result<(), Failure> {
+    print(&(printable_json(json) + "\n"))
+}
+
+/// The same JSON, with escapes for the characters that JSON leaves bare and a terminal obeys.
+fn printable_json(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c > '~' && !printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
+            true => text += &format!("\\u{:04x}", u32::from(c)),
+            false => text.push(c),
+        }
+    }
+    text
 }
 
 /// Listens for SIGTERM and SIGINT from now on. The future ends at the first of them.

@@ -9,7 +9,7 @@ use pyrite_scenario::{
     LiveOptions, Report, Scenario, json_schema, junit, library, play, play_live,
 };
 
-use crate::{Failure, print, serve, stop_signal};
+use crate::{Failure, print, print_json, serve, stop_signal};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).args(["scenarios", "all", "list", "schema"]))]
@@ -35,6 +35,9 @@ pub struct Args {
     /// Also write the reports to this file, as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Also write the reports to this file, as one page that needs no other
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Play against the cluster in KUBECONFIG, and the operator that runs there
     #[arg(long, requires = "sim")]
     cluster: bool,
@@ -60,10 +63,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         return print(&list(&bundled()?));
     }
     let scenarios = args.chosen()?;
-    if let Some(path) = &args.junit {
-        // Found out now, and not after a long run.
-        write_junit(path, &[]).map_err(Failure::Usage)?;
-    }
+    // A path that cannot be written is found out now, and not after a long run.
+    args.write_files(&[]).map_err(Failure::Usage)?;
     let mut reports = Vec::new();
     match &args.sim {
         Some(sim) => serve(args.play_on_cluster(sim, &scenarios, &mut reports))?,
@@ -124,21 +125,28 @@ impl Args {
         if self.json {
             let json = serde_json::to_string_pretty(reports)
                 .map_err(|error| Failure::Run(error.into()))?;
-            print(&(json + "\n"))?;
+            print_json(&json)?;
         }
-        if let Some(path) = &self.junit {
-            write_junit(path, reports).map_err(Failure::Run)?;
-        }
+        self.write_files(reports).map_err(Failure::Run)?;
         match reports.iter().filter(|report| report.failed()).count() {
             0 => Ok(()),
             failed => Err(Failure::Run(anyhow!("{failed} of {} scenarios failed", reports.len()))),
         }
     }
-}
 
-fn write_junit(path: &Path, reports: &[Report]) -> anyhow::Result<()> {
-    std::fs::write(path, junit(reports))
-        .with_context(|| format!("--junit: cannot write {}", path.display()))
+    fn write_files(&self, reports: &[Report]) -> anyhow::Result<()> {
+        let write = |flag, path: &Path, text| {
+            std::fs::write(path, text)
+                .with_context(|| format!("{flag}: cannot write {}", path.display()))
+        };
+        if let Some(path) = &self.junit {
+            write("--junit", path, junit(reports))?;
+        }
+        if let Some(path) = &self.html {
+            write("--html", path, pyrite_simulator::report_page(&serde_json::to_value(reports)?))?;
+        }
+        Ok(())
+    }
 }
 
 fn bundled() -> Result<Vec<Scenario>, Failure> {

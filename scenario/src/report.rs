@@ -99,7 +99,7 @@ impl Report {
             }
         };
         for (promise, why) in &self.unchecked {
-            let _ = writeln!(text, "        {promise} not checked: {why}");
+            let _ = writeln!(text, "        {promise} not checked: {}", printable(why));
         }
         text
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use jiff::Timestamp;
+use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::{Entry, Event, NodeEvent, Request, ServerEvent};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -31,6 +32,9 @@ pub struct Line {
     pub lane: Lane,
     pub host: Option<String>,
     pub text: String,
+    /// The state that the host's node has from this line on, or `gone`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node_state: Option<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,7 +50,8 @@ impl Timeline {
 
     pub fn push(&mut self, at: Timestamp, lane: Lane, host: Option<HostName>, text: String) {
         let at_ms = self.start.duration_until(at).as_millis().try_into().unwrap_or(0);
-        self.lines.push(Line { at_ms, lane, host: host.map(|host| host.0), text });
+        let host = host.map(|host| host.0);
+        self.lines.push(Line { at_ms, lane, host, text, node_state: None });
     }
 
     pub fn step(&mut self, at: Timestamp, step: &Step) {
@@ -82,7 +87,28 @@ impl Timeline {
 
     /// An entry of the simulator's journal, unless it is only a read.
     pub fn journal(&mut self, at: Timestamp, entry: &Entry) {
-        let (lane, text) = match &entry.event {
+        let host = entry.node.as_ref().map(|node| {
+            host_of_node(node).map_or_else(|| HostName(node.clone()), |key| HostName::of(&key))
+        });
+        if let Some((lane, text)) = Self::describe(&entry.event) {
+            self.push(at, lane, host.clone(), text);
+        }
+        let state = match entry.event {
+            Event::Transition { to, .. } => to.into(),
+            Event::Node { event: NodeEvent::Created } => ProvisionState::Enroll.into(),
+            Event::Node { .. } => "gone",
+            _ => return,
+        };
+        // Creation and deletion have no line but that of their call.
+        let host = host.map(|host| host.0);
+        let is_cause = |line: &Line| matches!(line.lane, Lane::Call | Lane::Node);
+        if let Some(line) = self.lines.iter_mut().rfind(|it| it.host == host && is_cause(it)) {
+            line.node_state = Some(state);
+        }
+    }
+
+    fn describe(event: &Event) -> Option<(Lane, String)> {
+        let (lane, text) = match event {
             Event::Request(request) if request.method != "GET" => {
                 (Lane::Call, describe_request(request))
             }
@@ -94,12 +120,9 @@ impl Timeline {
             Event::Rule { rule, then } => {
                 (Lane::Fault, format!("rule {rule}: {}", flow(&json!(then))))
             }
-            _ => return,
+            _ => return None,
         };
-        let host = |node: &String| {
-            host_of_node(node).map_or_else(|| HostName(node.clone()), |key| HostName::of(&key))
-        };
-        self.push(at, lane, entry.node.as_ref().map(host), text);
+        Some((lane, text))
     }
 }
 
@@ -117,9 +140,15 @@ impl fmt::Display for Line {
 
 /// Users' text must not steer the terminal, nor break a line in two.
 pub fn printable(text: &str) -> String {
-    let shown =
-        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(shown).collect()
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        // Beside the controls: two line ends, and the marks that reorder what follows them.
+        match c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            true => shown.extend(c.escape_default()),
+            false => shown.push(c),
+        }
+    }
+    shown
 }
 
 /// A step as one line of YAML. Secrets are left out.

@@ -4,10 +4,12 @@ Usage: python3 -m rig.cache NAME...    installs those sets, and prints a PATH th
 """
 
 import fcntl
+import getpass
 import hashlib
 import os
 import shutil
 import sys
+import tempfile
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -33,6 +35,13 @@ def from_conda_forge(requirements: Path, prefix: Path) -> None:
     run([python, "-I", HERE / "conda_install.py", requirements, prefix], stdout=sys.stderr)
 
 
+def with_typescript(requirements: Path, prefix: Path) -> None:
+    """conda-forge's `tsc` is a wrapper that works only in an activated environment."""
+    from_conda_forge(requirements, prefix)
+    (prefix / "bin/tsc").unlink()
+    (prefix / "bin/tsc").symlink_to("../lib/node_modules/typescript/bin/tsc")
+
+
 def from_ansible(requirements: Path, prefix: Path) -> None:
     """Takes only openstack.cloud. The whole package is 20,000 files, and slow to install."""
     # The package asks for a newer Python than this collection needs.
@@ -46,8 +55,33 @@ def from_ansible(requirements: Path, prefix: Path) -> None:
     wheel.unlink()
 
 
-# Each name has its pins in requirements/NAME.txt.
+def from_debian(requirements: Path, prefix: Path) -> None:
+    """Unpacks packages, and those that they need and this machine lacks. Needs no root."""
+    prefix.mkdir()
+    with tempfile.TemporaryDirectory(dir=prefix) as folder:
+        lists, archives = Path(folder, "lists"), Path(folder, "archives")
+        for store in (lists, archives):
+            (store / "partial").mkdir(parents=True)
+        settings = {
+            "Dir::State::Lists": lists,
+            "Dir::Cache": folder,
+            "Dir::Cache::Archives": archives,
+            "Debug::NoLocking": "true",
+            # As root, apt would download as a user who cannot write here.
+            "APT::Sandbox::User": getpass.getuser(),
+            "Acquire::Languages": "none",
+        }
+        apt = ["apt-get", "-qq", *(f"-o{name}={value}" for name, value in settings.items())]
+        run([*apt, "update"], stdout=sys.stderr)
+        fetch = ["install", "--download-only", "--reinstall", "--no-install-recommends"]
+        run([*apt, *fetch, *requirements.read_text().split()], stdout=sys.stderr)
+        for package in archives.glob("*.deb"):
+            run(["dpkg-deb", "--extract", package, prefix])
+
+
+# Each name has its pins in requirements/NAME.txt. Debian keeps no old versions to pin.
 SOURCES: dict[str, Callable[[Path, Path], None]] = {
+    "chromium": from_debian,
     "clients": from_pypi,
     "collection": from_ansible,
     "curl": from_conda_forge,
@@ -55,7 +89,9 @@ SOURCES: dict[str, Callable[[Path, Path], None]] = {
     "ironic": from_pypi,
     "kube": from_conda_forge,
     "linters": from_pypi,
+    "playwright": from_pypi,
     "shellcheck": from_conda_forge,
+    "web-linters": with_typescript,
 }
 
 

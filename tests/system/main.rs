@@ -5,9 +5,11 @@
 #![cfg(test)]
 
 mod cli;
+mod ctl;
 mod explore;
 mod operator_flags;
 mod run;
+mod sim;
 
 #[cfg(feature = "components")]
 mod annotations;

@@ -94,10 +94,16 @@ fn the_timeline_shows_steps_hosts_calls_and_servers() {
 fn the_same_seed_gives_the_same_bytes_and_another_seed_another_run() {
     let outputs = |seed| {
         let folder = Folder::new();
-        let junit = folder.path("junit.xml");
-        let text = run(&["ironic-loses-database", "operator-crash", "--seed", seed], 0);
+        let (junit, html) = (folder.path("junit.xml"), folder.path("report.html"));
+        let stories = ["ironic-loses-database", "operator-crash"];
+        let text = run(&[&stories[..], &["--seed", seed, "--html", &html]].concat(), 0);
         let json = run(&["ironic-loses-database", "--seed", seed, "--json", "--junit", &junit], 0);
-        [text, json, std::fs::read_to_string(junit).unwrap()]
+        [
+            text,
+            json,
+            std::fs::read_to_string(junit).unwrap(),
+            std::fs::read_to_string(html).unwrap(),
+        ]
     };
     let first = outputs("7");
     assert_eq!(first, outputs("7"));
@@ -203,10 +209,9 @@ fn a_bad_file_is_refused_before_anything_runs() {
         assert_refused(&["run", "lifecycle", &folder.story(contents)], mentions);
     }
     assert_refused(&["run", "no-such-story"], &["no-such-story", "--list"]);
-    assert_refused(
-        &["run", "lifecycle", "--junit", &folder.path("absent/junit.xml")],
-        &["--junit"],
-    );
+    for flag in ["--junit", "--html"] {
+        assert_refused(&["run", "lifecycle", flag, &folder.path("absent/report")], &[flag]);
+    }
 }
 
 #[test]
@@ -228,6 +233,9 @@ steps:
     let text = run(&[&path, "--junit", &junit], 1);
     assert!(text.contains("</testcase><x") && !text.contains("\nok "), "{text}");
     assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
+    let json = run(&[&path, "--json"], 1);
+    assert!(!json.contains(|c: char| c.is_control() && c != '\n'), "{json:?}");
+    assert!(json.contains(&hostile), "{json}");
 
     let xml = std::fs::read_to_string(junit).unwrap();
     let document = roxmltree::Document::parse(&xml).unwrap();
@@ -236,6 +244,17 @@ steps:
     assert_eq!(names, ["testsuites", "testsuite", "testcase", "failure", "system-out"]);
     assert_eq!(elements[1].attribute("failures"), Some("1"));
     assert!(elements[2].attribute("name").unwrap().starts_with("</testcase><x a=\"&amp;]]>"));
+}
+
+#[test]
+fn a_mistake_is_quoted_without_its_control_characters() {
+    let folder = Folder::new();
+    let path = folder.story(r#"steps: [{"\e[2J\x9b\u202e": {}}]"#);
+    for name in [&path, "\u{1b}[2J"] {
+        let said = String::from_utf8(pyrite(&["run", name]).stderr).unwrap();
+        let steers = |c: char| (c.is_control() && c != '\n') || c == '\u{202e}';
+        assert!(said.contains("[2J") && !said.contains(steers), "{said:?}");
+    }
 }
 
 #[test]
