@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from rig import clients, ironic, kube, mutants, rollout
+from rig import browser, clients, ironic, kube, mutants, rollout
 from rig.cache import programs
 from rig.processes import ROOT, RigError, Services, Variables, release_build, run, spawned
 
@@ -123,6 +123,7 @@ PARTS = {
     "clients": Part(
         "openstacksdk, the `baremetal` CLI and Ansible on the simulator", clients.lives
     ),
+    "page": Part("the live page and the HTML report in Chromium", browser.pages),
     "differential": Part("the simulator answers as real Ironic does", differential("--sample")),
     "differential-full": Part("the same, in every story", differential(), played="with --full"),
     "real-ironic-full": Part(
