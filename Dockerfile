@@ -1,4 +1,3 @@
-# From the top of the repository: podman build -f deploy/Containerfile -t pyrite .
 FROM rust:1.95-trixie AS build
 COPY . /source
 RUN cargo install --locked --path /source --root /built
@@ -6,7 +5,9 @@ RUN cargo install --locked --path /source --root /built
 FROM debian:trixie-slim
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /built/bin/pyrite /usr/local/bin/
-# Under this name the binary is the operator, so Metal3's manifests need no change.
+COPY LICENSE /usr/share/doc/pyrite/
+# Metal3's manifests give this as the command, and under this name the binary is the operator.
 RUN ln -s /usr/local/bin/pyrite /baremetal-operator
 USER 65532:65532
-ENTRYPOINT ["/baremetal-operator"]
+EXPOSE 6385
+ENTRYPOINT ["/usr/local/bin/pyrite"]
