@@ -1,5 +1,7 @@
 //! The manifests in deploy/, and Metal3's own way of starting the operator.
 
+mod simulator;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
