@@ -81,11 +81,13 @@ def from_debian(requirements: Path, prefix: Path) -> None:
 
 # Each name has its pins in requirements/NAME.txt. Debian keeps no old versions to pin.
 SOURCES: dict[str, Callable[[Path, Path], None]] = {
+    "actionlint": from_conda_forge,
     "chromium": from_debian,
     "clients": from_pypi,
     "collection": from_ansible,
     "curl": from_conda_forge,
     "helpers": from_pypi,
+    "htpasswd": from_debian,
     "ironic": from_pypi,
     "kube": from_conda_forge,
     "linters": from_pypi,

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from rig import browser, clients, ironic, kube, mutants, rollout
+from rig import browser, clients, examples, installation, ironic, kube, mutants, rollout
 from rig.cache import programs
+from rig.manual import checks, reading
 from rig.processes import ROOT, RigError, Services, Variables, release_build, run, spawned
 
 # Every part uses the same packages and features, so that nothing is built twice.
@@ -106,24 +107,41 @@ def explore(*flags: str) -> Callable[[Variables], None]:
 
 def differential(*flags: str) -> Callable[[Variables], None]:
     def compare(variables: Variables) -> None:
-        python = [sys.executable, "-B", "-m"]
-        variables = {**variables, "PYTHONPATH": str(ROOT / "tests")}
-        run([*python, "unittest", "--quiet", "rig.differential.test_compare"], variables)
-        run([*python, "rig.differential", "--lanes", "2", *flags], variables)
+        python(variables, "unittest", "--quiet", "rig.differential.test_compare")
+        python(variables, "rig.differential", "--lanes", "2", *flags)
 
     return compare
+
+
+def python(variables: Variables, *arguments: str) -> None:
+    variables = {**variables, "PYTHONPATH": str(ROOT / "tests")}
+    run([sys.executable, "-B", "-m", *arguments], variables)
+
+
+def docs_audit(variables: Variables) -> None:
+    python(variables, "unittest", "--quiet", "rig.manual.test_manual")
+    checks.audit(reading.pages(ROOT), PARTS)
+
+
+def docs(variables: Variables) -> None:
+    checks.audit(reading.pages(ROOT), PARTS)
+    python(variables, "rig.manual")
 
 
 PARTS = {
     "patches": Part("the planted bugs still apply", mutants.check_patches),
     "workspace": Part("every test but those of the next two", workspace, [curl, kube.start]),
     "real-ironic": Part("the operator on real Ironic", real_ironic, [kube.start, ironic.start]),
-    "whole-cluster": Part("a sample of the library through `run --cluster`", whole_cluster, [kube.start]),
+    "whole-cluster": Part(
+        "a sample of the library through `run --cluster`", whole_cluster, [kube.start]
+    ),
     "tempest": Part("Ironic's own API suite on the simulator", clients.tempest),
     "clients": Part(
         "openstacksdk, the `baremetal` CLI and Ansible on the simulator", clients.lives
     ),
     "page": Part("the live page and the HTML report in Chromium", browser.pages),
+    "examples": Part("the pytest and shell examples", examples.scripts),
+    "docs-audit": Part("every command in the docs will be run, or has a reason", docs_audit),
     "differential": Part("the simulator answers as real Ironic does", differential("--sample")),
     "differential-full": Part("the same, in every story", differential(), played="with --full"),
     "real-ironic-full": Part(
@@ -138,6 +156,12 @@ PARTS = {
         [kube.start],
         played="with --full",
     ),
+    "installation": Part(
+        "a binary from git, from the crates and from a wheel",
+        installation.check,
+        played="with --full",
+    ),
+    "docs": Part("the commands in the README and the docs", docs, played="with --full"),
     "under-load": Part(
         f"the detach and deletion stories, {ROUNDS} times with every core busy",
         under_load,
@@ -159,5 +183,7 @@ PARTS = {
     "mutants": Part("the explorer finds each planted bug", mutants.hunt, played="with --full"),
     "explore": Part(f"{EXPLORER_RUNS:,} runs of the explorer", explore(), played="with --full"),
     "explore-pools": Part("as many, each with a pool", explore("--pools"), played="with --full"),
-    "rollout": Part("print how long a large rollout takes to play", rollout.measure, played="with --full"),
+    "rollout": Part(
+        "print how long a large rollout takes to play", rollout.measure, played="with --full"
+    ),
 }

@@ -1,0 +1,57 @@
+"""A fresh clone of the last commit, and the settings that keep building it cheap."""
+
+import contextlib
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from rig.cache import CACHE
+from rig.processes import ROOT, Variables, run
+
+TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
+# Apart from the checkout's own builds, which would take the clone's crates for theirs.
+BUILDS = TARGET / "clone-builds"
+
+
+@contextlib.contextmanager
+def place(name: str) -> Iterator[Path]:
+    """An empty folder, always at the same path, because the compiler's caches are tied to it."""
+    # Not below the checkout, where cargo would find its workspace and its settings.
+    folder = CACHE / "clones" / hashlib.sha256(bytes(ROOT)).hexdigest()[:12] / name
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder)
+
+
+@contextlib.contextmanager
+def fresh() -> Iterator[Path]:
+    if subprocess.check_output(["git", "status", "--porcelain"], cwd=ROOT):
+        print("there are changes, but the clone has only what is committed", file=sys.stderr)
+    with place("pyrite") as folder:
+        run(["git", "clone", "--quiet", ROOT, folder])
+        yield folder
+
+
+def cargo_settings(programs: Path) -> Variables:
+    """Results land where the docs say. All that leads to them is shared, in `BUILDS`."""
+    if not BUILDS.exists():
+        borrow_dependencies()
+    return {"CARGO_BUILD_BUILD_DIR": str(BUILDS), "CARGO_INSTALL_ROOT": str(programs)}
+
+
+def borrow_dependencies() -> None:
+    """Starts from the debug build. Cargo redoes whatever does not fit."""
+    ours = shutil.ignore_patterns("*pyrite*", "system-*")
+    # An interrupted copy must not pass for a whole one.
+    partial = BUILDS.with_suffix(".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    for name in (".fingerprint", "build", "deps"):
+        shutil.copytree(TARGET / "debug" / name, partial / "debug" / name, ignore=ours)
+    partial.rename(BUILDS)

@@ -1,0 +1,1 @@
+"""Runs the commands that the README and the docs print."""

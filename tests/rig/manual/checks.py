@@ -1,0 +1,67 @@
+"""Decides what happens to each command, and keeps the list of exceptions true."""
+
+import re
+from collections.abc import Collection
+
+from rig.manual import exceptions
+from rig.manual.reading import Command, Page
+from rig.processes import RigError
+
+RIG = re.compile(r"(?:[A-Z0-9_]+=\S* )*(?:tests/run|\.ci/run)((?: [\w.-]+)*)(?: #.*)?")
+# In a sentence these only name a command: it is bare, has a placeholder, or needs a cluster.
+NAME = re.compile(r"pyrite (\w+$|.*(\b[A-Z]{3,}\b|\.\.\.)|run --cluster|operator (?!--help))")
+
+
+def flat(command: Command) -> str:
+    return " ".join(command.text.replace("\\\n", " ").split())
+
+
+def reason_not_to_run(page: Page, command: Command) -> str | None:
+    if RIG.fullmatch(flat(command)):
+        return "it is this test rig"
+    return exceptions.NOT_RUN.get((page.name, flat(command)))
+
+
+def is_only_a_name(command: Command) -> bool:
+    return command.inline and bool(NAME.match(command.text))
+
+
+def as_run(page: Page, command: Command) -> str:
+    text = command.text
+    for change in exceptions.CHANGES:
+        if change.page == page.name:
+            text = text.replace(change.printed, change.run)
+    return text
+
+
+def around(table: dict[tuple[str, str], list[str]], page: Page, command: Command) -> list[str]:
+    return [
+        line
+        for (name, beginning), lines in table.items()
+        if name == page.name and not command.inline and command.text.startswith(beginning)
+        for line in lines
+    ]
+
+
+def audit(pages: list[Page], parts: Collection[str]) -> None:
+    """Needs no build, so every run of the tests can afford it."""
+    printed = [(page.name, command) for page in pages for command in page.commands()]
+    faults = [
+        f"{page}:{command.line}: tests/run has no part `{word}`"
+        for page, command in printed
+        if (call := RIG.fullmatch(flat(command)))
+        for word in call[1].split()
+        if word.islower() and not word.startswith("--") and word not in parts
+    ]
+    whole = {(page, flat(command)) for page, command in printed}
+    stale = [entry for entry in exceptions.NOT_RUN if entry not in whole]
+    for name, part, _, _ in exceptions.CHANGES:
+        if not any(page == name and part in command.text for page, command in printed):
+            stale.append((name, part))
+    for name, beginning in [*exceptions.BEFORE, *exceptions.AFTER]:
+        blocks = [command for page, command in printed if page == name and not command.inline]
+        if sum(command.text.startswith(beginning) for command in blocks) != 1:
+            stale.append((name, beginning))
+    faults += [f"{exceptions.__file__}: `{text}` is not one command of {at}" for at, text in stale]
+    if faults:
+        raise RigError("\n".join(faults))

@@ -1,0 +1,130 @@
+"""Every way in which the docs' commands are not simply run as printed.
+
+A command that is not named here is run. An entry that matches no command is an error.
+"""
+
+from typing import NamedTuple
+
+
+class Change(NamedTuple):
+    page: str
+    printed: str
+    run: str
+    reason: str
+
+
+NO_ENGINE = "needs a container engine"
+NO_KUBELET = "needs a running pod, and the tests' cluster has no kubelet"
+
+# By page and whole command, with its white space and line continuations as single spaces.
+NOT_RUN = {
+    ("docs/clients.md", (
+        "IRONIC_ENDPOINT=http://127.0.0.1:6385/v1/ DEPLOY_ISO_URL=http://images.test/agent.iso "
+        "DEPLOY_KERNEL_URL=http://images.test/kernel DEPLOY_RAMDISK_URL=http://images.test/ramdisk "
+        "baremetal-operator -webhook-port 0 -metrics-addr 0 -health-addr 0"
+    )): "needs the Go operator",
+    ("docs/differential.md", "python3 -m rig.differential --reuse # every story"):
+        "the part `differential-full` plays every story",
+    ("docs/installation.md", "docker build -t pyrite ."): NO_ENGINE,
+    ("docs/installation.md", "docker run --rm pyrite run forced-detach"): NO_ENGINE,
+    ("docs/installation.md",
+     "docker run --rm -p 127.0.0.1:6385:6385 pyrite sim --listen 0.0.0.0:6385 --insecure-admin"):
+        NO_ENGINE,
+    ("docs/simulator-deployment.md",
+     "kubectl -n baremetal-operator-system port-forward service/ironic 6385"): NO_KUBELET,
+    ("docs/examples.md", "cargo test --test example"): "the part `workspace` runs this test",
+    ("docs/testing.md", "cargo test --workspace"): "the part `workspace` runs these tests",
+    ("docs/testing.md", "cd tests && python3 -m rig.manual docs/ctl.md"): "it is this very check",
+    ("docs/upstream-e2e.md", (
+        "sed -i 's/if e2eConfig.GetBoolVariable(\"DEPLOY_IRONIC\") {/if false {/' "
+        "test/e2e/e2e_suite_test.go"
+    )): "needs baremetal-operator's source",
+}  # fmt: skip
+
+UNOPTIMISED = "an optimised build takes ten minutes, and is not what is tested"
+FEWER_RUNS = "the part `explore` plays many runs"
+
+CHANGES = [
+    Change("README.md", "cargo install", "cargo install --debug", UNOPTIMISED),
+    Change("docs/installation.md", "cargo install", "cargo install --debug", UNOPTIMISED),
+    Change("docs/installation.md", "maturin build --release", "maturin build", UNOPTIMISED),
+    Change("docs/performance.md", "target/release/pyrite", "pyrite", UNOPTIMISED),
+    Change("docs/performance.md", "--runs 3000", "--runs 20", FEWER_RUNS),
+    Change("docs/explorer.md", "--runs 100000", "--runs 20", FEWER_RUNS),
+    Change("docs/explorer.md", "--runs 9000", "--runs 20", FEWER_RUNS),
+    Change(
+        "docs/explorer.md", "explore forced-detach", "explore forced-detach --runs 20", FEWER_RUNS
+    ),
+    Change("docs/cluster-runs.md", "your-operator", "pyrite operator", "it is a placeholder"),
+    Change("docs/cluster-runs.md", "--all", "forced-detach", "`whole-cluster-full` plays them all"),
+    Change("docs/upstream-e2e.md", "192.168.222.1", "127.0.0.1", "tests stay on loopback"),
+]
+
+SIMULATOR = "pyrite sim --nodes 3"
+CRDS = [
+    "pyrite crds | kubectl apply -f -",
+    "kubectl wait --for condition=Established crd --all",
+]
+OPERATOR = "pyrite operator --ironic-endpoint http://127.0.0.1:6385"
+SECRETS = [
+    "openssl req -x509 -newkey rsa:2048 -nodes -keyout tls.key -out tls.crt -subj /CN=ironic",
+    "htpasswd -nbB ironic secret > htpasswd",
+    "echo secret > token",
+]
+
+
+def until(state: str) -> str:
+    condition = f"jsonpath={{.status.provisioning.state}}={state}"
+    return f"kubectl wait baremetalhost worker-0 --timeout 2m --for '{condition}'"
+
+
+# `$YAML/PAGE-N.yaml` is the Nth YAML block of a page.
+HOST = ['kubectl apply -f "$YAML/operator-1.yaml"', until("provisioned")]
+
+# What the text around a command tells the reader to have, by page and the command's beginning.
+BEFORE = {
+    ("docs/admin-api.md", "curl http"): [SIMULATOR],
+    ("docs/cluster-runs.md", "pyrite sim"): CRDS,
+    ("docs/differential.md", "cargo build"): ["cd tests"],
+    ("docs/inspection.md", "curl"): [
+        SIMULATOR,
+        "pyrite ctl pause --state 'inspect wait' --name hold",
+        "verb() { curl -X PUT http://127.0.0.1:6385/v1/nodes/node-0/states/provision --json "
+        '"{\\"target\\": \\"$1\\"}" -H "X-OpenStack-Ironic-API-Version: latest"; }',
+        "verb manage && pyrite ctl wait node-0 --state manageable --unlocked",
+        "verb inspect && pyrite ctl wait node-0 --rule hold --unlocked",
+    ],
+    ("docs/operator-hardware.md", "kubectl patch hostfirmwaresettings"): [
+        SIMULATOR,
+        *CRDS,
+        OPERATOR,
+        *HOST,
+    ],
+    ("docs/operator-switching.md", "pyrite operator --dry-run"): [
+        SIMULATOR,
+        *CRDS,
+        "IRONIC_ENDPOINT=http://127.0.0.1:6385",
+    ],
+    ("docs/operator-switching.md", "kubectl -n"): ["kubectl apply -k deploy/base"],
+    ("docs/operator.md", "pyrite operator --ironic"): [SIMULATOR],
+    ("docs/operator.md", "kubectl delete"): [
+        *HOST,
+        "server=$(pyrite ctl servers list 'default~worker-0' | awk 'NR == 2 { print $1 }')",
+        'pyrite ctl servers set "$server" bmc.reachable=false',
+    ],
+    ("docs/sandboxes.md", "curl -X PUT"): [SIMULATOR],
+    ("docs/simulator-deployment.md", "PYRITE_ADMIN_TOKEN_FILE"): [
+        "pyrite sim --admin-token-file token"
+    ],
+    ("docs/snapshots.md", "curl http"): [SIMULATOR],
+    ("docs/upstream-e2e.md", "pyrite sim --config"): SECRETS,
+}
+
+# What the text says will follow, where the command's own status does not show it.
+AFTER = {
+    ("README.md", "pyrite run forced-detach"): ['pyrite run "$YAML/README-1.yaml"'],
+    ("docs/inspection.md", "curl"): ["pyrite ctl wait node-0 --state manageable"],
+    ("docs/operator.md", "kubectl annotate"): [
+        "kubectl wait baremetalhost worker-0 --timeout 2m --for delete"
+    ],
+}
