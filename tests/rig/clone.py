@@ -1,6 +1,7 @@
 """A fresh clone of the last commit, and the settings that keep building it cheap."""
 
 import contextlib
+import fcntl
 import hashlib
 import os
 import shutil
@@ -22,12 +23,15 @@ def place(name: str) -> Iterator[Path]:
     """An empty folder, always at the same path, because the compiler's caches are tied to it."""
     # Not below the checkout, where cargo would find its workspace and its settings.
     folder = CACHE / "clones" / hashlib.sha256(bytes(ROOT)).hexdigest()[:12] / name
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder)
 
 
 @contextlib.contextmanager

@@ -16,9 +16,11 @@ def flat(command: Command) -> str:
     return " ".join(command.text.replace("\\\n", " ").split())
 
 
+def is_this_rig(command: Command) -> bool:
+    return bool(RIG.fullmatch(flat(command)))
+
+
 def reason_not_to_run(page: Page, command: Command) -> str | None:
-    if RIG.fullmatch(flat(command)):
-        return "it is this test rig"
     return exceptions.NOT_RUN.get((page.name, flat(command)))
 
 
@@ -38,9 +40,20 @@ def around(table: dict[tuple[str, str], list[str]], page: Page, command: Command
     return [
         line
         for (name, beginning), lines in table.items()
-        if name == page.name and not command.inline and command.text.startswith(beginning)
+        if name == page.name and begins(command, beginning)
         for line in lines
     ]
+
+
+def columns_to_compare(page: Page, command: Command) -> int | None:
+    for (name, beginning), columns in exceptions.STABLE_COLUMNS.items():
+        if name == page.name and begins(command, beginning):
+            return columns
+    return None
+
+
+def begins(command: Command, beginning: str) -> bool:
+    return command.text.startswith(beginning) and not is_only_a_name(command)
 
 
 def audit(pages: list[Page], parts: Collection[str]) -> None:
@@ -58,9 +71,8 @@ def audit(pages: list[Page], parts: Collection[str]) -> None:
     for name, part, _, _ in exceptions.CHANGES:
         if not any(page == name and part in command.text for page, command in printed):
             stale.append((name, part))
-    for name, beginning in [*exceptions.BEFORE, *exceptions.AFTER]:
-        blocks = [command for page, command in printed if page == name and not command.inline]
-        if sum(command.text.startswith(beginning) for command in blocks) != 1:
+    for name, beginning in [*exceptions.BEFORE, *exceptions.AFTER, *exceptions.STABLE_COLUMNS]:
+        if sum(page == name and begins(command, beginning) for page, command in printed) != 1:
             stale.append((name, beginning))
     faults += [f"{exceptions.__file__}: `{text}` is not one command of {at}" for at, text in stale]
     if faults:

@@ -51,7 +51,7 @@ CHANGES = [
     Change("docs/performance.md", "target/release/pyrite", "pyrite", UNOPTIMISED),
     Change("docs/performance.md", "--runs 3000", "--runs 20", FEWER_RUNS),
     Change("docs/explorer.md", "--runs 100000", "--runs 20", FEWER_RUNS),
-    Change("docs/explorer.md", "--runs 9000", "--runs 20", FEWER_RUNS),
+    Change("docs/explorer.md", "--runs 9000", "--runs 4020", FEWER_RUNS),
     Change(
         "docs/explorer.md", "explore forced-detach", "explore forced-detach --runs 20", FEWER_RUNS
     ),
@@ -61,10 +61,8 @@ CHANGES = [
 ]
 
 SIMULATOR = "pyrite sim --nodes 3"
-CRDS = [
-    "pyrite crds | kubectl apply -f -",
-    "kubectl wait --for condition=Established crd --all",
-]
+ESTABLISHED = "kubectl wait --for condition=Established crd --all"
+CRDS = ["pyrite crds | kubectl apply -f -", ESTABLISHED]
 OPERATOR = "pyrite operator --ironic-endpoint http://127.0.0.1:6385"
 SECRETS = [
     "openssl req -x509 -newkey rsa:2048 -nodes -keyout tls.key -out tls.crt -subj /CN=ironic",
@@ -78,12 +76,18 @@ def until(state: str) -> str:
     return f"kubectl wait baremetalhost worker-0 --timeout 2m --for '{condition}'"
 
 
+def accepted(twin: str) -> list[str]:
+    wait = f"kubectl wait hostfirmware{twin} worker-0 --timeout 2m --for condition="
+    return [f"{wait}ChangeDetected", f"{wait}Valid"]
+
+
 # `$YAML/PAGE-N.yaml` is the Nth YAML block of a page.
 HOST = ['kubectl apply -f "$YAML/operator-1.yaml"', until("provisioned")]
 
 # What the text around a command tells the reader to have, by page and the command's beginning.
 BEFORE = {
     ("docs/admin-api.md", "curl http"): [SIMULATOR],
+    ("docs/clients.md", "OS_CLOUD"): ['cp "$YAML/clients-1.yaml" clouds.yaml'],
     ("docs/cluster-runs.md", "pyrite sim"): CRDS,
     ("docs/differential.md", "cargo build"): ["cd tests"],
     ("docs/inspection.md", "curl"): [
@@ -106,7 +110,7 @@ BEFORE = {
         "IRONIC_ENDPOINT=http://127.0.0.1:6385",
     ],
     ("docs/operator-switching.md", "kubectl -n"): ["kubectl apply -k deploy/base"],
-    ("docs/operator.md", "pyrite operator --ironic"): [SIMULATOR],
+    ("docs/operator.md", "pyrite operator --ironic"): [SIMULATOR, ESTABLISHED],
     ("docs/operator.md", "kubectl delete"): [
         *HOST,
         "server=$(pyrite ctl servers list 'default~worker-0' | awk 'NR == 2 { print $1 }')",
@@ -124,7 +128,12 @@ BEFORE = {
 AFTER = {
     ("README.md", "pyrite run forced-detach"): ['pyrite run "$YAML/README-1.yaml"'],
     ("docs/inspection.md", "curl"): ["pyrite ctl wait node-0 --state manageable"],
+    ("docs/operator-hardware.md", "kubectl patch hostfirmwaresettings"): accepted("settings"),
+    ("docs/operator-hardware.md", "kubectl patch hostfirmwarecomponents"): accepted("components"),
     ("docs/operator.md", "kubectl annotate"): [
         "kubectl wait baremetalhost worker-0 --timeout 2m --for delete"
     ],
 }
+
+# Output whose later columns, such as an age, differ between runs: how many are compared.
+STABLE_COLUMNS: dict[tuple[str, str], int] = {}

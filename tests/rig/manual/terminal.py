@@ -19,7 +19,7 @@ SERVERS = {
 }
 # No setting of the developer's may point a command at a real simulator, Ironic or cluster.
 FOREIGN = r"^(OS_|IRONIC_|KUBERNETES_|CARGO_TARGET_DIR$|PYRITE_(URL|SANDBOX|ADMIN|CA|CERT|KEY))"
-SECONDS = 3600
+SECONDS = 1800
 START_SECONDS = 120
 
 
