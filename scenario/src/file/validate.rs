@@ -73,7 +73,7 @@ impl DryRun {
             Step::Host(host) => {
                 let Key { namespace, name } = host.name.key();
                 self.namespace(&namespace).and(object_name(&name)).within("name")?;
-                host.server.iter().try_for_each(|it| self.change_server(it)).within("server")?;
+                host.server.iter().try_for_each(|it| self.declare_server(it)).within("server")?;
                 Shape::host_spec().check(&json!(host.spec)).within("spec")
             }
             Step::Apply(manifest) => {
@@ -213,10 +213,22 @@ impl DryRun {
         if found { Ok(()) } else { Err(unknown_host(glob, &self.cast)) }
     }
 
+    /// Unlike a change, it may give the BMC's address.
+    fn declare_server(&self, server: &ServerSpec) -> Checked {
+        require(*server != ServerSpec::default(), "is empty, so it changes nothing")?;
+        let mut hardware = server.clone();
+        hardware.bmc.address = None;
+        self.try_on_stand_in(hardware)
+    }
+
     fn change_server(&self, change: &ServerSpec) -> Checked {
         require(*change != ServerSpec::default(), "is empty, so it changes nothing")?;
+        self.try_on_stand_in(change.clone())
+    }
+
+    fn try_on_stand_in(&self, change: ServerSpec) -> Checked {
         let id = self.simulator.server(STAND_IN).map(|server| server.id).unwrap_or_default();
-        self.simulator.change_server(&id, change.clone()).map(drop).map_err(Mistake::of_simulator)
+        self.simulator.change_server(&id, change).map(drop).map_err(Mistake::of_simulator)
     }
 
     fn check(&self, check: &Check, written: &Value) -> Checked {

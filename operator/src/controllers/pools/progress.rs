@@ -61,7 +61,7 @@ pub fn report(
         }
     };
 
-    let is_full = shares.iter().all(|share| share.census.alive >= share.replicas);
+    let is_full = shares.iter().all(|share| share.census.present >= share.replicas);
     let pool = Pool { view, goal, history, present, ready, updated };
     let (progress, message) = pool.progress(is_at_rest && is_full);
     let (Progress::Moving(reason) | Progress::Resting(reason) | Progress::Stuck(reason)) = progress;
