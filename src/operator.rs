@@ -12,9 +12,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail};
 use kube::config::Kubeconfig;
-use pyrite_operator::Settings;
 use pyrite_operator::process::{Election, IronicAccess, IronicPlace, LeaseTimes, Process};
 use pyrite_operator::seam::{Cluster, Key, KubeCluster, RateLimit};
+use pyrite_operator::{Settings, Shard};
 
 pub use self::flags::Args;
 use crate::Failure;
@@ -49,13 +49,22 @@ impl Args {
         let cluster: Arc<dyn Cluster> = Arc::new(cluster);
         let name = variable("POD_NAME").or_else(|| variable("HOSTNAME"));
         let name = name.as_deref().unwrap_or("pyrite");
-        let election =
-            lease.map(|(namespace, times)| Election::new(client.clone(), &namespace, name, times));
+        let mut elections = Vec::new();
+        if let Some((namespace, times)) = lease {
+            for lease in Election::leases_for(&settings) {
+                elections.push(Election::new(
+                    client.clone(),
+                    Key::new(&namespace, lease),
+                    name,
+                    times,
+                )?);
+            }
+        }
         Ok(Process {
             settings,
             ironic: access.into_transport(Arc::clone(&cluster)),
             cluster,
-            election: election.transpose()?,
+            elections,
             listeners: self.listeners.open(&tls, client).await?,
         })
     }
@@ -66,6 +75,14 @@ impl Args {
         settings.namespaces = self.namespace.iter().filter(|it| !it.is_empty()).cloned().collect();
         settings.namespaces.sort();
         settings.namespaces.dedup();
+        settings.shard = match (given(&self.shard.shard), given(&self.shard.host_selector)) {
+            (None, None) => None,
+            (None, Some(_)) => bail!("--host-selector needs --shard"),
+            (Some(name), selector) => Some(
+                Shard::new(&name, &selector.unwrap_or_default())
+                    .map_err(|why| anyhow!("--shard or --host-selector: {why}"))?,
+            ),
+        };
         settings.concurrency = self.concurrency()?.unwrap_or(settings.concurrency);
         settings.dry_run = self.dry_run;
         settings.provisioning_limit = hosts.provisioning_limit;

@@ -2504,3 +2504,723 @@ spec:
     storage: true
     subresources:
       status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: machines.pyrite.dev
+spec:
+  group: pyrite.dev
+  names:
+    categories:
+    - pyrite
+    kind: Machine
+    listKind: MachineList
+    plural: machines
+    singular: machine
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.host
+      name: Host
+      type: string
+    - jsonPath: .status.addresses[0].address
+      name: Address
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .spec.image.url
+      name: Image
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: One host of the namespace, with an image on it.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Which hosts will do, and what should run on the one that is chosen.
+            properties:
+              hostSelector:
+                description: >-
+                  What a host's labels must match. Any host in the namespace will do when it is
+                  empty.
+                properties:
+                  matchExpressions:
+                    description: Tests of single labels.
+                    items:
+                      description: A test of one label.
+                      properties:
+                        key:
+                          description: The label's name.
+                          type: string
+                        operator:
+                          description: "`In`, `NotIn`, `Exists` or `DoesNotExist`. The operators of a HostClaim work too."
+                          type: string
+                        values:
+                          description: What the label's value is compared with.
+                          items:
+                            type: string
+                          type: array
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    type: array
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: Labels that must be there, with these values.
+                    type: object
+                type: object
+              image:
+                description: What to install. Only a Machine whose host runs already can do without.
+                properties:
+                  checksum:
+                    description: The image's digest, or the URL of a file that holds it.
+                    type: string
+                  checksumType:
+                    description: The digest's algorithm. When unset or `auto`, Ironic works it out.
+                    enum:
+                    - md5
+                    - sha256
+                    - sha512
+                    - auto
+                    type: string
+                  format:
+                    description: The file's layout. A `live-iso` is booted and never written to disk.
+                    enum:
+                    - raw
+                    - qcow2
+                    - vdi
+                    - vmdk
+                    - live-iso
+                    type: string
+                  ociAuthSecretName:
+                    description: A pull Secret for an `oci://` URL.
+                    type: string
+                  url:
+                    description: Where the image is downloaded from.
+                    type: string
+                required:
+                - url
+                type: object
+              userData:
+                description: A Secret with the config drive's first-boot script or cloud-config.
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: Empty, or the host's own namespace.
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
+            type: object
+          status:
+            description: The Machine's host, and how far it has got.
+            properties:
+              addresses:
+                description: What inspection found on the host.
+                items:
+                  description: A way to reach a Machine.
+                  properties:
+                    address:
+                      description: An IP address or a name.
+                      type: string
+                    type:
+                      description: "`InternalIP` or `Hostname`."
+                      type: string
+                  required:
+                  - address
+                  - type
+                  type: object
+                type: array
+              conditions:
+                description: "`Ready`: the Machine is running. Its reason and message say what it waits for."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0.0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: >-
+                        ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              host:
+                description: The host that it has, or has lost.
+                type: string
+              observedGeneration:
+                description: The generation that this status is about.
+                format: int64
+                type: integer
+              phase:
+                description: Where the Machine is in its life.
+                enum:
+                - Pending
+                - Provisioning
+                - Running
+                - Deleting
+                - Failed
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: machinesets.pyrite.dev
+spec:
+  group: pyrite.dev
+  names:
+    categories:
+    - pyrite
+    kind: MachineSet
+    listKind: MachineSetList
+    plural: machinesets
+    singular: machineset
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.replicas
+      name: Desired
+      type: integer
+    - jsonPath: .status.replicas
+      name: Current
+      type: integer
+    - jsonPath: .status.readyReplicas
+      name: Ready
+      type: integer
+    - jsonPath: .metadata.annotations.pyrite\.dev/revision
+      name: Revision
+      type: string
+    - jsonPath: .spec.template.spec.image.url
+      name: Image
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A number of Machines of one template.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: How many Machines to keep, and of what.
+            properties:
+              replicas:
+                default: 1
+                description: How many Machines to keep. Those that are being deleted still count.
+                format: int32
+                minimum: 0.0
+                type: integer
+              template:
+                description: What new Machines are made from. A change leaves those that exist alone.
+                properties:
+                  metadata:
+                    description: The Machine's labels and annotations.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Its annotations.
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Its labels.
+                        type: object
+                    type: object
+                  spec:
+                    description: The Machine's spec.
+                    properties:
+                      hostSelector:
+                        description: >-
+                          What a host's labels must match. Any host in the namespace will do when it is
+                          empty.
+                        properties:
+                          matchExpressions:
+                            description: Tests of single labels.
+                            items:
+                              description: A test of one label.
+                              properties:
+                                key:
+                                  description: The label's name.
+                                  type: string
+                                operator:
+                                  description: "`In`, `NotIn`, `Exists` or `DoesNotExist`. The operators of a HostClaim work too."
+                                  type: string
+                                values:
+                                  description: What the label's value is compared with.
+                                  items:
+                                    type: string
+                                  type: array
+                              required:
+                              - key
+                              - operator
+                              type: object
+                            type: array
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: Labels that must be there, with these values.
+                            type: object
+                        type: object
+                      image:
+                        description: What to install. Only a Machine whose host runs already can do without.
+                        properties:
+                          checksum:
+                            description: The image's digest, or the URL of a file that holds it.
+                            type: string
+                          checksumType:
+                            description: The digest's algorithm. When unset or `auto`, Ironic works it out.
+                            enum:
+                            - md5
+                            - sha256
+                            - sha512
+                            - auto
+                            type: string
+                          format:
+                            description: The file's layout. A `live-iso` is booted and never written to disk.
+                            enum:
+                            - raw
+                            - qcow2
+                            - vdi
+                            - vmdk
+                            - live-iso
+                            type: string
+                          ociAuthSecretName:
+                            description: A pull Secret for an `oci://` URL.
+                            type: string
+                          url:
+                            description: Where the image is downloaded from.
+                            type: string
+                        required:
+                        - url
+                        type: object
+                      userData:
+                        description: A Secret with the config drive's first-boot script or cloud-config.
+                        properties:
+                          name:
+                            description: The Secret's name.
+                            type: string
+                          namespace:
+                            description: Empty, or the host's own namespace.
+                            type: string
+                        type: object
+                        x-kubernetes-map-type: atomic
+                    required:
+                    - image
+                    type: object
+                required:
+                - spec
+                type: object
+            required:
+            - template
+            type: object
+          status:
+            description: How many Machines the set has.
+            properties:
+              conditions:
+                description: "`Ready`: it has as many Machines as it should, and all are running."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0.0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: >-
+                        ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              creationDisabled:
+                description: The set has taken note of the annotation that stops it from creating Machines.
+                type: boolean
+              lastSerial:
+                description: The highest number in a Machine's name so far. None is used twice.
+                format: int64
+                type: integer
+              observedGeneration:
+                description: The generation that this status is about.
+                format: int64
+                type: integer
+              readyReplicas:
+                description: Its Machines that are running.
+                format: int32
+                type: integer
+              replicas:
+                description: All its Machines, with those that are being deleted.
+                format: int32
+                type: integer
+              selector:
+                description: A label selector for its Machines.
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      scale:
+        labelSelectorPath: .status.selector
+        specReplicasPath: .spec.replicas
+        statusReplicasPath: .status.replicas
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: machinedeployments.pyrite.dev
+spec:
+  group: pyrite.dev
+  names:
+    categories:
+    - pyrite
+    kind: MachineDeployment
+    listKind: MachineDeploymentList
+    plural: machinedeployments
+    singular: machinedeployment
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.replicas
+      name: Desired
+      type: integer
+    - jsonPath: .status.replicas
+      name: Current
+      type: integer
+    - jsonPath: .status.readyReplicas
+      name: Ready
+      type: integer
+    - jsonPath: .status.updatedReplicas
+      name: Updated
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].reason
+      name: Progress
+      type: string
+    - jsonPath: .spec.template.spec.image.url
+      name: Image
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A number of Machines that roll from one template to the next.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: How many Machines to keep, of what, and how to replace them when that changes.
+            properties:
+              paused:
+                description: Stops a rollout where it is. Scaling still works.
+                type: boolean
+              replicas:
+                default: 1
+                description: How many Machines to keep.
+                format: int32
+                minimum: 0.0
+                type: integer
+              revisionHistoryLimit:
+                description: How many empty sets of earlier templates to keep; 10 when unset.
+                format: int32
+                minimum: 0.0
+                type: integer
+              strategy:
+                description: How Machines of an earlier template are replaced.
+                properties:
+                  rollingUpdate:
+                    description: The bounds of a `RollingUpdate`.
+                    properties:
+                      maxSurge:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: How many Machines there may be beyond `replicas`, rounded up; 1 when unset.
+                        minimum: 0.0
+                        pattern: ^[0-9]+%$
+                        x-kubernetes-int-or-string: true
+                      maxUnavailable:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: How many fewer than `replicas` may be running, rounded down; 0 when unset.
+                        minimum: 0.0
+                        pattern: ^[0-9]+%$
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  type:
+                    description: "`RollingUpdate`, as when unset, replaces them by itself. `OnDelete` waits for you to delete each."
+                    enum:
+                    - RollingUpdate
+                    - OnDelete
+                    type: string
+                type: object
+              template:
+                description: What Machines are made from. Any change starts a rollout.
+                properties:
+                  metadata:
+                    description: The Machine's labels and annotations.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Its annotations.
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Its labels.
+                        type: object
+                    type: object
+                  spec:
+                    description: The Machine's spec.
+                    properties:
+                      hostSelector:
+                        description: >-
+                          What a host's labels must match. Any host in the namespace will do when it is
+                          empty.
+                        properties:
+                          matchExpressions:
+                            description: Tests of single labels.
+                            items:
+                              description: A test of one label.
+                              properties:
+                                key:
+                                  description: The label's name.
+                                  type: string
+                                operator:
+                                  description: "`In`, `NotIn`, `Exists` or `DoesNotExist`. The operators of a HostClaim work too."
+                                  type: string
+                                values:
+                                  description: What the label's value is compared with.
+                                  items:
+                                    type: string
+                                  type: array
+                              required:
+                              - key
+                              - operator
+                              type: object
+                            type: array
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: Labels that must be there, with these values.
+                            type: object
+                        type: object
+                      image:
+                        description: What to install. Only a Machine whose host runs already can do without.
+                        properties:
+                          checksum:
+                            description: The image's digest, or the URL of a file that holds it.
+                            type: string
+                          checksumType:
+                            description: The digest's algorithm. When unset or `auto`, Ironic works it out.
+                            enum:
+                            - md5
+                            - sha256
+                            - sha512
+                            - auto
+                            type: string
+                          format:
+                            description: The file's layout. A `live-iso` is booted and never written to disk.
+                            enum:
+                            - raw
+                            - qcow2
+                            - vdi
+                            - vmdk
+                            - live-iso
+                            type: string
+                          ociAuthSecretName:
+                            description: A pull Secret for an `oci://` URL.
+                            type: string
+                          url:
+                            description: Where the image is downloaded from.
+                            type: string
+                        required:
+                        - url
+                        type: object
+                      userData:
+                        description: A Secret with the config drive's first-boot script or cloud-config.
+                        properties:
+                          name:
+                            description: The Secret's name.
+                            type: string
+                          namespace:
+                            description: Empty, or the host's own namespace.
+                            type: string
+                        type: object
+                        x-kubernetes-map-type: atomic
+                    required:
+                    - image
+                    type: object
+                required:
+                - spec
+                type: object
+            required:
+            - template
+            type: object
+          status:
+            description: How far the deployment has got.
+            properties:
+              conditions:
+                description: |-
+                  `Available`: enough Machines are running. `Ready`: all are, on the present template.
+                  `Progressing`: it is on its way there, or else why not.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0.0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: >-
+                        ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: The generation that this status is about.
+                format: int64
+                type: integer
+              readyReplicas:
+                description: Its Machines that are running.
+                format: int32
+                type: integer
+              replicas:
+                description: All its Machines, with those that are being deleted.
+                format: int32
+                type: integer
+              selector:
+                description: A label selector for its Machines.
+                type: string
+              updatedReplicas:
+                description: Its Machines of the present template.
+                format: int32
+                type: integer
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      scale:
+        labelSelectorPath: .status.selector
+        specReplicasPath: .spec.replicas
+        statusReplicasPath: .status.replicas
+      status: {}

@@ -16,7 +16,9 @@ pub mod process;
 mod runtime;
 pub mod seam;
 mod settings;
+mod shard;
 mod validate;
 
 pub use runtime::{Environment, run};
 pub use settings::{Settings, SwitchSecrets};
+pub use shard::Shard;

@@ -4,12 +4,16 @@ use std::num::NonZeroUsize;
 use pyrite_provisioner::PersistentBoot;
 use pyrite_provisioner::ops::Ramdisk;
 
+use crate::Shard;
+
 /// How the operator is set up. The defaults are baremetal-operator's, apart from `concurrency`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
     /// The namespaces to manage; all of them if empty.
     pub namespaces: Vec<String>,
+    /// Without one, the operator manages every host that no shard owns.
+    pub shard: Option<Shard>,
     /// How many hosts are worked on at once. Waiting for Ironic does not count as work.
     pub concurrency: NonZeroUsize,
     /// How many network-booted hosts may be busy at once.
@@ -53,6 +57,7 @@ impl Default for Settings {
         let count = |count| NonZeroUsize::new(count).unwrap_or(NonZeroUsize::MIN);
         Self {
             namespaces: Vec::new(),
+            shard: None,
             concurrency: count(16),
             provisioning_limit: count(20),
             max_provisioning_retries: 5,

@@ -35,6 +35,8 @@ pub struct Args {
     #[command(flatten)]
     pub hosts: Hosts,
     #[command(flatten)]
+    pub shard: Shard,
+    #[command(flatten)]
     pub agent: super::agent::Flags,
     #[command(flatten)]
     pub switches: super::switches::Flags,
@@ -119,9 +121,20 @@ pub struct Hosts {
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Sharing a fleet")]
+pub struct Shard {
+    /// Manage only the hosts whose label pyrite.dev/owner has this value
+    #[arg(long, env = "PYRITE_SHARD", value_name = "NAME")]
+    pub shard: Option<String>,
+    /// The hosts that the shard claims and keeps, as in `rack in (1,2),!spare` [default: all]
+    #[arg(long, env = "PYRITE_HOST_SELECTOR", value_name = "SELECTOR")]
+    pub host_selector: Option<String>,
+}
+
+#[derive(clap::Args)]
 #[command(next_help_heading = "Leader election")]
 pub struct Leader {
-    /// Manage hosts only while holding the lease baremetal-operator
+    /// Manage hosts only while holding the lease baremetal-operator, or that of the shard
     #[arg(long, switch = (), value_parser = boolean)]
     pub enable_leader_election: bool,
     /// Where the lease is [default: the one namespace that is managed, or the service account's]

@@ -48,6 +48,8 @@ mod real_ironic;
 #[cfg(feature = "components")]
 mod settings;
 #[cfg(feature = "components")]
+mod shards;
+#[cfg(feature = "components")]
 mod support;
 #[cfg(feature = "components")]
 mod webhook;

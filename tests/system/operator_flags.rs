@@ -103,6 +103,9 @@ fn a_setting_that_is_wrong_or_unsafe_to_ignore_is_refused_by_name() {
         ("", &[https, ("IRONIC_CLIENT_PRIVATE_KEY_FILE", "junk.pem")], "junk.pem exists"),
         ("-tls-min-version TLS11", &[], "TLS12 or TLS13"),
         ("-tls-cipher-suites TLS_BEST", &[], "TLS_BEST"),
+        ("--host-selector rack=1", &[], "needs --shard"),
+        ("--shard East", &[], "lower-case"),
+        ("--shard east --host-selector rack>1", &[], "`rack>1` has a key"),
         ("-kubeconfig nowhere", &[], "nowhere"),
     ];
     for (flags, variables, mention) in cases {

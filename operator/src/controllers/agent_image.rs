@@ -9,7 +9,8 @@ use super::{Controller, Flow, Step, View, rest, secrets, soon, write};
 use crate::cache::Cache;
 use crate::crd::{AgentImageFormat, PreprovisioningImageSpec};
 use crate::decide::conditions::{no, yes};
-use crate::seam::{Key, Kind, Request};
+use crate::seam::{Key, Kind, Object, Request};
+use crate::shard::Tenure;
 use crate::{Settings, meta};
 
 pub const CONTROLLER: Controller = Controller {
@@ -24,11 +25,11 @@ pub const CONTROLLER: Controller = Controller {
 const FINALIZER: &str = "preprovisioningimage.metal3.io";
 const SUCCESS: &str = "ImageSuccess";
 
-fn woken_by(cache: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key> {
+fn woken_by(cache: &Cache, settings: &Settings, kind: Kind, object: &Value) -> Vec<Key> {
     let key = Key::of(object);
     match kind {
         Kind::AGENT_IMAGE => return vec![key],
-        Kind::HOST => return Vec::from_iter(is_paused(object).then_some(key)),
+        Kind::HOST => return Vec::from_iter(is_off_limits(object, settings).then_some(key)),
         _ => {}
     }
     let images = cache.list(Kind::AGENT_IMAGE, Some(&key.namespace));
@@ -36,14 +37,15 @@ fn woken_by(cache: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key>
     users.map(|(image, _)| image.clone()).collect()
 }
 
-fn is_paused(host: &Value) -> bool {
-    meta::annotation(host, meta::PAUSED).is_some()
+fn is_off_limits(host: &Value, settings: &Settings) -> bool {
+    meta::annotation(host, meta::PAUSED).is_some() || !Tenure::of(host, settings).is_held()
 }
 
 fn decide(view: &View, key: &Key) -> Flow {
     let Err(step) = tend(view, key);
+    let forbids = |host: Option<&Object>| host.is_some_and(|it| is_off_limits(it, view.settings));
     let is_write = matches!(step, Step::Write(..));
-    if is_write && view.read(Kind::HOST, key)?.is_some_and(|host| is_paused(host)) {
+    if is_write && (forbids(view.get(Kind::HOST, key)) || forbids(view.read(Kind::HOST, key)?)) {
         return rest();
     }
     Err(step)

@@ -6,12 +6,13 @@ use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::Next;
 use pyrite_provisioner::ops::{self, Interrupt};
 
-use super::draft::{Draft, Flow, Halt};
+use super::draft::{Draft, Flow, Halt, edit};
 use super::{Event, Step, Wake};
 use crate::annotations::{DETACHED, Detach};
 use crate::crd::{ErrorType, HostState, OperationalStatus};
 use crate::meta;
 use crate::seam::Timer;
+use crate::shard::{self, Tenure};
 
 const GARBLED: &str = "The value of the detached annotation is not understood, but the host counts \
     as detached; leave it empty, or give JSON with force and deleteAction.";
@@ -21,8 +22,14 @@ const REFUSED: &str = "The node cannot be removed";
 const AFTER_REFUSAL: SignedDuration = SignedDuration::from_mins(1);
 
 impl Draft<'_> {
+    /// A host goes to another shard by way of a plain detach.
     pub(super) fn detach_request(&self) -> Option<Detach> {
-        self.annotation(DETACHED).map(Detach::parse)
+        let asked = self.annotation(DETACHED).map(Detach::parse);
+        asked.or_else(|| self.is_leaving().then(Detach::default))
+    }
+
+    fn is_leaving(&self) -> bool {
+        Tenure::of(&self.seen.raw, &self.seen.settings) == Tenure::Leaving
     }
 
     pub(super) fn report_garbled_detach(&mut self) {
@@ -73,6 +80,11 @@ impl Draft<'_> {
         }
         if !was_detached {
             self.events.push(Event::new("Detached", "Ironic no longer manages the server"));
+        }
+        if was_detached && self.is_leaving() {
+            let why = "The host no longer matches this shard's selector, and is free for another";
+            self.side_event = Some(Event::new("ShardReleased", why));
+            return edit(shard::with_owner(&self.seen.raw, None));
         }
         if self.is_terminating() {
             self.notes.push("The deletion is held by deleteAction: delay.".into());

@@ -20,6 +20,8 @@ use crate::{meta, validate};
 
 pub(super) const SETTINGS: Kind = Kind::FIRMWARE_SETTINGS;
 pub(super) const COMPONENTS: Kind = Kind::FIRMWARE_COMPONENTS;
+/// A FirmwareSchema that more servers share is kept for good, since a fleet would not fit its list.
+const MOST_SCHEMA_OWNERS: usize = 16;
 const CHANGE_DETECTED: &str = "ChangeDetected";
 const VALID: &str = "Valid";
 
@@ -181,7 +183,15 @@ impl<'a> Draft<'a> {
         let (kind, key) =
             (Kind::FIRMWARE_SCHEMA, Key::new(self.key().namespace, bios::schema_name(found)));
         if let Some(schema) = self.live_object(kind, &key.name)? {
-            return self.own(kind, schema, twin);
+            return match schema["metadata"]["ownerReferences"].as_array().map_or(0, Vec::len) {
+                0 => Ok(()),
+                MOST_SCHEMA_OWNERS.. if !meta::is_owned_by(schema, twin) => {
+                    let mut ownerless = schema.clone();
+                    ownerless["metadata"]["ownerReferences"] = json!([]);
+                    self.try_write(Request::Update(kind, ownerless))
+                }
+                _ => self.own(kind, schema, twin),
+            };
         }
         let vendor =
             self.status.hardware.as_ref().map(|it| it.system_vendor.clone()).unwrap_or_default();

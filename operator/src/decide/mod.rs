@@ -46,6 +46,7 @@ pub use self::register::{host_of_node, node_name};
 use crate::crd::HostState;
 use crate::meta;
 use crate::seam::{Request, Timer};
+use crate::shard::{self, Tenure};
 
 pub struct Decision {
     pub step: Step,
@@ -93,6 +94,14 @@ pub fn decide(seen: &Observed) -> Decision {
     let mut memory = seen.memory.clone();
     if meta::annotation(&seen.raw, meta::PAUSED).is_some() {
         return only(Step::Rest(Wake::OnChange), memory);
+    }
+    match Tenure::of(&seen.raw, &seen.settings) {
+        Tenure::Foreign => return only(Step::Rest(Wake::OnChange), memory),
+        Tenure::Claimable => {
+            let claimed = shard::with_owner(&seen.raw, seen.settings.shard.as_ref());
+            return only(Step::Edit(claimed), Memory::default());
+        }
+        Tenure::Ours | Tenure::Leaving => {}
     }
     match &seen.host {
         Ok(host) => {

@@ -16,9 +16,9 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::Unusable;
-use crate::seam::{Clock, SystemClock};
+use crate::Settings;
+use crate::seam::{Clock, Key, SystemClock};
 
-pub const NAME: &str = "baremetal-operator";
 /// A renewal that was cut short may land between the read and the write of a release.
 const RELEASE_ATTEMPTS: usize = 2;
 
@@ -49,6 +49,7 @@ pub struct LeaseLost(String);
 /// One process's part in the election.
 pub struct Election {
     leases: Api<Lease>,
+    pub(super) lease: String,
     identity: String,
     times: LeaseTimes,
     seen: Option<Sighting>,
@@ -69,10 +70,20 @@ enum Setback {
 }
 
 impl Election {
+    /// The leases that an operator with these settings must hold, in the order in which to win them.
+    pub fn leases_for(settings: &Settings) -> Vec<String> {
+        let Some(shard) = &settings.shard else { return vec!["baremetal-operator".into()] };
+        // These choose among the hosts of all shards, so only one shard may run them.
+        let shared =
+            [(settings.host_claims, "pyrite-hostclaims"), (settings.machines, "pyrite-machines")];
+        let shared = shared.into_iter().filter(|(is_on, _)| *is_on).map(|(_, name)| name.into());
+        std::iter::once(format!("baremetal-operator-{}", shard.name())).chain(shared).collect()
+    }
+
     /// `name` tells people which process this is. A random suffix tells it from an earlier one.
     pub fn new(
         client: kube::Client,
-        namespace: &str,
+        lease: Key,
         name: &str,
         times: LeaseTimes,
     ) -> Result<Self, Unusable> {
@@ -80,7 +91,13 @@ impl Election {
         let random = rustls::crypto::aws_lc_rs::default_provider().secure_random;
         random.fill(&mut bytes).map_err(|_| Unusable("the system has no random numbers".into()))?;
         let identity = format!("{name}_{}", uuid::Builder::from_random_bytes(bytes).into_uuid());
-        Ok(Self { leases: Api::namespaced(client, namespace), identity, times, seen: None })
+        Ok(Self {
+            leases: Api::namespaced(client, &lease.namespace),
+            lease: lease.name,
+            identity,
+            times,
+            seen: None,
+        })
     }
 
     pub(super) async fn win(&mut self) -> Term {
@@ -95,7 +112,7 @@ impl Election {
                 Err(Setback::Failed(why)) => why,
             };
             if news != said {
-                tracing::info!("waiting for the lease {NAME}: {news}");
+                tracing::info!("waiting for the lease {}: {news}", self.lease);
                 said = news;
             }
             sleep(seconds(self.times.retry_period)).await;
@@ -139,12 +156,12 @@ impl Election {
     }
 
     async fn vacate(&self) -> kube::Result<()> {
-        let Some(mut lease) = self.leases.get_opt(NAME).await? else { return Ok(()) };
+        let Some(mut lease) = self.leases.get_opt(&self.lease).await? else { return Ok(()) };
         if let Some(record) = lease.spec.as_mut().filter(|it| holder(it) == self.identity) {
             record.holder_identity = Some(String::new());
             record.lease_duration_seconds = Some(1);
             record.renew_time = Some(MicroTime(SystemClock.now()));
-            self.leases.replace(NAME, &PostParams::default(), &lease).await?;
+            self.leases.replace(&self.lease, &PostParams::default(), &lease).await?;
             tracing::info!("released the lease");
         }
         Ok(())
@@ -161,7 +178,7 @@ impl Election {
     /// Gives the time just before the write.
     async fn read_and_write(&mut self) -> Result<Instant, Setback> {
         let failed = |error: kube::Error| Setback::Failed(error.to_string());
-        let found = self.leases.get_opt(NAME).await.map_err(failed)?;
+        let found = self.leases.get_opt(&self.lease).await.map_err(failed)?;
         let now = Instant::now();
         // A lease that was deleted still counts until it would have run out.
         if let Some(record) = found.as_ref().map(|lease| lease.spec.clone().unwrap_or_default())
@@ -173,12 +190,12 @@ impl Election {
             return Err(Setback::HeldBy(rival.to_owned()));
         }
         let mut lease = found.clone().unwrap_or_default();
-        lease.metadata.name = Some(NAME.into());
+        lease.metadata.name = Some(self.lease.clone());
         let stamp = MicroTime(SystemClock.now());
         lease.spec = Some(claimed(lease.spec.take(), &self.identity, self.times.duration, stamp));
         let params = PostParams::default();
         match found {
-            Some(_) => self.leases.replace(NAME, &params, &lease).await.map_err(failed)?,
+            Some(_) => self.leases.replace(&self.lease, &params, &lease).await.map_err(failed)?,
             None => self.leases.create(&params, &lease).await.map_err(failed)?,
         };
         self.seen = None;

@@ -48,7 +48,8 @@ pub struct Process {
     pub settings: Settings,
     pub cluster: Arc<dyn Cluster>,
     pub ironic: Transport,
-    pub election: Option<Election>,
+    /// Hosts are managed only while all of these are won.
+    pub elections: Vec<Election>,
     pub listeners: Listeners,
 }
 
@@ -84,7 +85,7 @@ impl Listeners {
 impl Process {
     /// Serves at once, and manages hosts while it leads, until `stop` ends.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<(), LeaseLost> {
-        let Self { settings, cluster, ironic, mut election, listeners } = self;
+        let Self { settings, cluster, ironic, mut elections, listeners } = self;
         let gate = Gate::new(settings.dry_run);
         let metrics = Arc::new(Metrics::new(settings.concurrency.get()));
         let counted = listeners.metrics.is_some().then(|| Arc::clone(&metrics));
@@ -113,28 +114,37 @@ impl Process {
                 Either::Right((outcome, _)) => outcome.is_ok(),
             }
         };
-        let settled = match &mut election {
-            None => manage.await,
-            Some(election) => {
-                metrics.set_leading(lease::NAME, false);
-                tokio::select! {
-                    biased;
-                    () = stopped.clone() => true,
-                    term = election.win() => {
-                        metrics.set_leading(lease::NAME, true);
-                        election.lead(term, manage).await?
-                    }
-                }
-            }
-        };
+        let settled = while_leading(&mut elections, &metrics, stopped.clone(), manage).await?;
         if !settled {
             // The next leader must not start while these may land, so the lease is left to run out.
             tracing::warn!("some writes got no answer within {WRITES_MAY_TAKE:?}");
-        } else if let Some(election) = &election
-            && timeout(RELEASE_MAY_TAKE, election.release()).await.is_err()
+        } else if timeout(
+            RELEASE_MAY_TAKE,
+            future::join_all(elections.iter().map(Election::release)),
+        )
+        .await
+        .is_err()
         {
             tracing::warn!("the lease could not be released, and will run out");
         }
         Ok(())
     }
+}
+
+/// What `manage` gives, or true if the process is stopped before that begins.
+async fn while_leading(
+    elections: &mut [Election],
+    metrics: &Metrics,
+    stopped: impl Future<Output = ()> + Clone,
+    manage: impl Future<Output = bool>,
+) -> Result<bool, LeaseLost> {
+    let Some((election, others)) = elections.split_first_mut() else { return Ok(manage.await) };
+    metrics.set_leading(&election.lease, false);
+    let term = tokio::select! {
+        biased;
+        () = stopped.clone() => return Ok(true),
+        term = election.win() => term,
+    };
+    metrics.set_leading(&election.lease, true);
+    election.lead(term, Box::pin(while_leading(others, metrics, stopped, manage))).await?
 }

@@ -1,53 +1,77 @@
-//! Clearing up after hosts that are gone: nodes that arrived too late, and finalizers.
+//! Clearing up after hosts that are gone or have moved: their nodes, and finalizers.
 
 use pyrite_api_spec::ProvisionState;
-use pyrite_provisioner::{Call, Error, ops};
+use pyrite_api_spec::wire::NodeStatus;
+use pyrite_provisioner::ops::{self, Interrupt};
+use pyrite_provisioner::{Call, Error, Next};
 use serde_json::Value;
 
-use super::Context;
 use super::dry_run::Plan;
-use super::queue::{Outcome, Target};
+use super::queue::{Cause, Outcome, Target};
+use super::{Context, MOST_STEPS};
 use crate::controllers::{Flow, View, rest, soon, write};
 use crate::decide::Wake;
-use crate::meta;
-use crate::seam::{Failure, Key, Kind, Request};
+use crate::seam::{Key, Kind, Object, Request};
+use crate::shard::{self, Tenure};
+use crate::{Settings, meta};
 
 const DONE: Outcome = Outcome::Rest(Wake::OnChange);
 
-/// Removes a node that we asked for just before a crash, and that Ironic made after its host had
-/// gone. Any other node without a host may be someone's running server, and stays.
-pub async fn remove_orphan(context: &Context, host: &Key) -> Outcome {
-    let suspect =
-        context.state.lock().nodes.status_of(host).map(|it| (it.uuid, it.provision_state));
-    let Some((uuid, Some(ProvisionState::Enroll))) = suspect else { return DONE };
-    let node = match context.ironic.node(uuid).await {
-        Ok(Some(node)) => node,
-        Ok(None) => return DONE,
-        Err(error) => return Outcome::Retry(error.into()),
-    };
-    if node.status.provision_state != Some(ProvisionState::Enroll) || ops::host_uid(&node).is_none()
-    {
-        return DONE;
-    }
-    match context.cluster.call(Request::Get(Kind::HOST, host.clone())).await {
-        Err(Failure::NotFound) => {}
-        // The watch will bring it, and its pass will take the node over.
-        Ok(_) => return DONE,
-        Err(failure) => return Outcome::Retry(failure.into()),
-    }
-    if let Some(mut plan) = Plan::of(context) {
-        plan.add("ask Ironic to delete the node, whose host is gone".into());
-        plan.announce(context, &Target::Host(host.clone()), &DONE);
-        return DONE;
-    }
-    match context.ironic.perform(&Call::Delete(uuid)).await {
-        Ok(_) | Err(Error::NotFound(_)) => {
-            tracing::info!(%host, node = %uuid, "removed a node whose host is gone");
-            context.state.lock().nodes.remove(uuid);
-            DONE
+/// Removes a node of ours that no host will come back to, and leaves its server as it is.
+pub async fn remove_orphan(context: &Context, key: &Key) -> Outcome {
+    for _ in 0..MOST_STEPS {
+        let call = match next_removal(context, key).await {
+            Ok(Some(call)) => call,
+            Ok(None) => return DONE,
+            Err(cause) => return Outcome::Retry(cause),
+        };
+        if let Some(mut plan) = Plan::of(context) {
+            plan.add("ask Ironic to delete the node, whose host is gone or another shard's".into());
+            plan.announce(context, &Target::Host(key.clone()), &DONE);
+            return DONE;
         }
-        Err(error) => Outcome::Retry(error.into()),
+        match (context.ironic.perform(&call).await, call) {
+            (Ok(_) | Err(Error::NotFound(_)), Call::Delete(uuid)) => {
+                tracing::info!(host = %key, node = %uuid, "removed a node that was left behind");
+                context.state.lock().nodes.remove(uuid);
+                return DONE;
+            }
+            (Ok(_), _) => {}
+            (Err(error), _) => return Outcome::Retry(error.into()),
+        }
     }
+    Outcome::Retry(Cause::Restless)
+}
+
+async fn next_removal(context: &Context, key: &Key) -> Result<Option<Call>, Cause> {
+    let suspect = {
+        let state = context.state.lock();
+        let host = state.cache.get(Kind::HOST, key).map(Object::as_ref);
+        let status = state.nodes.status_of(key);
+        status.filter(|it| is_left_behind(it, host, &context.settings)).map(|it| it.uuid)
+    };
+    let Some(uuid) = suspect else { return Ok(None) };
+    let node = context.ironic.node(uuid).await?;
+    let Some(node) = node.filter(|node| ops::host_uid(node).is_some()) else { return Ok(None) };
+    let host = context.get(Kind::HOST, key.clone()).await?;
+    if !is_left_behind(&node.status, host.as_deref(), &context.settings) {
+        return Ok(None);
+    }
+    Ok(match ops::remove(&node, Interrupt::Never) {
+        Next::Call(call) => Some(call),
+        // The watcher wakes us when the node changes.
+        _ => None,
+    })
+}
+
+/// A node in `enroll` was asked for just before a crash, and made after its host had gone. Any other
+/// may be someone's running server, and stays, unless the host's shard has a node of its own for it.
+fn is_left_behind(node: &NodeStatus, host: Option<&Value>, settings: &Settings) -> bool {
+    let is_new = node.provision_state == Some(ProvisionState::Enroll);
+    let Some(host) = host else { return is_new };
+    let id = host["status"]["provisioning"]["ID"].as_str().unwrap_or_default();
+    let has_another = !id.is_empty() && id != node.uuid.to_string();
+    Tenure::of(host, settings) == Tenure::Foreign && shard::owner(host).is_some() && has_another
 }
 
 /// Takes our finalizer off an object that no host refers to any more.

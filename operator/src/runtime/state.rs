@@ -20,6 +20,7 @@ use crate::decide::{Memory, Slot, is_working_state};
 use crate::meta::{operational_status, state_of};
 use crate::metrics::Metrics;
 use crate::seam::{Key, Kind, Object, Selection, Timer, WatchEvent};
+use crate::shard::Tenure;
 use crate::{Settings, meta};
 
 pub struct State {
@@ -90,8 +91,9 @@ impl State {
                 && !idle.contains(&operational_status(host))
                 && bmc.is_none_or(|bmc: pyrite_provisioner::Bmc| bmc.boots_from_network())
         };
-        let hosts =
-            self.cache.list(Kind::HOST, None).filter(|(_, host)| may_have_sent_a_verb(host));
+        let hosts = (self.cache.list(Kind::HOST, None)).filter(|(_, host)| {
+            may_have_sent_a_verb(host) && Tenure::of(host, &self.settings).is_held()
+        });
         self.slots.inherit(hosts.map(|(key, _)| key.clone()));
     }
 
@@ -122,7 +124,8 @@ impl State {
         let Target::Host(key) = target else {
             return self.queue.finish(target, outcome, began, now);
         };
-        let host = self.cache.get(Kind::HOST, key).cloned();
+        let host = self.cache.get(Kind::HOST, key);
+        let host = host.filter(|it| Tenure::of(it, &self.settings) != Tenure::Foreign).cloned();
         let unseen = match (&host, self.notes.get(key)) {
             (Some(host), Some(notes)) => {
                 meta::version(host) != meta::version(&notes.host)
@@ -185,9 +188,10 @@ impl State {
                 self.queue.wake(Target::Host(rival));
             }
         }
+        let is_foreign = new.is_some_and(|it| Tenure::of(it, &self.settings) == Tenure::Foreign);
         // Most changes during a pass are its own writes. `finish` finds those that were not.
         let target = Target::Host(change.key);
-        if !self.queue.is_running(&target) {
+        if !self.queue.is_running(&target) || is_foreign {
             self.queue.wake(target);
         }
     }

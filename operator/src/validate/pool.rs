@@ -4,8 +4,8 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use kube::core::Selector;
 use serde_json::Value;
 
-use super::claim::is_label;
 use super::host::{foreign_secret_fault, image_faults};
+use super::selector::is_label;
 use super::{Fault, label_selector, spec_of, those_that_hold};
 use crate::crd::{
     HostSelector, HostSelectorRequirement, MachineDeploymentSpec, MachineSetSpec, MachineSpec,

@@ -40,6 +40,7 @@ pub const EVENT_REASONS: &[&str] = &[
     "ServicingError",
     "ServicingStarted",
     "SettingsNotApplied",
+    "ShardReleased",
     "UpdateHardwareDetails",
     "ValidationFailed",
 ];

@@ -17,6 +17,7 @@ use crate::decide::{
     Decision, Event, Facts, Memory, Observed, Sighting, Step, Wake, decide, tell_of_outage,
 };
 use crate::seam::{Key, Kind, Object, Request};
+use crate::shard::Tenure;
 use crate::{crd, meta};
 
 /// Whether the pass goes on.
@@ -41,8 +42,11 @@ struct Pass<'a> {
 }
 
 pub async fn reconcile(context: &Context, key: &Key) -> Outcome {
+    let was_ours = context.state.lock().notes.contains_key(key);
     let Some(mut pass) = Pass::begin(context, key) else {
-        context.count(|metrics| metrics.host_is_gone(key));
+        if was_ours {
+            context.count(|metrics| metrics.host_is_gone(key));
+        }
         return leftovers::remove_orphan(context, key).await;
     };
     context.count(|metrics| metrics.host_visited(key, &pass.seen.raw));
@@ -59,11 +63,14 @@ pub async fn reconcile(context: &Context, key: &Key) -> Outcome {
 }
 
 impl<'a> Pass<'a> {
-    /// Starts from the caches. `None` if the host is gone.
+    /// Starts from the caches. `None` if the host is gone, or another operator's.
     fn begin(context: &'a Context, key: &'a Key) -> Option<Self> {
         let mut state = context.state.lock();
         let notes = state.notes.remove(key);
         let raw = Object::clone(state.cache.get(Kind::HOST, key)?);
+        if Tenure::of(&raw, &context.settings) == Tenure::Foreign {
+            return None;
+        }
         let notes = notes.filter(|notes| meta::uid(&notes.host) == meta::uid(&raw));
         let mut facts = Facts {
             node: state.nodes.node_of(key).map(|node| Sighting::cached(Some(node))),
