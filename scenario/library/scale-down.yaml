@@ -13,6 +13,7 @@ steps:
   - wait: {kind: MachineSet, name: workers, has: {status: {readyReplicas: 3}}}
   - patch: {kind: MachineSet, metadata: {name: workers}, spec: {replicas: 4}}
   - wait: {kind: Machine, name: workers-4, has: {status: {phase: Pending, conditions: [{reason: NoFreeHost}]}}}
+  - wait: {kind: MachineSet, name: workers, has: {status: {replicas: 4}}}
   - patch: {kind: MachineSet, metadata: {name: workers}, spec: {replicas: 3}}
   - wait: {kind: Machine, name: workers-4, gone: true}
   - wait: {kind: MachineSet, name: workers, has: {status: {replicas: 3, readyReplicas: 3}}}

@@ -180,7 +180,7 @@ pub struct MachineSetStatus {
     /// The set has taken note of the annotation that stops it from creating Machines.
     #[serde(skip_serializing_if = "is_default")]
     pub creation_disabled: bool,
-    /// The highest number in a Machine's name so far. None is used twice.
+    /// The highest number in a Machine's name so far.
     #[serde(skip_serializing_if = "is_default")]
     pub last_serial: i64,
     /// The generation that this status is about.

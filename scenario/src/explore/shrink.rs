@@ -19,10 +19,15 @@ pub fn shrink(Failed { mut scenario, stop }: Failed, seed: u64, run: u64) -> Sce
             outcome(candidate).is_some_and(|stop| stop.promise == Some(promise))
                 && Scenario::parse("", &candidate.to_yaml()).is_ok()
         };
-        while let Some(simpler) =
-            simplifications(&scenario).into_iter().find_map(|it| failing_order(it, &fails_alike))
-        {
-            scenario = simpler;
+        // After a cut the search goes on from the same place, since those before have just failed.
+        let mut place = 0;
+        loop {
+            let mut offers: Vec<_> = simplifications(&scenario).into_iter().enumerate().collect();
+            let skipped = place.min(offers.len());
+            offers.rotate_left(skipped);
+            let try_it = |(place, offer)| Some((place, failing_order(offer, &fails_alike)?));
+            let Some(simpler) = offers.into_iter().find_map(try_it) else { break };
+            (place, scenario) = simpler;
         }
     }
     let seen = outcome(&scenario).map_or(stop.seen, |stop| stop.seen);

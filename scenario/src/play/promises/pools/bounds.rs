@@ -41,6 +41,7 @@ struct Window {
     lost: u64,
     /// Machines that began to run, and so may have been given up while they did not.
     matured: u64,
+    /// Its size has changed or its surge has been withdrawn, so marked Machines may go first.
     is_rescaled: bool,
     is_edited: bool,
     /// Two operators have acted on different specs.
@@ -115,6 +116,7 @@ impl Tallies {
     fn pool_changed(&mut self, old: Option<&Value>, new: &Value, bounds: Bounds) -> &mut Tally {
         let tally = self.0.entry(uid(new).into()).or_default();
         tally.name = Key::of(new).name;
+        tally.since.is_rescaled |= bounds.most < tally.bounds.most;
         tally.bounds = bounds;
         tally.since.loosest = old.map_or(bounds, |_| tally.since.loosest.or(bounds));
         tally.since.is_rescaled |= old.is_some_and(|old| replicas(old) != replicas(new));
