@@ -28,6 +28,10 @@ def is_only_a_name(command: Command) -> bool:
     return command.inline and bool(NAME.match(command.text))
 
 
+def is_run(page: Page, command: Command) -> bool:
+    return not (is_this_rig(command) or reason_not_to_run(page, command) or is_only_a_name(command))
+
+
 def as_run(page: Page, command: Command) -> str:
     text = command.text
     for change in exceptions.CHANGES:

@@ -30,6 +30,7 @@ NOT_RUN = {
     ("docs/installation.md",
      "docker run --rm -p 127.0.0.1:6385:6385 pyrite sim --listen 0.0.0.0:6385 --insecure-admin"):
         NO_ENGINE,
+    ("docs/shards.md", "kubectl --selector"): "it only names a flag",
     ("docs/simulator-deployment.md",
      "kubectl -n baremetal-operator-system port-forward service/ironic 6385"): NO_KUBELET,
     ("docs/examples.md", "cargo test --test example"): "the part `workspace` runs this test",
@@ -43,6 +44,7 @@ NOT_RUN = {
 
 UNOPTIMISED = "an optimised build takes ten minutes, and is not what is tested"
 FEWER_RUNS = "the part `explore` plays many runs"
+LOOPBACK = "tests stay on loopback"
 
 CHANGES = [
     Change("README.md", "cargo install", "cargo install --debug", UNOPTIMISED),
@@ -57,7 +59,9 @@ CHANGES = [
     ),
     Change("docs/cluster-runs.md", "your-operator", "pyrite operator", "it is a placeholder"),
     Change("docs/cluster-runs.md", "--all", "forced-detach", "`whole-cluster-full` plays them all"),
-    Change("docs/upstream-e2e.md", "192.168.222.1", "127.0.0.1", "tests stay on loopback"),
+    Change("docs/upstream-e2e.md", "192.168.222.1", "127.0.0.1", LOOPBACK),
+    Change("docs/shards.md", "ironic-east.example", "127.0.0.1", LOOPBACK),
+    Change("docs/shards.md", "ironic-west.example", "127.0.0.1", LOOPBACK),
 ]
 
 SIMULATOR = "pyrite sim --nodes 3"
@@ -73,7 +77,7 @@ SECRETS = [
 
 def until(state: str) -> str:
     condition = f"jsonpath={{.status.provisioning.state}}={state}"
-    return f"kubectl wait baremetalhost worker-0 --timeout 2m --for '{condition}'"
+    return f"kubectl wait baremetalhost --all --timeout 2m --for '{condition}'"
 
 
 def accepted(twin: str) -> list[str]:
@@ -83,6 +87,12 @@ def accepted(twin: str) -> list[str]:
 
 # `$YAML/PAGE-N.yaml` is the Nth YAML block of a page.
 HOST = ['kubectl apply -f "$YAML/operator-1.yaml"', until("provisioned")]
+POOL = [
+    'for n in 0 1 2 3; do sed "s/worker-0/worker-$n/; s/:01/:1$n/; s/Systems.1/&$n/; /image:/d" '
+    '"$YAML/operator-1.yaml" | kubectl apply -f -; done',
+    "kubectl label baremetalhost --all pool=workers",
+    until("available"),
+]
 
 # What the text around a command tells the reader to have, by page and the command's beginning.
 BEFORE = {
@@ -116,6 +126,22 @@ BEFORE = {
         "server=$(pyrite ctl servers list 'default~worker-0' | awk 'NR == 2 { print $1 }')",
         'pyrite ctl servers set "$server" bmc.reachable=false',
     ],
+    ("docs/pools.md", "kubectl explain"): [
+        *CRDS,
+        # A CRD's schema is published some time after it is established.
+        "for _ in {1..500}; do kubectl get --raw /openapi/v3 | grep -c pyrite.dev && break; done",
+    ],
+    ("docs/pools.md", "kubectl apply"): [
+        "pyrite sim",
+        f"{OPERATOR} --enable-machines",
+        *POOL,
+        'cp "$YAML/pools-1.yaml" workers.yaml',
+    ],
+    ("docs/shards.md", "pyrite operator --shard east"): ["pyrite sim", *CRDS],
+    ("docs/shards.md", "kubectl label"): [
+        'kubectl apply -f "$YAML/operator-1.yaml"',
+        "kubectl label baremetalhost worker-0 rack=3 pyrite.dev/owner=east",
+    ],
     ("docs/sandboxes.md", "curl -X PUT"): [SIMULATOR],
     ("docs/simulator-deployment.md", "PYRITE_ADMIN_TOKEN_FILE"): [
         "pyrite sim --admin-token-file token"
@@ -130,10 +156,15 @@ AFTER = {
     ("docs/inspection.md", "curl"): ["pyrite ctl wait node-0 --state manageable"],
     ("docs/operator-hardware.md", "kubectl patch hostfirmwaresettings"): accepted("settings"),
     ("docs/operator-hardware.md", "kubectl patch hostfirmwarecomponents"): accepted("components"),
+    ("docs/pools.md", "kubectl scale"): [
+        "kubectl wait machinedeployment/workers --timeout 2m --for condition=Ready",
+        'test "$(pyrite ctl servers | grep -c os-2.qcow2)" = 4',
+    ],
+    ("docs/shards.md", "kubectl label"): [until("provisioned")],
     ("docs/operator.md", "kubectl annotate"): [
         "kubectl wait baremetalhost worker-0 --timeout 2m --for delete"
     ],
 }
 
 # Output whose later columns, such as an age, differ between runs: how many are compared.
-STABLE_COLUMNS: dict[tuple[str, str], int] = {}
+STABLE_COLUMNS = {("docs/pools.md", "kubectl get machines"): 3}

@@ -23,8 +23,8 @@ def play(page: Page, folder: Path, variables: Variables) -> None:
         scratch = Path(name)
         (scratch / ".curlrc").write_text(CURLRC)
         with Services(scratch) as services:
-            blocks = (checks.as_run(page, it) for it in page.commands() if not it.inline)
-            cluster = kube.start(services) if any(map(NEEDS_A_CLUSTER.search, blocks)) else {}
+            typed = (checks.as_run(page, it) for it in page.commands() if checks.is_run(page, it))
+            cluster = kube.start(services) if any(map(NEEDS_A_CLUSTER.search, typed)) else {}
             variables = {
                 **variables,
                 "CURL_HOME": name,
