@@ -40,13 +40,16 @@ def fresh() -> Iterator[Path]:
         print("there are changes, but the clone has only what is committed", file=sys.stderr)
     with place("pyrite") as folder:
         run(["git", "clone", "--quiet", ROOT, folder])
+        if not BUILDS.exists():
+            borrow_dependencies()
+        # Cargo trusts the files of a `--git` source never to change, and would skip the build.
+        for record in BUILDS.glob("debug/.fingerprint/pyrite-*"):
+            shutil.rmtree(record)
         yield folder
 
 
 def cargo_settings(programs: Path) -> Variables:
     """Results land where the docs say. All that leads to them is shared, in `BUILDS`."""
-    if not BUILDS.exists():
-        borrow_dependencies()
     return {"CARGO_BUILD_BUILD_DIR": str(BUILDS), "CARGO_INSTALL_ROOT": str(programs)}
 
 

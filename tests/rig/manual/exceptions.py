@@ -57,6 +57,7 @@ CHANGES = [
     Change(
         "docs/explorer.md", "explore forced-detach", "explore forced-detach --runs 20", FEWER_RUNS
     ),
+    Change("docs/explorer.md", "--pools", "--pools --runs 20", FEWER_RUNS),
     Change("docs/cluster-runs.md", "your-operator", "pyrite operator", "it is a placeholder"),
     Change("docs/cluster-runs.md", "--all", "forced-detach", "`whole-cluster-full` plays them all"),
     Change("docs/upstream-e2e.md", "192.168.222.1", "127.0.0.1", LOOPBACK),
