@@ -37,7 +37,7 @@ class LivePage(PageTest):
         lab.deploy("node-1")
         self.button("Idle").click()
 
-        self.expect_text("#reasons", "rule 1: pause when node node-1, step write_image")
+        self.expect_text("#reasons", "rule 1: pause when node: node-1, step: write_image")
         self.expect_place("wait call-back")
         expect(self.rows("Nodes")).to_have_text(
             ["node-0available", "node-1heldwait call-back", "node-2available"]
@@ -121,7 +121,7 @@ class LivePage(PageTest):
         self.press("/", "e", "-", "2")
         expect(self.rows("Nodes")).to_have_count(1)
         self.press("Enter", "p", "Enter")
-        self.expect_text("#rules", "node node-2")
+        self.expect_text("#rules", "node: node-2")
         lab.deploy("node-2")
         self.expect_text("#reasons", "Held by")
         self.press("r")
@@ -197,6 +197,18 @@ class LivePage(PageTest):
         with self.page.expect_console_message():
             self.assertEqual(self.page.evaluate(add), "TypeError")
         self.errors.clear()
+
+    def test_a_page_on_another_origin_cannot_drive_it(self) -> None:
+        lab, other = self.enterContext(simulator("--nodes", "1")), self.enterContext(simulator())
+        # This mode needs no consent of the server, so the browser does send the request.
+        post = "([url, body]) => fetch(url, {method: 'POST', mode: 'no-cors', body}).then(() => 0)"
+        rule = '{"when": {"node": "node-0"}, "then": {"pause": true}}'
+        for origin, status, rules in [(other, 403, 0), (lab, 201, 1)]:
+            self.page.goto(f"{origin.url}/healthz")
+            with self.page.expect_response(f"{lab.url}/admin/rules") as reply:
+                self.page.evaluate(post, [f"{lab.url}/admin/rules", rule])
+            self.assertEqual(reply.value.status, status)
+            self.assertEqual(len(lab.send("GET", "/admin/rules")["rules"]), rules)
 
     def test_a_sandbox_has_its_own_page(self) -> None:
         lab = self.enterContext(simulator("--nodes", "1"))

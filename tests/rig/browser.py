@@ -3,6 +3,7 @@
 Usage: python3 -m rig.browser    retakes docs/page.png, with the debug build
 """
 
+import html
 import os
 import shutil
 
@@ -11,8 +12,8 @@ from rig.cache import installed, programs
 from rig.processes import ROOT, RigError, Variables, run, run_main
 
 FONTS = """<fontconfig>
-  <dir prefix="relative">usr/share/fonts</dir>
-  <cachedir prefix="relative">font-cache</cachedir>
+  <dir>{prefix}/usr/share/fonts</dir>
+  <cachedir>{prefix}/font-cache</cachedir>
 </fontconfig>
 """
 
@@ -31,7 +32,7 @@ def chromium() -> Variables:
     libraries = [*prefix.glob("**/lib/*-linux-gnu"), *prefix.glob("usr/lib/*/pulseaudio")]
     # Only the unpacked fonts, so that the page has the same measures on every machine.
     fonts = prefix / "fonts.conf"
-    fonts.write_text(FONTS)
+    fonts.write_text(FONTS.format(prefix=html.escape(str(prefix))))
     return {
         "PYRITE_TEST_CHROMIUM": str(prefix / "usr/lib/chromium/chromium-headless-shell"),
         "PYRITE_TEST_CHROMIUM_LIBRARIES": os.pathsep.join(map(str, libraries)),

@@ -71,9 +71,10 @@ export function grouped(count) {
 /**
  * The `when` or `then` of a rule.
  * @param {Fields} fields
+ * @param {string} [link] What stands between a key and its value.
  * @returns {string}
  */
-export function phrase(fields) {
-  const words = Object.entries(fields).map(([key, it]) => (it === true ? key : `${key} ${it}`));
+export function phrase(fields, link = " ") {
+  const words = Object.entries(fields).map(([key, it]) => (it === true ? key : key + link + it));
   return words.join(", ");
 }

@@ -85,8 +85,8 @@ function tell(entry) {
     case "step":
       return { text: entry.step };
     case "server": {
-      const object = entry.booted_from ? `from ${entry.booted_from}` : (entry.image ?? "");
-      return { text: `${entry.event.replaceAll("_", " ")} ${object}`.trim() };
+      const object = entry.booted_from ? `boots from ${entry.booted_from}` : entry.image;
+      return { text: [entry.event.replaceAll("_", " "), object].filter(Boolean).join(": ") };
     }
     case "node":
       return { text: entry.event, state: entry.event === "created" ? "enroll" : "gone" };

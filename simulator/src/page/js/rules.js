@@ -14,7 +14,7 @@ const MOST_RULES = 200;
  * @returns {string}
  */
 export function describeRule({ id, name, when, then }) {
-  return `rule ${id}${name ? ` (${name})` : ""}: ${phrase(then)} when ${phrase(when)}`;
+  return `rule ${id}${name ? ` (${name})` : ""}: ${phrase(then)} when ${phrase(when, ": ")}`;
 }
 
 /** @param {Rule[]} rules */
@@ -53,7 +53,7 @@ function drawRule({ id, name, when, then, probability }) {
     el("b", {}, phrase(then), name && el("span", { class: "dim" }, ` ${name}`)),
     el("span", { class: "hits" }),
     remove,
-    el("small", {}, (phrase(when) || "any request") + chance),
+    el("small", {}, (phrase(when, ": ") || "any request") + chance),
   );
 }
 

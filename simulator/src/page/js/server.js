@@ -6,6 +6,9 @@ import { chip, grouped } from "./format.js";
 
 /** @import { Server } from "./types.js" */
 
+/** A longer text could make more pieces than a call takes arguments. */
+const LONGEST_BREAKABLE = 1000;
+
 /** @type {Server | undefined} */
 let shownServer;
 
@@ -25,7 +28,12 @@ export function showServer(server) {
  * @returns {HTMLElement}
  */
 function drawCounters({ counters: { wipes, deploys, power_ons, power_offs } }) {
-  const counters = Object.entries({ wipes, deploys, ons: power_ons, offs: power_offs });
+  const counters = Object.entries({
+    wipes,
+    deploys,
+    "power-ons": power_ons,
+    "power-offs": power_offs,
+  });
   const tiles = counters.map(([name, count]) => el("p", {}, el("b", {}, grouped(count)), name));
   return el("div", { class: "counters" }, ...tiles);
 }
@@ -50,9 +58,22 @@ function drawFacts(server) {
   const rows = Object.entries(facts).flatMap(([name, lines]) =>
     lines.length === 0
       ? []
-      : [el("dt", {}, name), el("dd", {}, ...lines.map((line) => el("div", {}, line)))],
+      : [
+          el("dt", {}, name),
+          el("dd", {}, ...lines.map((line) => el("div", {}, ...breakable(line)))),
+        ],
   );
   return el("dl", { class: "facts" }, ...rows);
+}
+
+/**
+ * Lets a URL wrap after a slash rather than inside a word.
+ * @param {string | HTMLElement} line
+ * @returns {(string | HTMLElement)[]}
+ */
+function breakable(line) {
+  if (typeof line !== "string" || line.length > LONGEST_BREAKABLE) return [line];
+  return line.split(/(?<=\/)/).flatMap((part) => [part, el("wbr", {})]);
 }
 
 /**
