@@ -63,6 +63,15 @@ pub async fn run(args: Args) -> Result<(), Failure> {
                 .map_err(Failure::Usage)?;
             if args.json { Ok(()) } else { show::line(&format!("saved {}", path.display())) }
         }
+        Sequel::Summarise if args.json => print_json(&format!("{:#}", client.ask(&call).await?)),
+        Sequel::Summarise => {
+            let node = client.ask(&call).await?;
+            let uuid = show::plain(&node["uuid"]);
+            let nodes = client.ask(&Call::to(Operation::Nodes)).await?;
+            let rules = client.ask(&Call::to(Operation::Rules)).await?;
+            let server = client.ask(&Call::to(Operation::Server).key(&uuid)).await?;
+            show::summary(&uuid, &nodes, &rules, server)
+        }
         Sequel::RemoveEachRule => {
             let reply = client.ask(&call).await?;
             let rules = show::items(&reply["rules"]);

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use futures::FutureExt;
 use pyrite_api_spec::admin::Span;
 use pyrite_scenario::{
     LiveOptions, Report, Scenario, json_schema, junit, library, play, play_live,
 };
+use pyrite_simulator::process::read_text;
 
 use crate::{Failure, print, print_json, serve, stop_signal};
 
@@ -168,10 +169,8 @@ pub fn load(name: &str) -> Result<Scenario, Failure> {
         return Ok(found);
     }
     let read = || {
-        let bytes = std::fs::read(name).with_context(|| {
-            format!("{name} is neither in `pyrite run --list` nor a readable file")
-        })?;
-        let text = String::from_utf8(bytes).map_err(|_| anyhow!("{name}: save it as UTF-8"))?;
+        ensure!(is_file, "{name} is neither in `pyrite run --list` nor a file");
+        let text = read_text(Path::new(name)).with_context(|| name.to_owned())?;
         Ok(Scenario::parse(name, &text)?)
     };
     read().map_err(Failure::Usage)

@@ -1,6 +1,6 @@
 //! `pyrite sim`
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, IsTerminal};
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
@@ -189,6 +189,10 @@ pub async fn run(args: Args) -> Result<(), Failure> {
     let second = bmc.as_ref().map(|(_, address)| format!("BMCs on http://{address}\n"));
     let (scheme, second) = (process.scheme(), second.unwrap_or_default());
     crate::print(&format!("listening on {scheme}://{address}\n{second}"))?;
+    // For a person; in the log of a test suite it would be noise.
+    if std::io::stderr().is_terminal() {
+        tracing::info!("watch it at {scheme}://{address}/admin/ui, and drive it with `pyrite ctl`");
+    }
     let served = process.run(listener, bmc.map(|(listener, _)| listener), stop).await;
     served.map_err(|error| Failure::Run(error.into()))
 }

@@ -1,8 +1,11 @@
 //! Reading a lab: a `--config` file, or one of those that are bundled.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use pyrite_api_spec::admin::Config;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Map, Value, json};
 
 use crate::refusal::listed;
 use crate::{Error, text_file};
@@ -17,15 +20,28 @@ pub const LABS: [(&str, &str); 4] = [
 
 /// Reads a lab from a file or, if there is no such file, the bundled lab of that name.
 pub fn load_config(name_or_path: impl AsRef<Path>) -> Result<Config, Error> {
-    let path = name_or_path.as_ref();
+    load(name_or_path.as_ref(), parse_config)
+}
+
+/// Only the keys that a lab gives, as JSON: a sandbox inherits the others.
+pub fn load_given_keys(name_or_path: &Path) -> Result<Map<String, Value>, Error> {
+    load(name_or_path, |text| {
+        let mut lab = json!(parse_config(text)?);
+        let keys: Option<BTreeMap<String, IgnoredAny>> = parse(text)?;
+        let with_value = |key: String| (key.clone(), lab[key].take());
+        Ok(keys.unwrap_or_default().into_keys().map(with_value).collect())
+    })
+}
+
+fn load<T>(path: &Path, parse: fn(&str) -> Result<T, Error>) -> Result<T, Error> {
     let bundled = LABS.iter().find(|(name, _)| path.as_os_str().eq_ignore_ascii_case(name));
     let config = match bundled {
-        Some((_, text)) if !path.is_file() => parse_config(text),
+        Some((_, text)) if !path.is_file() => parse(text),
         _ if matches!(path.try_exists(), Ok(false)) => Err(Error::Invalid(format!(
             "is neither a file nor a bundled lab; those are {}",
             listed(LABS.map(|(name, _)| name))
         ))),
-        _ => text_file::read(path).and_then(|text| parse_config(&text)),
+        _ => text_file::read(path).and_then(|text| parse(&text)),
     };
     config.map_err(|error| error.in_file(path))
 }
@@ -34,15 +50,20 @@ pub fn load_config(name_or_path: impl AsRef<Path>) -> Result<Config, Error> {
 ///
 /// Only its form is checked here; [`Simulator::new`](crate::Simulator::new) checks its meaning.
 pub fn parse_config(text: &str) -> Result<Config, Error> {
+    parse(text).map(Option::unwrap_or_default)
+}
+
+/// `None` for a file with nothing in it but comments.
+fn parse<T: DeserializeOwned>(text: &str) -> Result<Option<T>, Error> {
     // A snippet of the file could show a password. `on` and `off` are power states.
     let options = serde_saphyr::options! { with_snippet: false, strict_booleans: true };
     let mut track = serde_path_to_error::Track::new();
     let text = text.trim_start_matches('\u{feff}');
     let config = serde_saphyr::with_deserializer_from_str_with_options(text, options, |input| {
         let input = serde_path_to_error::Deserializer::new(input, &mut track);
-        <Option<Config> as serde::Deserialize>::deserialize(input)
+        <Option<T> as serde::Deserialize>::deserialize(input)
     });
-    config.map(Option::unwrap_or_default).map_err(|error| {
+    config.map_err(|error| {
         let error = Error::at_path(serde_path_to_error::Error::new(track.path(), error));
         match likely_cause(text, &error.to_string()) {
             Some(cause) => Error::Invalid(format!("{error} ({cause})")),
@@ -61,6 +82,12 @@ fn likely_cause(text: &str, message: &str) -> Option<String> {
     });
     if let Some(lower) = miscased {
         return Some(format!("letter case matters: write {lower}"));
+    }
+    if ["invalid u16", "invalid u32", "invalid u64"].iter().any(|sign| message.contains(sign)) {
+        return Some("write a whole number, without quotes or a unit".to_owned());
+    }
+    if let Some(line) = line_with(|line| line.trim_start().starts_with("//")) {
+        return Some(format!("line {line} begins with //, where a comment needs #"));
     }
     if let Some(line) = line_with(|line| line.trim_start_matches(' ').starts_with('\t')) {
         return Some(format!("line {line} is indented with a tab, where YAML needs spaces"));

@@ -165,7 +165,7 @@ impl Simulator {
         self.site.main.with(|world| Some(world.servers[world.server_of(node)?].shown.clone()))
     }
 
-    /// Changes the server with this ID behind Ironic's back.
+    /// Changes the server with this ID, or else of this node, behind Ironic's back.
     pub fn change_server(&self, id: &str, change: ServerSpec) -> Result<Server, Error> {
         self.site.main.with(|world| world.change_server(id, change).cloned())
     }

@@ -6,7 +6,14 @@ use serde_json::{Map, Value, json};
 
 /// The object that the assignments describe. `T` must have a default for each of its fields.
 pub fn object<T: DeserializeOwned>(assignments: &[String]) -> anyhow::Result<Value> {
-    let mut fields = Map::new();
+    over::<T>(Map::new(), assignments)
+}
+
+/// The same, with the assignments made to `fields`.
+pub fn over<T: DeserializeOwned>(
+    mut fields: Map<String, Value>,
+    assignments: &[String],
+) -> anyhow::Result<Value> {
     for assignment in assignments {
         let Some((key, text)) = assignment.split_once('=') else {
             bail!("{assignment}: write it as KEY=VALUE");

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use anyhow::Context;
 use pyrite_api_spec::admin::routes::Operation;
-use pyrite_api_spec::admin::{Restart, Rule, ServerSpec, SettingsPatch, Then, Wait, When};
+use pyrite_api_spec::admin::{Config, Restart, Rule, ServerSpec, SettingsPatch, Then, Wait, When};
+use pyrite_simulator::process::load_given_keys;
 use serde_json::{Value, json};
 
-use super::assignments::object;
+use super::assignments::{object, over};
 use super::commands::{Api, Command, Rules, Sandboxes, Servers, Snapshot};
 use super::flags::{Conditions, Progress, Requests, Trigger};
 use super::view::View;
@@ -39,6 +40,8 @@ pub enum Sequel {
     Follow(View),
     /// Without a path, to standard output.
     Save(Option<PathBuf>),
+    /// Says why a node is as it is, which takes further requests.
+    Summarise,
     RemoveEachRule,
     PrintSeq,
     PrintPage,
@@ -99,8 +102,11 @@ fn is_standard_stream(path: &Path) -> bool {
 impl Command {
     pub fn call(self) -> anyhow::Result<Call> {
         Ok(match self {
-            Self::Nodes { node: Some(node), .. } => Call::to(Operation::Node).key(&node),
-            Self::Nodes { node: None, state, held } => {
+            Self::Nodes { node: Some(node), long, .. } => {
+                let call = Call::to(Operation::Node).key(&node);
+                if long { call } else { call.then(Sequel::Summarise) }
+            }
+            Self::Nodes { node: None, state, held, .. } => {
                 let view = View { states: state, held_only: held, ..View::default() };
                 Call::to(Operation::Nodes).then(Sequel::Show(view))
             }
@@ -218,10 +224,9 @@ impl Sandboxes {
     fn call(self) -> anyhow::Result<Call> {
         Ok(match self {
             Self::List => Call::to(Operation::Sandboxes),
-            Self::Create { name, config: None } => Call::to(Operation::CreateSandbox).key(&name),
-            Self::Create { name, config: Some(lab) } => {
-                let lab = pyrite_simulator::load_config(&lab)?;
-                Call::to(Operation::CreateSandbox).key(&name).body(json!(lab))
+            Self::Create { name, config, changes } => {
+                let lab = config.as_deref().map(load_given_keys).transpose()?.unwrap_or_default();
+                Call::to(Operation::CreateSandbox).key(&name).body(over::<Config>(lab, &changes)?)
             }
             Self::Remove { name } => Call::to(Operation::DeleteSandbox).key(&name),
         })

@@ -9,6 +9,7 @@ use pyrite_api_spec::admin::SEQ_HEADER;
 use pyrite_api_spec::admin::routes::{Operation, ROUTES};
 use pyrite_provisioner::{Identity, Trust, client_config};
 use pyrite_scenario::printable;
+use pyrite_simulator::process::read_text;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest::{RequestBuilder, Response, StatusCode};
 use serde_json::Value;
@@ -76,10 +77,10 @@ impl Connection {
 
     fn headers(&self) -> anyhow::Result<HeaderMap> {
         let token = match &self.token_file {
-            Some(path) => String::from_utf8_lossy(&read(path)?).into_owned(),
+            Some(path) => read_text(path).with_context(|| path.display().to_string())?,
             None => std::env::var(TOKEN_VARIABLE).unwrap_or_default(),
         };
-        let token = token.trim_start_matches('\u{feff}').trim();
+        let token = token.trim();
         if token.is_empty() {
             ensure!(self.token_file.is_none(), "--token-file: the file is empty");
             return Ok(HeaderMap::new());

@@ -18,9 +18,9 @@ pub(super) use examples;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List the nodes, or show one
+    /// List the nodes, or show one with its server and the rules that hold it
     #[command(visible_alias = "node")]
-    #[command(after_help = examples!["nodes --state 'deploy failed'", "nodes node-0 --json"])]
+    #[command(after_help = examples!["nodes --state 'deploy failed'", "nodes node-0", "nodes node-0 --long"])]
     Nodes {
         /// A name or UUID
         #[arg(conflicts_with_all = ["state", "held"])]
@@ -31,6 +31,9 @@ pub enum Command {
         /// Only the nodes that a rule holds
         #[arg(long)]
         held: bool,
+        /// Show every field of the node, as --json does
+        #[arg(long, short, requires = "node")]
+        long: bool,
     },
     /// Hold nodes in a state or step, or hold requests
     #[command(after_help = examples![
@@ -209,7 +212,7 @@ pub enum Servers {
     /// Show one server in full
     #[command(after_help = examples!["servers show rack-1"])]
     Show {
-        /// The server's ID
+        /// The server's ID, or its node's name
         id: String,
     },
     /// Declare hardware; what is left out is generated
@@ -224,11 +227,11 @@ pub enum Servers {
     },
     /// Change a server: pull its plug, or break its BMC
     #[command(after_help = examples![
-        "servers set rack-1 power=off",
+        "servers set node-0 power=off",
         "servers set rack-1 bmc.reachable=false",
     ])]
     Set {
-        /// The server's ID
+        /// The server's ID, or its node's name
         id: String,
         /// The keys of `servers add`, but `id` and `bmc.address`
         #[arg(value_name = "KEY=VALUE", required = true)]
@@ -237,7 +240,7 @@ pub enum Servers {
     /// Make a server as it was when declared or generated
     #[command(after_help = examples!["servers reset rack-1"])]
     Reset {
-        /// The server's ID
+        /// The server's ID, or its node's name
         id: String,
     },
 }
@@ -264,13 +267,19 @@ pub enum Sandboxes {
     #[command(after_help = examples!["sandboxes list"])]
     List,
     /// Create a sandbox, unless it exists, and print its URL
-    #[command(after_help = examples!["sandboxes create test-1 --config slow-bmc"])]
+    #[command(after_help = examples![
+        "sandboxes create test-1 nodes=2 clock=manual",
+        "sandboxes create test-2 --config slow-bmc",
+    ])]
     Create {
         /// It becomes part of the URL
         name: String,
         /// A lab, as `pyrite sim --config` takes it
         #[arg(long, value_name = "NAME|FILE")]
         config: Option<PathBuf>,
+        /// Keys of a lab, which override --config
+        #[arg(value_name = "KEY=VALUE")]
+        changes: Vec<String>,
     },
     /// Remove a sandbox and all that is in it
     #[command(visible_alias = "rm", after_help = examples!["sandboxes remove test-1"])]

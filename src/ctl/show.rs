@@ -74,6 +74,19 @@ pub fn reply(call: &Call, reply: &Value) -> Result<(), Failure> {
     }
 }
 
+/// One node's row, the rules that hold it, and its server.
+pub fn summary(uuid: &str, nodes: &Value, rules: &Value, server: Value) -> Result<(), Failure> {
+    let node = items(&nodes["nodes"]).iter().find(|node| node["uuid"] == uuid);
+    let holds = |rule: &&Value| node.is_some_and(|it| items(&it["held_by"]).contains(&rule["id"]));
+    let holders: Vec<_> = items(&rules["rules"]).iter().filter(holds).cloned().collect();
+    let tables = [
+        Some(table(NODES, node.cloned().as_slice())),
+        (!holders.is_empty()).then(|| format!("Held by:\n{}", table(RULES, &holders))),
+        Some(format!("Server:\n{}", table(SERVERS, &[server]))),
+    ];
+    print(&tables.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+}
+
 pub fn line(text: &str) -> Result<(), Failure> {
     print(&(printable(text) + "\n"))
 }

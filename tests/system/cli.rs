@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::process::{Command, Output};
 
+use pyrite_simulator::Simulator;
+
 pub fn pyrite(arguments: &[&str]) -> Output {
     Command::new(env!("CARGO_BIN_EXE_pyrite")).env_clear().args(arguments).output().unwrap()
 }
@@ -65,6 +67,22 @@ fn the_operator_needs_a_usable_ironic_endpoint() {
         &["operator", "--ironic-endpoint", "not a URL"],
         &["--ironic-endpoint", "http://"],
     );
+}
+
+#[test]
+fn a_missing_kubeconfig_gets_one_line_that_says_what_to_do() {
+    let simulator = Simulator::new(Default::default()).unwrap().start().unwrap();
+    let home = tempfile::tempdir().unwrap();
+    for arguments in
+        [&["operator", "--ironic-endpoint"][..], &["run", "lifecycle", "--cluster", "--sim"]]
+    {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_pyrite"));
+        command.env_clear().env("HOME", home.path()).args(arguments).arg(simulator.url());
+        let output = command.output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!((output.status.code(), message.lines().count()), (Some(2), 1), "{message}");
+        assert!(message.contains("KUBECONFIG"), "{message}");
+    }
 }
 
 #[test]

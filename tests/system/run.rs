@@ -215,6 +215,18 @@ fn a_bad_file_is_refused_before_anything_runs() {
 }
 
 #[test]
+fn a_file_plays_the_same_however_it_was_saved() {
+    let folder = Folder::new();
+    let clean = format!("name: été\n{START}");
+    let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let utf16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let expected = run(&[&folder.story(&clean)], 0);
+    for bytes in [marked.into_bytes(), utf16, clean.replace('\n', "\r").into_bytes()] {
+        assert_eq!(run(&[&folder.story(bytes)], 0), expected);
+    }
+}
+
+#[test]
 fn markup_and_control_characters_stay_text() {
     let folder = Folder::new();
     let hostile = json!("</testcase><x a=\"&amp;]]>\u{1b}[2J\r\nok      forged\0\u{9b}")

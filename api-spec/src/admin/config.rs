@@ -53,10 +53,13 @@ fn null_as_empty<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(
 
 /// Whoever writes a list of nodes here is told where it goes.
 fn count_of_nodes<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
-    let count = serde_json::Value::deserialize(input)?.as_u64();
-    let count = count.and_then(|count| count.try_into().ok());
-    count
-        .ok_or_else(|| serde::de::Error::custom("must be a count; list single nodes under `fleet`"))
+    let given = serde_json::Value::deserialize(input)?;
+    let problem = match given.is_array() || given.is_object() {
+        true => "must be a count; list single nodes under `fleet`",
+        false => "must be a whole number, without quotes or a point",
+    };
+    let count = given.as_u64().and_then(|count| count.try_into().ok());
+    count.ok_or_else(|| serde::de::Error::custom(problem))
 }
 
 /// Lists each setting once. `serde(flatten)` cannot do this job: it lets unknown keys through,

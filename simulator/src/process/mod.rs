@@ -15,7 +15,8 @@ use futures::future::OptionFuture;
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 
-pub use crate::config_file::LABS;
+pub use crate::config_file::{LABS, load_given_keys};
+pub use crate::text_file::read as read_text;
 pub use tls::TlsFiles;
 
 use self::state_file::StateFile;

@@ -18,10 +18,12 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
     async fn from_request(request: Request, state: &S) -> Result<Self, Error> {
         let bytes = Bytes::from_request(request, state).await;
         let bytes = bytes.map_err(|error| Error::field("body", error.body_text()))?;
-        let json = if bytes.trim_ascii().is_empty() { b"{}" } else { &bytes[..] };
+        // `curl -d @FILE` sends a byte-order mark along.
+        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let json = if json.trim_ascii().is_empty() { b"{}" } else { json };
         // Serde would read a list as a struct's fields in order.
         if !json.trim_ascii_start().starts_with(b"{") {
-            return Err(Error::field("body", "must be a JSON object"));
+            return Err(Error::field("body", "must be a JSON object, in UTF-8"));
         }
         let mut input = serde_json::Deserializer::from_slice(json);
         let value = serde_path_to_error::deserialize(&mut input).map_err(Error::at_path)?;

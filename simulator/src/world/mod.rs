@@ -34,7 +34,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{
-    self, Advance, ClockMode, Config, Database, Event, NodeRow, Profile, Restart, Settings, Until,
+    self, Advance, ClockMode, Config, Database, Event, NodeRow, Profile, Restart, RuleId, Settings,
+    Until,
 };
 use pyrite_api_spec::fields::NodeField;
 use serde_json::Value;
@@ -295,8 +296,7 @@ impl World {
 
     pub fn node_rows(&self) -> Vec<NodeRow> {
         let row = |id: Id, node: &Node| {
-            let pauses = |lane| self.agenda.pauses(Owner::Work(Job { node: id, lane }));
-            let held_by = [pauses(Lane::Provision), pauses(Lane::Power)].concat();
+            let held_by = self.held_by(id);
             NodeRow {
                 uuid: node.uuid,
                 name: node.name().map(str::to_owned),
@@ -312,6 +312,12 @@ impl World {
             }
         };
         self.nodes.rows().iter().map(|(&id, node)| row(id, node)).collect()
+    }
+
+    /// The rules that pause a node.
+    fn held_by(&self, node: Id) -> Vec<RuleId> {
+        let pauses = |lane| self.agenda.pauses(Owner::Work(Job { node, lane }));
+        [pauses(Lane::Provision), pauses(Lane::Power)].concat()
     }
 
     fn note(&mut self, node: Id, event: Event) {

@@ -263,12 +263,17 @@ impl World {
     }
 
     pub fn server(&self, name: &str) -> Result<&Server, Error> {
-        Ok(&self.servers[self.servers.find(name)?].shown)
+        Ok(&self.servers[self.find_server(name)?].shown)
+    }
+
+    /// By its ID, or else by its node.
+    fn find_server(&self, name: &str) -> Result<ServerId, Error> {
+        self.servers.find(name).or_else(|error| self.server_of(name).ok_or(error))
     }
 
     /// Changes a server behind Ironic's back.
     pub fn change_server(&mut self, name: &str, spec: ServerSpec) -> Result<&Server, Error> {
-        let id = self.servers.find(name)?;
+        let id = self.find_server(name)?;
         check_hardware(&spec)?;
         if spec.id.is_some() || spec.bmc.address.is_some() {
             return Err(Error::field("id, bmc.address", "cannot change; declare another server"));
@@ -284,7 +289,7 @@ impl World {
 
     /// Makes a server as it was when declared or generated.
     pub fn reset_server(&mut self, name: &str) -> Result<&Server, Error> {
-        let id = self.servers.find(name)?;
+        let id = self.find_server(name)?;
         self.interrupt_write(id);
         let old = &mut self.servers[id];
         let (name, address) = (old.shown.id.clone(), old.shown.bmc.address.take());

@@ -1,7 +1,9 @@
 //! Conditions that a test waits for. They are judged after every event, so none is missed.
 
 use pyrite_api_spec::ProvisionState;
-use pyrite_api_spec::admin::{Entry, Event, NodeEvent, Power, RuleId, ServerEvent, Wait};
+use pyrite_api_spec::admin::{
+    ClockMode, Entry, Event, NodeEvent, Power, RuleId, ServerEvent, Wait,
+};
 use serde_json::{Value, json};
 
 use super::rules::RequestPattern;
@@ -133,6 +135,17 @@ impl Watcher {
         Some(format!("`{unmet}` has not been met{since}: {seen}"))
     }
 
+    /// What keeps things as they are, however long one waits.
+    fn obstacle(&self, world: &World) -> Option<String> {
+        let node = self.wait.node.as_deref().and_then(|ident| world.find_node(ident));
+        if let Some(rule) = node.and_then(|id| world.held_by(id).first().copied()) {
+            return Some(format!("rule {rule} holds it"));
+        }
+        let stands = matches!(world.clock, ClockMode::Manual | ClockMode::Auto);
+        (stands && world.next_deadline().is_some())
+            .then(|| format!("the clock is {}, so advance it", world.clock))
+    }
+
     fn node_record(&self, world: &World) -> Option<Value> {
         world.node_record(self.wait.node.as_deref()?)
     }
@@ -187,7 +200,9 @@ impl World {
     pub fn give_up(&mut self, ticket: Ticket) -> Option<Value> {
         let watcher = self.watchers.remove(&ticket)?;
         let complaint = watcher.complaint(self).unwrap_or_default();
-        Some(json!({"error": format!("timed out; {complaint}"), "node": watcher.node_record(self)}))
+        let obstacle = watcher.obstacle(self).map(|it| format!("; {it}")).unwrap_or_default();
+        let error = format!("timed out; {complaint}{obstacle}");
+        Some(json!({"error": error, "node": watcher.node_record(self)}))
     }
 
     pub(super) fn judge_waits(&mut self) {

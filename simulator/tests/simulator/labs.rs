@@ -129,7 +129,20 @@ fn the_upstream_lab_has_what_that_suite_expects() {
     let image = json!({"image_source": IMAGE, "image_checksum": "abc", "root_device": {"name": "/dev/vda"}});
     lab.enroll("a", json!({"driver_info": bmc, "instance_info": image}));
     lab.run("manage");
-    lab.verb("inspect").expect(202);
+    let inspect_by = |interface: &str| {
+        let patch = json!([{"op": "add", "path": "/inspect_interface", "value": interface}]);
+        lab.call("PATCH", "/v1/nodes/a", patch).expect(200);
+        lab.verb("inspect").expect(202);
+    };
+    // The suite tells that no agent ran by what the inventory lacks.
+    inspect_by("redfish");
+    lab.idle();
+    let inventory = lab.get("/v1/nodes/a/inventory").expect(200)["inventory"].take();
+    assert_eq!(inventory["interfaces"][0]["mac_address"], "00:60:2f:31:81:01");
+    assert!(
+        inventory["hostname"].is_null() && inventory["interfaces"][0]["ipv4_address"].is_null()
+    );
+    inspect_by("agent");
     lab.advance("15s");
     assert_eq!(lab.state(), "inspect wait");
     lab.idle();
@@ -194,6 +207,9 @@ fn a_file_reads_the_same_however_it_was_saved_or_the_cause_is_named() {
         (CLEAN.replace("g: i", "g:\u{a0}i").into_bytes(), "line 1 has a no-break"),
         (CLEAN.replace("timing", "Timing").into_bytes(), "letter case matters: write timing"),
         (CLEAN.replace("instant", "INSTANT").into_bytes(), "letter case matters: write instant"),
+        (format!("{CLEAN}nodes: '2'").into_bytes(), "nodes: must be a whole number"),
+        (format!("{CLEAN}    count: '2'").into_bytes(), "whole number, without quotes"),
+        (b"// A lab\n{}".to_vec(), "line 1 begins with //"),
     ] {
         let error = load(&bytes).unwrap_err().to_string();
         assert!(error.contains(cause) && error.contains("lab.yaml"), "{error}");

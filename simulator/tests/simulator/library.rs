@@ -37,6 +37,14 @@ fn it_serves_and_keeps_time_with_no_runtime_around_it_until_it_is_dropped() {
     assert!(!open.read(&mut [0]).is_ok_and(|length| length > 0));
 }
 
+#[test]
+fn a_body_may_come_from_a_file_with_a_byte_order_mark() {
+    let (_, server) = start("");
+    let body = "\u{feff}{\"max_version\": \"1.109\"}\r\n";
+    let (status, reply) = call(&server, "PATCH /admin/config", &[], body);
+    assert!(status == 200 && reply.contains("1.109"), "{reply}");
+}
+
 #[tokio::test]
 async fn each_sandbox_has_a_running_clock_of_its_own() {
     let (_, server) = start("clock: manual");

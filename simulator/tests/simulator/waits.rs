@@ -35,6 +35,17 @@ async fn each_condition_is_judged() {
 }
 
 #[tokio::test]
+async fn a_time_out_names_the_rule_or_the_clock_that_is_in_the_way() {
+    let lab = Lab::new("fleet: [{name: a, state: wait call-back}]");
+    wait(&lab, "node=a&state=active").await.refused(408, "; rule 1 holds it");
+    lab.delete("/admin/rules/1").expect(204);
+    wait(&lab, "node=a&state=active").await.refused(408, "; the clock is manual, so advance it");
+    lab.idle();
+    let error = wait(&lab, "node=a&gone=true").await.expect(408)["error"].take();
+    assert!(error.as_str().unwrap().ends_with("with its power on"), "{error}");
+}
+
+#[tokio::test]
 async fn a_wait_sees_a_state_that_takes_no_time() {
     let lab = Lab::new("timing: instant");
     let waiting = lab.held("GET", "/admin/wait?node=a&state=clean wait&unlocked=true", Value::Null);

@@ -24,6 +24,19 @@ async fn a_node_is_frozen_in_mid_deployment_and_released() {
         "ID  NAME  WHEN                             THEN   HITS\n\
          1   hold  node: node-0, step: write_image  pause  1\n"
     );
+    assert_eq!(
+        sim.ctl("nodes node-0"),
+        "NAME    STATE           TARGET  POWER  STEP                NOTES           LAST ERROR\n\
+         node-0  wait call-back  active  on     deploy.write_image  held by rule 1  -\n\
+         \nHeld by:\n\
+         ID  NAME  WHEN                             THEN   HITS\n\
+         1   hold  node: node-0, step: write_image  pause  1\n\
+         \nServer:\n\
+         ID        NODE    POWER  BOOTED  BMC  WIPES  DEPLOYS  IMAGE\n\
+         server-0  node-0  on     agent   up   0      1        -\n"
+    );
+    assert!(!sim.ctl("nodes node-1").contains("Held by"));
+    assert!(sim.ctl("nodes node-0 --long").contains("instance_info.image_source"));
     for (filter, name) in [("--held", "node-0"), ("--state available --state active", "node-1")] {
         let nodes = sim.json(&format!("nodes {filter}"))["nodes"].take();
         assert_eq!((&nodes[0]["name"], &nodes[1]), (&json!(name), &Value::Null), "{filter}");
@@ -86,6 +99,7 @@ fn settings_servers_and_the_clock_are_changed_and_reset() {
     assert!(words.join(" ").contains("bmc.reachable false"), "{shown}");
     assert!(shown.contains("[{name: a, rotational: false, size_gb: 9}]"), "{shown}");
     assert_eq!(sim.json("servers reset rack-1")["bmc"]["reachable"], true);
+    assert_eq!(sim.json("servers set node-1 power=on")["id"], "server-1");
 
     sim.ctl("restart --database lose");
     assert_eq!(sim.json("nodes"), json!({"nodes": []}));
@@ -127,6 +141,21 @@ fn a_snapshot_is_private_and_goes_into_a_sandbox() {
     assert_eq!(sim.json("rules --sandbox one")["rules"][0]["name"], "kept");
     sim.ctl("sandboxes remove one");
     assert_eq!(sim.json("sandboxes"), json!({"sandboxes": []}));
+}
+
+#[test]
+fn a_sandbox_inherits_what_neither_its_lab_nor_its_arguments_give() {
+    let sim = Sim::start();
+    sim.ctl("sandboxes create one --config slow-bmc nodes=1 durations.verify=1s");
+    assert_eq!(sim.json("clock --sandbox one")["mode"], "manual");
+    assert_eq!(sim.ctl("nodes --sandbox one").lines().count(), 2);
+    let durations = sim.json("config --sandbox one")["durations"].take();
+    assert_eq!([&durations["verify"], &durations["power"]], ["1s", "20s"]);
+
+    std::fs::write(sim.folder.path().join("lab.yaml"), "clock: real").unwrap();
+    sim.ctl("sandboxes create two --config lab.yaml");
+    assert_eq!(sim.json("clock --sandbox two")["mode"], "real");
+    sim.refuses("sandboxes create three clock=sundial", 2, &["clock", "manual"]);
 }
 
 #[test]

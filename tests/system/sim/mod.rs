@@ -104,22 +104,28 @@ async fn sigterm_ends_waits_and_held_requests_and_then_the_process() {
 
 #[tokio::test]
 async fn a_port_in_use_gets_one_line_and_leaves_no_file() {
-    let (taken, folder) = (std::net::TcpListener::bind("127.0.0.1:0").unwrap(), tempfile::tempdir().unwrap());
+    let (taken, folder) =
+        (std::net::TcpListener::bind("127.0.0.1:0").unwrap(), tempfile::tempdir().unwrap());
     let address = taken.local_addr().unwrap().to_string();
     let flags = ["--listen", &address, "--state-file", "state.json"];
     let error = refusal(command(folder.path(), &flags), 1).await;
-    assert!(error.contains(&format!("{address} is in use")) && error.contains("--listen"), "{error}");
+    assert!(
+        error.contains(&format!("{address} is in use")) && error.contains("--listen"),
+        "{error}"
+    );
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
 }
 
 #[tokio::test]
 async fn each_listed_lab_starts_by_name_as_it_does_from_its_printed_file() {
     let folder = tempfile::tempdir().unwrap();
-    let output = async |flags: &[&str]| command(folder.path(), flags).output().await.unwrap().stdout;
+    let output =
+        async |flags: &[&str]| command(folder.path(), flags).output().await.unwrap().stdout;
     let list = String::from_utf8(output(&["--list-configs"]).await).unwrap();
     assert!(list.contains("slow-bmc"));
     for (name, _) in list.lines().map(|line| line.split_once(' ').unwrap()) {
-        std::fs::write(folder.path().join("own.yaml"), output(&["--print-config", name]).await).unwrap();
+        std::fs::write(folder.path().join("own.yaml"), output(&["--print-config", name]).await)
+            .unwrap();
         let world = async |lab| {
             let sim = Sim::start(folder.path(), &["--config", lab, "--clock", "manual"]).await;
             sim.get("/admin/snapshot").await

@@ -24,7 +24,8 @@ fn authority(name: &str) -> Authority {
 
 /// A certificate for loopback, and its key.
 fn issue(authority: &Authority) -> [String; 2] {
-    let (key, params) = (KeyPair::generate().unwrap(), CertificateParams::new(["127.0.0.1".into()]));
+    let (key, params) =
+        (KeyPair::generate().unwrap(), CertificateParams::new(["127.0.0.1".into()]));
     [params.unwrap().signed_by(&key, authority).unwrap().pem(), key.serialize_pem()]
 }
 
@@ -32,7 +33,13 @@ fn issue(authority: &Authority) -> [String; 2] {
 fn furnish(folder: &Path) -> Authority {
     let ca = authority("ours");
     let ([certificate, key], pem) = (issue(&ca), ca.pem());
-    let files = [("tls.crt", &*certificate), ("tls.key", &key), ("ca.crt", &pem), ("htpasswd", HTPASSWD), ("token", "s3cret")];
+    let files = [
+        ("tls.crt", &*certificate),
+        ("tls.key", &key),
+        ("ca.crt", &pem),
+        ("htpasswd", HTPASSWD),
+        ("token", "s3cret"),
+    ];
     for (name, text) in files {
         let lines: String = text.lines().map(|line| format!("{line}\r\n")).collect();
         fs::write(folder.join(name), format!("\u{feff}{lines}")).unwrap();
@@ -52,7 +59,8 @@ async fn status(request: RequestBuilder) -> u16 {
 async fn with_tls_and_htpasswd_it_answers_as_metal3s_ironic_does() {
     let folder = tempfile::tempdir().unwrap();
     let ca = furnish(folder.path());
-    let more = ["--htpasswd", "htpasswd", "--config", "upstream-e2e", "--bmc-listen", "127.0.0.1:0"];
+    let more =
+        ["--htpasswd", "htpasswd", "--config", "upstream-e2e", "--bmc-listen", "127.0.0.1:0"];
     let mut sim = Sim::start(folder.path(), &[TLS, &more].concat()).await;
     sim.client = trusting(&ca).build().unwrap();
     // A client that never shakes hands holds up nobody.
@@ -63,9 +71,12 @@ async fn with_tls_and_htpasswd_it_answers_as_metal3s_ironic_does() {
     assert!(reply.headers().contains_key("x-openstack-request-id"));
     assert_eq!(reply.json::<Value>().await.unwrap()["error"]["code"], 401);
     let nodes = || sim.request(Method::GET, "/v1/nodes");
-    for (user, password, expected) in
-        [("zoë", PASSWORD, 200), ("zoë", "wrong", 401), ("zoë", PASSWORD, 200), ("joe", PASSWORD, 401)]
-    {
+    for (user, password, expected) in [
+        ("zoë", PASSWORD, 200),
+        ("zoë", "wrong", 401),
+        ("zoë", PASSWORD, 200),
+        ("joe", PASSWORD, 401),
+    ] {
         assert_eq!(status(nodes().basic_auth(user, Some(password))).await, expected);
     }
     assert_eq!(status(nodes().bearer_auth("x")).await, 400);
@@ -95,7 +106,9 @@ async fn with_a_client_ca_only_its_certificates_get_in() {
     let folder = tempfile::tempdir().unwrap();
     let ca = furnish(folder.path());
     let sim = Sim::start(folder.path(), &[TLS, &["--client-ca", "ca.crt"]].concat()).await;
-    let signed_by = |issuer| trusting(&ca).identity(Identity::from_pem(issue(issuer).concat().as_bytes()).unwrap());
+    let signed_by = |issuer| {
+        trusting(&ca).identity(Identity::from_pem(issue(issuer).concat().as_bytes()).unwrap())
+    };
     for (client, gets_in) in
         [(trusting(&ca), false), (signed_by(&authority("theirs")), false), (signed_by(&ca), true)]
     {
@@ -116,7 +129,10 @@ async fn the_token_guards_all_of_admin_but_the_page() {
         assert_eq!(status(get()).await, 401);
         assert_eq!(status(get().bearer_auth("s3cre")).await, 401);
         assert_eq!(status(get().bearer_auth("s3cret").header("host", "ironic.example")).await, 200);
-        assert_eq!(status(get().bearer_auth("s3cret").header("origin", "http://a.example")).await, 403);
+        assert_eq!(
+            status(get().bearer_auth("s3cret").header("origin", "http://a.example")).await,
+            403
+        );
     }
     for path in ["/admin/ui", "/sandboxes/one/admin/ui", "/healthz", "/metrics", "/v1/nodes"] {
         sim.get(path).await;
@@ -136,13 +152,18 @@ async fn a_name_of_ones_own_can_be_allowed() {
 async fn what_cannot_be_secured_does_not_start() {
     let folder = tempfile::tempdir().unwrap();
     let [_, other_key] = issue(&furnish(folder.path()));
-    for (name, text) in [("other.key", &*other_key), ("plain", "\nzoë:hunter2 x\n"), ("empty", "\n")] {
+    for (name, text) in
+        [("other.key", &*other_key), ("plain", "\nzoë:hunter2 x\n"), ("empty", "\n")]
+    {
         fs::write(folder.path().join(name), text).unwrap();
     }
     let cases: [(&[&str], &str); 10] = [
         (&["--tls-cert", "tls.crt", "--tls-key", "other.key"], "other.key: does not fit tls.crt"),
         (&["--tls-cert", "tls.key", "--tls-key", "tls.key"], "tls.key: holds no certificate"),
-        (&["--tls-cert", "tls.crt", "--tls-key", "plain"], "plain: holds no unencrypted private key"),
+        (
+            &["--tls-cert", "tls.crt", "--tls-key", "plain"],
+            "plain: holds no unencrypted private key",
+        ),
         (&[TLS, &["--client-ca", "empty"]].concat(), "empty: holds no certificate"),
         (&["--htpasswd", "plain"], "plain: line 2: is not USER:HASH"),
         (&["--htpasswd", "empty"], "empty: has no user"),

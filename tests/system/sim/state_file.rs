@@ -20,7 +20,9 @@ async fn after_sigterm_it_goes_on_exactly_where_it_was_with_its_sandboxes() {
     sim.send(Method::POST, "/sandboxes/side/v1/nodes", json!({"driver": "ipmi"})).await;
     sim.send(Method::PUT, "/v1/nodes/spare-0/states/provision", json!({"target": "active"})).await;
     sim.get("/v1/nodes").await;
-    let worlds = async |sim: &Sim| (sim.get("/admin/snapshot").await, sim.get("/sandboxes/side/admin/snapshot").await);
+    let worlds = async |sim: &Sim| {
+        (sim.get("/admin/snapshot").await, sim.get("/sandboxes/side/admin/snapshot").await)
+    };
     let before = worlds(&sim).await;
     assert_eq!(sim.terminate().await, Some(0));
     let mode = fs::metadata(folder.path().join("state.json")).unwrap().permissions().mode();
