@@ -20,6 +20,8 @@ const SLOWEST_RETRY: SignedDuration = SignedDuration::from_secs(5);
 /// A slow Ironic gets a rest, as a multiple of the time that it took to answer.
 const REST_AFTER_POLL: i32 = 2;
 const REST_AFTER_SWEEP: i32 = 20;
+/// However fast Ironic is, taking in a long list over and over would keep us from the hosts.
+const REST_FOR_EACH_LISTED: SignedDuration = SignedDuration::from_micros(100);
 const LONGEST_REST: SignedDuration = SignedDuration::from_secs(60);
 /// Listing about this many nodes costs as much as reading one.
 const NODES_PER_READ: usize = 100;
@@ -70,6 +72,9 @@ pub async fn watch(context: &Context) -> Infallible {
                     state.queue.wake_failed();
                 }
                 schedule.looked(done, began, context.clock.now());
+                if done != look {
+                    schedule.rest_after_listing(state.nodes.count(), context.clock.now());
+                }
             }
             Err(error) => {
                 failures = failures.saturating_add(1);
@@ -103,6 +108,11 @@ impl Schedule {
             self.swept = began;
             self.next_sweep = after(now, rest(REST_AFTER_SWEEP).max(SWEEP_INTERVAL));
         }
+    }
+
+    fn rest_after_listing(&mut self, nodes: usize, now: Timestamp) {
+        let rest = REST_FOR_EACH_LISTED.saturating_mul(nodes.try_into().unwrap_or(i32::MAX));
+        self.rest_until = self.rest_until.max(after(now, rest));
     }
 
     async fn next(&mut self, context: &Context) -> Look {

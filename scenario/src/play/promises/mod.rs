@@ -84,6 +84,8 @@ pub struct Monitor {
     max_provisioning_retries: u32,
     records: BTreeMap<Key, Record>,
     hosts_of_nodes: BTreeMap<Uuid, Key>,
+    /// The nodes that the journal last showed as busy. Some may be gone.
+    busy_nodes: BTreeSet<Uuid>,
     /// Nodes that a crashed operator's request made, which no look-up could have been sure to find.
     latecomers: BTreeSet<Uuid>,
 }
@@ -117,6 +119,7 @@ impl Monitor {
             max_provisioning_retries: operator.max_provisioning_retries,
             records: BTreeMap::new(),
             hosts_of_nodes: BTreeMap::new(),
+            busy_nodes: BTreeSet::new(),
             latecomers: BTreeSet::new(),
         }
     }
@@ -232,6 +235,10 @@ impl Monitor {
         if matches!(&entry.event, Event::Request(request) if request.method == "GET") {
             return;
         }
+        if let (Event::Transition { to, .. }, Some(uuid)) = (&entry.event, entry.uuid) {
+            self.busy_nodes.remove(&uuid);
+            self.busy_nodes.extend(is_busy(*to).then_some(uuid));
+        }
         let (Some(uuid), Some(host)) = (entry.uuid, entry.node.as_deref().and_then(host_of_node))
         else {
             return;
@@ -300,11 +307,11 @@ impl Monitor {
     }
 
     fn check_limit(&self, host: &Key, started: Uuid, simulator: &Simulator) -> Option<Breach> {
-        let nodes = simulator.nodes();
-        let counts = |node: &&NodeSummary| {
+        let nodes = self.busy_nodes.iter().filter_map(|uuid| simulator.node(&uuid.to_string()));
+        let counts = |node: &NodeSummary| {
             boots_from_network(node) && (node.uuid == started || is_busy(node.state))
         };
-        let busy: Vec<_> = nodes.iter().filter(counts).collect();
+        let busy: Vec<_> = nodes.filter(counts).collect();
         let (count, limit) = (busy.len(), self.provisioning_limit);
         (count > limit && busy.iter().any(|node| node.uuid == started)).then(|| {
             breach(
