@@ -15,7 +15,7 @@ use serde_json::Value;
 use tokio::net::TcpListener;
 use uuid::Uuid;
 
-use crate::process::without_delay;
+use crate::process::Room;
 use crate::shell::{self, Access, Site};
 use crate::world::{Node, snapshot};
 use crate::{Error, Running};
@@ -79,7 +79,7 @@ impl Simulator {
     pub async fn serve(&self, listener: TcpListener) -> io::Result<()> {
         let router = shell::router(self.site.clone(), self.local_access(&[]));
         tokio::select! {
-            served = axum::serve(without_delay(listener), router) => served,
+            served = axum::serve(Room::new().listener(listener), router) => served,
             never = self.site.keep_time() => never,
         }
     }
@@ -145,7 +145,7 @@ impl Simulator {
 
     /// The journal's entries after the one numbered `seq`; the first is numbered 1.
     pub fn journal_after(&self, seq: u64) -> Vec<Entry> {
-        self.site.main.with(|world| world.journal.select(None, seq))
+        self.site.main.with(|world| world.journal.select(None, seq).collect())
     }
 
     /// All nodes, oldest first.

@@ -8,6 +8,7 @@ mod cli;
 mod ctl;
 mod explore;
 mod operator_flags;
+mod properties;
 mod run;
 mod sim;
 

@@ -6,6 +6,7 @@ mod agent;
 mod call;
 mod discovery;
 mod driver;
+mod gate;
 mod handlers;
 mod maintenance;
 mod records;
@@ -20,8 +21,9 @@ mod traits;
 use http::Method;
 use pyrite_api_spec::routes::Content;
 
+pub use gate::depth;
 pub use reply::Reply;
-pub use request::{Request, Secured, depth, origin};
+pub use request::{Request, Secured, origin};
 pub use subject::{created, subject};
 
 use self::call::Call;

@@ -8,16 +8,13 @@ use pyrite_api_spec::Microversion;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::gate;
 use crate::refusal::{Origin, Refusable, Refusal};
 use crate::resource::parse_integer;
 
 /// The journal keeps no body longer than this, config drive aside.
 const MAX_JOURNALLED_BODY: usize = 64 << 10;
 const GENERIC_VERSION_HEADER: &str = "openstack-api-version";
-/// Ironic's limits on a JSON body, by the end of the path.
-const MOST_MIB: [(&str, usize); 3] =
-    [("states/provision", 64), ("continue_inspection", 16), ("", 1)];
-const MOST_LEVELS: usize = 25;
 
 /// A snapshot holds those that a rule has not yet let through.
 #[derive(Clone, Serialize, Deserialize)]
@@ -38,8 +35,8 @@ pub struct Request {
     accepts_json: bool,
     encoding: Encoding,
     body: Body,
-    body_length: usize,
-    /// Why the client may not use Ironic.
+    pub body_length: usize,
+    /// Why the request does not get as far as Ironic, such as a wrong login.
     #[serde(skip)]
     pub denial: Option<Refusal>,
 }
@@ -82,48 +79,6 @@ fn numbers(version: &str) -> Option<(i64, i64)> {
     parse_integer(&major.into()).zip(parse_integer(&minor.into()))
 }
 
-/// How deeply JSON is nested. It need not be well-formed.
-pub fn depth(json: &[u8]) -> usize {
-    let (mut level, mut deepest, mut in_string) = (0_usize, 0, false);
-    let mut bytes = json.iter();
-    while let Some(byte) = bytes.next() {
-        match (byte, in_string) {
-            (b'\\', true) => _ = bytes.next(),
-            (b'"', _) => in_string = !in_string,
-            (b'{' | b'[', false) => level += 1,
-            (b'}' | b']', false) => level = level.saturating_sub(1),
-            _ => {}
-        }
-        deepest = deepest.max(level);
-    }
-    deepest
-}
-
-/// Refuses a JSON body that Ironic does not even parse.
-fn check_json(path: &str, json: &[u8]) -> Refusable {
-    let refuse = |status, sentence| Err(Refusal { status, sentence, origin: Origin::Gate });
-    let limit = MOST_MIB.iter().find(|(end, _)| path.trim_end_matches('/').ends_with(end));
-    let most = limit.map_or(1, |(_, most)| *most);
-    if json.len() > most << 20 {
-        return refuse(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("The body is larger than {most} MiB."),
-        );
-    }
-    if depth(json) > MOST_LEVELS {
-        return refuse(
-            StatusCode::BAD_REQUEST,
-            format!("The body is over {MOST_LEVELS} levels deep."),
-        );
-    }
-    check_utf8(json)
-}
-
-fn check_utf8(text: &[u8]) -> Refusable {
-    let refusal = |_| Refusal::unrouted(StatusCode::BAD_REQUEST, "The request is not in UTF-8.");
-    str::from_utf8(text).map(drop).map_err(refusal)
-}
-
 impl Request {
     pub fn new(head: &http::request::Parts, body: Refusable<&[u8]>) -> Self {
         let header = |name| head.headers.get(name).map(|v| String::from_utf8_lossy(v.as_bytes()));
@@ -137,11 +92,17 @@ impl Request {
         let path = percent_encoding::percent_decode_str(head.uri.path()).decode_utf8_lossy();
         let before_names = 1..i64::from(Microversion::JSON_SUFFIX_IS_NAME.minor());
         let content_type = header("content-type").unwrap_or_default();
+        let media_type = content_type.split(';').next().unwrap_or_default().trim();
+        let is_form = media_type == "application/x-www-form-urlencoded"
+            || (media_type.is_empty() && head.method == Method::POST);
+        let body = body.and_then(|bytes| {
+            gate::check_size(&path, bytes)?;
+            if is_form { gate::check_pairs(bytes).map(|()| bytes) } else { Ok(bytes) }
+        });
         let bytes = body.as_deref().unwrap_or_default();
-        let form = || Encoding::Form(pairs(bytes).collect());
         let parse = |bytes| {
             if content_type.contains("json") {
-                check_json(&path, bytes)?;
+                gate::check_json(bytes)?;
             }
             serde_json::from_slice(bytes)
                 .map_err(|error| Refusal::invalid(format!("The body is not JSON: {error}.")))
@@ -158,10 +119,9 @@ impl Request {
                 let offers = ["application/json", "application/*", "*/*"];
                 !types.contains('/') || offers.iter().any(|offer| types.contains(offer))
             }),
-            encoding: match content_type.split(';').next().unwrap_or_default().trim() {
+            encoding: match media_type {
                 "application/json" => Encoding::Json,
-                "application/x-www-form-urlencoded" => form(),
-                "" if head.method == Method::POST => form(),
+                _ if is_form => Encoding::Form(pairs(bytes).collect()),
                 _ => Encoding::Other,
             },
             body_length: bytes.len(),
@@ -222,7 +182,7 @@ impl Request {
             return Err(unread.clone());
         }
         let query = percent_encoding::percent_decode_str(self.query.as_deref().unwrap_or_default());
-        check_utf8(&Cow::from(query))
+        gate::check_utf8(&Cow::from(query))
     }
 
     /// Refuses JSON that is sent as a form, as `curl -d` does, and a client that takes no JSON.

@@ -1,5 +1,6 @@
 //! What `pyrite sim` has around a simulator: its files, TLS, and an orderly end.
 
+mod connections;
 mod state_file;
 mod tls;
 
@@ -9,9 +10,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::serve::{Listener, ListenerExt};
+use axum::serve::Listener;
 use futures::FutureExt;
 use futures::future::OptionFuture;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 
@@ -19,6 +21,7 @@ pub use crate::config_file::{LABS, load_given_keys};
 pub use crate::text_file::read as read_text;
 pub use tls::TlsFiles;
 
+pub(crate) use self::connections::Room;
 use self::state_file::StateFile;
 use crate::shell::{self, Access, Logins, Site, Token};
 use crate::{Error, Simulator, text_file};
@@ -104,11 +107,16 @@ impl Process {
         // Paused requests and streams would never end by themselves.
         let stop = stop.map(move |()| closing.close()).shared();
         let router = shell::router(site.clone(), access);
+        let most_files = getrlimit(Resource::Nofile).maximum;
+        // Where the system refuses, there is room for fewer connections.
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: most_files, maximum: most_files });
+        let room = Room::new();
+        let listener = room.listener(listener);
         let main = match tls {
             Some(tls) => serve(tls::listener(listener, tls), router, stop.clone()).boxed(),
-            None => serve(without_delay(listener), router, stop.clone()).boxed(),
+            None => serve(listener, router, stop.clone()).boxed(),
         };
-        let bmc = |listener| serve(listener, shell::bmc_router(site.clone()), stop.clone());
+        let bmc = |tcp| serve(room.listener(tcp), shell::bmc_router(site.clone()), stop.clone());
         let served = futures::future::join(main, OptionFuture::from(bmc_listener.map(bmc)));
         let saving = async {
             match &state_file {
@@ -135,13 +143,6 @@ async fn serve(
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> io::Result<()> {
     axum::serve(listener, router).with_graceful_shutdown(stop).await
-}
-
-pub(crate) fn without_delay(
-    listener: TcpListener,
-) -> impl Listener<Io = tokio::net::TcpStream, Addr = SocketAddr> {
-    // A connection on which this fails is only slower.
-    listener.tap_io(|connection| drop(connection.set_nodelay(true)))
 }
 
 #[cfg(test)]

@@ -11,11 +11,11 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig};
-use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 
+use super::connections::{Limited, Socket};
 use crate::{Error, text_file};
 
 const HANDSHAKE_MAY_TAKE: Duration = Duration::from_secs(10);
@@ -71,21 +71,21 @@ impl TlsFiles {
     }
 }
 
-type Connection = (TlsStream<TcpStream>, SocketAddr);
+type Connection = (TlsStream<Box<dyn Socket>>, SocketAddr);
 
-struct TlsListener<L> {
-    tcp: L,
+struct TlsListener {
+    tcp: Limited,
     acceptor: TlsAcceptor,
     /// They run side by side, so that a silent client holds up nobody.
     handshakes: JoinSet<Option<Connection>>,
 }
 
-pub(super) fn listener(tcp: TcpListener, tls: TlsAcceptor) -> impl Listener<Addr = SocketAddr> {
-    TlsListener { tcp: super::without_delay(tcp), acceptor: tls, handshakes: JoinSet::new() }
+pub(super) fn listener(tcp: Limited, tls: TlsAcceptor) -> impl Listener<Addr = SocketAddr> {
+    TlsListener { tcp, acceptor: tls, handshakes: JoinSet::new() }
 }
 
-impl<L: Listener<Io = TcpStream, Addr = SocketAddr>> Listener for TlsListener<L> {
-    type Io = TlsStream<TcpStream>;
+impl Listener for TlsListener {
+    type Io = TlsStream<Box<dyn Socket>>;
     type Addr = SocketAddr;
 
     async fn accept(&mut self) -> Connection {
@@ -106,7 +106,11 @@ impl<L: Listener<Io = TcpStream, Addr = SocketAddr>> Listener for TlsListener<L>
     }
 }
 
-async fn shake_hands(tls: TlsAcceptor, stream: TcpStream, peer: SocketAddr) -> Option<Connection> {
+async fn shake_hands(
+    tls: TlsAcceptor,
+    stream: Box<dyn Socket>,
+    peer: SocketAddr,
+) -> Option<Connection> {
     match tokio::time::timeout(HANDSHAKE_MAY_TAKE, tls.accept(stream)).await.ok()? {
         Ok(secured) => return Some((secured, peer)),
         // A probe that only connects is no news.

@@ -22,10 +22,12 @@ use super::Hosted;
 use super::extract::{Body, Outside, Path, Query};
 use crate::Error;
 use crate::refusal::listed;
-use crate::world::{Ticket, no_such_node, snapshot};
+use crate::world::{Ticket, World, no_such_node, snapshot};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const LARGEST_SNAPSHOT: usize = 1 << 30;
+/// How many entries are copied for a stream at a time, and so kept for a reader that has stalled.
+const BATCH: usize = 256;
 
 type Outcome = Result<Response, Error>;
 
@@ -236,7 +238,7 @@ async fn journal(
         return follow(world, node, resumed.or(after).unwrap_or(0));
     }
     ok(world.with(|world| Journal {
-        entries: world.journal.select(node.as_deref(), after.unwrap_or(0)),
+        entries: world.journal.select(node.as_deref(), after.unwrap_or(0)).collect(),
         dropped: world.journal.dropped(),
     }))
 }
@@ -252,8 +254,13 @@ fn follow(world: Hosted, node: Option<String>, after: u64) -> Response {
             news.changed().await.ok()?;
             let latest = Some(*news.borrow_and_update()).filter(|it| it.closed.is_none())?.resets;
             let after = if latest == resets { after } else { 0 };
-            let (entries, seq) = world
-                .with(|world| (world.journal.select(node.as_deref(), after), world.journal.seq()));
+            let (entries, mut seq): (Vec<_>, _) = world.with(|World { journal, .. }| {
+                (journal.select(node.as_deref(), after).take(BATCH).collect(), journal.seq())
+            });
+            if let Some(last) = entries.get(BATCH - 1) {
+                seq = last.seq;
+                news.mark_changed();
+            }
             Some((stream::iter(entries), (news, latest, seq.max(after))))
         }
     });

@@ -7,11 +7,10 @@ use axum::response::Response;
 use http::StatusCode;
 
 use super::Hosted;
+use super::bodies::{self, Budget};
 use crate::api::{Reply, Request};
-use crate::refusal::{Origin, Refusal};
+use crate::refusal::Refusal;
 
-/// Config drives run to megabytes.
-const MAX_BODY: usize = 64 << 20;
 /// A body is read even without a login, so that the connection can go on.
 const MAX_DENIED_BODY: usize = 1 << 20;
 
@@ -21,17 +20,16 @@ pub struct Dropped;
 
 pub async fn serve(
     world: Hosted,
+    budget: &Budget,
     request: axum::extract::Request,
     denial: Option<Refusal>,
 ) -> Response {
     let (head, body) = request.into_parts();
-    let body =
-        axum::body::to_bytes(body, if denial.is_some() { MAX_DENIED_BODY } else { MAX_BODY }).await;
-    let body = body.as_deref().map_err(|_| {
-        let sentence = format!("The body is cut short, or larger than {} MiB.", MAX_BODY >> 20);
-        Refusal { status: StatusCode::PAYLOAD_TOO_LARGE, sentence, origin: Origin::Gate }
-    });
-    let mut request = Request::new(&head, body);
+    let body = budget.read(body, if denial.is_some() { MAX_DENIED_BODY } else { bodies::LARGEST });
+    let mut request = match body.await {
+        Ok(received) => Request::new(&head, Ok(&received.bytes)),
+        Err(refusal) => Request::new(&head, Err(refusal)),
+    };
     request.denial = denial;
     let answer = world.answer(request).await;
     let status = answer.as_ref().map(|reply| reply.status.as_u16());

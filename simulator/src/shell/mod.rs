@@ -2,6 +2,7 @@
 
 mod access;
 mod admin;
+mod bodies;
 mod extract;
 mod hosted;
 mod ironic;
@@ -107,7 +108,7 @@ async fn serve(api: Api, front: &Front, world: Hosted, mut request: Request) -> 
             if api == Api::Redfish && denial.is_none() {
                 return redfish::serve(&world, &request);
             }
-            return ironic::serve(world, request, denial).await;
+            return ironic::serve(world, &front.site.bodies, request, denial).await;
         }
     };
     request.extensions_mut().insert(world);

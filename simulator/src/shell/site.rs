@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 use tokio::sync::watch;
 
 use super::Hosted;
+use super::bodies::Budget;
 use super::metrics::Metrics;
 use crate::Error;
 use crate::world::Address;
@@ -24,6 +25,7 @@ const NOT_INHERITED: [&str; 5] = ["nodes", "fleet", "servers", "rules", "public_
 pub struct Site {
     pub main: Hosted,
     pub metrics: Metrics,
+    pub bodies: Budget,
     sandboxes: DashMap<String, Hosted>,
     /// Held while a sandbox is added, so that the limit is exact.
     adding: Mutex<()>,
@@ -55,7 +57,8 @@ impl Site {
         let address = Address::new(config.public_url.as_deref(), "")?;
         let main = Hosted::new(config, address, changes.clone())?;
         let (sandboxes, adding) = (DashMap::with_shard_amount(16), Mutex::default());
-        Ok(Self { main, metrics: Metrics::default(), sandboxes, adding, roster, changes })
+        let (metrics, bodies) = Default::default();
+        Ok(Self { main, metrics, bodies, sandboxes, adding, roster, changes })
     }
 
     pub fn sandbox(&self, name: &str) -> Result<Hosted, Error> {

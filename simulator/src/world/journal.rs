@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use jiff::Timestamp;
 use pyrite_api_spec::admin::{Entry, Event};
+use serde_json::Value;
 use uuid::Uuid;
 
 /// The node that a request or an entry concerns, as far as it is known.
@@ -21,17 +22,53 @@ pub enum Shelf {
 }
 
 impl Shelf {
-    fn capacity(self) -> usize {
+    /// How many entries it keeps, and how many bytes of what clients have sent.
+    fn capacity(self) -> (usize, usize) {
         match self {
-            Self::Reads => 10_000,
-            Self::Changes => 100_000,
+            Self::Reads => (10_000, 16 << 20),
+            Self::Changes => (100_000, 256 << 20),
         }
+    }
+}
+
+/// About how much memory the client's part of an entry takes. It is the same on every computer.
+fn weight(entry: &Entry) -> usize {
+    fn of_value(value: &Value) -> usize {
+        match value {
+            Value::String(text) => 32 + text.len(),
+            Value::Array(items) => 32 + items.iter().map(of_value).sum::<usize>(),
+            Value::Object(map) => {
+                640 + map.iter().map(|(key, it)| key.len() + of_value(it)).sum::<usize>()
+            }
+            _ => 32,
+        }
+    }
+    match &entry.event {
+        Event::Request(sent) => {
+            let query = sent.query.as_ref().map_or(0, String::len);
+            // The path may be there again, as the node's name.
+            2 * sent.path.len() + query + sent.body.as_ref().map_or(0, of_value)
+        }
+        Event::Rule { then, .. } => then.fail.as_ref().map_or(0, String::len),
+        _ => 0,
+    }
+}
+
+#[derive(Default)]
+pub struct Entries {
+    pub(super) kept: VecDeque<Entry>,
+    weight: usize,
+}
+
+impl From<VecDeque<Entry>> for Entries {
+    fn from(kept: VecDeque<Entry>) -> Self {
+        Self { weight: kept.iter().map(weight).sum(), kept }
     }
 }
 
 #[derive(Default)]
 pub struct Journal {
-    pub(super) shelves: [VecDeque<Entry>; 2],
+    pub(super) shelves: [Entries; 2],
     pub(super) seq: u64,
     pub(super) dropped: u64,
     /// Every node that has had each name.
@@ -47,7 +84,7 @@ impl Journal {
 
     /// The newest entry that is no read.
     pub fn last_change(&self) -> u64 {
-        self.shelves[Shelf::Changes as usize].back().map_or(0, |entry| entry.seq)
+        self.shelves[Shelf::Changes as usize].kept.back().map_or(0, |entry| entry.seq)
     }
 
     pub fn dropped(&self) -> u64 {
@@ -55,32 +92,31 @@ impl Journal {
     }
 
     pub fn push(&mut self, shelf: Shelf, at: Timestamp, subject: Subject, event: Event) -> u64 {
-        let entries = &mut self.shelves[shelf as usize];
-        if entries.len() >= shelf.capacity() {
-            entries.pop_front();
+        self.seq += 1;
+        let entry = Entry { seq: self.seq, at, node: subject.name, uuid: subject.uuid, event };
+        let (entries, (most, heaviest)) = (&mut self.shelves[shelf as usize], shelf.capacity());
+        entries.weight += weight(&entry);
+        while (entries.kept.len() >= most || entries.weight > heaviest)
+            && let Some(oldest) = entries.kept.pop_front()
+        {
+            entries.weight -= weight(&oldest);
             self.dropped += 1;
         }
-        self.seq += 1;
-        entries.push_back(Entry {
-            seq: self.seq,
-            at,
-            node: subject.name,
-            uuid: subject.uuid,
-            event,
-        });
+        entries.kept.push_back(entry);
         self.seq
     }
 
     /// A recent entry, to be completed. A request is entered before what it causes.
     pub fn amend(&mut self, shelf: Shelf, seq: u64) -> Option<&mut Entry> {
-        self.shelves[shelf as usize].iter_mut().rfind(|entry| entry.seq == seq)
+        self.shelves[shelf as usize].kept.iter_mut().rfind(|entry| entry.seq == seq)
     }
 
     /// The entries after `seq`, oldest first.
     pub fn after(&self, seq: u64) -> impl Iterator<Item = &Entry> {
-        let [mut reads, mut changes] = self.shelves.each_ref().map(|entries| {
-            entries.range(entries.partition_point(|entry| entry.seq <= seq)..).peekable()
-        });
+        let [mut reads, mut changes] =
+            self.shelves.each_ref().map(|Entries { kept: entries, .. }| {
+                entries.range(entries.partition_point(|entry| entry.seq <= seq)..).peekable()
+            });
         std::iter::from_fn(move || match (reads.peek(), changes.peek()) {
             (Some(read), Some(change)) if read.seq < change.seq => reads.next(),
             (_, Some(_)) => changes.next(),
@@ -93,11 +129,9 @@ impl Journal {
     }
 
     /// What `/admin/journal` shows: the entries after `seq`, about one node if given.
-    pub fn select(&self, node: Option<&str>, seq: u64) -> Vec<Entry> {
+    pub fn select(&self, node: Option<&str>, seq: u64) -> impl Iterator<Item = Entry> {
         let about = node.map(|node| self.about(node));
-        let chosen =
-            self.after(seq).filter(|entry| about.as_ref().is_none_or(|about| about(entry)));
-        chosen.cloned().collect()
+        self.after(seq).filter(move |it| about.as_ref().is_none_or(|about| about(it))).cloned()
     }
 
     pub fn note_name(&mut self, uuid: Uuid, name: &str) {

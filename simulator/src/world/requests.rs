@@ -14,6 +14,7 @@ use crate::refusal::Refusal;
 use crate::secrets::{redact, redact_query};
 
 const MAX_HELD: usize = 10_000;
+const MAX_HELD_BYTES: usize = 256 << 20;
 
 /// Names a request or a wait whose answer comes later.
 pub type Ticket = u64;
@@ -36,8 +37,14 @@ fn shelf(request: &Request) -> Shelf {
     if matches!(request.method, Method::GET | Method::HEAD) { Shelf::Reads } else { Shelf::Changes }
 }
 
+fn crowded() -> Refusal {
+    let most = format!("{MAX_HELD} requests and {} MiB", MAX_HELD_BYTES >> 20);
+    let sentence = format!("The simulator's rules can hold {most}; remove a pause or a delay.");
+    Refusal::new(StatusCode::SERVICE_UNAVAILABLE, sentence)
+}
+
 impl World {
-    pub fn receive(&mut self, request: Request) -> Receipt {
+    pub fn receive(&mut self, mut request: Request) -> Receipt {
         let subject = api::subject(self, &request);
         if request.denial.is_some() {
             // A client that has not logged in spends no rule and moves no clock.
@@ -61,9 +68,10 @@ impl World {
                 Action::Fail(_) => {}
             }
         }
-        if !holds.is_empty() && self.held.len() >= MAX_HELD {
+        if !holds.is_empty() && !self.has_room_to_hold(&request) {
             holds.clear();
-            spoil = Some(Spoil { status: Some(StatusCode::SERVICE_UNAVAILABLE), applied: false });
+            spoil = None;
+            request.denial = Some(crowded());
         }
         if holds.is_empty() {
             let answer = self.answer(&request, subject, spoil);
@@ -81,6 +89,13 @@ impl World {
         self.held.insert(ticket, Held { request, spoil });
         self.changed();
         Receipt::Held(ticket)
+    }
+
+    fn has_room_to_hold(&self, request: &Request) -> bool {
+        let held = || self.held.values().map(|held| held.request.body_length);
+        self.held.len() < MAX_HELD
+            && (request.body_length == 0
+                || held().fold(request.body_length, usize::saturating_add) <= MAX_HELD_BYTES)
     }
 
     pub(super) fn let_through(&mut self, ticket: Ticket) {

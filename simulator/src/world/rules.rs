@@ -14,6 +14,7 @@ use super::journal::{Shelf, Subject};
 use crate::Error;
 
 const MAX_RULES: usize = 10_000;
+const LONGEST_TEXT: usize = 4096;
 const METHODS: [&str; 6] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"];
 
 #[derive(Clone)]
@@ -235,6 +236,18 @@ impl World {
     }
 
     fn check_rule(&self, rule: &Rule) -> Result<(), Error> {
+        let Rule { name, when, then, .. } = rule;
+        let texts = [
+            ("name", name),
+            ("when.node", &when.node),
+            ("when.path", &when.path),
+            ("then.fail", &then.fail),
+        ];
+        for (field, text) in texts {
+            if text.as_ref().is_some_and(|text| text.len() > LONGEST_TEXT) {
+                return Err(Error::field(field, format!("is longer than {LONGEST_TEXT} bytes")));
+            }
+        }
         if let Some(step) = &rule.when.step {
             self.check_step("when.step", step)?;
         }

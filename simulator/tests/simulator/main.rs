@@ -16,6 +16,7 @@ mod keystone;
 mod lab;
 mod labs;
 mod library;
+mod limits;
 mod mangled;
 mod network;
 mod openapi;

@@ -1,5 +1,6 @@
 //! `pyrite sim`, as a process: its files, signals and listeners.
 
+mod limits;
 mod security;
 mod state_file;
 
@@ -49,7 +50,11 @@ struct Sim {
 
 impl Sim {
     async fn start(folder: &Path, flags: &[&str]) -> Self {
-        let mut child = on_a_free_port(folder, flags).spawn().unwrap();
+        Self::spawn(on_a_free_port(folder, flags)).await
+    }
+
+    async fn spawn(mut command: Command) -> Self {
+        let mut child = command.spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap()).lines();
         let mut sim = Self { child, stdout, url: String::new(), client: client().build().unwrap() };
         sim.url = sim.line("listening on ").await;

@@ -209,6 +209,6 @@ fn load_journal(saved: SavedJournal) -> Loaded<Journal> {
         entries.iter().map(|entry| entry.seq).chain([seq.0 + 1]).is_sorted_by(|a, b| a < b)
     };
     require(in_order(&reads) && in_order(&changes), "journal", "its entries are out of order")?;
-    let (shelves, bearers) = ([reads, changes], nodes_by_name);
+    let (shelves, bearers) = ([reads.into(), changes.into()], nodes_by_name);
     Ok(Journal { shelves, seq: seq.0, dropped: dropped.0, bearers, last_names })
 }

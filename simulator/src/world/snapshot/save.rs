@@ -165,8 +165,8 @@ fn saved_journal(journal: &Journal) -> SavedJournal {
     SavedJournal {
         seq: Count(*seq),
         dropped: Count(*dropped),
-        reads: reads.clone(),
-        changes: changes.clone(),
+        reads: reads.kept.clone(),
+        changes: changes.kept.clone(),
         nodes_by_name: bearers.clone(),
         last_names: last_names.clone(),
     }
