@@ -2920,7 +2920,7 @@ spec:
                 description: The set has taken note of the annotation that stops it from creating Machines.
                 type: boolean
               lastSerial:
-                description: The highest number in a Machine's name so far. None is used twice.
+                description: The highest number in a Machine's name so far.
                 format: int64
                 type: integer
               observedGeneration:
