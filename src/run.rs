@@ -165,8 +165,8 @@ fn list(scenarios: &[Scenario]) -> String {
 /// A file of that path, or else the bundled scenario of that name.
 pub fn load(name: &str) -> Result<Scenario, Failure> {
     let is_file = Path::new(name).exists() && !Path::new(name).is_dir();
-    if !is_file && let Some(found) = bundled()?.into_iter().find(|it| it.name() == name) {
-        return Ok(found);
+    if !is_file && let Some(found) = pyrite_scenario::bundled(name) {
+        return found.map_err(|error| Failure::Run(error.into()));
     }
     let read = || {
         ensure!(is_file, "{name} is neither in `pyrite run --list` nor a file");

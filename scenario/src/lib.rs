@@ -16,7 +16,7 @@ mod timeline;
 
 pub use explore::{Coverage, Exploration, Search, explore};
 pub use file::{InvalidScenario, Scenario, json_schema};
-pub use library::library;
+pub use library::{bundled, library};
 pub use live::{LiveError, LiveOptions, play_live};
 pub use play::play;
 pub use promise::Promise;

@@ -122,6 +122,13 @@ pub fn library() -> Result<Vec<Scenario>, InvalidScenario> {
     FILES.iter().map(|(source, text)| Scenario::parse(source, text)).collect()
 }
 
+/// The bundled scenario of that name. The others are not read.
+pub fn bundled(name: &str) -> Option<Result<Scenario, InvalidScenario>> {
+    let wanted = format!("library/{name}.yaml");
+    let (source, text) = FILES.iter().find(|(source, _)| *source == wanted)?;
+    Some(Scenario::parse(source, text))
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;

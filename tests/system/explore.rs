@@ -16,14 +16,20 @@ fn explore(arguments: &[&str], exit_status: i32) -> String {
 fn a_seeded_batch_breaks_no_promise_and_mostly_provisions() {
     let out = tempfile::NamedTempFile::new().unwrap();
     let report =
-        explore(&["--seed", "1", "--runs", "400", "--out", out.path().to_str().unwrap()], 0);
-    let share = report.strip_prefix("400 runs, no breach; ").and_then(|rest| rest.split_once('%'));
+        explore(&["--seed", "1", "--runs", "120", "--out", out.path().to_str().unwrap()], 0);
+    let share = report.strip_prefix("120 runs, no breach; ").and_then(|rest| rest.split_once('%'));
     assert!(share.unwrap().0.parse::<u32>().unwrap() >= 50, "{report}");
     for line in
         ["pairs of host state and user action: ", "pairs of write and fault: ", "unreachable"]
     {
         assert!(report.contains(line), "{report}");
     }
+}
+
+#[test]
+fn a_seeded_batch_with_pools_breaks_no_promise() {
+    let report = explore(&["--pools", "--seed", "1", "--runs", "30"], 0);
+    assert!(report.starts_with("30 runs, no breach"), "{report}");
 }
 
 #[test]

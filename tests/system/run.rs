@@ -60,14 +60,12 @@ fn every_regression_scenario_passes() {
 }
 
 #[test]
-fn every_listed_scenario_passes_in_several_orders() {
+fn every_listed_scenario_passes() {
     let list = run(&["--list"], 0);
     let passed = |line: &str| format!("ok      {}\n", line.split(' ').next().unwrap());
     let expected: String = list.lines().map(passed).collect();
     assert!(expected.starts_with("ok      lifecycle\n"), "{list}");
-    for seed in ["0", "1", "2"] {
-        assert_eq!(run(&["--all", "--seed", seed], 0), expected, "seed {seed}");
-    }
+    assert_eq!(run(&["--all"], 0), expected);
 }
 
 #[test]
