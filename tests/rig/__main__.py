@@ -1,15 +1,12 @@
 """The command line of `tests/run`."""
 
 import argparse
-import shutil
 import sys
-import tempfile
 import time
 from dataclasses import replace
-from pathlib import Path
 
 from rig.parts import CARGO_TEST, PARTS, SET_APART, SKIP_SET_APART, Part, system_tests
-from rig.processes import RigError, Services, run, run_main
+from rig.processes import fresh_services, run, run_main
 
 
 def chosen_parts() -> dict[str, Part]:
@@ -48,24 +45,11 @@ def matching(text: str) -> Part:
 
 
 def run_part(part: Part) -> None:
-    """Gives the part fresh components. Their state is kept only after a failure."""
-    state = Path(tempfile.mkdtemp(prefix="pyrite-rig-"))
-    failed = False
-    try:
-        with Services(state) as services:
-            try:
-                variables = {"no_proxy": "127.0.0.1"}
-                for start in part.components:
-                    variables.update(start(services))
-                part.run(variables)
-                services.check_alive()
-            except RigError:
-                failed = True
-                services.show_logs()
-                raise
-    finally:
-        if not failed:
-            shutil.rmtree(state, ignore_errors=True)
+    with fresh_services() as services:
+        variables = {"no_proxy": "127.0.0.1"}
+        for start in part.components:
+            variables.update(start(services))
+        part.run(variables)
 
 
 def main() -> None:

@@ -94,11 +94,17 @@ SOURCES: dict[str, Callable[[Path, Path], None]] = {
     "playwright": from_pypi,
     "shellcheck": from_conda_forge,
     "web-linters": with_typescript,
+    "wrk": from_debian,
 }
 
 
 def programs(name: str) -> Path:
     return installed(name) / "bin"
+
+
+def debian_libraries(name: str) -> str:
+    """The LD_LIBRARY_PATH for the programs of a set from Debian."""
+    return os.pathsep.join(map(str, installed(name).glob("**/lib/*-linux-gnu")))
 
 
 def installed(name: str) -> Path:

@@ -8,7 +8,7 @@ from rig.cache import programs
 from rig.processes import Services, Variables, free_ports, run
 
 
-def start(services: Services) -> Variables:
+def start(services: Services, server_flags: Variables | None = None) -> Variables:
     """Owned objects are collected, though not until up to 30 s after their CRD appears."""
     binaries, state = programs("kube"), services.state / "kube"
     state.mkdir()
@@ -54,6 +54,7 @@ def start(services: Services) -> Variables:
             "service-cluster-ip-range": "127.1.0.0/24",
             "endpoint-reconciler-type": "none",
             "disable-admission-plugins": "ServiceAccount",
+            **(server_flags or {}),
         },
     )
     services.await_url(f"{server}/readyz", {"Authorization": f"Bearer {token}"}, ca)

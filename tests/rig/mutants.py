@@ -32,7 +32,9 @@ def check_patches(_variables: Variables) -> None:
         raise RigError("tests/mutants has no patches")
     for patch in PATCHES:
         run(["git", "-C", str(ROOT), "apply", "--check", str(patch)])
-    uncovered = {f"P{number}" for number in range(1, PROMISES + 1)}.difference(*map(promises_of, PATCHES))
+    uncovered = {f"P{number}" for number in range(1, PROMISES + 1)}.difference(
+        *map(promises_of, PATCHES)
+    )
     if uncovered:
         raise RigError(f"no mutant breaks {', '.join(sorted(uncovered))}")
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from rig import browser, clients, examples, installation, ironic, kube, mutants, rollout
+from rig import browser, clients, examples, installation, ironic, kube, mutants, rollout, soak
 from rig.cache import programs
 from rig.manual import checks, reading
 from rig.processes import ROOT, RigError, Services, Variables, release_build, run, spawned
@@ -26,7 +27,10 @@ SET_APART = {REAL_IRONIC_TESTS: "real-ironic", WHOLE_CLUSTER_TESTS: "whole-clust
 SKIP_SET_APART = [word for tests in SET_APART for word in ("--skip", tests)]
 RACE_TESTS = ("detach_then_delete::", "forced_detach::", "deletion::")
 ROUNDS = 20
+ORDERS = 10
 EXPLORER_RUNS = 100_000
+# How many times CI's number of cases.
+FUZZING_EFFORT = 30
 # A load process ends by itself after this long, even if the rig is killed outright.
 LOAD_SECONDS = 3600
 
@@ -99,6 +103,19 @@ def under_load(variables: Variables) -> None:
 
 def speed(variables: Variables) -> None:
     run([*system_tests("lifecycle::instant_timing"), "--nocapture"], variables)
+
+
+def fuzz(variables: Variables) -> None:
+    seed = os.environ.get("PYRITE_TEST_SEED") or str(random.randrange(1 << 32))
+    print(f"PYRITE_TEST_SEED={seed}", file=sys.stderr)
+    effort = {"PYRITE_TEST_SEED": seed, "PYRITE_TEST_EFFORT": str(FUZZING_EFFORT)}
+    run(system_tests("properties::"), {**variables, **effort})
+
+
+def orders(_variables: Variables) -> None:
+    program = release_build()
+    for seed in range(1, ORDERS + 1):
+        run([program, "run", "--all", "--seed", str(seed)])
 
 
 def explore(*flags: str) -> Callable[[Variables], None]:
@@ -180,6 +197,9 @@ PARTS = {
         [curl, kube.start],
         played="when named",
     ),
+    "orders": Part(f"the library in {ORDERS} other orders", orders, played="with --full"),
+    "fuzz": Part("the property tests, for longer and with a new seed", fuzz, played="with --full"),
+    "soak": Part("200 hosts on real processes that keep failing", soak.soak, played="with --full"),
     "mutants": Part("the explorer finds each planted bug", mutants.hunt, played="with --full"),
     "explore": Part(f"{EXPLORER_RUNS:,} runs of the explorer", explore(), played="with --full"),
     "explore-pools": Part("as many, each with a pool", explore("--pools"), played="with --full"),

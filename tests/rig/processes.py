@@ -4,11 +4,13 @@ import contextlib
 import os
 import random
 import shlex
+import shutil
 import signal
 import socket
 import ssl
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -81,8 +83,8 @@ def run(
             raise RigError(f"`{shlex.join(map(str, command))}` ended with status {status}")
 
 
-def release_build() -> Path:
-    run(["cargo", "build", "--locked", "--release"])
+def release_build(*targets: str) -> Path:
+    run(["cargo", "build", "--locked", "--release", *targets])
     return Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release/pyrite"
 
 
@@ -161,3 +163,22 @@ class Services(contextlib.ExitStack):
         for name in self.running:
             lines = self.log(name).read_text(errors="replace").splitlines()[-LOG_LINES:]
             print(f"--- end of {self.log(name)}", *lines, sep="\n", file=sys.stderr)
+
+
+@contextlib.contextmanager
+def fresh_services() -> Iterator[Services]:
+    """Their state is kept only after a failure."""
+    state = Path(tempfile.mkdtemp(prefix="pyrite-rig-"))
+    failed = False
+    try:
+        with Services(state) as services:
+            try:
+                yield services
+                services.check_alive()
+            except RigError:
+                failed = True
+                services.show_logs()
+                raise
+    finally:
+        if not failed:
+            shutil.rmtree(state, ignore_errors=True)

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from rig import browser, clone, loopback, simulator
-from rig.cache import installed, programs
+from rig.cache import debian_libraries, installed, programs
 from rig.manual.player import play, write_yaml_blocks
 from rig.manual.reading import pages
 from rig.processes import ROOT, RigError, run, run_main
@@ -39,7 +39,7 @@ def confine(names: list[str]) -> None:
 
 def provide_htpasswd(folder: Path) -> None:
     prefix = installed("htpasswd")
-    libraries = shlex.quote(os.pathsep.join(map(str, prefix.glob("**/lib/*-linux-gnu"))))
+    libraries = shlex.quote(debian_libraries("htpasswd"))
     program = shlex.quote(str(prefix / "usr/bin/htpasswd"))
     (folder / "htpasswd").write_text(f'#!/bin/sh\nLD_LIBRARY_PATH={libraries} exec {program} "$@"')
     (folder / "htpasswd").chmod(0o755)

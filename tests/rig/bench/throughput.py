@@ -1,0 +1,80 @@
+"""The simulator beside real Ironic, both with only fake-hardware, and beside a bare handler."""
+
+import contextlib
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from rig import ironic
+from rig.bench.load import PATCH, Load
+from rig.bench.row import Row
+from rig.fleet.api import Api, ironic_at, wait_until_none
+from rig.fleet.programs import megabytes, start_simulator
+from rig.processes import Services, free_ports, fresh_services, release_build
+
+NODES = 200
+REAL = "real Ironic"
+READ = Load("GET", "/v1/nodes/node-0")
+LOADS = {
+    "Reads of one node": READ,
+    f"Lists of {NODES} nodes, three fields each": Load(
+        "GET", "/v1/nodes?fields=uuid,provision_state,power_state"
+    ),
+    "Patches": PATCH,
+    "Creations": Load("POST", "/v1/nodes", {"driver": "fake-hardware", "name": "new-@count"}),
+}
+
+
+def start_seconds(pyrite: Path) -> float:
+    began = time.monotonic()
+    command = [str(pyrite), "sim", "--profile=fake", "--listen=127.0.0.1:0"]
+    with contextlib.ExitStack() as stack:
+        process = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        stack.callback(process.kill)
+        assert process.stdout
+        ironic_at(process.stdout.readline().split()[-1]).get("/v1")
+        return time.monotonic() - began
+
+
+def restart_seconds(services: Services, real: Api) -> float:
+    """Its database exists already, and its files have been read before."""
+    with services.stopped("ironic"):
+        began = time.monotonic()
+    services.await_url(f"{real.url}/v1")
+    return time.monotonic() - began
+
+
+def bare_rate(services: Services, reply: bytes) -> float:
+    program = release_build("--example", "bare-axum").parent / "examples/bare-axum"
+    (port,), file = free_ports(1), services.state / "reply.json"
+    file.write_bytes(reply)
+    services.start("bare", [program, str(port), file])
+    services.await_url(f"http://127.0.0.1:{port}{READ.path}")
+    return READ.rate(f"http://127.0.0.1:{port}")
+
+
+def measure(pyrite: Path) -> Iterator[Row]:
+    with fresh_services() as services:
+        real = ironic_at(ironic.start_fake(services))
+        own_start = statistics.median(start_seconds(pyrite) for _ in range(9))
+        real_start = restart_seconds(services, real)
+        yield Row("Milliseconds until it serves", own_start * 1000, REAL, real_start * 1000)
+        own = start_simulator(services, pyrite, "--profile=fake")
+        own.get("/v1")
+        wait_until_none("a conductor", lambda: not real.get("/v1/drivers")["drivers"], 60, 0.2)
+        sizes = megabytes(services, "simulator"), megabytes(services, "ironic")
+        yield Row("MB at the start", sizes[0], REAL, sizes[1])
+
+        for api in (own, real):
+            for number in range(NODES):
+                api.call("POST", "/v1/nodes", {"driver": "fake-hardware", "name": f"node-{number}"})
+        bare = bare_rate(services, own.send(READ.method, READ.path)[1])
+        for what, load in LOADS.items():
+            rate = load.rate(own.url, NODES)
+            yield Row(f"{what}, a second", rate, REAL, load.rate(real.url, NODES))
+            if load is READ:
+                yield Row(f"{what}, a second", rate, "a bare axum handler", bare)
+            # Real Ironic still works on the requests that wrk left behind.
+            real.get("/v1/nodes/detail")

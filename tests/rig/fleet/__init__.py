@@ -1,0 +1,1 @@
+"""Many hosts on real processes: what the benchmark and the soak share."""
