@@ -246,7 +246,12 @@ impl<'a> Draft<'a> {
                 _ => Halt::Store,
             };
         }
+        let changes_nothing = matches!(
+            halt,
+            Halt::Rest(_) | Halt::Step(Step::Read(Fact::Object(..)) | Step::Rest(_))
+        );
         let step = match halt {
+            _ if self.rests_on_cached_node && !changes_nothing => Step::Read(Fact::Node),
             Halt::Step(step) => step,
             Halt::Store => Step::Store(self.host_with_status()),
             Halt::Rest(wake) => Step::Rest(wake),
@@ -256,12 +261,6 @@ impl<'a> Draft<'a> {
             Step::Store(_) => self.events,
             Step::Write(_) | Step::Edit(_) => Vec::from_iter(self.side_event),
             _ => Vec::new(),
-        };
-        let changes_nothing = matches!(step, Step::Rest(_) | Step::Read(Fact::Object(..)));
-        let step = if self.rests_on_cached_node && !changes_nothing {
-            Step::Read(Fact::Node)
-        } else {
-            step
         };
         Decision { step, memory: self.memory, events }
     }

@@ -21,7 +21,7 @@ const SLOWEST_RETRY: SignedDuration = SignedDuration::from_secs(5);
 const REST_AFTER_POLL: i32 = 2;
 const REST_AFTER_SWEEP: i32 = 20;
 /// However fast Ironic is, taking in a long list over and over would keep us from the hosts.
-const REST_FOR_EACH_LISTED: SignedDuration = SignedDuration::from_micros(100);
+const REST_FOR_EACH_LISTED: SignedDuration = SignedDuration::from_millis(1);
 const LONGEST_REST: SignedDuration = SignedDuration::from_secs(60);
 /// Listing about this many nodes costs as much as reading one.
 const NODES_PER_READ: usize = 100;
