@@ -5,6 +5,7 @@
 //! the very code that production runs.
 
 mod annotations;
+mod backoff;
 mod cache;
 mod controllers;
 pub mod crd;

@@ -82,9 +82,7 @@ impl Body {
             Self::None => Ok(Vec::new()),
             Self::Json(value) => Ok(value.to_string().into_bytes()),
             Self::File(path) if is_standard_stream(path) => {
-                let mut bytes = Vec::new();
-                std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-                Ok(bytes)
+                read_within_limit(std::io::stdin()).context("cannot read standard input")
             }
             Self::File(path) => read(path),
         }
@@ -92,7 +90,18 @@ impl Body {
 }
 
 pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
-    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+    let bytes = std::fs::File::open(path).and_then(read_within_limit);
+    bytes.with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The simulator takes no larger body, and a pipe may have no end.
+fn read_within_limit(source: impl Read) -> std::io::Result<Vec<u8>> {
+    const MOST: u64 = 1 << 30;
+    let mut bytes = Vec::new();
+    if source.take(MOST + 1).read_to_end(&mut bytes)? as u64 > MOST {
+        return Err(std::io::Error::other("it is larger than 1 GiB"));
+    }
+    Ok(bytes)
 }
 
 fn is_standard_stream(path: &Path) -> bool {

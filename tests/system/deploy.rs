@@ -66,6 +66,23 @@ async fn the_service_account_may_do_nothing_that_baremetal_operators_may_not() {
     }
 }
 
+#[tokio::test]
+async fn the_component_for_pools_adds_their_flag_and_their_grants() {
+    let overlay = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(DEPLOY, overlay.path().join("deploy")).unwrap();
+    let kustomization = "resources: [deploy]\ncomponents: [deploy/machines]\n";
+    std::fs::write(overlay.path().join("kustomization.yaml"), kustomization).unwrap();
+
+    let manifests = kustomized(overlay.path()).await;
+    let pod = manifests.iter().find(|it| it["kind"] == "Deployment").unwrap();
+    let flags = items(&pod["spec"]["template"]["spec"]["containers"][0]["args"]);
+    assert!(flags.contains(&json!("--enable-machines")), "{flags:?}");
+    let binding = manifests.iter().find(|it| it["roleRef"]["name"] == "pyrite-machines").unwrap();
+    let account = &binding["subjects"][0];
+    assert_eq!(account["name"], pod["spec"]["template"]["spec"]["serviceAccountName"]);
+    assert_eq!(account["namespace"], pod["metadata"]["namespace"]);
+}
+
 /// Its lease is in the operator's own namespace, where deploy/ grants one.
 #[tokio::test]
 async fn baremetal_operators_own_command_line_runs_a_host_through_its_life() {

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::Wake;
 use super::draft::{Draft, Flow, write};
+use crate::backoff::{after, doubling};
 use crate::crd::{HostState, OperationalStatus};
 use crate::meta;
 use crate::seam::{Key, Kind, Request, Timer};
@@ -165,8 +166,7 @@ impl<'a> Draft<'a> {
     pub(super) fn set_back(&mut self, object: &Value) {
         let uid = meta::uid(object).to_owned();
         let earlier = self.memory.setbacks.get(&uid).map_or(0, |setback| setback.failures);
-        let pause = FIRST_PAUSE.saturating_mul(1 << earlier.min(20)).min(LONGEST_PAUSE);
-        let until = self.seen.now.saturating_add(pause).unwrap_or(self.seen.now);
+        let until = after(self.seen.now, doubling(FIRST_PAUSE, earlier, LONGEST_PAUSE));
         let failures = earlier.saturating_add(1);
         self.memory.setbacks.insert(uid, Setback { edition: edition(object), failures, until });
         self.is_set_back(object);

@@ -21,12 +21,13 @@ use futures::channel::mpsc;
 use futures::future::{self, AbortHandle, Abortable};
 use futures::stream::{self, FuturesUnordered};
 use futures::{FutureExt, StreamExt, select_biased};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use pyrite_provisioner::{Client, Transport};
 
 use self::queue::{Outcome, Target};
 use self::state::State;
+use crate::backoff::after;
 use crate::decide::Wake;
 use crate::meta::{SECRET_LABEL, TWINS};
 use crate::metrics::{Ending, Metrics};
@@ -198,13 +199,4 @@ async fn reconcile(context: &Context, target: Target) -> (Target, Outcome, Times
         metrics.pass_ended(running, target.controller().map(|it| it.name), ending);
     }
     (target, outcome, began)
-}
-
-fn after(time: Timestamp, wait: SignedDuration) -> Timestamp {
-    time.saturating_add(wait).unwrap_or(time)
-}
-
-/// `first`, then twice as long for each earlier try, up to `longest`.
-fn doubling(first: SignedDuration, tries: u32, longest: SignedDuration) -> SignedDuration {
-    first.saturating_mul(1 << tries.min(20)).min(longest)
 }

@@ -7,7 +7,8 @@ use futures::future::AbortHandle;
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::Notify;
 
-use super::{MOST_STEPS, after, doubling};
+use super::MOST_STEPS;
+use crate::backoff::{after, doubling};
 use crate::controllers::{self, Controller};
 use crate::decide::Wake;
 use crate::metrics::Metrics;

@@ -9,7 +9,8 @@ use jiff::{SignedDuration, Timestamp};
 use pyrite_provisioner::Error;
 use uuid::Uuid;
 
-use super::{Context, after, doubling};
+use super::Context;
+use crate::backoff::{after, doubling};
 use crate::seam::Timer;
 
 /// Unsettled nodes are read this soon after a write, then less and less often.

@@ -20,10 +20,7 @@ struct Manifests(Vec<Value>);
 
 impl Manifests {
     async fn of(folder: &str) -> Self {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("deploy").join(folder);
-        let output = kube_program("kubectl").arg("kustomize").arg(folder).output().await.unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        Self(serde_saphyr::from_multiple(str::from_utf8(&output.stdout).unwrap()).unwrap())
+        Self(kustomized(&Path::new(DEPLOY).join(folder)).await)
     }
 
     async fn apply_in(&self, namespace: &Namespace) {

@@ -10,6 +10,7 @@ use tokio::process::Command;
 use super::object::apply;
 use super::{component, text};
 
+pub const DEPLOY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/deploy");
 pub const HOME: &str = "baremetal-operator-system";
 const ACCOUNT: &str = "baremetal-operator-controller-manager";
 
@@ -41,13 +42,15 @@ pub fn kube_program(name: &str) -> Command {
     command
 }
 
+pub async fn kustomized(folder: &Path) -> Vec<Value> {
+    let output = kube_program("kubectl").arg("kustomize").arg(folder).output().await.unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_saphyr::from_multiple(str::from_utf8(&output.stdout).unwrap()).unwrap()
+}
+
 /// Applies all but the CRDs, cert-manager's objects, and the webhook, which has no pod to call.
 pub(super) async fn install(client: &Client) {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/deploy");
-    let output = kube_program("kubectl").args(["kustomize", folder]).output().await.unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let yaml = String::from_utf8(output.stdout).unwrap();
-    let manifests: Vec<Value> = serde_saphyr::from_multiple(&yaml).unwrap();
+    let manifests = kustomized(Path::new(DEPLOY)).await;
     let left_out =
         ["CustomResourceDefinition", "Certificate", "Issuer", "ValidatingWebhookConfiguration"];
     for manifest in manifests.iter().filter(|it| !left_out.contains(&text(&it["kind"]))) {

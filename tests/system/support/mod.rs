@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-pub use self::account::{HOME, deployed, kube_program};
+pub use self::account::{DEPLOY, HOME, deployed, kube_program, kustomized};
 pub use self::cluster_run::ClusterRun;
 pub use self::front::Front;
 pub use self::host::{DETACHED, Host, REBOOT};
