@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use jiff::tz::Offset;
@@ -12,9 +13,11 @@ use serde_json::{Map, Value};
 use crate::Error;
 
 /// One value for each field, always of the field's kind. It has no `Debug`: it holds passwords.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Record<F> {
-    values: Box<[Value]>,
+    /// A bit for each field that has a place in `values`. Most are empty, and need none.
+    filled: u128,
+    values: Vec<Value>,
     fields: PhantomData<F>,
 }
 
@@ -23,21 +26,40 @@ pub fn timestamp(at: Timestamp) -> Value {
     format!("{:.6}", at.display_with_offset(Offset::UTC)).into()
 }
 
+fn empty(kind: Kind) -> &'static Value {
+    static EMPTY: LazyLock<[Value; 3]> =
+        LazyLock::new(|| [Map::new().into(), Value::Array(Vec::new()), Value::Null]);
+    match kind {
+        Kind::Object => &EMPTY[0],
+        Kind::List => &EMPTY[1],
+        _ => &EMPTY[2],
+    }
+}
+
 pub(super) fn unset(spec: &Spec) -> Value {
-    match (spec.preset, spec.kind) {
-        (Preset::Flag(flag), _) => flag.into(),
-        (Preset::Integer(number), _) => number.into(),
-        (Preset::Text(text), _) => text.into(),
-        (Preset::Null, Kind::Object) => Map::new().into(),
-        (Preset::Null, Kind::List) => Value::Array(Vec::new()),
-        (Preset::Null, _) => Value::Null,
+    match spec.preset {
+        Preset::Flag(flag) => flag.into(),
+        Preset::Integer(number) => number.into(),
+        Preset::Text(text) => text.into(),
+        Preset::Null => empty(spec.kind).clone(),
     }
 }
 
 impl<F: Field> Record<F> {
     pub fn blank() -> Self {
-        let values = F::ALL.iter().map(|field| unset(field.spec())).collect();
-        Self { values, fields: PhantomData }
+        const { assert!(F::ALL.len() <= u128::BITS as usize) };
+        let mut record = Self { filled: 0, values: Vec::new(), fields: PhantomData };
+        for &field in F::ALL.iter().filter(|field| field.spec().preset != Preset::Null) {
+            record.clear(field);
+        }
+        record
+    }
+
+    /// Where in `values` the field is, or else where it would go.
+    fn place(&self, field: F) -> Result<usize, usize> {
+        let bit = 1 << field.index();
+        let place = (self.filled & (bit - 1)).count_ones() as usize;
+        if self.filled & bit == 0 { Err(place) } else { Ok(place) }
     }
 
     /// Its values by the names of their fields, less those that are empty and always were.
@@ -97,11 +119,14 @@ impl<F: Field> Record<F> {
 
     /// A stored record changes its indexed fields through its table, not here.
     pub fn set(&mut self, field: F, value: impl Into<Value>) {
-        self[field] = value.into();
+        let value = value.into();
+        if self.place(field).is_ok() || value != *empty(field.spec().kind) {
+            self[field] = value;
+        }
     }
 
     pub fn clear(&mut self, field: F) {
-        self[field] = unset(field.spec());
+        self.set(field, unset(field.spec()));
     }
 
     pub fn touch(&mut self, now: Timestamp) {
@@ -113,12 +138,48 @@ impl<F: Field> Index<F> for Record<F> {
     type Output = Value;
 
     fn index(&self, field: F) -> &Value {
-        &self.values[field.index()]
+        self.place(field).map_or_else(|_| empty(field.spec().kind), |place| &self.values[place])
     }
 }
 
 impl<F: Field> IndexMut<F> for Record<F> {
     fn index_mut(&mut self, field: F) -> &mut Value {
-        &mut self.values[field.index()]
+        let place = self.place(field).unwrap_or_else(|place| {
+            self.filled |= 1 << field.index();
+            self.values.reserve_exact(1);
+            self.values.insert(place, empty(field.spec().kind).clone());
+            place
+        });
+        &mut self.values[place]
+    }
+}
+
+impl<F: Field> PartialEq for Record<F> {
+    fn eq(&self, other: &Self) -> bool {
+        F::ALL.iter().all(|&field| self[field] == other[field])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pyrite_api_spec::fields::NodeField;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn fields_keep_their_own_values_in_whatever_order_they_are_filled() {
+        let (blank, mut record) = (Record::<NodeField>::blank(), Record::blank());
+        let (even, odd): (Vec<_>, Vec<_>) =
+            NodeField::ALL.iter().partition(|it| it.index() % 2 == 0);
+        for &field in even.iter().chain(odd.iter().rev()) {
+            assert_eq!(record[field], unset(NodeField::spec(field)));
+            record.set(field, field.index());
+        }
+        for &field in NodeField::ALL {
+            assert_eq!(record[field], json!(field.index()));
+            record.clear(field);
+        }
+        assert!(record == blank);
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::node::Reading;
+use super::node::{Reading, Readings};
 
 const PAIRS: [[&str; 2]; 3] = [["Enabled", "Disabled"], ["Uefi", "Bios"], ["On", "Off"]];
 
@@ -34,10 +34,7 @@ impl SettingKind {
 }
 
 /// Ironic leaves a setting that it does not know to the BMC.
-pub(super) fn check(
-    known: &BTreeMap<String, Reading>,
-    asked: &BTreeMap<String, String>,
-) -> Result<(), String> {
+pub(super) fn check(known: &Readings, asked: &BTreeMap<String, String>) -> Result<(), String> {
     let is_refused = |(name, value): &(&String, &String)| {
         known.get(*name).is_some_and(|setting| !SettingKind::of(setting).allows(value))
     };
@@ -49,7 +46,7 @@ pub(super) fn check(
 }
 
 /// Ironic stores text, and so finds a number from the BMC changed whenever it reads one.
-pub(super) fn touch_numbers(known: &mut BTreeMap<String, Reading>, now: Timestamp) {
+pub(super) fn touch_numbers(known: &mut Readings, now: Timestamp) {
     for setting in known.values_mut().filter(|it| SettingKind::of(it) == SettingKind::Integer) {
         setting.updated_at = Some(now);
     }

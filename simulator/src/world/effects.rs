@@ -109,7 +109,7 @@ impl World {
                     let is_new = |known: &&mut Reading| {
                         known.given.as_ref().is_none_or(|given| given["value"] != item["value"])
                     };
-                    if let Some(known) = known.filter(is_new) {
+                    if let Some(known) = known.map(Box::as_mut).filter(is_new) {
                         known.given = Some(Box::new(item.clone()));
                     }
                 }

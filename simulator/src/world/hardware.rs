@@ -8,7 +8,7 @@ use pyrite_api_spec::fields::{NodeField as F, PortField};
 
 use super::agenda::Owner;
 use super::journal::Shelf;
-use super::node::Reading;
+use super::node::{Reading, Readings};
 use super::servers::{ServerId, Write};
 use super::{World, bios, bmc};
 use crate::Error;
@@ -149,19 +149,17 @@ impl World {
     }
 }
 
-pub(super) fn refresh(
-    known: &mut BTreeMap<String, Reading>,
-    read: &BTreeMap<String, String>,
-    now: Timestamp,
-) {
+pub(super) fn refresh(known: &mut Readings, read: &BTreeMap<String, String>, now: Timestamp) {
     known.retain(|name, _| read.contains_key(name));
     for (name, value) in read {
-        let reading = known.entry(name.clone()).or_insert_with(|| Reading {
-            first: value.clone(),
-            value: value.clone(),
-            created_at: now,
-            updated_at: None,
-            given: None,
+        let reading = known.entry(name.clone()).or_insert_with(|| {
+            Box::new(Reading {
+                first: value.clone(),
+                value: value.clone(),
+                created_at: now,
+                updated_at: None,
+                given: None,
+            })
         });
         if reading.value != *value {
             (reading.value, reading.updated_at) = (value.clone(), Some(now));

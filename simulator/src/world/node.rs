@@ -33,10 +33,13 @@ pub struct Node {
     pub power_watch: PowerWatch,
     pub agent_certificate: Option<Box<str>>,
     pub inventory: Option<Box<RawValue>>,
-    pub bios: BTreeMap<String, Reading>,
-    pub firmware: BTreeMap<String, Reading>,
+    pub bios: Readings,
+    pub firmware: Readings,
     pub(super) work: [Option<Box<Work>>; 2],
 }
+
+/// Boxed, because a tree makes room for eleven at a time.
+pub type Readings = BTreeMap<String, Box<Reading>>;
 
 /// What Ironic last read of a BIOS setting or a firmware version.
 #[derive(Clone, Serialize, Deserialize)]

@@ -69,7 +69,7 @@ fn registry(kind: SettingKind) -> Value {
     })
 }
 
-fn setting(call: &Call, ident: &str, (name, read): (&String, &Reading)) -> Value {
+fn setting(call: &Call, ident: &str, name: &str, read: &Reading) -> Value {
     let registry =
         read.given.as_deref().cloned().unwrap_or_else(|| registry(SettingKind::of(read)));
     let entry = |&key: &&'static str| match &registry[key] {
@@ -98,18 +98,18 @@ pub fn bios(world: &mut World, call: &Call) -> Refusable<Reply> {
     if let Some(field) = unreadable.filter(|_| !node.bios.is_empty()) {
         return Err(Refusal::crash(format_args!("choosing the field {field}")));
     }
-    let shown = |entry| {
-        let setting = setting(call, call.ident(), entry);
+    let shown = node.bios.iter().map(|(name, read)| {
+        let setting = setting(call, call.ident(), name, read);
         if detailed { setting } else { select(setting, chosen.as_deref().unwrap_or(SETTING)) }
-    };
-    Reply::ok(&json!({"bios": node.bios.iter().map(shown).collect::<Value>()}))
+    });
+    Reply::ok(&json!({"bios": shown.collect::<Value>()}))
 }
 
 pub fn bios_setting(world: &mut World, call: &Call) -> Refusable<Reply> {
     let node = &world.nodes[call.node(world)?];
-    let entry = node.bios.get_key_value(call.item());
-    let entry = entry.ok_or_else(|| Refusal::not_found("BIOS setting", call.item()))?;
-    let setting = setting(call, node.record.uuid(), entry);
+    let read = node.bios.get(call.item());
+    let read = read.ok_or_else(|| Refusal::not_found("BIOS setting", call.item()))?;
+    let setting = setting(call, node.record.uuid(), call.item(), read);
     let detailed = call.version() >= Microversion::BIOS_REGISTRY;
     Reply::ok(&json!({call.item(): if detailed { setting } else { select(setting, SETTING) }}))
 }

@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use crate::api::Request;
 use crate::world::conductor::{PowerWatch, Work};
-use crate::world::node::Reading;
+use crate::world::node::Readings;
 use crate::world::servers::Write;
 use crate::world::steps::{CUSTOM, OTHER, STEPS, Step, StepSpec};
 
@@ -86,8 +86,8 @@ pub struct SavedNode {
     pub agent_certificate: Option<Box<str>>,
     pub power_watch: PowerWatch,
     pub inventory: Option<Box<RawValue>>,
-    pub bios: BTreeMap<String, Reading>,
-    pub firmware: BTreeMap<String, Reading>,
+    pub bios: Readings,
+    pub firmware: Readings,
     pub operation: Option<Box<Work>>,
     pub power_change: Option<Box<Work>>,
 }
