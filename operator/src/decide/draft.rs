@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use pyrite_api_spec::PowerState;
 use pyrite_api_spec::wire::Node;
+use pyrite_provisioner::ops::Activity;
 use pyrite_provisioner::{Bmc, Call};
 use serde_json::{Value, json};
 
@@ -232,6 +233,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn conclude(mut self, mut halt: Halt) -> Decision {
+        let is_waiting = matches!(halt, Halt::Rest(_));
         if !matches!(halt, Halt::Step(_)) {
             self.complete_status();
             self.memory.retried = false;
@@ -246,12 +248,13 @@ impl<'a> Draft<'a> {
                 _ => Halt::Store,
             };
         }
-        let changes_nothing = matches!(
-            halt,
-            Halt::Rest(_) | Halt::Step(Step::Read(Fact::Object(..)) | Step::Rest(_))
-        );
+        let is_harmless = match halt {
+            Halt::Rest(_) | Halt::Step(Step::Read(Fact::Object(..)) | Step::Rest(_)) => true,
+            Halt::Store => is_waiting && self.only_rewords_the_note(),
+            Halt::Step(_) => false,
+        };
         let step = match halt {
-            _ if self.rests_on_cached_node && !changes_nothing => Step::Read(Fact::Node),
+            _ if self.rests_on_cached_node && !is_harmless => Step::Read(Fact::Node),
             Halt::Step(step) => step,
             Halt::Store => Step::Store(self.host_with_status()),
             Halt::Rest(wake) => Step::Rest(wake),
@@ -263,6 +266,18 @@ impl<'a> Draft<'a> {
             _ => Vec::new(),
         };
         Decision { step, memory: self.memory, events }
+    }
+
+    /// For Ironic's work in progress, the watcher's view of the node is good enough to report.
+    fn only_rewords_the_note(&self) -> bool {
+        let is_busy = self.node_as_seen().is_some_and(|it| Activity::of(&it.status).is_some());
+        is_busy && self.events.is_empty() && {
+            let mut before = self.status.clone();
+            if let Some(note) = conditions::note_mut(&mut before) {
+                conditions::note(&self.stored).clone_into(note);
+            }
+            before == *self.stored
+        }
     }
 
     fn complete_status(&mut self) {

@@ -23,6 +23,8 @@ const REST_AFTER_POLL: i32 = 2;
 const REST_AFTER_SWEEP: i32 = 20;
 /// However fast Ironic is, taking in a long list over and over would keep us from the hosts.
 const REST_FOR_EACH_LISTED: SignedDuration = SignedDuration::from_millis(1);
+/// So that a middling fleet is not listed ten times a second.
+const NODES_THAT_COUNT_THRICE: usize = 100;
 const LONGEST_REST: SignedDuration = SignedDuration::from_secs(60);
 /// Listing about this many nodes costs as much as reading one.
 const NODES_PER_READ: usize = 100;
@@ -112,7 +114,8 @@ impl Schedule {
     }
 
     fn rest_after_listing(&mut self, nodes: usize, now: Timestamp) {
-        let rest = REST_FOR_EACH_LISTED.saturating_mul(nodes.try_into().unwrap_or(i32::MAX));
+        let weight = nodes + 2 * nodes.min(NODES_THAT_COUNT_THRICE);
+        let rest = REST_FOR_EACH_LISTED.saturating_mul(weight.try_into().unwrap_or(i32::MAX));
         self.rest_until = self.rest_until.max(after(now, rest));
     }
 
