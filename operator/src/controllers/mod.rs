@@ -57,6 +57,8 @@ pub enum Step {
 pub struct View<'a> {
     pub settings: &'a Settings,
     pub now: Timestamp,
+    /// Until then, a Machine that an earlier operator asked for may still be created.
+    pub late_machines_until: Timestamp,
     /// It may lag, and lacks what this pass has created.
     pub cache: &'a Cache,
     /// What this pass has read or written.

@@ -55,7 +55,9 @@ impl Pass<'_> {
     fn with_view<T>(&self, look: impl FnOnce(&View) -> T) -> T {
         let Context { settings, clock, state, .. } = self.context;
         let Self { live, written, .. } = self;
-        look(&View { settings, now: clock.now(), cache: &state.lock().cache, live, written })
+        let (now, state) = (clock.now(), state.lock());
+        let (cache, late_machines_until) = (&state.cache, state.late_machines_until);
+        look(&View { settings, now, late_machines_until, cache, live, written })
     }
 
     async fn read(&mut self, kind: Kind, key: Key) -> Result<(), Failure> {

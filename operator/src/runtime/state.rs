@@ -31,6 +31,7 @@ pub struct State {
     pub nodes: Nodes,
     pub slots: Slots,
     pub grace_ends: Timestamp,
+    pub late_machines_until: Timestamp,
     pub notes: BTreeMap<Key, Notes>,
     /// What a dry run last said that it would do.
     pub plans: BTreeMap<Target, Plan>,
@@ -47,9 +48,21 @@ pub struct Notes {
 
 impl State {
     pub fn new(settings: Arc<Settings>, metrics: Option<Arc<Metrics>>) -> Self {
-        let (cache, nodes, slots, grace_ends, notes, plans) = Default::default();
+        let (cache, nodes, slots, grace_ends, late_machines_until, notes, plans) =
+            Default::default();
         let queue = Queue::new(metrics.clone());
-        Self { settings, metrics, cache, queue, nodes, slots, grace_ends, notes, plans }
+        Self {
+            settings,
+            metrics,
+            cache,
+            queue,
+            nodes,
+            slots,
+            grace_ends,
+            late_machines_until,
+            notes,
+            plans,
+        }
     }
 
     pub fn apply(&mut self, selection: &Selection, event: WatchEvent) {
@@ -84,6 +97,9 @@ impl State {
 
     pub fn begin_grace(&mut self, ends: Timestamp) {
         self.grace_ends = ends;
+        if self.cache.list(Kind::MACHINE_SET, None).next().is_some() {
+            self.late_machines_until = ends;
+        }
         let may_have_sent_a_verb = |host: &Value| {
             let idle = [OperationalStatus::Delayed, OperationalStatus::Detached];
             let bmc = host["spec"]["bmc"]["address"].as_str().and_then(|it| it.parse().ok());

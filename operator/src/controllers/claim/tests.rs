@@ -61,6 +61,7 @@ impl World {
             let view = View {
                 settings: &settings,
                 now,
+                late_machines_until: now,
                 cache: &self.cache,
                 live: &live,
                 written: &BTreeSet::new(),

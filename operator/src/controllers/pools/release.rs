@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use super::MACHINE_FINALIZER;
 use super::machine::own_host;
 use super::report::{self, Reason, hands_off, rest_with, work_of};
-use crate::controllers::{Flow, View, consumer, write, write_and_tell};
+use super::{MACHINE_FINALIZER, SET_LABEL};
+use crate::controllers::{Flow, Step, View, consumer, write, write_and_tell};
 use crate::crd::HostState;
-use crate::decide::Event;
-use crate::seam::{Key, Kind, Request};
+use crate::decide::{Event, Wake};
+use crate::seam::{Key, Kind, Request, Timer};
 use crate::{links, meta};
 
 pub fn release(view: &View, machine: &Value) -> Flow {
@@ -20,7 +20,19 @@ pub fn release(view: &View, machine: &Value) -> Flow {
         view.read(Kind::MACHINE, &Key::of(machine))?;
         consumer::decline(view, machine, &untaken)?;
     }
+    keep_name(view, machine)?;
     write(Request::Update(Kind::MACHINE, meta::without_finalizer(machine, MACHINE_FINALIZER)))
+}
+
+/// The last operator may have asked for this very Machine too. While it exists, that is refused.
+fn keep_name(view: &View, machine: &Value) -> Flow<()> {
+    let is_in_set = !machine["metadata"]["labels"][SET_LABEL].is_null();
+    if !is_in_set || view.now >= view.late_machines_until {
+        return Ok(());
+    }
+    let why = "Waiting for a request of the last operator, which may be on its way";
+    report::store(view, machine, None, &(Reason::OperatorRestarted, why.into()))?;
+    Err(Step::Rest(Wake::At(view.late_machines_until, Timer::Work)))
 }
 
 fn give_back(view: &View, machine: &Value, host: &Value) -> Flow {

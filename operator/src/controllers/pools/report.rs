@@ -27,6 +27,7 @@ pub enum Reason {
     Running,
     HostMissing,
     HostTaken,
+    OperatorRestarted,
 }
 
 impl Reason {
@@ -37,7 +38,9 @@ impl Reason {
             Self::InvalidSpec | Self::HostError | Self::HostPaused | Self::HostDetached => {
                 Standing::Held
             }
-            Self::HostProvisioning | Self::HostDeprovisioning => Standing::Busy,
+            Self::HostProvisioning | Self::HostDeprovisioning | Self::OperatorRestarted => {
+                Standing::Busy
+            }
             Self::Running => Standing::Running,
         }
     }
