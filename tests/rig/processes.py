@@ -99,7 +99,10 @@ def free_ports(count: int) -> list[int]:
         if not UNUSED_PORTS:
             raise RigError("no free port is left on loopback")
         port = UNUSED_PORTS.pop()
-        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        with contextlib.suppress(OSError), socket.socket() as probe:
+            # A child that another thread forks holds the probe for a moment, so it must not listen.
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind(("127.0.0.1", port))
             ports.append(port)
     return ports
 

@@ -47,7 +47,7 @@ def restart_seconds(services: Services, real: Api) -> float:
 
 
 def bare_rate(services: Services, reply: bytes) -> float:
-    program = release_build("--example", "bare-axum").parent / "examples/bare-axum"
+    program = release_build("--bin=bare-axum", "--features=benchmark").with_name("bare-axum")
     (port,), file = free_ports(1), services.state / "reply.json"
     file.write_bytes(reply)
     services.start("bare", [program, str(port), file])
