@@ -3,6 +3,7 @@
 import contextlib
 import os
 import random
+import re
 import shlex
 import shutil
 import signal
@@ -143,6 +144,17 @@ class Services(contextlib.ExitStack):
         for name, process in self.running.items():
             if process.poll() is not None:
                 raise RigError(f"{name} ended early, with status {process.returncode}")
+
+    def start_simulator(self, name: str, pyrite: Path, *flags: str) -> str:
+        """Gives its URL. It chooses its own port, which nothing can then take first."""
+        self.start(name, [pyrite, "sim", "--listen=127.0.0.1:0", *flags])
+        deadline = time.monotonic() + START_SECONDS
+        while not (found := re.search(r"listening on (\S+)\n", self.log(name).read_text())):
+            self.check_alive()
+            if time.monotonic() > deadline:
+                raise RigError(f"{name} does not listen after {START_SECONDS} s")
+            time.sleep(0.05)
+        return found[1]
 
     def await_url(self, url: str, headers: Variables | None = None, ca: Path | None = None) -> None:
         """Returns once `url` answers with success."""

@@ -92,8 +92,9 @@ class AuditedCluster(Cluster):
         }
         chains = defaultdict(list)
         for it in requests:
-            # A refused write is no work that the operator needed done.
-            if it.status < 300 or not it.is_write():
+            # A refused write is no work that the operator needed done. The few that go to the one
+            # FirmwareSchema would tie the hosts' chains together.
+            if not it.is_write() or (it.status < 300 and it.kind != "firmwareschemas"):
                 chains[it.name.partition(".")[0]].append(it)
 
         def translate(found: re.Match[bytes]) -> bytes:

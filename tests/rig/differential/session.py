@@ -1,12 +1,10 @@
 """Gets both sides' replies to a set of stories, and judges them."""
 
-import contextlib
 import sys
-import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,20 +16,9 @@ from rig.differential.play import play
 from rig.differential.simulated import Simulator
 from rig.differential.story import Profile, Story
 from rig.differential.wire import Reply
-from rig.processes import RigError, Services
+from rig.processes import RigError, fresh_services
 
 Transcripts = dict[Story, list[Reply]]
-
-
-@contextlib.contextmanager
-def fresh_services() -> Iterator[Services]:
-    folder = tempfile.TemporaryDirectory(prefix="pyrite-diff-", ignore_cleanup_errors=True)
-    with folder as state, Services(Path(state)) as services:
-        try:
-            yield services
-        except RigError:
-            services.show_logs()
-            raise
 
 
 def ask_ironic(stories: Sequence[Story], reuse: bool, lanes: int) -> Transcripts:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rig.differential.story import Control, Equip, Fail, Heard, Hold, Json, Profile, Release, Until
 from rig.differential.wire import call
-from rig.processes import Services, free_ports
+from rig.processes import Services
 
 # As steady.conf does for real Ironic.
 STEADY = {"durations": dict.fromkeys(("power_sync", "stale_error"), "1000h")}
@@ -34,14 +34,11 @@ BIOS = {"AssetTag": "none", "BootMode": "Uefi", "NumCores": "4", "ProcTurboMode"
 
 class Simulator:
     def __init__(self, services: Services, program: Path, profile: Profile) -> None:
-        address = f"127.0.0.1:{free_ports(1)[0]}"
-        self.url = f"http://{address}"
+        flags = "--profile", profile, "--timing", "instant"
+        self.url = services.start_simulator(f"simulator-{profile}", program, *flags)
         self.profile = profile
         self.server = ""
         self.holds: dict[str, list[Json]] = {}
-        flags = ["--listen", address, "--profile", profile, "--timing", "instant"]
-        services.start(f"simulator-{profile}", [program, "sim", *flags])
-        services.await_url(f"{self.url}/admin/config")
 
     def admin(self, method: str, path: str, body: Json = None) -> Json:
         return call(method, f"{self.url}/admin/{path}", body)

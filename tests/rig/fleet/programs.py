@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rig.fleet.api import Api, ironic_at
-from rig.processes import Services, Variables, free_ports
+from rig.processes import Services, Variables
 
 RAMDISK = {
     "DEPLOY_KERNEL_URL": "http://images.test/agent.kernel",
@@ -15,10 +15,7 @@ RAMDISK = {
 
 
 def start_simulator(services: Services, pyrite: Path, *flags: str, name: str = "simulator") -> Api:
-    (port,) = free_ports(1)
-    services.start(name, [pyrite, "sim", "--listen", f"127.0.0.1:{port}", *flags])
-    services.await_url(f"http://127.0.0.1:{port}/healthz")
-    return ironic_at(f"http://127.0.0.1:{port}")
+    return ironic_at(services.start_simulator(name, pyrite, *flags))
 
 
 def start_operator(
