@@ -12,6 +12,6 @@ steps:
 
   - annotate: {host: worker-0, with: {baremetalhost.metal3.io/paused: null}}
   - wait: {host: worker-0, gone: true}
-  - expect: {host: worker-0, event: CleanupAbandoned, pyrite_only: true}
+  - wait: {host: worker-0, event: CleanupAbandoned, pyrite_only: true}
   - expect: {node: worker-0, gone: true, verbs: [manage, inspect, provide, active]}
   - expect: {server: worker-0, power: "on", image: true, counters: {wipes: 1, deploys: 1, power_offs: 1}}

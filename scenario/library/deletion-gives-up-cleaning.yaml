@@ -8,7 +8,7 @@ steps:
   - delete: {host: worker-0}
   - wait: {host: worker-0, status: {errorType: provisioning error, errorCount: 4}}
   - wait: {host: worker-0, gone: true}
-  - expect: {host: worker-0, event: CleanupAbandoned, pyrite_only: true}
+  - wait: {host: worker-0, event: CleanupAbandoned, pyrite_only: true}
   - expect:
       node: worker-0
       gone: true
