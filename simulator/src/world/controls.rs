@@ -4,7 +4,6 @@ use http::StatusCode;
 use pyrite_api_spec::admin::{BootDevice, Drive};
 use pyrite_api_spec::fields::NodeField as F;
 use serde_json::Value;
-use uuid::Uuid;
 
 use super::{Machine, Severity, World};
 use crate::refusal::{Refusable, Refusal};
@@ -74,10 +73,6 @@ impl Machine {
 }
 
 impl World {
-    pub fn new_uuid(&mut self) -> Uuid {
-        self.uuids.uuid()
-    }
-
     pub fn management(&self, id: Id) -> Protocol {
         Protocol::of(self.nodes[id].interface(F::ManagementInterface))
     }

@@ -8,8 +8,8 @@ use pyrite_api_spec::fields::NodeField as F;
 use serde_json::{Value, json};
 
 use super::hardware::refresh;
+use super::machine::Write;
 use super::node::{Node, Reading};
-use super::servers::Write;
 use super::steps::{Effect, Place, Step};
 use super::{World, bios};
 use crate::resource::{Id, is_given};

@@ -8,8 +8,9 @@ use pyrite_api_spec::fields::{NodeField as F, PortField};
 
 use super::agenda::Owner;
 use super::journal::Shelf;
+use super::machine::Write;
 use super::node::{Reading, Readings};
-use super::servers::{ServerId, Write};
+use super::servers::ServerId;
 use super::{World, bios, bmc};
 use crate::Error;
 use crate::resource::Id;

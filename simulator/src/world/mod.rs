@@ -4,6 +4,7 @@
 //! requests ([`World::receive`]) and times ([`World::advance_to`]), asks for its next deadline,
 //! and after each call collects what has finished from [`World::answers`] and [`World::met`].
 
+mod address;
 mod agenda;
 mod allocations;
 mod bios;
@@ -18,6 +19,7 @@ mod hardware;
 mod history;
 mod inspection;
 mod journal;
+mod machine;
 mod node;
 mod registry;
 mod requests;
@@ -39,7 +41,9 @@ use pyrite_api_spec::admin::{
 };
 use pyrite_api_spec::fields::NodeField;
 use serde_json::Value;
+use uuid::Uuid;
 
+pub use address::Address;
 pub use agenda::{Lane, later};
 pub use bios::SettingKind;
 pub use conductor::{Heartbeat, Order};
@@ -47,9 +51,9 @@ pub use controls::Protocol;
 pub use history::Severity;
 pub use inspection::{Findings, settle_arguments};
 pub use journal::Subject;
+pub use machine::Machine;
 pub use node::{CONDUCTOR, MOST_TRAITS, Node, Reading, check_sizes};
 pub use requests::{Answer, Receipt, Ticket};
-pub use servers::Machine;
 pub use tables::Stored;
 
 use self::agenda::{Agenda, Job, Owner};
@@ -63,25 +67,6 @@ pub const EPOCH: Timestamp = Timestamp::constant(1_893_456_000, 0);
 
 const UUIDS: &str = "uuids";
 const REQUEST_IDS: &str = "request ids";
-
-/// How clients reach a world. It belongs to the process, and so stays when a snapshot is restored.
-#[derive(Clone)]
-pub struct Address {
-    public_url: Option<String>,
-    /// The path below which a sandbox is served.
-    prefix: String,
-}
-
-impl Address {
-    pub fn new(public_url: Option<&str>, prefix: &str) -> Result<Self, Error> {
-        Ok(Self { public_url: public_url.map(base_url).transpose()?, prefix: prefix.to_owned() })
-    }
-
-    /// What links begin with, for a client that came to `origin`.
-    pub fn base(&self, origin: &str) -> String {
-        [self.public_url.as_deref().unwrap_or(origin), &self.prefix].concat()
-    }
-}
 
 pub struct World {
     pub profile: Profile,
@@ -114,18 +99,6 @@ pub struct World {
 
 pub fn no_such_node(ident: &str) -> Error {
     Error::NotFound(format!("there is no node {ident}"))
-}
-
-fn base_url(text: &str) -> Result<String, Error> {
-    let plain = |url: &url::Url| url.query().is_none() && url.fragment().is_none();
-    let url = url::Url::parse(text).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
-    let url = url.filter(plain).ok_or_else(|| {
-        Error::field(
-            "public_url",
-            format_args!("{text:?} is not a URL like http://ironic.test:6385"),
-        )
-    })?;
-    Ok(url.as_str().trim_end_matches('/').trim_end_matches("/v1").to_owned())
 }
 
 impl World {
@@ -322,6 +295,10 @@ impl World {
 
     fn note(&mut self, node: Id, event: Event) {
         self.journal.push(Shelf::Changes, self.now(), self.nodes[node].subject(), event);
+    }
+
+    pub fn new_uuid(&mut self) -> Uuid {
+        self.uuids.uuid()
     }
 
     fn new_ticket(&mut self) -> Ticket {

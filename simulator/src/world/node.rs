@@ -105,6 +105,16 @@ impl Node {
         [Power::On, Power::Off].into_iter().find(|&power| power_state(power) == known)
     }
 
+    /// Sets one key of an object field.
+    pub(super) fn put(&mut self, field: F, key: &str, value: impl Into<Value>) {
+        if !self.record[field].is_object() {
+            self.record.set(field, serde_json::Map::new());
+        }
+        if let Some(entries) = self.record[field].as_object_mut() {
+            entries.insert(key.to_owned(), value.into());
+        }
+    }
+
     pub fn in_maintenance(&self) -> bool {
         self.record.flag(F::Maintenance)
     }

@@ -21,16 +21,6 @@ impl Node {
         keys.iter().for_each(|key| drop(self.record.remove_entry(F::DriverInternalInfo, key)));
     }
 
-    /// Sets one key of an object field.
-    pub(in crate::world) fn put(&mut self, field: F, key: &str, value: impl Into<Value>) {
-        if !self.record[field].is_object() {
-            self.record.set(field, serde_json::Map::new());
-        }
-        if let Some(entries) = self.record[field].as_object_mut() {
-            entries.insert(key.to_owned(), value.into());
-        }
-    }
-
     /// A switch in `driver_info`, which may be written as a word.
     pub(super) fn option(&self, key: &str) -> Option<bool> {
         let value = self.record[F::DriverInfo].get(key).filter(|value| !value.is_null())?;

@@ -11,8 +11,8 @@ use uuid::Uuid;
 
 use crate::api::Request;
 use crate::world::conductor::{PowerWatch, Work};
+use crate::world::machine::Write;
 use crate::world::node::Readings;
-use crate::world::servers::Write;
 use crate::world::steps::{CUSTOM, OTHER, STEPS, Step, StepSpec};
 
 pub type Fields = Map<String, Value>;
