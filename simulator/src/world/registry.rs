@@ -17,7 +17,7 @@ impl World {
         self.stamp(&mut record)?;
         record.set(F::Conductor, CONDUCTOR);
         let uuid = parse_uuid(record.uuid()).unwrap_or_default();
-        let server = self.server_for(&record, None);
+        let server = self.servers.behind(self.seed, &record, None);
         let id = self.nodes.insert(Node::new(record, uuid, server));
         self.claim_server(id);
         self.note(id, Event::Node { event: NodeEvent::Created });

@@ -49,7 +49,13 @@ impl Servers {
         found.ok_or_else(|| Error::NotFound(format!("there is no server {name}")))
     }
 
-    fn add(&mut self, seed: u64, label: &str, id: Option<String>, bmc: Option<String>) -> ServerId {
+    fn add(
+        &mut self,
+        seed: u64,
+        label: String,
+        id: Option<String>,
+        bmc: Option<String>,
+    ) -> ServerId {
         let name = loop {
             self.last_id += 1;
             let name = id.clone().unwrap_or_else(|| format!("server-{}", self.last_id - 1));
@@ -57,8 +63,25 @@ impl Servers {
                 break name;
             }
         };
-        self.put(self.last_id, Machine::generate(seed, format!("server {label}"), name, bmc));
+        self.put(self.last_id, Machine::generate(seed, label, name, bmc));
         self.last_id
+    }
+
+    /// The server behind a node's BMC, generated if it is new. `present` is the one it has now.
+    pub(super) fn behind(
+        &mut self,
+        seed: u64,
+        node: &Record<F>,
+        present: Option<ServerId>,
+    ) -> ServerId {
+        match (bmc::access(node), present) {
+            (Ok(Some(bmc::Access { address, .. })), _) => match self.by_bmc.get(&address) {
+                Some(&known) => known,
+                None => self.add(seed, label(&address), None, Some(address)),
+            },
+            (_, Some(present)) => present,
+            _ => self.add(seed, label(node.text(F::Name).unwrap_or(node.uuid())), None, None),
+        }
     }
 
     pub(super) fn put(&mut self, id: ServerId, machine: Machine) {
@@ -85,6 +108,11 @@ impl Servers {
             self.by_node.values_mut().filter(|known| **known == id).for_each(|known| *known = heir);
         }
     }
+}
+
+/// The name of a server's random stream, from its BMC's address or else from its node.
+fn label(known_by: &str) -> String {
+    ["server ", known_by].concat()
 }
 
 fn check_hardware(spec: &ServerSpec) -> Result<(), Error> {
@@ -115,7 +143,7 @@ impl World {
             }
             _ => {}
         }
-        let id = self.servers.add(self.seed, &address, spec.id.clone(), Some(address.clone()));
+        let id = self.servers.add(self.seed, label(&address), spec.id.clone(), Some(address));
         self.servers[id].declare(spec);
         self.changed();
         Ok(&self.servers[id].shown)
@@ -190,22 +218,10 @@ impl World {
         }
     }
 
-    /// The server behind a node's BMC, generated if it is new. `present` is the one it has now.
-    pub(super) fn server_for(&mut self, node: &Record<F>, present: Option<ServerId>) -> ServerId {
-        match (bmc::access(node), present) {
-            (Ok(Some(bmc::Access { address, .. })), _) => match self.servers.by_bmc.get(&address) {
-                Some(&known) => known,
-                None => self.servers.add(self.seed, &address, None, Some(address.clone())),
-            },
-            (_, Some(present)) => present,
-            _ => self.servers.add(self.seed, node.text(F::Name).unwrap_or(node.uuid()), None, None),
-        }
-    }
-
     /// Ties a node to its server after a change of its name or BMC.
     pub(super) fn rebind(&mut self, id: Id) {
-        let (record, old) = (self.nodes[id].record.clone(), self.nodes[id].server);
-        let server = self.server_for(&record, Some(old));
+        let old = self.nodes[id].server;
+        let server = self.servers.behind(self.seed, &self.nodes[id].record, Some(old));
         if server != old {
             (self.nodes[id].server, self.nodes[id].agent) = (server, None);
             self.interrupt_write(old);
