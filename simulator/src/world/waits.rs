@@ -16,6 +16,8 @@ pub struct Watcher {
     wait: Wait,
     rule: Option<RuleId>,
     pattern: Option<RequestPattern>,
+    /// A wait that names only a node waits for it to exist.
+    gone: Option<bool>,
     /// The last journal entry that `seen` takes into account.
     read_to: u64,
     seen: Seen,
@@ -62,9 +64,12 @@ impl Watcher {
         if wait.count.is_some() && pattern.is_none() {
             return Err(Error::field("count", "goes only with method, path or target"));
         }
+        let only_node = Wait { node: None, after: None, timeout: None, ..wait.clone() };
+        let gone = wait.gone.or((only_node == Wait::default()).then_some(false));
         let read_to = wait.after.unwrap_or(if pattern.is_some() { 0 } else { world.journal.seq() });
         let seen = Seen::default();
-        let mut watcher = Self { wait, rule: rule.map(|rule| rule.id), pattern, read_to, seen };
+        let mut watcher =
+            Self { wait, rule: rule.map(|rule| rule.id), pattern, gone, read_to, seen };
         watcher.catch_up(world);
         if let (Some(rule), None) = (rule, watcher.wait.after) {
             watcher.seen.hits = rule.hits;
@@ -73,7 +78,7 @@ impl Watcher {
     }
 
     fn catch_up(&mut self, world: &World) {
-        let Self { wait, rule, pattern, read_to, seen } = self;
+        let Self { wait, rule, pattern, read_to, seen, .. } = self;
         let about = wait.node.as_deref().map(|node| world.journal.about(node));
         for entry in world.journal.after(*read_to) {
             if matches!(entry.event, Event::Rule { rule: fired, .. } if Some(fired) == *rule) {
@@ -87,7 +92,7 @@ impl Watcher {
 
     /// The first condition that does not hold.
     fn unmet(&self, world: &World) -> Option<&'static str> {
-        let Self { wait, seen, .. } = self;
+        let Self { wait, seen, gone, .. } = self;
         let ident = wait.node.as_deref().unwrap_or_default();
         let node = world.find_node(ident).map(|id| &world.nodes[id]);
         // With `after` the journal decides, and otherwise how things stand.
@@ -98,15 +103,13 @@ impl Watcher {
             Some(node) => node.power(),
             None => world.server_of(ident).map(|server| world.servers[server].shown.power),
         };
-        let only_node = Wait { node: None, after: None, timeout: None, ..wait.clone() };
-        let gone = wait.gone.or((only_node == Wait::default()).then_some(false));
         let conditions = [
             ("state", wait.state.map(|s| either(seen.state, node.is_some_and(|n| n.state() == s)))),
             ("step", wait.step.as_deref().map(|step| either(seen.step, in_step(step)))),
             ("unlocked", wait.unlocked.map(|free| node.is_some_and(|n| n.is_locked() != free))),
             ("power", wait.power.map(|wanted| either(seen.power, power() == Some(wanted)))),
-            ("gone", (gone == Some(true)).then(|| either(seen.deletion, node.is_none()))),
-            ("node", (gone == Some(false)).then(|| either(seen.creation, node.is_some()))),
+            ("gone", (*gone == Some(true)).then(|| either(seen.deletion, node.is_none()))),
+            ("node", (*gone == Some(false)).then(|| either(seen.creation, node.is_some()))),
             ("hits", self.rule.map(|_| seen.hits >= wait.hits.unwrap_or(1))),
             ("count", self.pattern.as_ref().map(|_| seen.requests >= wait.count.unwrap_or(1))),
         ];
