@@ -12,6 +12,7 @@ use crate::resource::Id;
 /// Who waits. Each has at most one timer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
+    /// It stays first, for [`Agenda::jobs`].
     Work(Job),
     /// Never waits itself: [`Agenda::pop`] gives it for work that has run into its limit.
     Overdue(Job),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use jiff::tz::Offset;
 use pyrite_api_spec::admin::ServerEvent;
 use pyrite_api_spec::fields::NodeField as F;
@@ -9,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::hardware::refresh;
 use super::machine::Write;
-use super::node::{Node, Reading};
+use super::node::{Node, Readings};
 use super::steps::{Effect, Place, Step};
 use super::{World, bios};
 use crate::resource::{Id, is_given};
@@ -93,26 +94,7 @@ impl World {
             }
             Effect::ReplaceBios | Effect::ClearBios => {
                 machine.shown.bios = bios_settings(step).unwrap_or_default();
-                // Ironic finds any value that is no string to differ from the stored one.
-                let asked = step.args["settings"].as_array().into_iter().flatten();
-                for name in asked
-                    .filter(|item| !item["value"].is_string())
-                    .filter_map(|item| item["name"].as_str())
-                {
-                    node.bios
-                        .entry(name.to_owned())
-                        .and_modify(|known| known.updated_at = Some(now));
-                }
-                refresh(&mut node.bios, &machine.shown.bios, now);
-                for item in step.args["settings"].as_array().into_iter().flatten() {
-                    let known = item["name"].as_str().and_then(|name| node.bios.get_mut(name));
-                    let is_new = |known: &&mut Reading| {
-                        known.given.as_ref().is_none_or(|given| given["value"] != item["value"])
-                    };
-                    if let Some(known) = known.map(Box::as_mut).filter(is_new) {
-                        known.given = Some(Box::new(item.clone()));
-                    }
-                }
+                show_fake_bios(&mut node.bios, &machine.shown.bios, step, now);
                 ServerEvent::BiosChanged
             }
             Effect::UpdateFirmware => {
@@ -153,6 +135,31 @@ impl World {
         };
         node.record.set(F::RaidConfig, json!({"logical_disks": disks, "last_updated": now}));
         Ok(())
+    }
+}
+
+/// Ironic stores the settings of fake hardware from the step, and reads none back.
+fn show_fake_bios(
+    known: &mut Readings,
+    set: &BTreeMap<String, String>,
+    step: &Step,
+    now: Timestamp,
+) {
+    let items = step.args["settings"].as_array().into_iter().flatten();
+    let asked = items.filter_map(|item| Some((item["name"].as_str()?, item)));
+    // Ironic finds any value that is no string to differ from the stored one.
+    for (name, _) in asked.clone().filter(|(_, item)| !item["value"].is_string()) {
+        if let Some(reading) = known.get_mut(name) {
+            reading.updated_at = Some(now);
+        }
+    }
+    refresh(known, set, now);
+    for (name, item) in asked {
+        if let Some(reading) = known.get_mut(name)
+            && reading.given.as_ref().is_none_or(|given| given["value"] != item["value"])
+        {
+            reading.given = Some(Box::new(item.clone()));
+        }
     }
 }
 

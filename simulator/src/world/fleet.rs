@@ -285,6 +285,7 @@ impl World {
         self.play(ids, verb)?;
         if fails_in.is_some() {
             self.remove_rule(&rule.id.to_string())?;
+            // No client has seen the rule, so the next one gets its ID.
             self.rules.last_id -= 1;
         }
         Ok(())

@@ -89,11 +89,11 @@ impl World {
 
     /// The first heartbeat of a boot, unless the server runs something else by now.
     pub(super) fn agent_calls_in(&mut self, id: Id) -> Planned {
-        let node = &mut self.nodes[id];
-        let machine = &self.servers[node.server];
-        if machine.shown.booted_from != Some(BootSource::Agent) {
+        if !self.runs_agent(id) {
             return Ok(silence());
         }
+        let node = &mut self.nodes[id];
+        let machine = &self.servers[node.server];
         let address = machine.shown.nics.iter().find_map(|nic| nic.ipv4.as_deref());
         // A client that plays the agent may have called in first.
         if node.noted("agent_url").is_null() {

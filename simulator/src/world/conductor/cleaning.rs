@@ -17,6 +17,7 @@ use crate::world::settings::Phase;
 
 const FLOW: Stepped = Stepped::Clean;
 const FAULT: &str = "clean failure";
+pub const DECLARATIVE: &str = "declarative_cleaning";
 
 /// How the agent is to erase, which it reads from the node.
 const ERASE_OPTIONS: [(&str, bool); 6] = [
@@ -44,7 +45,7 @@ impl World {
         node.detect_deploy_interface();
         node.note(FLOW.keys().list, steps);
         node.note(FLOW.keys().disable_ramdisk, disable_ramdisk);
-        node.note("declarative_cleaning", true);
+        node.note(DECLARATIVE, true);
         vec![THINK, Op::Do(Task::PrepareCleaning)]
     }
 

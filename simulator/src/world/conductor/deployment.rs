@@ -18,7 +18,7 @@ use crate::world::settings::Phase;
 use crate::world::steps::{Effect, Place, Step};
 
 const FLOW: Stepped = Stepped::Deploy;
-const ASKED_STEPS: &str = "user_deploy_steps";
+pub const ASKED_STEPS: &str = "user_deploy_steps";
 const END_STEPS: Op = Op::Do(Task::EndDeploySteps);
 pub const CLEAN_UP: Op = Op::Do(Task::CleanUpDeployment);
 

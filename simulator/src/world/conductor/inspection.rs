@@ -98,8 +98,7 @@ impl World {
     }
 
     pub(super) fn need_inspector(&mut self, id: Id) -> Planned {
-        let running = self.servers[self.nodes[id].server].shown.booted_from;
-        Ok(if running == Some(BootSource::Agent) { Vec::new() } else { silence() })
+        Ok(if self.runs_agent(id) { Vec::new() } else { silence() })
     }
 
     /// Ends `inspect wait` with a client's findings, in place of the simulated agent's.

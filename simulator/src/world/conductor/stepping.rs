@@ -6,6 +6,8 @@ use pyrite_api_spec::{ProvisionState, Trigger};
 use serde_json::Value;
 
 use super::agent::{START_ATTEMPTED, agent_boot};
+use super::cleaning::DECLARATIVE;
+use super::deployment::ASKED_STEPS;
 use super::plan::{FAIL, Op, Plan, Planned, STEP_TIME, silence, waiting};
 use super::power::PowerAction;
 use super::step_lists::{RESERVED, Stepped, check_args, unsupported};
@@ -76,8 +78,8 @@ impl World {
             START_ATTEMPTED,
         ]);
         node.forget(match flow {
-            Stepped::Clean => &["declarative_cleaning"],
-            Stepped::Deploy => &["user_deploy_steps"],
+            Stepped::Clean => &[DECLARATIVE],
+            Stepped::Deploy => &[ASKED_STEPS],
             Stepped::Service => &[],
         });
         node.forget_async_step();
