@@ -12,7 +12,6 @@ mod schema;
 mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use jiff::Timestamp;
 use pyrite_operator::seam::{Failure, Key, Kind, Object, Request};
@@ -62,7 +61,7 @@ impl Embedded {
             "metadata": {"name": DEFAULT_NAMESPACE, "uid": uid(&mut random), "resourceVersion": "1"},
             "status": {"phase": "Active"},
         });
-        let namespaces = [(Key::new("", DEFAULT_NAMESPACE), Arc::new(default))];
+        let namespaces = [(Key::new("", DEFAULT_NAMESPACE), Object::new(default))];
         Self {
             objects: [(NAMESPACE, namespaces.into())].into(),
             history: Vec::new(),
@@ -167,7 +166,7 @@ impl Embedded {
         // A namespace also waits for its contents, so the collector removes it.
         if is_terminating(&object) && finalizers(&object).is_empty() && kind != NAMESPACE {
             self.remove(kind, key);
-            return Ok(Arc::new(object));
+            return Ok(Object::new(object));
         }
         Ok(self.store(kind, key, object))
     }
@@ -176,7 +175,8 @@ impl Embedded {
         let to_status = patch.get("status").is_some() && has_status_subresource(kind);
         let parts: &[Part] = if to_status { &[Part::Main, Part::Status] } else { &[Part::Main] };
         for &part in parts {
-            let mut object = Arc::unwrap_or_clone(self.existing(kind, key)?);
+            let old = self.existing(kind, key)?;
+            let mut object = Value::clone(&old);
             match part {
                 Part::Main => json_patch::merge(&mut object, patch),
                 Part::Status => json_patch::merge(&mut object, &json!({"status": patch["status"]})),
@@ -197,7 +197,7 @@ impl Embedded {
         if kind != NAMESPACE && finalizers(&old).is_empty() {
             self.remove(kind, key);
         } else if !is_terminating(&old) {
-            let mut object = Arc::unwrap_or_clone(old);
+            let mut object = Value::clone(&old);
             object["metadata"]["deletionTimestamp"] = whole_seconds(now);
             if kind == NAMESPACE {
                 object["status"]["phase"] = "Terminating".into();
@@ -213,7 +213,7 @@ impl Embedded {
 
     fn store(&mut self, kind: Kind, key: Key, mut object: Value) -> Object {
         object["metadata"]["resourceVersion"] = version_of_change(self.history.len());
-        let new = Arc::new(object);
+        let new = Object::new(object);
         let objects = self.objects.entry(kind).or_default();
         let old = match objects.get_mut(&key) {
             Some(stored) => Some(std::mem::replace(stored, new.clone())),

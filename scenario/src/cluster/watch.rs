@@ -1,7 +1,5 @@
 //! Watches, which may lag as far behind the cluster as their owner likes.
 
-use std::sync::Arc;
-
 use pyrite_operator::seam::{Object, Selection, WatchEvent};
 use serde_json::Value;
 
@@ -47,7 +45,7 @@ impl Watch {
         // As on a real server: the last state that was selected, under the version that ended it.
         let mut last = Value::clone(old.as_ref()?);
         last["metadata"]["resourceVersion"] = version_of_change(cursor);
-        Some(WatchEvent::Deleted(Arc::new(last)))
+        Some(WatchEvent::Deleted(Object::new(last)))
     }
 
     /// Drops what was not delivered. The next event lists the selection again.

@@ -1,6 +1,5 @@
 //! A real API server, as a user sees it.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -130,7 +129,7 @@ fn typed(manifest: Value) -> Result<DynamicObject, Failure> {
 
 fn object(mut item: DynamicObject) -> Object {
     item.metadata.managed_fields = None;
-    Arc::new(json!(item))
+    Object::new(json!(item))
 }
 
 async fn answer<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, Failure> {
