@@ -119,8 +119,9 @@ impl Rules {
     }
 
     fn admit_main(&self, object: &mut Value, old: &Value) -> Result<bool, Invalid> {
+        let (metadata, stored) = (&mut object["metadata"], &old["metadata"]);
         for field in SERVER_OWNED {
-            copy_field(&mut object["metadata"], &old["metadata"], field);
+            copy_field(metadata, stored, field);
         }
         if self.has_status {
             copy_field(object, old, "status");

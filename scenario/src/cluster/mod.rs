@@ -140,8 +140,9 @@ impl Embedded {
         if self.get(kind, &key).is_some() {
             return Err(Failure::AlreadyExists);
         }
-        object["metadata"]["uid"] = uid(&mut self.random).into();
-        object["metadata"]["creationTimestamp"] = whole_seconds(now);
+        let metadata = &mut object["metadata"];
+        metadata["uid"] = uid(&mut self.random).into();
+        metadata["creationTimestamp"] = whole_seconds(now);
         Ok(self.store(kind, key, object))
     }
 

@@ -183,7 +183,7 @@ impl Schema {
         Ok(())
     }
 
-    pub fn check_text(&self, text: &str) -> Result<(), Invalid> {
+    fn check_text(&self, text: &str) -> Result<(), Invalid> {
         self.check_size(text.chars().count(), "characters")?;
         if let Some(pattern) = &self.pattern {
             require(pattern.is_match(text), || format!("must match {pattern}"))?;

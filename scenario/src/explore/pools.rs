@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use pyrite_api_spec::admin::{Span, Timing};
 use pyrite_operator::crd::HostState;
-use pyrite_operator::seam::{Key, Kind};
+use pyrite_operator::seam::{Key, Kind, Object};
 use serde_json::{Value, json};
 
 use super::deeds::{annotate, delete, patch};
@@ -194,7 +194,7 @@ impl Keeper<'_> {
         let pool =
             cluster.get(self.kind, &HostName(POOL.into()).key()).cloned().unwrap_or_default();
         let [machine, host] = [Kind::MACHINE, Kind::HOST].map(|kind| {
-            self.dice.among(&cluster.list(kind).collect::<Vec<_>>()).map(|it| Value::clone(it))
+            self.dice.among(&cluster.list(kind).collect::<Vec<_>>()).map(|it| Object::clone(it))
         });
         let [machine_name, host_name] =
             [&machine, &host].map(|it| it.as_ref().map(|it| Key::of(it).name));
@@ -217,7 +217,8 @@ impl Keeper<'_> {
             }
             Deed::DeleteMachine => return Some(delete(Kind::MACHINE, machine_name?)),
             Deed::MarkMachine => {
-                return Some(toggle(&machine?, Kind::MACHINE, "cluster.x-k8s.io/delete-machine"));
+                return machine
+                    .map(|it| toggle(&it, Kind::MACHINE, "cluster.x-k8s.io/delete-machine"));
             }
             Deed::AddMachine => {
                 // Its selector differs from the pool's, so the two do not take turns.

@@ -36,22 +36,22 @@ pub fn label(sent: &Sent, host_of: impl Fn(Uuid) -> Option<Key>) -> Label {
 
 fn cluster_label(request: &Request) -> Label {
     let (of, key) = request.target();
-    let twin = TWINS.contains(&of).then(|| key.clone());
+    let twin = |key| TWINS.contains(&of).then_some(key);
     let (kind, host) = match (request, of) {
         (Request::Get(..), Kind::HOST) => (Is::ReadHost, Some(key)),
-        (Request::Get(..), _) => (Is::ReadObject, twin),
+        (Request::Get(..), _) => (Is::ReadObject, twin(key)),
         (Request::UpdateStatus(..), Kind::HOST) => (Is::StoreStatus, Some(key)),
         (_, Kind::HOST) => (Is::EditHost, Some(key)),
         (Request::Create(_, event), Kind::EVENT) => {
             (Is::CreateEvent, (!is_about_pool(event)).then(|| subject_of(event)))
         }
         (_, Kind::SECRET) => (Is::WriteSecret, None),
-        (_, Kind::HARDWARE_DATA) => (Is::WriteHardwareData, twin),
+        (_, Kind::HARDWARE_DATA) => (Is::WriteHardwareData, twin(key)),
         (Request::Update(_, it) | Request::UpdateStatus(_, it), Kind::SUBSCRIPTION) => {
             (Is::WriteObject, Some(host_of_subscription(it)))
         }
         _ if POOL_KINDS.contains(&of) => (Is::WritePool, None),
-        _ => (Is::WriteObject, twin),
+        _ => (Is::WriteObject, twin(key)),
     };
     Label { kind, host, node: None }
 }

@@ -225,7 +225,9 @@ impl System {
         ready.extend(flights.map(|(index, _)| Event::Flight(index)));
         ready.extend(self.cluster.has_garbage().then_some(Event::Collection));
         let due = |(_, sleep): &(usize, &Sleep)| {
-            self.alarm_time(sleep).is_some_and(|time| time <= self.now)
+            // No alarm comes before its deadline, which is cheaper to look at.
+            sleep.deadline <= self.now
+                && self.alarm_time(sleep).is_some_and(|time| time <= self.now)
         };
         let first =
             desk.sleeps.iter().enumerate().filter(due).min_by_key(|(_, sleep)| match sleep.timer {

@@ -144,14 +144,13 @@ impl Monitor {
     }
 
     fn twin_changed(&mut self, Change { kind, key, old, new }: &Change) {
-        let asks =
-            |it: &Option<Object>| it.as_ref().map(|it| (it["spec"].clone(), is_terminating(it)));
+        let asks = [old, new].map(|it| it.as_ref().map(|it| (&it["spec"], is_terminating(it))));
         let allows = |it: &Object| {
             it["spec"].as_object().into_iter().flatten().any(|(_, when)| when == "onReboot")
         };
         let record = self.record_mut(key);
         record.had_policy |= *kind == Kind::UPDATE_POLICY && new.as_ref().is_some_and(allows);
-        record.rebooted = record.rebooted && asks(old) == asks(new);
+        record.rebooted = record.rebooted && asks[0] == asks[1];
     }
 
     fn note_reboot(&mut self, Change { key, old, new, .. }: &Change, simulator: &Simulator) {
@@ -248,8 +247,9 @@ impl Monitor {
         let record = self.record_mut(&host);
         let found = match &entry.event {
             Event::Request(request) if request.applied => {
-                record.verbs.extend(accepted_verb(entry));
-                record.interrupted |= accepted_verb(entry) == Some(Verb::Abort);
+                let verb = accepted_verb(entry);
+                record.verbs.extend(verb);
+                record.interrupted |= verb == Some(Verb::Abort);
                 record.tampered |= actor == Actor::Other;
                 if request.target.is_some() {
                     record.acting_on =
