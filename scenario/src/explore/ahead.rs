@@ -27,7 +27,7 @@ fn heading(host: &Value) -> Heading {
         HostState::Provisioned | HostState::Deprovisioning | HostState::ExternallyProvisioned
     );
     match () {
-        () if !host["metadata"]["annotations"][DETACHED].is_null() => Heading::Away,
+        () if terms::is_annotated(host, DETACHED) => Heading::Away,
         () if is_terminating(host) => Heading::Down,
         () if settled => Heading::Round,
         () => Heading::Up,

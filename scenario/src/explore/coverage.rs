@@ -9,7 +9,7 @@ use strum::VariantArray;
 
 use super::deeds::Deed;
 use crate::file::{Fault, RequestKind};
-use crate::play::System;
+use crate::play::{System, terms};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Coverage {
@@ -53,9 +53,8 @@ impl Coverage {
         let hosts = system.cluster.history().iter().filter(|change| change.kind == Kind::HOST);
         let mut versions = hosts.filter_map(|change| change.new.as_deref());
         self.runs += 1;
-        self.provisioning_runs += u64::from(
-            versions.any(|host| host["status"]["provisioning"]["state"] == "provisioned"),
-        );
+        self.provisioning_runs +=
+            u64::from(versions.any(|host| terms::state(host) == "provisioned"));
         let machines =
             system.cluster.history().iter().filter(|change| change.kind == Kind::MACHINE);
         let machines: Vec<_> = machines.filter_map(|change| change.new.as_deref()).collect();

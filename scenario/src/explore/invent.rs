@@ -16,7 +16,7 @@ use super::themes::Theme;
 use super::{Recorder, RunResult, faults};
 use crate::check::View;
 use crate::file::{HostName, IronicRequest, NewHost, Scenario, Settle, Step};
-use crate::play::terms::{DETACHED, PAUSED};
+use crate::play::terms::{DETACHED, PAUSED, is_annotated};
 
 /// The faultiness of a long run whose faults overlap.
 const STORM: usize = 100;
@@ -143,7 +143,7 @@ impl Inventor<'_> {
 
     fn choose(&mut self, name: &HostName) -> Deed {
         let Some(host) = self.host(name) else { return Deed::Create };
-        let has = |annotation| usize::from(!host["metadata"]["annotations"][annotation].is_null());
+        let has = |annotation| usize::from(is_annotated(&host, annotation));
         let (paused, detached, image) =
             (has(PAUSED), has(DETACHED), usize::from(!host["spec"]["image"].is_null()));
         self.dice.weighted([

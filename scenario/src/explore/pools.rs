@@ -12,7 +12,7 @@ use super::dice::Dice;
 use super::{Recorder, RunResult, faults};
 use crate::file::{Check, HostName, NewHost, Patch, RequestKind as Is, Scenario, Settle, Step};
 use crate::manifests::sample_image;
-use crate::play::terms::{DETACHED, PAUSED};
+use crate::play::terms::{DELETE_MACHINE, DETACHED, DISABLE_CREATE, LINK, PAUSED};
 
 const POOL: &str = "pool";
 /// A host without a BMC, and the Machine that may be linked to it.
@@ -117,7 +117,7 @@ impl Keeper<'_> {
         let (name, spec) = (HostName(FOUND.into()), spec.as_object().cloned().unwrap_or_default());
         self.run.take(Step::Host(NewHost { name: name.clone(), spec, ..NewHost::default() }))?;
         self.run.take(faults::until_host(&name, HostState::Unmanaged))?;
-        let annotations = json!({"metal3.io/BareMetalHost": name.key().to_string()});
+        let annotations = json!({LINK: name.key().to_string()});
         let fields =
             json!({"metadata": {"annotations": annotations}, "spec": {"image": sample_image(1)}});
         self.run.take(Step::Apply(manifest(Kind::MACHINE, FOUND, fields)))
@@ -212,13 +212,10 @@ impl Keeper<'_> {
             Deed::Hold if self.kind == Kind::MACHINE_DEPLOYMENT => {
                 json!({"paused": pool["spec"]["paused"] != true})
             }
-            Deed::Hold => {
-                return Some(toggle(&pool, self.kind, "cluster.x-k8s.io/disable-machine-create"));
-            }
+            Deed::Hold => return Some(toggle(&pool, self.kind, DISABLE_CREATE)),
             Deed::DeleteMachine => return Some(delete(Kind::MACHINE, machine_name?)),
             Deed::MarkMachine => {
-                return machine
-                    .map(|it| toggle(&it, Kind::MACHINE, "cluster.x-k8s.io/delete-machine"));
+                return machine.map(|it| toggle(&it, Kind::MACHINE, DELETE_MACHINE));
             }
             Deed::AddMachine => {
                 // Its selector differs from the pool's, so the two do not take turns.

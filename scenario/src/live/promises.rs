@@ -16,7 +16,7 @@ use crate::actions::{Action, NAMESPACE, POOL_KINDS};
 use crate::check::accepted_verb;
 use crate::cluster::is_terminating;
 use crate::file::Step;
-use crate::play::terms::{Detach, Terms, deployment, state};
+use crate::play::terms::{Detach, INSPECT, REBOOT, Terms, deployment, state};
 use crate::promise::Promise;
 
 const DESTRUCTIVE: [Verb; 5] =
@@ -168,7 +168,7 @@ impl Guards {
 /// Whether an annotation asks for a reboot or an inspection.
 fn has_orders(host: &Value) -> bool {
     let mut names = host["metadata"]["annotations"].as_object().into_iter().flatten();
-    names.any(|(name, _)| name.starts_with("reboot.metal3.io") || name == "inspect.metal3.io")
+    names.any(|(name, _)| name.starts_with(REBOOT) || name == INSPECT)
 }
 
 /// Whether the host is as its spec asks, so that the operator has no reason to touch its server.

@@ -7,7 +7,7 @@ use pyrite_api_spec::admin::{Power, Server};
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
 
-use super::terms::{FINALIZER, deployment, detach_options, is_held_off, state};
+use super::terms::{FINALIZER, deployment, detach_options, is_annotated, is_held_off, state};
 use super::{Breach, MARK, breach, features, pools};
 use crate::actions::TWINS;
 use crate::check::{host_of_node, node_name};
@@ -124,10 +124,8 @@ fn check_host(system: &System, host: &Value) -> Result<(), Breach> {
 
 /// An unreadable status annotation keeps a host from being taken in, and an event says so.
 fn is_held_by_its_annotation(system: &System, host: &Value) -> bool {
-    let annotations = &host["metadata"]["annotations"];
-
     let record = system.monitor.record(&Key::of(host));
-    !annotations["baremetalhost.metal3.io/status"].is_null()
+    is_annotated(host, "baremetalhost.metal3.io/status")
         && record
             .is_some_and(|record| record.events.iter().any(|reason| reason.starts_with("Invalid")))
 }

@@ -12,6 +12,10 @@ pub const PAUSED: &str = "baremetalhost.metal3.io/paused";
 pub const FORCE_DELETE: &str = "pyrite.dev/force-delete";
 pub const INSPECT: &str = "inspect.metal3.io";
 pub const REBOOT: &str = "reboot.metal3.io";
+/// On a Machine, the host that it has chosen.
+pub const LINK: &str = "metal3.io/BareMetalHost";
+pub const DELETE_MACHINE: &str = "cluster.x-k8s.io/delete-machine";
+pub const DISABLE_CREATE: &str = "cluster.x-k8s.io/disable-machine-create";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Terms {
@@ -35,8 +39,8 @@ pub fn state(host: &Value) -> &str {
     host["status"]["provisioning"]["state"].as_str().unwrap_or_default()
 }
 
-pub fn is_annotated(host: &Value, name: &str) -> bool {
-    !host["metadata"]["annotations"][name].is_null()
+pub fn is_annotated(object: &Value, name: &str) -> bool {
+    !object["metadata"]["annotations"][name].is_null()
 }
 
 /// Whether a reboot annotation with a key keeps the server off. Unless the host is provisioned,

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::{is_ready, may_create, owner, replicas, uid};
 use crate::cluster::{Change, is_terminating};
+use crate::play::promises::terms::{DELETE_MACHINE, is_annotated};
 use crate::play::promises::{Actor, Breach};
 use crate::promise::Promise::P9;
 
@@ -136,8 +137,7 @@ impl Tallies {
         });
         let is_ours = actor != Actor::Other;
         let (is_created, is_deleted) = (present && !was_present, was_alive && !alive);
-        let is_marked =
-            !machine["metadata"]["annotations"]["cluster.x-k8s.io/delete-machine"].is_null();
+        let is_marked = is_annotated(machine, DELETE_MACHINE);
 
         let (mut pool, mut matured) = (Some(owner(machine).to_owned()), 0);
         while let Some(tally) = pool.and_then(|uid| self.0.get_mut(&uid)) {

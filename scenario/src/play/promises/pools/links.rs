@@ -7,11 +7,9 @@ use serde_json::Value;
 
 use super::{machine_of, phase};
 use crate::cluster::{Change, is_terminating};
-use crate::play::promises::terms::{DETACHED, PAUSED, is_annotated, state};
+use crate::play::promises::terms::{DETACHED, LINK, PAUSED, is_annotated, state};
 use crate::play::promises::{Actor, Breach, breach};
 use crate::promise::Promise::{P8, P10};
-
-const LINK: &str = "metal3.io/BareMetalHost";
 
 #[derive(Default)]
 pub struct Links {

@@ -8,6 +8,7 @@ use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
 
 pub use self::ending::{check_converged, check_rested};
+use super::terms::DISABLE_CREATE;
 use super::{Actor, Breach};
 use crate::cluster::{Change, is_terminating};
 
@@ -55,7 +56,7 @@ fn replicas(pool: &Value) -> u64 {
 }
 
 fn may_create(set: &Value) -> bool {
-    set["metadata"]["annotations"]["cluster.x-k8s.io/disable-machine-create"] != "true"
+    set["metadata"]["annotations"][DISABLE_CREATE] != "true"
 }
 
 fn machine_of(host: &Value) -> Option<Key> {
