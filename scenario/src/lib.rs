@@ -5,6 +5,7 @@ mod check;
 mod cluster;
 mod explore;
 mod file;
+mod flow;
 mod library;
 mod live;
 mod manifests;
@@ -16,10 +17,12 @@ mod timeline;
 
 pub use explore::{Coverage, Exploration, Search, explore};
 pub use file::{InvalidScenario, Scenario, json_schema};
+#[doc(hidden)]
+pub use flow::flow;
 pub use library::{bundled, library};
 pub use live::{LiveError, LiveOptions, play_live};
 pub use play::play;
 pub use promise::Promise;
 pub use report::{Failure, Outcome, Report, junit};
 #[doc(hidden)]
-pub use timeline::{describe_effect, flow, printable};
+pub use timeline::{describe_effect, printable};

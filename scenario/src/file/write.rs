@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::Scenario;
-use crate::timeline::flow;
+use crate::flow::flow;
 
 impl Scenario {
     /// A file that [`Self::parse`] reads back, with one line for each step.
