@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{
     Clock, Entry, Journal, Restart, Rule, SEQ_HEADER, Server, ServerSpec, Settings, SettingsPatch,
     Span, Wait,
@@ -155,7 +156,7 @@ impl Simulator {
         let mut url = self.url(path.split('/').skip(1));
         url.set_query(query);
         let request = self.http.request(method, url).timeout(REQUEST_TIMEOUT);
-        request.header("x-openstack-ironic-api-version", "latest")
+        request.header(Microversion::HEADER, "latest")
     }
 
     fn url<'a>(&self, segments: impl IntoIterator<Item = &'a str>) -> Url {
