@@ -156,8 +156,9 @@ pub fn printable(text: &str) -> String {
 pub fn describe_step(step: &Step) -> String {
     let name: &str = step.into();
     let mut body = json!(step)[name].take();
-    let is_secret = body["kind"] == "Secret";
-    for pointer in ["/data", "/stringData", "/has/data"].iter().filter(|_| is_secret).chain(&[
+    let is_secret = body["kind"] == "Secret" || body["until"]["kind"] == "Secret";
+    let data = ["/data", "/stringData", "/has/data", "/until/has/data"];
+    for pointer in data.iter().filter(|_| is_secret).chain(&[
         "/with/bmc/password",
         "/server/bmc/password",
         "/body",
@@ -224,5 +225,23 @@ pub fn describe_effect(event: &ServerEvent) -> String {
         ServerEvent::WriteFinished { image } => format!("has written {}", named(image)),
         ServerEvent::RamdiskDeployed { image } => format!("boots {}", named(image)),
         other => json!(other)["event"].as_str().unwrap_or_default().replace('_', " "),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Scenario;
+
+    #[test]
+    fn no_step_shows_the_data_of_a_secret() {
+        let text = "steps:
+  - apply: {kind: Secret, metadata: {name: a}, data: {password: c2VjcmV0}}
+  - patch: {kind: Secret, metadata: {name: a}, stringData: {password: c2VjcmV0}}
+  - settle: {until: {kind: Secret, name: a, has: {data: {password: c2VjcmV0}}}}
+  - expect: {kind: Secret, name: a, has: {data: {password: c2VjcmV0}}}";
+        for line in Scenario::parse("test.yaml", text).unwrap().steps.iter().map(describe_step) {
+            assert!(line.contains("...") && !line.contains("c2VjcmV0"), "{line}");
+        }
     }
 }
