@@ -16,6 +16,7 @@ mod metrics;
 pub mod process;
 mod runtime;
 pub mod seam;
+mod secret;
 mod settings;
 mod shard;
 mod validate;

@@ -1,16 +1,15 @@
 //! Reading the Secrets that a host names, and holding on to those it cannot do without.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use pyrite_api_spec::wire::Properties;
 use serde_json::Value;
 
 use super::draft::{Draft, Flow, write};
-use crate::meta::{self, SECRET_LABEL};
-use crate::seam::{Kind, Request};
+use crate::meta;
+use crate::seam::Kind;
+use crate::secret::{Claim, bytes};
 
 /// How firmly a host holds a Secret. Each level includes the one before.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub enum Hold {
     /// Labelled, so that changes to it are seen.
     Watch,
@@ -50,45 +49,22 @@ impl<'a> Draft<'a> {
         let Some(secret) = secret else {
             return Ok(Err(BadInput(format!("{field}: the Secret {name} does not exist"))));
         };
-        if !self.is_terminating()
-            && let Some(claimed) = claim(secret, &self.seen.raw, hold)
-        {
-            return write(Request::Update(Kind::SECRET, claimed));
-        }
-        Ok(Ok(secret))
+        let claim = match hold {
+            _ if self.is_terminating() => return Ok(Ok(secret)),
+            Hold::Watch => Claim::on(secret),
+            Hold::Keep => Claim::on(secret).kept(),
+            Hold::Own => Claim::on(secret).kept().owned_by(&self.seen.raw),
+        };
+        claim.into_request().map_or(Ok(Ok(secret)), write)
     }
-}
-
-/// The Secret as it must become, unless it is so already.
-fn claim(secret: &Value, host: &Value, hold: Hold) -> Option<Value> {
-    let (label, value) = SECRET_LABEL;
-    let finalizer = meta::finalizer_of(Kind::SECRET);
-    let add_label = secret["metadata"]["labels"][label] != value;
-    let add_finalizer = hold >= Hold::Keep
-        && !meta::is_terminating(secret)
-        && !meta::has_finalizer(secret, finalizer);
-    let add_owner = hold == Hold::Own && !meta::is_owned_by(secret, host);
-    let mut claimed = (add_label || add_finalizer || add_owner).then(|| secret.clone())?;
-    if add_label {
-        claimed["metadata"]["labels"][label] = value.into();
-    }
-    if add_finalizer {
-        meta::push(&mut claimed, "finalizers", finalizer.into());
-    }
-    if add_owner {
-        meta::push(&mut claimed, "ownerReferences", meta::reference_to(host));
-    }
-    Some(claimed)
 }
 
 /// The text under the first of `keys` that the Secret has.
 pub(super) fn text(secret: &Value, field: &str, keys: &[&str]) -> Result<Option<String>, BadInput> {
-    let Some((key, encoded)) =
-        keys.iter().find_map(|key| Some((key, secret["data"][key].as_str()?)))
-    else {
+    let Some(key) = keys.iter().find(|key| secret["data"][**key].is_string()) else {
         return Ok(None);
     };
-    let text = STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let text = bytes(secret, key).and_then(|bytes| String::from_utf8(bytes).ok());
     let text = text.ok_or_else(|| BadInput(format!("{field}: the key {key} is not UTF-8 text")))?;
     // Editors on Windows put a byte-order mark first, which would hide a `#cloud-config` line.
     Ok(Some(text.trim_start_matches('\u{feff}').to_owned()))

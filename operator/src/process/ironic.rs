@@ -4,8 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use pyrite_provisioner::{Connection, Transport, Trust, http_transport};
 use serde_json::Value;
 use tokio::sync::Mutex;
@@ -15,6 +13,7 @@ use tower::{BoxError, ServiceExt};
 use super::Unusable;
 use super::files::{Latest, read_identity, read_if_present};
 use crate::seam::{Cluster, Key, Kind, Object, Request};
+use crate::secret::bytes;
 
 const IRONIC: Kind =
     Kind { name: "Ironic", api_version: "ironic.metal3.io/v1alpha1", plural: "ironics" };
@@ -158,7 +157,6 @@ fn check_ready(ironic: &Value) -> Result<(), String> {
 }
 
 fn from_resource(key: &Key, login: &Value, tls: Option<&Value>) -> Result<Address, String> {
-    let bytes = |secret: &Value, key: &str| STANDARD.decode(secret["data"][key].as_str()?).ok();
     let part = |key| {
         let text = bytes(login, key).and_then(|bytes| String::from_utf8(bytes).ok());
         text.ok_or_else(|| format!("its credentials have no {key}"))

@@ -12,7 +12,7 @@ use super::{Controller, Flow, View, rest, secrets, soon, write};
 use crate::cache::Cache;
 use crate::decide::conditions::{no, yes};
 use crate::seam::{Key, Kind, Request};
-use crate::{Settings, SwitchSecrets};
+use crate::{Settings, SwitchSecrets, secret};
 
 pub const EACH: Controller = Controller {
     name: "baremetalswitch",
@@ -85,7 +85,7 @@ fn tend(view: &View, key: &Key) -> Flow {
     };
     let (configs, keys) = (output(&outputs.configs)?, output(&outputs.credentials)?);
     if file_in(configs).contains(&text)
-        && key_file.is_none_or(|(name, key)| secrets::bytes(keys, &name) == Some(key))
+        && key_file.is_none_or(|(name, key)| secret::bytes(keys, &name) == Some(key))
     {
         report(yes("Reconciled"), "The switch is in the configuration file")?;
     }
@@ -106,7 +106,7 @@ fn write_file(view: &View, key: &Key) -> Flow {
     let (mut text, mut key_files) = (String::new(), Map::new());
     for section in sections(view, &key.namespace, outputs)? {
         text += &section.text;
-        key_files.extend(section.key_file.map(|(name, key)| (name, secrets::encoded(key))));
+        key_files.extend(section.key_file.map(|(name, key)| (name, secret::encoded(key))));
     }
     // The keys go first, so that the file never names one that is yet to come.
     if keys["data"].as_object().unwrap_or(&Map::new()) != &key_files {
@@ -115,7 +115,7 @@ fn write_file(view: &View, key: &Key) -> Flow {
     // A new first line alone is no reason to make Ironic load the file again.
     let stored = file_in(configs);
     if !is_managed || stored.split_once("\n\n").map(|(_, sections)| sections) != Some(&text) {
-        let file = secrets::encoded(format!("{MARK}pyrite, which undoes any edit\n\n{text}"));
+        let file = secret::encoded(format!("{MARK}pyrite, which undoes any edit\n\n{text}"));
         return replace_data(configs, Map::from_iter([(FILE_NAME.into(), file)]));
     }
     rest()
@@ -138,7 +138,7 @@ fn sections(view: &View, namespace: &str, outputs: &SwitchSecrets) -> Flow<Vec<S
 }
 
 fn file_in(configs: &Value) -> String {
-    String::from_utf8(secrets::bytes(configs, FILE_NAME).unwrap_or_default()).unwrap_or_default()
+    String::from_utf8(secret::bytes(configs, FILE_NAME).unwrap_or_default()).unwrap_or_default()
 }
 
 fn replace_data(secret: &Value, data: Map<String, Value>) -> Flow {

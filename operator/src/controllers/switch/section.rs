@@ -5,10 +5,10 @@ use std::fmt::Write;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::controllers::{View, secrets};
+use crate::controllers::View;
 use crate::crd::BareMetalSwitchSpec;
 use crate::seam::{Key, Kind};
-use crate::{SwitchSecrets, meta};
+use crate::{SwitchSecrets, meta, secret};
 
 /// All switches share one Secret, which holds 1 MiB.
 const LONGEST_VALUE: usize = 1024;
@@ -68,12 +68,12 @@ pub fn render(
         |why: &str| Flaw::in_credentials(format!("The Secret of spec.credentials {why}"));
     let of_secret = |key: &str| {
         let text = |bytes: Vec<u8>| ini_value(str::from_utf8(&bytes).map_err(|_| "is not text")?);
-        let written = secrets::bytes(secret, key).map(text).transpose();
+        let written = secret::bytes(secret, key).map(text).transpose();
         written.map_err(|why| bad_login(&format!("has a {key} that {why}")))
     };
 
     let username = of_secret("username")?.ok_or_else(|| bad_login("has no username"))?;
-    let key_file = secrets::bytes(secret, "ssh-privatekey")
+    let key_file = secret::bytes(secret, "ssh-privatekey")
         .map(|key| (key_file_name(view, switch, &spec.mac_address), key));
     let proof = match &key_file {
         Some((_, key)) if key.len() > LONGEST_KEY => {
