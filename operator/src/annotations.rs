@@ -54,25 +54,53 @@ impl Detach {
 }
 
 /// One reboot annotation. What is not understood of its value has no effect.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reboot<'a> {
     pub annotation: &'a str,
     pub hard: bool,
     pub force: bool,
+    /// The first thing that was not understood.
+    pub flaw: Option<RebootFlaw>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RebootFlaw {
+    /// With the parser's message.
+    Syntax(String),
+    Mode,
+    Force,
 }
 
 impl<'a> Reboot<'a> {
-    pub fn all_of(host: &'a Value) -> impl Iterator<Item = Self> {
-        let annotations = host["metadata"]["annotations"].as_object().into_iter().flatten();
+    pub fn all_of(object: &'a Value) -> impl Iterator<Item = Self> {
+        let annotations = object["metadata"]["annotations"].as_object().into_iter().flatten();
         let reboots = annotations.filter(|(name, _)| name.split('/').next() == Some(REBOOT));
-        reboots.map(|(annotation, value)| {
-            let fields: Map<String, Value> =
-                value.as_str().and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
-            let has = |name, wanted: Value| {
-                fields.iter().any(|(key, value)| key.eq_ignore_ascii_case(name) && *value == wanted)
-            };
-            Self { annotation, hard: has("mode", "hard".into()), force: has("force", true.into()) }
-        })
+        reboots.map(|(name, value)| Self::parse(name, value.as_str().unwrap_or_default()))
+    }
+
+    /// Like Go, it takes keys in any case and passes over those that it does not know.
+    fn parse(annotation: &'a str, value: &str) -> Self {
+        let mut reboot = Self { annotation, hard: false, force: false, flaw: None };
+        if value.is_empty() {
+            return reboot;
+        }
+        let fields = match serde_json::from_str::<Option<Map<String, Value>>>(value) {
+            Ok(fields) => fields.unwrap_or_default(),
+            Err(why) => return Self { flaw: Some(RebootFlaw::Syntax(why.to_string())), ..reboot },
+        };
+        for (key, value) in fields {
+            match (key.to_ascii_lowercase().as_str(), value) {
+                (_, Value::Null) => {}
+                ("mode", Value::String(mode)) if ["hard", "soft", ""].contains(&&*mode) => {
+                    reboot.hard |= mode == "hard";
+                }
+                ("force", Value::Bool(force)) => reboot.force |= force,
+                ("mode", _) => reboot.flaw = reboot.flaw.or(Some(RebootFlaw::Mode)),
+                ("force", _) => reboot.flaw = reboot.flaw.or(Some(RebootFlaw::Force)),
+                _ => {}
+            }
+        }
+        reboot
     }
 }
 

@@ -1,10 +1,12 @@
 //! The rules for a host's annotations. The value of `detached` is free: any value detaches.
 
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::{Fault, unreadable};
-use crate::annotations::{HARDWARE_DETAILS, INSPECT, REBOOT, STATUS, inspection_is_disabled};
+use crate::annotations::{
+    HARDWARE_DETAILS, INSPECT, Reboot, RebootFlaw, STATUS, inspection_is_disabled,
+};
 use crate::crd::{BareMetalHostStatus, HardwareDetails};
 
 pub fn annotation_faults(host: &Value) -> Vec<Fault> {
@@ -22,8 +24,15 @@ pub fn annotation_faults(host: &Value) -> Vec<Fault> {
 }
 
 pub fn reboot_faults(object: &Value) -> Vec<Fault> {
-    let is_reboot = |name: &str| name.split('/').next() == Some(REBOOT);
-    checking_each(object, |name, value| is_reboot(name).then(|| bad_reboot(value))?)
+    let fault = |reboot: Reboot| {
+        let why = match reboot.flaw? {
+            RebootFlaw::Syntax(error) => unreadable(error),
+            RebootFlaw::Mode => "has a mode that is neither hard nor soft".into(),
+            RebootFlaw::Force => "has a force that is neither true nor false".into(),
+        };
+        Some(Fault::in_annotation(reboot.annotation, why))
+    };
+    Reboot::all_of(object).filter_map(fault).collect()
 }
 
 /// An empty value is always sound.
@@ -48,20 +57,4 @@ fn unlike<T: DeserializeOwned>(text: &str) -> Option<String> {
         Ok(_) => unknown.map(|key| unreadable(format!("{key} is not a known field"))),
         Err(error) => Some(unreadable(error)),
     }
-}
-
-/// Like Go, it takes keys in any case and passes over those that it does not know.
-fn bad_reboot(text: &str) -> Option<String> {
-    let fields = match serde_json::from_str::<Option<Map<String, Value>>>(text) {
-        Ok(fields) => fields?,
-        Err(error) => return Some(unreadable(error)),
-    };
-    let check = |(key, value): (&String, &Value)| match key.to_ascii_lowercase().as_str() {
-        "mode" if !matches!(value.as_str(), Some("hard" | "soft" | "")) => {
-            Some("has a mode that is neither hard nor soft")
-        }
-        "force" if !value.is_boolean() => Some("has a force that is neither true nor false"),
-        _ => None,
-    };
-    fields.iter().filter(|(_, value)| !value.is_null()).find_map(check).map(String::from)
 }
