@@ -2,7 +2,7 @@
 
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::Node;
-use pyrite_provisioner::ops::{self, Activity};
+use pyrite_provisioner::ops::{self, Activity, Changes};
 
 use super::Event;
 use super::companions::{Freshness, section};
@@ -12,6 +12,24 @@ use crate::crd::{ErrorType, HostUpdatePolicySpec, OperationalStatus, UpdatePolic
 use crate::seam::Kind;
 
 const ERROR: ErrorType = ErrorType::Servicing;
+
+/// What a node shows of servicing, whoever asked for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Work {
+    Idle,
+    UnderWay,
+    Failed,
+}
+
+impl Work {
+    fn of(node: &Node) -> Self {
+        match node.status.provision_state {
+            Some(ProvisionState::ServiceFailed) => Self::Failed,
+            _ if Activity::of(&node.status) == Some(Activity::Servicing) => Self::UnderWay,
+            _ => Self::Idle,
+        }
+    }
+}
 
 impl Draft<'_> {
     pub(super) fn was_servicing(&self) -> bool {
@@ -34,10 +52,8 @@ impl Draft<'_> {
 
     /// Goes on once no servicing is due or under way.
     pub(super) fn service(&mut self, node: &Node) -> Flow<()> {
-        let is_due = self.is_due_to_come_on(node);
-        let is_busy = Activity::of(&node.status) == Some(Activity::Servicing);
-        let has_failed = node.status.provision_state == Some(ProvisionState::ServiceFailed);
-        if !self.servicing && !is_due && !is_busy && !has_failed {
+        let (work, is_due) = (Work::of(node), self.is_due_to_come_on(node));
+        if work == Work::Idle && !self.servicing && !is_due {
             self.memory.sent = None;
             return Ok(());
         }
@@ -45,53 +61,39 @@ impl Draft<'_> {
         let freshness = if is_due && !self.servicing { Freshness::Live } else { Freshness::Cached };
         let policy = self.twin(Kind::UPDATE_POLICY, freshness)?;
         // A power-off or another error may have taken the place of a failure in the status.
-        let is_ours = self.servicing || has_failed && (is_due || policy.is_some());
+        let is_ours = self.servicing || work == Work::Failed && (is_due || policy.is_some());
         if policy.is_none() && !is_ours {
             return Ok(());
         }
-        let policy: HostUpdatePolicySpec =
-            policy.and_then(|it| section(it, "spec").ok()).unwrap_or_default();
-        let [settings, updates] = [policy.firmware_settings, policy.firmware_updates]
-            .map(|it| it == Some(UpdatePolicy::OnReboot));
-
-        if !has_failed {
+        if work != Work::Failed {
             self.record_changes(node)?;
         } else if self.status.error_type != Some(ERROR) {
             self.forget_changes()?;
         }
-        let mut changes = self.firmware_changes(node, freshness)?;
-        changes.bios.retain(|_| settings);
-        changes.firmware.retain(|_| updates);
-        let is_wanted =
-            settings && self.has_wishes(SETTINGS)? || updates && self.has_wishes(COMPONENTS)?;
+        let policy = policy.and_then(|it| section(it, "spec").ok()).unwrap_or_default();
+        let wishes = self.allowed_changes(node, &policy, freshness)?;
+        let is_wanted = wishes.is_some();
+        let changes = wishes.unwrap_or_default();
 
-        let in_vain = self.had_no_effect(&changes).filter(|_| !is_busy && !has_failed);
-        let goes_on = match (is_busy, has_failed) {
+        let in_vain = self.had_no_effect(&changes).filter(|_| work == Work::Idle);
+        let goes_on = match work {
             // With nothing asked for, it is another client's.
             _ if !is_ours && !is_wanted => false,
-            (true, _) => true,
+            Work::UnderWay => true,
             // A server can be switched off, and so fenced, whatever became of its firmware.
-            (_, true) => self.wants_power(),
+            Work::Failed => self.wants_power(),
             // Once begun it lasts until nothing is owed, so a lost reply or a crash loses no change.
-            _ => {
+            Work::Idle => {
                 (is_due || self.servicing && self.wants_power())
                     && !changes.is_empty()
                     && in_vain.is_none()
             }
         };
         if !goes_on {
-            if has_failed && is_ours {
-                let why =
-                    self.redact(node.status.last_error.as_deref().unwrap_or("see Ironic's log"));
-                self.note("Servicing has failed, and waits for the server to be wanted on.".into());
-                self.events.extend(self.servicing.then(|| Event::of_error(ERROR, &why)));
+            if work == Work::Failed && is_ours {
+                self.note_failed_servicing(node);
             }
-            if !std::mem::take(&mut self.servicing) {
-                return Ok(());
-            }
-            self.events.extend(in_vain.map(|why| Event::warning("SettingsNotApplied", why)));
-            self.forget_errors();
-            return Err(Halt::Store);
+            return self.end_servicing(in_vain);
         }
         if !std::mem::replace(&mut self.servicing, true) {
             self.clear_error();
@@ -101,5 +103,38 @@ impl Draft<'_> {
         self.expect_to_send(node, &changes, None);
         let next = if is_wanted { ops::service(node, &changes) } else { ops::stop_servicing(node) };
         self.follow(next, ERROR)
+    }
+
+    /// The due changes that the policy allows. `None` if it allows no wish, met or not.
+    fn allowed_changes(
+        &mut self,
+        node: &Node,
+        policy: &HostUpdatePolicySpec,
+        freshness: Freshness,
+    ) -> Flow<Option<Changes>> {
+        let [settings, updates] = [policy.firmware_settings, policy.firmware_updates]
+            .map(|it| it == Some(UpdatePolicy::OnReboot));
+        let mut changes = self.firmware_changes(node, freshness)?;
+        changes.bios.retain(|_| settings);
+        changes.firmware.retain(|_| updates);
+        let is_wanted =
+            settings && self.has_wishes(SETTINGS)? || updates && self.has_wishes(COMPONENTS)?;
+        Ok(is_wanted.then_some(changes))
+    }
+
+    fn note_failed_servicing(&mut self, node: &Node) {
+        let why = self.redact(node.status.last_error.as_deref().unwrap_or("see Ironic's log"));
+        self.note("Servicing has failed, and waits for the server to be wanted on.".into());
+        self.events.extend(self.servicing.then(|| Event::of_error(ERROR, &why)));
+    }
+
+    /// Goes on once the status no longer says that the host is being serviced.
+    fn end_servicing(&mut self, in_vain: Option<String>) -> Flow<()> {
+        if !std::mem::take(&mut self.servicing) {
+            return Ok(());
+        }
+        self.events.extend(in_vain.map(|why| Event::warning("SettingsNotApplied", why)));
+        self.forget_errors();
+        Err(Halt::Store)
     }
 }
