@@ -11,7 +11,7 @@ use super::conditions::{self, no, yes};
 use super::draft::{Draft, Flow, known};
 use super::{Event, Fact, bios};
 use crate::crd::{
-    FirmwareComponentStatus, FirmwareSchemaSpec, HostFirmwareComponentsSpec,
+    FirmwareComponentStatus, FirmwareSchemaSpec, FirmwareUpdate, HostFirmwareComponentsSpec,
     HostFirmwareComponentsStatus, HostFirmwareSettingsSpec, HostFirmwareSettingsStatus, HostState,
     NamespacedName,
 };
@@ -60,6 +60,28 @@ fn component_status(found: &FirmwareComponent) -> FirmwareComponentStatus {
             .and_then(|time| jiff::Timestamp::from_second(time.as_second()).ok())
             .map(Time),
     }
+}
+
+/// Whether the twin asks for more than is `flashed`, and why that cannot be done. If it asks for
+/// no more, `flashed` becomes its list: an update that is only taken off needs nothing done.
+fn review_updates(twin: &Value, flashed: &mut Vec<FirmwareUpdate>) -> (bool, Vec<String>) {
+    let updates = match section(twin, "spec") {
+        Ok(HostFirmwareComponentsSpec { updates }) => updates,
+        // Taken for an empty list, it would clear the record and have every image flashed again.
+        Err(why) => return (true, vec![why]),
+    };
+    if updates.iter().all(|update| flashed.contains(update)) {
+        *flashed = updates;
+        return (false, Vec::new());
+    }
+    let unknown = updates.iter().enumerate().filter(|(_, update)| !is_component(&update.component));
+    let objections = unknown
+        .map(|(index, _)| {
+            format!("spec.updates[{index}].component must be bios, bmc or start with nic:")
+        })
+        .chain(validate::firmware_components_faults(twin).iter().map(ToString::to_string))
+        .collect();
+    (true, objections)
 }
 
 impl<'a> Draft<'a> {
@@ -145,12 +167,13 @@ impl<'a> Draft<'a> {
         new.settings =
             shown.map(|it| (it.name.clone(), it.value.clone().unwrap_or_default())).collect();
 
-        let Key { namespace, .. } = self.key();
-        new.schema = Some(NamespacedName { name: bios::schema_name(found), namespace });
+        let schema = Key::new(self.key().namespace, bios::schema_name(found));
+        let Key { namespace, name } = schema.clone();
+        new.schema = Some(NamespacedName { name, namespace });
         // A status that was carried over from another cluster can name a schema that was not.
         let is_first_look = !self.memory.mirrored.contains_key(&SETTINGS);
         if new.schema != old.schema || is_first_look {
-            self.share_schema(twin, found)?;
+            self.share_schema(&schema, twin, found)?;
         }
 
         let (differs, objections) = match section::<HostFirmwareSettingsSpec>(twin, "spec") {
@@ -179,9 +202,8 @@ impl<'a> Draft<'a> {
     }
 
     /// One FirmwareSchema serves all servers with the same registry, and goes with the last.
-    fn share_schema(&self, twin: &Value, found: &[BiosSetting]) -> Flow<()> {
-        let (kind, key) =
-            (Kind::FIRMWARE_SCHEMA, Key::new(self.key().namespace, bios::schema_name(found)));
+    fn share_schema(&self, key: &Key, twin: &Value, found: &[BiosSetting]) -> Flow<()> {
+        let kind = Kind::FIRMWARE_SCHEMA;
         if let Some(schema) = self.live_object(kind, &key.name)? {
             return match schema["metadata"]["ownerReferences"].as_array().map_or(0, Vec::len) {
                 0 => Ok(()),
@@ -200,7 +222,7 @@ impl<'a> Draft<'a> {
             hardware_model: vendor.product_name,
             schema: bios::schema(found),
         };
-        self.try_write(Request::Create(kind, new_object(kind, &key, twin, json!(spec))))
+        self.try_write(Request::Create(kind, new_object(kind, key, twin, json!(spec))))
     }
 
     fn mirror_components(&mut self, found: &[FirmwareComponent], twin: Option<&Value>) -> Flow<()> {
@@ -213,21 +235,7 @@ impl<'a> Draft<'a> {
         };
         let old: HostFirmwareComponentsStatus = section(twin, "status").unwrap_or_default();
         let mut new = HostFirmwareComponentsStatus { components, ..old.clone() };
-        let HostFirmwareComponentsSpec { updates } = section(twin, "spec").unwrap_or_default();
-        // An update that is only taken off the list needs nothing done.
-        if updates.iter().all(|update| new.updates.contains(update)) {
-            new.updates.clone_from(&updates);
-        }
-        let differs = new.updates != updates;
-        let unknown =
-            updates.iter().enumerate().filter(|(_, update)| !is_component(&update.component));
-        let objections: Vec<_> = unknown
-            .map(|(index, _)| {
-                format!("spec.updates[{index}].component must be bios, bmc or start with nic:")
-            })
-            .chain(validate::firmware_components_faults(twin).iter().map(ToString::to_string))
-            .filter(|_| differs)
-            .collect();
+        let (differs, objections) = review_updates(twin, &mut new.updates);
         self.judge(twin, &mut new.conditions, differs, &objections, ["OK", "InvalidComponent"]);
         if new == old {
             return Ok(());
@@ -255,5 +263,64 @@ impl<'a> Draft<'a> {
         let valid = if message.is_empty() { yes(good) } else { no(bad) };
         conditions::set(stored, (CHANGE_DETECTED, changed, String::new()), generation, &now);
         conditions::set(stored, (VALID, valid, message), generation, &now);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::Timestamp;
+    use pyrite_api_spec::Microversion;
+
+    use super::*;
+    use crate::crd::BareMetalHost;
+    use crate::decide::draft::Halt;
+    use crate::decide::{Facts, Memory, Observed, Sighting, Step};
+    use crate::seam::Object;
+
+    #[test]
+    fn only_a_readable_spec_takes_an_image_off_the_record() {
+        let image = FirmwareUpdate { component: "bmc".into(), url: "http://images.test/a".into() };
+        let mut flashed = vec![image.clone()];
+        let verdict = review_updates(&json!({"spec": {"updates": 7}}), &mut flashed);
+        assert_eq!(verdict, (true, vec!["spec.updates is unreadable".to_owned()]));
+        assert_eq!(flashed, [image]);
+
+        let verdict = review_updates(&json!({"spec": {"updates": []}}), &mut flashed);
+        assert_eq!((verdict, flashed), ((false, Vec::new()), Vec::new()));
+    }
+
+    /// How many owners are written when the twin with this UID meets a schema of `0..owners`.
+    fn owners_written(owners: usize, twin: &str) -> Option<usize> {
+        let owners: Vec<_> = (0..owners).map(|uid| json!({"uid": uid.to_string()})).collect();
+        let schema = json!({"metadata": {"name": "schema", "ownerReferences": owners}});
+        let mut facts = Facts::default();
+        let sighting = Sighting::live(Some(Object::new(schema)));
+        facts.objects.insert((Kind::FIRMWARE_SCHEMA, "schema".into()), sighting);
+        let seen = Observed {
+            settings: Default::default(),
+            now: Timestamp::UNIX_EPOCH,
+            grace_ends: Timestamp::UNIX_EPOCH,
+            ironic_version: Microversion::NEWEST,
+            raw: Object::new(json!({})),
+            host: Err(String::new()),
+            memory: Memory::default(),
+            facts,
+        };
+        let (host, twin) = (BareMetalHost::default(), json!({"metadata": {"uid": twin}}));
+        match Draft::new(&seen, &host).share_schema(&Key::new("lab", "schema"), &twin, &[]) {
+            Ok(()) => None,
+            Err(Halt::Step(Step::Write(Request::Update(_, schema)))) => {
+                Some(schema["metadata"]["ownerReferences"].as_array().unwrap().len())
+            }
+            Err(_) => panic!("the schema is neither updated nor left alone"),
+        }
+    }
+
+    #[test]
+    fn a_schema_that_outgrows_its_list_of_owners_is_kept_for_good() {
+        assert_eq!(owners_written(15, "new"), Some(16));
+        assert_eq!(owners_written(16, "0"), None);
+        assert_eq!(owners_written(16, "new"), Some(0));
+        assert_eq!(owners_written(0, "new"), None);
     }
 }
