@@ -69,15 +69,16 @@ impl FromStr for Bmc {
 
     fn from_str(address: &str) -> Result<Self, Self::Err> {
         let (scheme, rest) = split_scheme(address.trim());
-        let scheme = scheme.to_ascii_lowercase();
         let (name, transport) =
-            scheme.split_once('+').map_or((&*scheme, None), |(a, b)| (a, Some(b)));
-        let row = SCHEMES.into_iter().find(|(known, ..)| *known == name);
+            scheme.split_once('+').map_or((scheme, None), |(a, b)| (a, Some(b)));
+        let row = SCHEMES.into_iter().find(|(known, ..)| known.eq_ignore_ascii_case(name));
         let (scheme, driver, boot_interface) = row.ok_or(InvalidBmcAddress::Scheme)?;
-        let protocol = match (driver, transport) {
-            (_, None) | (Driver::Redfish | Driver::Idrac, Some("https")) => "https",
-            (Driver::Redfish | Driver::Idrac, Some("http")) => "http",
-            _ => return Err(InvalidBmcAddress::Scheme),
+        let protocol = match transport {
+            None => "https",
+            Some(given) => ["https", "http"]
+                .into_iter()
+                .find(|known| driver != Driver::Ipmi && known.eq_ignore_ascii_case(given))
+                .ok_or(InvalidBmcAddress::Scheme)?,
         };
 
         let rest = rest.split_once('#').map_or(rest, |(before, _)| before);
@@ -192,7 +193,7 @@ impl Bmc {
                 .map_or("ADMINISTRATOR".into(), |(_, level)| level);
             return vec![
                 ("ipmi_address", json!(self.host())),
-                ("ipmi_port", json!(self.port.unwrap_or(623).to_string())),
+                ("ipmi_port", self.port.unwrap_or(623).to_string().into()),
                 ("ipmi_priv_level", json!(level)),
                 ("ipmi_verify_ca", verify),
             ];
@@ -201,7 +202,7 @@ impl Bmc {
         let names_a_system = !matches!(self.path.trim_matches('/'), "" | "redfish/v1");
         let system = (names_a_system || self.boot_interface == HTTP_BOOT).then_some(&self.path);
         vec![
-            ("redfish_address", json!(format!("{}://{}{port}", self.protocol, self.host))),
+            ("redfish_address", format!("{}://{}{port}", self.protocol, self.host).into()),
             ("redfish_system_id", json!(system)),
             ("redfish_verify_ca", verify),
         ]

@@ -17,6 +17,13 @@ impl Patch {
         self.change(&[name], &current.into(), wanted.into());
     }
 
+    /// Like [`Self::field`], but copies nothing for a text that is right already.
+    pub fn text(&mut self, name: &str, current: Option<&str>, wanted: &str) {
+        if current != Some(wanted) {
+            self.field(name, current, wanted);
+        }
+    }
+
     /// Makes each of `wanted` so in the object `name`, and leaves its other keys alone.
     pub fn keys<'a>(
         &mut self,

@@ -1,11 +1,11 @@
 //! BIOS settings: what a server has, what it allows, and whether a wish fits both.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use aws_lc_rs::digest::{SHA256, digest};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use pyrite_api_spec::wire::BiosSetting;
-use serde_json::Value;
 
 use crate::crd::SettingSchema;
 
@@ -27,23 +27,24 @@ pub fn is_met(wish: &IntOrString, actual: Option<&String>) -> bool {
     actual.is_some_and(|actual| *actual == wish || is_boolean && actual.eq_ignore_ascii_case(&wish))
 }
 
-fn choices(setting: &BiosSetting) -> Vec<String> {
-    let shown = |choice: &Value| choice.as_str().map_or_else(|| choice.to_string(), String::from);
-    setting.allowable_values.iter().flatten().map(shown).collect()
+fn choices(setting: &BiosSetting) -> impl Iterator<Item = Cow<'_, str>> {
+    let all = setting.allowable_values.iter().flatten();
+    all.map(|choice| choice.as_str().map_or_else(|| choice.to_string().into(), Cow::Borrowed))
 }
 
 /// The name that baremetal-operator gives the same schema, so that either finds the other's.
 pub fn schema_name(settings: &[BiosSetting]) -> String {
-    let mut words = Vec::new();
+    let mut words: Vec<Cow<str>> = Vec::new();
     for setting in settings {
-        words.extend([setting.name.clone(), setting.attribute_type.clone().unwrap_or_default()]);
+        let kind = setting.attribute_type.as_deref().unwrap_or_default();
+        words.extend([setting.name.as_str(), kind].map(Cow::Borrowed));
         words.extend(choices(setting));
         let limits =
             [setting.lower_bound, setting.upper_bound, setting.min_length, setting.max_length];
-        words.extend(limits.iter().flatten().map(i64::to_string));
-        words.extend(setting.read_only.iter().map(bool::to_string));
+        words.extend(limits.iter().flatten().map(|limit| Cow::Owned(limit.to_string())));
+        words.extend(setting.read_only.iter().map(|flag| Cow::Owned(flag.to_string())));
     }
-    words.sort();
+    words.sort_unstable();
     let hash = digest(&SHA256, format!("[{}]", words.join(" ")).as_bytes());
     hash.as_ref()
         .iter()
@@ -53,7 +54,7 @@ pub fn schema_name(settings: &[BiosSetting]) -> String {
 
 pub fn schema(settings: &[BiosSetting]) -> BTreeMap<String, SettingSchema> {
     let entry = |setting: &BiosSetting| SettingSchema {
-        allowable_values: choices(setting),
+        allowable_values: choices(setting).map(String::from).collect(),
         attribute_type: setting.attribute_type.as_ref().and_then(|name| name.parse().ok()),
         lower_bound: setting.lower_bound,
         upper_bound: setting.upper_bound,
@@ -85,8 +86,9 @@ pub fn objection(settings: &[BiosSetting], name: &str, wish: &IntOrString) -> Op
         _ if setting.read_only == Some(true) => Some("is read-only".into()),
         "" => None,
         "Enumeration" => {
-            let choices = choices(setting);
-            (!choices.contains(&wish)).then(|| format!("must be one of {}", choices.join(", ")))
+            let choices: Vec<_> = choices(setting).collect();
+            (!choices.contains(&Cow::Owned(wish)))
+                .then(|| format!("must be one of {}", choices.join(", ")))
         }
         "Integer" => match wish.parse() {
             Ok(number) => outside(number, setting.lower_bound, setting.upper_bound, ""),

@@ -160,8 +160,8 @@ impl Draft<'_> {
     }
 
     pub(super) fn record_changes(&mut self, node: &Node) -> Flow<()> {
-        let is_new = |sent: &Sent| sent.node == node.status.uuid && sent.stage == Stage::Accepted;
-        let Some(sent) = self.memory.sent.clone().filter(is_new) else { return Ok(()) };
+        let is_new = |sent: &&Sent| sent.node == node.status.uuid && sent.stage == Stage::Accepted;
+        let Some(sent) = self.memory.sent.as_ref().filter(is_new).cloned() else { return Ok(()) };
         if !sent.changes.firmware.is_empty() {
             let flashed = sent.changes.firmware.iter().cloned();
             let flashed: Vec<_> =

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::Wake;
 use super::draft::{Draft, Flow, write};
+use super::register::has_id;
 use crate::backoff::{after, doubling};
 use crate::crd::{HostState, OperationalStatus};
 use crate::meta;
@@ -74,16 +75,14 @@ impl<'a> Draft<'a> {
 
     /// The host's node, if Ironic has reached its BMC and may go on doing so.
     pub(super) fn usable_node(&mut self) -> Flow<Option<&'a Node>> {
-        let id = &self.status.provisioning.id;
-        if id.is_empty()
+        if self.status.provisioning.id.is_empty()
             || self.is_detached()
             || self.seen.facts.node.is_none() && self.status.error_type.is_some()
         {
             return Ok(None);
         }
-        let id = id.clone();
         Ok(self.node()?.filter(|node| {
-            node.status.uuid.to_string() == id
+            has_id(node, &self.status.provisioning.id)
                 && !matches!(
                     node.status.provision_state,
                     Some(ProvisionState::Enroll | ProvisionState::Verifying)
@@ -101,12 +100,13 @@ impl<'a> Draft<'a> {
         // The watch may not have brought one that an earlier pass has made or seen.
         let was_there =
             self.memory.mirrored.get(&kind).is_some_and(|last| !last.version.is_empty());
-        match freshness {
-            Freshness::Cached if !was_there || self.object(kind, name)?.is_some() => {
-                self.object(kind, name)
+        if freshness == Freshness::Cached {
+            let cached = self.object(kind, name)?;
+            if cached.is_some() || !was_there {
+                return Ok(cached);
             }
-            _ => self.live_object(kind, name),
         }
+        self.live_object(kind, name)
     }
 
     /// A twin that only this host controls, and that stays until the host lets it go.

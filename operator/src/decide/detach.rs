@@ -7,8 +7,10 @@ use pyrite_provisioner::Next;
 use pyrite_provisioner::ops::{self, Interrupt};
 
 use super::draft::{Draft, Flow, Halt, edit};
+use super::register::has_id;
 use super::{Event, Step, Wake};
 use crate::annotations::{DETACHED, Detach};
+use crate::backoff::after;
 use crate::crd::{ErrorType, HostState, OperationalStatus};
 use crate::meta;
 use crate::seam::Timer;
@@ -68,8 +70,7 @@ impl Draft<'_> {
             self.doubt_servicing(node)?;
         }
         let (id, uid) = (&self.stored.provisioning.id, meta::uid(&self.seen.raw));
-        let is_ours =
-            |node: &Node| *id == node.status.uuid.to_string() || ops::host_uid(node) == Some(uid);
+        let is_ours = |node: &Node| has_id(node, id) || ops::host_uid(node) == Some(uid);
         // Once the host is detached, another operator may make a node of that name.
         if !was_detached || self.node_as_seen().is_some_and(is_ours) {
             self.remove_node()?;
@@ -121,7 +122,7 @@ impl Draft<'_> {
                 Event::DETACH_ERROR,
                 self.redact(&format!("{REFUSED}: Ironic refused to {call}: {why}")),
             );
-            let retry = self.seen.now.saturating_add(AFTER_REFUSAL).unwrap_or(self.seen.now);
+            let retry = after(self.seen.now, AFTER_REFUSAL);
             return self.reject_with(
                 kind,
                 event,

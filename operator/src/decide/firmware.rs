@@ -106,8 +106,7 @@ impl<'a> Draft<'a> {
     }
 
     fn mirror(&mut self, kind: Kind, node: &Node, freshness: Freshness) -> Flow<()> {
-        let last =
-            self.memory.mirrored.get(&kind).filter(|last| last.node == node.status.uuid).cloned();
+        let last = self.memory.mirrored.get(&kind).filter(|last| last.node == node.status.uuid);
         let twin = self.twin(kind, freshness)?;
         // Between the verbs of one operation, a fresh reading would be of use to nobody.
         let is_settled = Activity::of(&node.status).is_none()
@@ -118,10 +117,7 @@ impl<'a> Draft<'a> {
             version: twin.map_or("", meta::version).into(),
             generation: twin.and_then(|twin| twin["metadata"]["generation"].as_i64()),
         };
-        if last
-            .as_ref()
-            .is_some_and(|last| *last == now || !is_settled && last.version == now.version)
-        {
+        if last.is_some_and(|last| *last == now || !is_settled && last.version == now.version) {
             return Ok(());
         }
         if last.is_some_and(|last| last.generation != now.generation) {

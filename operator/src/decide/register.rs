@@ -34,6 +34,11 @@ pub fn host_of_node(name: &str) -> Option<Key> {
     name.split_once('~').map(|(namespace, name)| Key::new(namespace, name))
 }
 
+/// Whether `id` is the node's, as a host's status spells it.
+pub(super) fn has_id(node: &Node, id: &str) -> bool {
+    *node.status.uuid.hyphenated().encode_lower(&mut Uuid::encode_buffer()) == *id
+}
+
 fn label(node: &Node) -> String {
     node.status.name.clone().unwrap_or_else(|| node.status.uuid.to_string())
 }
@@ -63,7 +68,7 @@ impl<'a> Draft<'a> {
         wanted.media_url = self.media_url(&wanted.bmc)?;
         let Some(node) = self.node()? else { return self.enroll(&wanted, credentials) };
         let uuid = node.status.uuid;
-        if self.status.provisioning.id != uuid.to_string() {
+        if !has_id(node, &self.status.provisioning.id) {
             let was_changing = self.state() == HostState::Preparing || self.is_in_servicing();
             let lost_changes = was_changing && !self.status.provisioning.id.is_empty();
             if lost_changes {
@@ -81,18 +86,14 @@ impl<'a> Draft<'a> {
         let unverified = node.status.provision_state == Some(ProvisionState::Enroll);
         let sent_earlier =
             self.status.tried_credentials == credentials && !(unverified && self.may_retry(ERROR));
-        let sent = Some((uuid, credentials.clone()));
-        let login = if sent_earlier || self.memory.login_sent == sent {
-            Login::Sent
-        } else {
-            Login::Unsent
-        };
+        let sent_lately = matches!(&self.memory.login_sent, Some((to, sent)) if *to == uuid && *sent == credentials);
+        let login = if sent_earlier || sent_lately { Login::Sent } else { Login::Unsent };
         match ops::configure(node, &wanted, login) {
             // Work in progress is followed by its own state; the settings can wait for its end.
             Next::Wait(Waiting::Activity(_)) => {}
             Next::Call(call @ Call::Patch(..)) => {
                 self.hold_back(ERROR)?;
-                self.memory.login_sent = sent;
+                self.memory.login_sent = Some((uuid, credentials));
                 return self.call(call, ERROR);
             }
             next => {
@@ -100,7 +101,7 @@ impl<'a> Draft<'a> {
                 self.add_ports(node)?;
             }
         }
-        if login == Login::Sent {
+        if login == Login::Sent && self.status.tried_credentials != credentials {
             self.status.tried_credentials = credentials.clone();
         }
         self.follow(ops::verify(node), ERROR)?;
@@ -174,9 +175,10 @@ impl<'a> Draft<'a> {
     }
 
     fn settings(&mut self, login: Credentials) -> Result<Enrollment, BadInput> {
-        let details = self.spec.bmc.clone().unwrap_or_default();
+        let details = self.spec.bmc.as_ref();
+        let address = details.map_or("", |it| &it.address);
         let bmc: Bmc =
-            details.address.parse().map_err(|why| BadInput(format!("spec.bmc.address: {why}")))?;
+            address.parse().map_err(|why| BadInput(format!("spec.bmc.address: {why}")))?;
         if let Some(fault) = validate::conflicts(&self.seen.raw, self.spec, Some(&bmc)).first() {
             return Err(BadInput(fault.to_string()));
         }
@@ -186,7 +188,7 @@ impl<'a> Draft<'a> {
         self.match_profile(&bmc)?;
         let uid = meta::uid(&self.seen.raw).to_owned();
         let mut wanted = Enrollment::new(node_name(&self.key()), uid, bmc, login);
-        wanted.verify_certificate = !details.disable_certificate_verification;
+        wanted.verify_certificate = !details.is_some_and(|it| it.disable_certificate_verification);
         wanted.boot_mode = match self.status.provisioning.boot_mode.or(self.spec.boot_mode) {
             Some(BootMode::Uefi) | None => ops::BootMode::Uefi,
             Some(BootMode::UefiSecureBoot) => ops::BootMode::UefiSecure,
@@ -290,8 +292,8 @@ impl<'a> Draft<'a> {
     /// The agent finds its node by MAC, so a node made anew needs the ports of the old one.
     fn add_ports(&mut self, node: &Node) -> Flow<()> {
         let (uuid, boot_mac) = (node.status.uuid, self.spec.boot_mac_address.to_ascii_lowercase());
-        let checked = Some((uuid, boot_mac.clone()));
-        if self.memory.ports_checked == checked {
+        if matches!(&self.memory.ports_checked, Some((of, mac)) if *of == uuid && *mac == boot_mac)
+        {
             return Ok(());
         }
         let nics = self.status.hardware.iter().flat_map(|hardware| &hardware.nics);
@@ -316,7 +318,7 @@ impl<'a> Draft<'a> {
                 Some(_) => {}
             }
         }
-        self.memory.ports_checked = checked;
+        self.memory.ports_checked = Some((uuid, boot_mac));
         Ok(())
     }
 

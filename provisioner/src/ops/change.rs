@@ -67,7 +67,7 @@ impl Raid {
             Self::Software(_) => "agent",
         };
         let mut patch = Patch::default();
-        patch.field("raid_interface", node.raid_interface.clone(), interface);
+        patch.text("raid_interface", node.raid_interface.as_deref(), interface);
         let target = json!({"logical_disks": self.disks()});
         let is_set =
             self.disks().is_empty() || node.target_raid_config.as_ref() == target.as_object();

@@ -76,8 +76,8 @@ impl Enrollment {
 
     fn driver_info(&self) -> Vec<(&'static str, Value)> {
         let iso = self.ramdisk.iso.as_ref().filter(|_| !self.bmc.boots_from_network());
-        let (kernel, initrd) =
-            self.ramdisk.kernel_and_initrd.clone().filter(|_| iso.is_none()).unzip();
+        let pair = self.ramdisk.kernel_and_initrd.as_ref().filter(|_| iso.is_none());
+        let (kernel, initrd) = pair.map(|(kernel, initrd)| (kernel, initrd)).unzip();
         let mut info = self.bmc.location(self.verify_certificate);
         if iso.is_some() || kernel.is_some() {
             let images = [json!(iso), json!(kernel), json!(initrd)];
@@ -102,7 +102,7 @@ impl Enrollment {
             !item.is_empty() && !item.starts_with("boot_mode:") && !item.starts_with("secure_boot:")
         });
         let capabilities = foreign.chain([ours]).collect::<Vec<_>>().join(",");
-        [("capabilities", json!(capabilities)), ("cpu_arch", json!(self.architecture))]
+        [("capabilities", capabilities.into()), ("cpu_arch", json!(self.architecture))]
     }
 
     fn inspect_interface(&self) -> &'static str {
@@ -165,7 +165,7 @@ pub fn configure(node: &Node, wanted: &Enrollment, login: Login) -> Next {
     }
 
     let mut patch = Patch::default();
-    patch.field("name", node.status.name.clone(), wanted.name.clone());
+    patch.text("name", node.status.name.as_deref(), &wanted.name);
     patch.keys("driver_info", &node.driver_info, wanted.driver_info());
     if login == Login::Unsent {
         patch.keys("driver_info", &Properties::new(), wanted.bmc.login(&wanted.credentials));
@@ -182,14 +182,14 @@ pub fn configure(node: &Node, wanted: &Enrollment, login: Login) -> Next {
     }
     // Ironic changes interfaces only on a node that runs nothing.
     if matches!(state, State::Enroll | State::Manageable | State::Available) {
-        patch.field(
+        patch.text(
             "boot_interface",
-            node.status.boot_interface.clone(),
+            node.status.boot_interface.as_deref(),
             wanted.bmc.boot_interface(),
         );
-        patch.field(
+        patch.text(
             "inspect_interface",
-            node.inspect_interface.clone(),
+            node.inspect_interface.as_deref(),
             wanted.inspect_interface(),
         );
     }
