@@ -35,7 +35,7 @@ pub fn hardware_details(reply: &Value) -> HardwareDetails {
     }
 }
 
-/// Six pairs of hex digits. The CRDs refuse anything shorter, and Ironic anything longer.
+/// Whether the CRDs accept its MAC address and its VLAN IDs.
 pub fn is_storable(nic: &Nic) -> bool {
     let mut vlan_ids = nic.vlans.iter().map(|vlan| vlan.id).chain([nic.vlan_id]);
     (nic.mac.is_empty() || starts_with_mac(&nic.mac)) && vlan_ids.all(|id| VLAN_IDS.contains(&id))

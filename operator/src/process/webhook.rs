@@ -53,7 +53,7 @@ struct Request {
 #[derive(Clone)]
 pub struct Hosts {
     pub cluster: Arc<dyn Cluster>,
-    /// None means all.
+    /// All of them if empty.
     pub namespaces: Vec<String>,
 }
 

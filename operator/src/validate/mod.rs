@@ -151,6 +151,7 @@ fn url_fault(field: &str, text: &str) -> Option<Fault> {
     (!valid).then(|| Fault::new(field, format!("must be a URL of {}", URL_SCHEMES.join(", "))))
 }
 
+/// Six pairs of hex digits. The CRDs refuse anything shorter, and Ironic anything longer.
 pub fn is_mac(text: &str) -> bool {
     let is_pair = |pair: &str| pair.len() == 2 && pair.bytes().all(|byte| byte.is_ascii_hexdigit());
     text.len() == 17 && text.split(':').all(is_pair)
