@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import subprocess
 import tempfile
 import unittest
 import urllib.parse
@@ -12,6 +11,8 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
+
+from rig.simulator import program, serving
 
 HERE = Path(__file__).parent
 CLOUD = "pyrite"
@@ -64,13 +65,7 @@ class Simulator(contextlib.ExitStack):
         self.state = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="pyrite-client-")))
         file = self.state / "simulator.json"
         file.write_text(json.dumps(self.config))
-        flags = ["--listen", "127.0.0.1:0", "--config", str(file), *self.flags]
-        command = [os.environ["PYRITE_TEST_SIMULATOR"], "sim", *flags]
-        process = self.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        self.callback(process.kill)
-        assert process.stdout
-        self.url = process.stdout.readline().removeprefix("listening on ").strip()
-        assert self.url, "the simulator did not start"
+        self.url, _ = self.enter_context(serving(program(), "--config", str(file), *self.flags))
         return self
 
     def admin(self, method: str, path: str, body: object = None, /, **query: object) -> Any:  # noqa: ANN401

@@ -2,14 +2,15 @@
 
 import contextlib
 import json
-import os
 import subprocess
 import urllib.request
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-PROGRAM = os.environ["PYRITE_TEST_SIMULATOR"]
+from rig.simulator import program, serving
+
+PROGRAM = program()
 IMAGE = {"image_source": "http://images.test/os.qcow2", "image_checksum": "0" * 64}
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -43,10 +44,5 @@ class Lab:
 
 @contextlib.contextmanager
 def simulator(*flags: str) -> Iterator[Lab]:
-    command = [PROGRAM, "sim", "--listen", "127.0.0.1:0", "--clock", "manual", *flags]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout
-            yield Lab(process.stdout.readline().split()[-1], process)
-        finally:
-            process.kill()
+    with serving(PROGRAM, "--clock", "manual", *flags) as (url, process):
+        yield Lab(url, process)

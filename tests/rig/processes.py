@@ -3,7 +3,6 @@
 import contextlib
 import os
 import random
-import re
 import shlex
 import shutil
 import signal
@@ -16,12 +15,14 @@ import time
 import urllib.request
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 Command = Sequence[str | Path]
 Variables = Mapping[str, str]
+Found = TypeVar("Found")
 
 ROOT = Path(__file__).parents[2]
+TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 START_SECONDS = 180
 LOG_LINES = 30
 INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -86,7 +87,7 @@ def run(
 
 def release_build(*targets: str) -> Path:
     run(["cargo", "build", "--locked", "--release", *targets])
-    return Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release/pyrite"
+    return TARGET / "release/pyrite"
 
 
 # Below the ports that the kernel hands to connections, one of which could take ours before we do.
@@ -101,7 +102,8 @@ def free_ports(count: int) -> list[int]:
             raise RigError("no free port is left on loopback")
         port = UNUSED_PORTS.pop()
         with contextlib.suppress(OSError), socket.socket() as probe:
-            # A child that another thread forks holds the probe for a moment, so it must not listen.
+            # A child that another thread forks holds the probe for a moment. With this option,
+            # a socket that is only bound does not keep the component from the port.
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             probe.bind(("127.0.0.1", port))
             ports.append(port)
@@ -145,16 +147,17 @@ class Services(contextlib.ExitStack):
             if process.poll() is not None:
                 raise RigError(f"{name} ended early, with status {process.returncode}")
 
-    def start_simulator(self, name: str, pyrite: Path, *flags: str) -> str:
-        """Gives its URL. It chooses its own port, which nothing can then take first."""
-        self.start(name, [pyrite, "sim", "--listen=127.0.0.1:0", *flags])
+    def await_start(self, what: str, probe: Callable[[], Found], pause: float) -> Found:
+        """Calls `probe` until it raises no OSError, while every service stays alive."""
         deadline = time.monotonic() + START_SECONDS
-        while not (found := re.search(r"listening on (\S+)\n", self.log(name).read_text())):
+        while True:
             self.check_alive()
-            if time.monotonic() > deadline:
-                raise RigError(f"{name} does not listen after {START_SECONDS} s")
-            time.sleep(0.05)
-        return found[1]
+            try:
+                return probe()
+            except OSError as error:
+                if time.monotonic() > deadline:
+                    raise RigError(f"{what} is not up after {START_SECONDS} s: {error}") from error
+            time.sleep(pause)
 
     def await_url(self, url: str, headers: Variables | None = None, ca: Path | None = None) -> None:
         """Returns once `url` answers with success."""
@@ -163,16 +166,7 @@ class Services(contextlib.ExitStack):
             urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=ca)),
         )
         request = urllib.request.Request(url, headers=dict(headers or {}))
-        deadline = time.monotonic() + START_SECONDS
-        while True:
-            self.check_alive()
-            try:
-                with opener.open(request, timeout=10):
-                    return
-            except OSError as error:
-                if time.monotonic() > deadline:
-                    raise RigError(f"{url} is not up after {START_SECONDS} s: {error}") from error
-            time.sleep(0.2)
+        self.await_start(url, lambda: opener.open(request, timeout=10).close(), 0.2)
 
     def show_logs(self) -> None:
         for name in self.running:

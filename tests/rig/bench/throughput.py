@@ -1,13 +1,11 @@
 """The simulator beside real Ironic, both with only fake-hardware, and beside a bare handler."""
 
-import contextlib
 import statistics
-import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from rig import ironic
+from rig import ironic, simulator
 from rig.bench.load import PATCH, Load
 from rig.bench.row import Row
 from rig.fleet.api import Api, ironic_at, wait_until_none
@@ -29,12 +27,8 @@ LOADS = {
 
 def start_seconds(pyrite: Path) -> float:
     began = time.monotonic()
-    command = [str(pyrite), "sim", "--profile=fake", "--listen=127.0.0.1:0"]
-    with contextlib.ExitStack() as stack:
-        process = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        stack.callback(process.kill)
-        assert process.stdout
-        ironic_at(process.stdout.readline().split()[-1]).get("/v1")
+    with simulator.serving(pyrite, "--profile=fake") as (url, _):
+        ironic_at(url).get("/v1")
         return time.monotonic() - began
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from rig import simulator
 from rig.differential.story import Control, Equip, Fail, Heard, Hold, Json, Profile, Release, Until
 from rig.differential.wire import call
 from rig.processes import Services
@@ -35,7 +36,7 @@ BIOS = {"AssetTag": "none", "BootMode": "Uefi", "NumCores": "4", "ProcTurboMode"
 class Simulator:
     def __init__(self, services: Services, program: Path, profile: Profile) -> None:
         flags = "--profile", profile, "--timing", "instant"
-        self.url = services.start_simulator(f"simulator-{profile}", program, *flags)
+        self.url = simulator.start(services, f"simulator-{profile}", program, *flags)
         self.profile = profile
         self.server = ""
         self.holds: dict[str, list[Json]] = {}

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from rig import simulator
 from rig.fleet.api import Api, ironic_at
 from rig.processes import Services, Variables
 
@@ -15,7 +16,7 @@ RAMDISK = {
 
 
 def start_simulator(services: Services, pyrite: Path, *flags: str, name: str = "simulator") -> Api:
-    return ironic_at(services.start_simulator(name, pyrite, *flags))
+    return ironic_at(simulator.start(services, name, pyrite, *flags))
 
 
 def start_operator(
@@ -32,9 +33,9 @@ def start_operator(
     services.start("operator", [*command, *off], {"no_proxy": "127.0.0.1", **variables})
 
 
-def metric(simulator: Api, beginning: str) -> int:
+def metric(api: Api, beginning: str) -> int:
     """The sum of the simulator's samples that begin so."""
-    lines = simulator.send("GET", "/metrics")[1].decode().splitlines()
+    lines = api.send("GET", "/metrics")[1].decode().splitlines()
     return sum(int(it.split()[-1]) for it in lines if it.startswith(f"pyrite_sim_{beginning}"))
 
 

@@ -10,11 +10,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from rig import simulator
 from rig.processes import RigError, Variables, spawned
 
 # The commands that do not end, each with what it prints once it is ready.
 SERVERS = {
-    r"pyrite sim\b(?!.*--(help|list-configs|print-config))": "listening on ",
+    r"pyrite sim\b(?!.*--(help|list-configs|print-config))": simulator.READY,
     r"pyrite operator\b(?!.*--help)": "watching hosts",
 }
 # No setting of the developer's may point a command at a real simulator, Ironic or cluster.
