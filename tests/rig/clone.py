@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import hashlib
-import os
 import shutil
 import subprocess
 import sys
@@ -11,9 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rig.cache import CACHE
-from rig.processes import ROOT, Variables, run
+from rig.processes import ROOT, TARGET, Variables, run
 
-TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 # Apart from the checkout's own builds, which would take the clone's crates for theirs.
 BUILDS = TARGET / "clone-builds"
 

@@ -7,9 +7,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from rig.processes import RigError, Variables, run
+from rig.processes import ROOT, RigError, Variables, run
 
-ROOT = Path(__file__).resolve().parents[2]
 PATCHES = sorted((ROOT / "tests/mutants").glob("*.patch"))
 # A target folder of its own, so that no binary with a planted bug can pass for the real one.
 SCRATCH = ROOT / "target/mutants"
