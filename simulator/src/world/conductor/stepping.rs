@@ -137,7 +137,10 @@ impl World {
             return Ok(Vec::new());
         }
         match node.shown_step(flow) {
-            Some(_) => self.run_step(id, node.noted(keys.index).as_u64().map(|i| i as usize + 1)),
+            Some(_) => {
+                let index = node.noted(keys.index).as_u64();
+                self.run_step(id, index.map(|index| (index as usize).saturating_add(1)))
+            }
             None => self.first_step(id),
         }
     }
@@ -299,5 +302,29 @@ impl World {
             node.put(field, "abort_after", true);
         }
         defers
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use serde_json::json;
+
+    use super::*;
+    use crate::world::{Address, EPOCH, later};
+
+    /// A snapshot may hold any index.
+    #[test]
+    fn the_largest_step_index_ends_the_steps() {
+        let config = json!({"fleet": [{"name": "a", "state": "wait call-back"}]});
+        let config = serde_json::from_value(config).unwrap();
+        let mut world = World::new(&config, Address::new(None, "").unwrap(), EPOCH).unwrap();
+        let id = world.find_node("a").unwrap();
+        world.nodes[id].note(Stepped::Deploy.keys().index, u64::MAX);
+        world.remove_rule("hold-a").unwrap();
+        world.advance_to(later(EPOCH, Duration::from_secs(3600)));
+        assert_eq!(world.nodes[id].state(), ProvisionState::Active);
+        assert_eq!(world.servers[world.nodes[id].server].shown.counters.deploys, 0);
     }
 }
