@@ -1,15 +1,21 @@
 //! A reply as a plain value.
 
+use std::sync::LazyLock;
+
 use http::header::{ALLOW, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
-use http::{HeaderMap, HeaderValue, StatusCode};
+use http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use pyrite_api_spec::{ErrorEnvelope, Fault, Microversion};
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::Request;
+use super::request::{Request, VERSION_HEADER};
 use crate::refusal::{Origin, Refusable, Refusal};
 
 const CHALLENGE: &str = r#"Basic realm="Baremetal API""#;
+const MINIMUM_HEADER: HeaderName = HeaderName::from_static(Microversion::MINIMUM_HEADER);
+const MAXIMUM_HEADER: HeaderName = HeaderName::from_static(Microversion::MAXIMUM_HEADER);
+const ID_HEADER: HeaderName = HeaderName::from_static("x-openstack-request-id");
+const GENERIC_ID_HEADER: HeaderName = HeaderName::from_static("openstack-request-id");
 
 pub struct Reply {
     pub status: StatusCode,
@@ -63,31 +69,41 @@ impl Reply {
         self.with(ALLOW, methods)
     }
 
-    fn with(mut self, name: http::HeaderName, value: String) -> Self {
+    fn with(mut self, name: HeaderName, value: String) -> Self {
         self.headers.extend(HeaderValue::try_from(value).ok().map(|value| (name, value)));
         self
     }
 
     /// Adds the headers that every reply has.
     pub fn stamp(&mut self, request: &Request, max: Microversion, id: Uuid) {
-        let mut add = |name: &'static str, value: String| {
-            if let Ok(value) = HeaderValue::try_from(value) {
-                self.headers.insert(http::HeaderName::from_static(name), value);
+        let mut add = |name: HeaderName, value: Option<HeaderValue>| {
+            if let Some(value) = value {
+                self.headers.insert(name, value);
             }
         };
         let version = request.version(max);
         if self.stamps == Stamps::Versions && (version.is_ok() || !request.is_unnumbered()) {
-            add(Microversion::MINIMUM_HEADER, Microversion::OLDEST.to_string());
-            add(Microversion::MAXIMUM_HEADER, max.to_string());
-            if let Ok(version) = version {
-                add(Microversion::HEADER, version.to_string());
-            }
+            add(MINIMUM_HEADER, spelled(Microversion::OLDEST));
+            add(MAXIMUM_HEADER, spelled(max));
+            add(VERSION_HEADER, version.ok().and_then(spelled));
         }
         if self.stamps >= Stamps::RequestId {
-            let id = format!("req-{id}");
-            add("x-openstack-request-id", id.clone());
-            add("openstack-request-id", id);
+            let id = ["req-", id.hyphenated().encode_lower(&mut Uuid::encode_buffer())].concat();
+            let id = HeaderValue::try_from(id).ok();
+            add(ID_HEADER, id.clone());
+            add(GENERIC_ID_HEADER, id);
         }
+    }
+}
+
+/// Nearly every reply names three versions, so the known ones are written out only once.
+fn spelled(version: Microversion) -> Option<HeaderValue> {
+    static KNOWN: LazyLock<Vec<String>> = LazyLock::new(|| {
+        (0..=Microversion::NEWEST.minor()).map(|it| Microversion::new(it).to_string()).collect()
+    });
+    match KNOWN.get(usize::from(version.minor())) {
+        Some(text) => Some(HeaderValue::from_static(text)),
+        None => version.to_string().try_into().ok(),
     }
 }
 

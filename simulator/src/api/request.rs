@@ -3,18 +3,20 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use http::{Method, StatusCode};
+use http::header::{ACCEPT, CONTENT_TYPE, HOST};
+use http::{HeaderName, Method, StatusCode};
 use pyrite_api_spec::Microversion;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::gate;
 use crate::refusal::{Origin, Refusable, Refusal};
-use crate::resource::parse_integer;
+use crate::resource::parse_numeral;
 
 /// The journal keeps no body longer than this, config drive aside.
 const MAX_JOURNALLED_BODY: usize = 64 << 10;
-const GENERIC_VERSION_HEADER: &str = "openstack-api-version";
+pub const VERSION_HEADER: HeaderName = HeaderName::from_static(Microversion::HEADER);
+const GENERIC_VERSION_HEADER: HeaderName = HeaderName::from_static("openstack-api-version");
 
 /// A snapshot holds those that a rule has not yet let through.
 #[derive(Clone, Serialize, Deserialize)]
@@ -53,12 +55,15 @@ enum Body {
 #[derive(Clone, Copy)]
 pub struct Secured;
 
+fn header(head: &http::request::Parts, name: HeaderName) -> Option<Cow<'_, str>> {
+    head.headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()))
+}
+
 /// The scheme and host that the client used.
 pub fn origin(head: &http::request::Parts) -> String {
-    let host = head.headers.get(http::header::HOST).map(|v| String::from_utf8_lossy(v.as_bytes()));
-    let host = host.or_else(|| Some(head.uri.authority()?.as_str().into()));
+    let host = header(head, HOST).or_else(|| Some(head.uri.authority()?.as_str().into()));
     let scheme = if head.extensions.get::<Secured>().is_some() { "https" } else { "http" };
-    format!("{scheme}://{}", host.as_deref().unwrap_or("localhost"))
+    [scheme, "://", host.as_deref().unwrap_or("localhost")].concat()
 }
 
 /// What the client says that the body is. Ironic takes named arguments from it accordingly.
@@ -76,22 +81,21 @@ fn pairs(text: &[u8]) -> impl Iterator<Item = (String, Value)> {
 
 fn numbers(version: &str) -> Option<(i64, i64)> {
     let (major, minor) = version.split_once('.')?;
-    parse_integer(&major.into()).zip(parse_integer(&minor.into()))
+    parse_numeral(major).zip(parse_numeral(minor))
 }
 
 impl Request {
     pub fn new(head: &http::request::Parts, body: Refusable<&[u8]>) -> Self {
-        let header = |name| head.headers.get(name).map(|v| String::from_utf8_lossy(v.as_bytes()));
-        let generic = header(GENERIC_VERSION_HEADER).and_then(|services| {
+        let generic = header(head, GENERIC_VERSION_HEADER).and_then(|services| {
             let mut services = services.split(',').filter_map(|part| part.trim().split_once(' '));
             let own = services.rfind(|(service, _)| service.eq_ignore_ascii_case("baremetal"));
             own.map(|(_, version)| version.to_owned())
         });
-        let legacy = header(Microversion::HEADER);
+        let legacy = header(head, VERSION_HEADER);
         let legacy = legacy.as_deref().and_then(|versions| versions.rsplit(',').next());
         let path = percent_encoding::percent_decode_str(head.uri.path()).decode_utf8_lossy();
         let before_names = 1..i64::from(Microversion::JSON_SUFFIX_IS_NAME.minor());
-        let content_type = header("content-type").unwrap_or_default();
+        let content_type = header(head, CONTENT_TYPE).unwrap_or_default();
         let media_type = content_type.split(';').next().unwrap_or_default().trim();
         let is_form = media_type == "application/x-www-form-urlencoded"
             || (media_type.is_empty() && head.method == Method::POST);
@@ -111,11 +115,11 @@ impl Request {
             method: head.method.clone(),
             has_suffix: path.trim_end_matches('/').ends_with(".json")
                 && legacy.and_then(numbers).is_some_and(|(_, minor)| before_names.contains(&minor)),
-            path: path.to_string(),
+            path: path.into_owned(),
             query: head.uri.query().map(str::to_owned),
             origin: origin(head),
             asked: generic.or_else(|| legacy.map(Into::into)),
-            accepts_json: header("accept").is_none_or(|types| {
+            accepts_json: header(head, ACCEPT).is_none_or(|types| {
                 let offers = ["application/json", "application/*", "*/*"];
                 !types.contains('/') || offers.iter().any(|offer| types.contains(offer))
             }),
@@ -170,7 +174,7 @@ impl Request {
 
     /// Refuses what Ironic turns away before it looks for a route.
     pub fn check_form(&self) -> Refusable {
-        if self.is_unnumbered() && self.path.trim_end_matches('/').ends_with(".json") {
+        if self.path.trim_end_matches('/').ends_with(".json") && self.is_unnumbered() {
             return Err(Refusal::crash(
                 "a path that ends in .json, unless the version is a number",
             ));

@@ -26,7 +26,9 @@ pub use record::{Record, timestamp};
 pub use selection::Selection;
 pub use shape::check_shape;
 pub use table::{Id, Table};
-pub use value::{is_given, is_logical_name, is_name_at, mac, parse_integer, parse_uuid, truth};
+pub use value::{
+    is_given, is_logical_name, is_name_at, mac, parse_integer, parse_numeral, parse_uuid, truth,
+};
 pub use view::{Audience, Shown, View};
 
 use crate::refusal::{Refusable, Refusal};

@@ -141,16 +141,21 @@ pub fn is_given(value: &Value) -> bool {
 
 /// What Python's `int` makes of a value, held to 64 bits.
 pub fn parse_integer(value: &Value) -> Option<i64> {
-    use std::num::IntErrorKind::{NegOverflow, PosOverflow};
     match value {
         Value::Bool(flag) => Some(i64::from(*flag)),
         Value::Number(number) => number.as_i64().or_else(|| Some(number.as_f64()? as i64)),
-        Value::String(text) => match text.trim().parse::<i64>().map_err(|error| *error.kind()) {
-            Err(PosOverflow) => Some(i64::MAX),
-            Err(NegOverflow) => Some(i64::MIN),
-            parsed => parsed.ok(),
-        },
+        Value::String(text) => parse_numeral(text),
         _ => None,
+    }
+}
+
+/// [`parse_integer`] for a string.
+pub fn parse_numeral(text: &str) -> Option<i64> {
+    use std::num::IntErrorKind::{NegOverflow, PosOverflow};
+    match text.trim().parse::<i64>().map_err(|error| *error.kind()) {
+        Err(PosOverflow) => Some(i64::MAX),
+        Err(NegOverflow) => Some(i64::MIN),
+        parsed => parsed.ok(),
     }
 }
 
