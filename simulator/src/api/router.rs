@@ -78,7 +78,8 @@ fn mount_of(path: &[&str], version: Microversion) -> Option<(usize, &'static Mou
 
 /// The mount directly below a node that has this name, such as `states`.
 fn part_of_node(name: &str) -> Option<&'static Mount> {
-    let named = INDEX.get("nodes")?.iter().find(|(pattern, _)| pattern.get(2..) == Some(&[name]));
+    let mut mounts = INDEX.get("nodes")?.iter();
+    let named = mounts.find(|(pattern, _)| matches!(pattern[..], [_, _, own] if own == name));
     named.map(|(_, mount)| *mount)
 }
 

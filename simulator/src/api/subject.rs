@@ -18,7 +18,7 @@ pub fn subject(world: &World, request: &Request) -> Subject {
             let uuid = request.given("uuid").and_then(parse_uuid);
             return Subject { name: request.given("name").map(str::to_owned), uuid };
         }
-        ("nodes" | "heartbeat", ident) => ident.map(str::to_owned),
+        ("nodes" | "heartbeat", ident) => ident,
         ("ports", Some(ident)) => owner(world, ident, PortField::Name, PortField::NodeUuid),
         ("portgroups", Some(ident)) => {
             owner(world, ident, PortgroupField::Name, PortgroupField::NodeUuid)
@@ -30,35 +30,38 @@ pub fn subject(world: &World, request: &Request) -> Subject {
             owner(world, uuid, ConnectorField::Uuid, ConnectorField::NodeUuid)
         }
         ("targets", Some(uuid)) => owner(world, uuid, TargetField::Uuid, TargetField::NodeUuid),
-        _ => named_in_arguments(world, request),
+        _ => return named_in_arguments(world, request).unwrap_or_default(),
     };
-    node.map(|ident| subject_called(world, &ident)).unwrap_or_default()
+    node.map(|ident| subject_called(world, ident)).unwrap_or_default()
 }
 
 /// The UUID of the node that a record belongs to.
-fn owner<F: Stored>(world: &World, ident: &str, name: F, node: F) -> Option<String> {
+fn owner<'a, F: Stored>(world: &'a World, ident: &str, name: F, node: F) -> Option<&'a str> {
     let table = F::table(world);
-    table[table.find_ident(ident, name)?].record().text(node).map(str::to_owned)
+    table[table.find_ident(ident, name)?].record().text(node)
 }
 
-fn named_in_arguments(world: &World, request: &Request) -> Option<String> {
+fn named_in_arguments(world: &World, request: &Request) -> Option<Subject> {
     let query = request.query.as_deref().unwrap_or_default().as_bytes();
     let asked = |name| form_urlencoded::parse(query).find(|(key, _)| key == name).map(|(_, v)| v);
     let named = |name| request.given(name).map(Into::into).or_else(|| asked(name));
     let node = ["node_uuid", "node_ident", "node"].into_iter().find_map(named);
-    node.map(Into::into).or_else(|| {
+    let node = node.or_else(|| {
         let address = asked("address")?.to_ascii_lowercase();
-        owner(world, &address, PortField::Address, PortField::NodeUuid)
-    })
+        owner(world, &address, PortField::Address, PortField::NodeUuid).map(Into::into)
+    });
+    Some(subject_called(world, &node?))
 }
 
 fn subject_called(world: &World, ident: &str) -> Subject {
-    match (world.nodes.find_ident(ident, NodeField::Name), parse_uuid(ident)) {
-        (Some(id), _) => world.nodes[id].subject(),
-        (None, Some(uuid)) => {
+    if let Some(id) = world.nodes.find_ident(ident, NodeField::Name) {
+        return world.nodes[id].subject();
+    }
+    match parse_uuid(ident) {
+        Some(uuid) => {
             Subject { name: world.journal.last_name(uuid).map(str::to_owned), uuid: Some(uuid) }
         }
-        (None, None) => Subject { name: Some(ident.to_owned()), uuid: None },
+        None => Subject { name: Some(ident.to_owned()), uuid: None },
     }
 }
 

@@ -1,7 +1,5 @@
 //! How Ironic's replies for each kind of resource depart from the tables, oddities included.
 
-use std::fmt;
-
 use pyrite_api_spec::fields::*;
 use pyrite_api_spec::{Microversion as V, ProvisionState};
 use serde_json::{Map, Value, json};
@@ -99,9 +97,9 @@ impl Shown for RuleField {
 impl Shown for HistoryField {
     const HAS_BOOKMARK: bool = false;
 
-    fn write_path(record: &Record<Self>, out: &mut fmt::Formatter) -> fmt::Result {
+    fn own_path(record: &Record<Self>) -> String {
         let node = record.text(Self::NodeUuid).unwrap_or_default();
-        write!(out, "nodes/{node}/history/{}", record.uuid())
+        format!("nodes/{node}/history/{}", record.uuid())
     }
 
     fn instead(view: &View<Self>, field: Self) -> Option<Value> {

@@ -48,11 +48,11 @@ pub(super) fn unset(spec: &Spec) -> Value {
 impl<F: Field> Record<F> {
     pub fn blank() -> Self {
         const { assert!(F::ALL.len() <= u128::BITS as usize) };
-        let mut record = Self { filled: 0, values: Vec::new(), fields: PhantomData };
-        for &field in F::ALL.iter().filter(|field| field.spec().preset != Preset::Null) {
-            record.clear(field);
-        }
-        record
+        let preset = F::ALL.iter().filter(|field| field.spec().preset != Preset::Null);
+        let filled = preset.clone().fold(0_u128, |bits, field| bits | (1 << field.index()));
+        let mut values = Vec::with_capacity(filled.count_ones() as usize);
+        values.extend(preset.map(|field| unset(field.spec())));
+        Self { filled, values, fields: PhantomData }
     }
 
     /// Where in `values` the field is, or else where it would go.

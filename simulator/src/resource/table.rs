@@ -63,8 +63,9 @@ impl<R: Resource> Table<R> {
 
     /// Refuses a record that shares a unique value with any row but `own`.
     pub fn check_unique(&self, record: &Record<R::Field>, own: Option<Id>) -> Refusable {
-        let unique = self.indexes.iter().filter(|(f, _)| f.spec().index == fields::Index::Unique);
-        unique.into_iter().try_for_each(|&(field, _)| self.check_distinct(record, own, &[field]))
+        let mut unique =
+            self.indexes.iter().filter(|(f, _)| f.spec().index == fields::Index::Unique);
+        unique.try_for_each(|&(field, _)| self.check_distinct(record, own, &[field]))
     }
 
     /// Refuses a record that equals another in all of `fields`, of which the first is indexed.

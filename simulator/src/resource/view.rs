@@ -1,6 +1,6 @@
 //! A resource as one client sees it.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::fields::{Field, Kind, uses};
@@ -57,8 +57,8 @@ pub trait Shown: Field {
     /// The path in links.
     const LINK_PATH: &str = Self::HABITS.path;
 
-    fn write_path(record: &Record<Self>, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}/{}", Self::LINK_PATH, record.uuid())
+    fn own_path(record: &Record<Self>) -> String {
+        [Self::LINK_PATH, "/", record.uuid()].concat()
     }
 
     /// What the client sees in place of the stored value.
@@ -88,7 +88,7 @@ impl<'a, F: Field> View<'a, F> {
 impl<F: Shown> Serialize for View<'_, F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self { record, fields, audience } = *self;
-        let own = &fmt::from_fn(|out| F::write_path(record, out));
+        let own = &F::own_path(record);
         let mut map = serializer.serialize_map(None)?;
         for &field in fields {
             let (name, spec, value): (&str, _, _) = (field.into(), field.spec(), &record[field]);
