@@ -1,8 +1,25 @@
 //! Keeps secrets out of the journal, which hides more than Ironic does: it ends up in test reports.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
 use serde_json::Value;
 
 pub const MASK: &str = "******";
+
+/// Words that give a secret away, in any case and anywhere in a text.
+pub struct Telltales(Option<AhoCorasick>);
+
+impl Telltales {
+    pub fn new(words: &[&str]) -> Self {
+        Self(AhoCorasick::builder().ascii_case_insensitive(true).prefilter(false).build(words).ok())
+    }
+
+    /// If the search could not be built, every text counts as secret.
+    pub fn are_in(&self, text: &str) -> bool {
+        self.0.as_ref().is_none_or(|any| any.is_match(text))
+    }
+}
 
 fn is_sensitive(key: &str) -> bool {
     const WORDS: &[&str] = &[
@@ -22,13 +39,8 @@ fn is_sensitive(key: &str) -> bool {
         "image_url",
         "user_data",
     ];
-    key != "sort_key" && mentions(key, WORDS)
-}
-
-fn mentions(key: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| {
-        key.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
-    })
+    static TELLTALES: LazyLock<Telltales> = LazyLock::new(|| Telltales::new(WORDS));
+    key != "sort_key" && TELLTALES.are_in(key)
 }
 
 /// A request body as the journal may keep it.
@@ -61,6 +73,9 @@ pub fn redact(body: &Value) -> Value {
 
 /// Masks the login of each URL in `text`, and each query that looks signed.
 pub fn redact_url(text: &str) -> String {
+    if !text.contains(['@', '?']) {
+        return text.to_owned();
+    }
     text.split(' ').map(redact_word).collect::<Vec<_>>().join(" ")
 }
 
@@ -94,4 +109,28 @@ pub fn redact_query(query: &str) -> &str {
     let names = query.split('&').map(|pair| pair.split('=').next().unwrap_or(pair));
     let mut names = names.map(str::to_ascii_lowercase);
     if names.any(|name| is_sensitive(&name) || name.contains("sig")) { MASK } else { query }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_secrets_are_masked() {
+        let body = json!({
+            "IPMI_Password": "p",
+            "sort_key": "a  b://c:d/e",
+            "login": "see http://u:p@host/a",
+            "signed": "http://host/a?Sig=1",
+        });
+        let kept = json!({
+            "IPMI_Password": MASK,
+            "sort_key": "a  b://c:d/e",
+            "login": "see http://******@host/a",
+            "signed": "http://host/a?******",
+        });
+        assert_eq!(redact(&body), kept);
+    }
 }

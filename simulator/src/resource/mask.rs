@@ -3,13 +3,12 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
 use regex::Regex;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::is_given;
-use crate::secrets::MASK;
+use crate::secrets::{MASK, Telltales};
 
 /// A key with one of these in it has a secret for its value.
 const WORDS: &[&str] = &[
@@ -30,10 +29,8 @@ const WORDS: &[&str] = &[
 ];
 
 fn names_secret(text: &str) -> bool {
-    static ANY: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        AhoCorasick::builder().ascii_case_insensitive(true).prefilter(false).build(WORDS).ok()
-    });
-    ANY.as_ref().is_none_or(|any| any.is_match(text))
+    static TELLTALES: LazyLock<Telltales> = LazyLock::new(|| Telltales::new(WORDS));
+    TELLTALES.are_in(text)
 }
 
 /// Masks what follows such a word in a string, as in a command line, JSON or XML.
