@@ -157,7 +157,8 @@ impl Hosted {
         let (resets, closed) = (state.resets, state.closed);
         announce(&self.0.news, News { resets, seq: state.world.journal.seq(), closed });
         if Mark::of(&state.world) != before {
-            self.0.changes.send_replace(());
+            // It fails, and costs nothing, if no state file listens.
+            let _ = self.0.changes.send(());
         }
         result
     }
@@ -270,6 +271,7 @@ fn deliver<T>(finished: &mut Vec<(Ticket, T)>, waiting: &mut BTreeMap<Ticket, Se
     }
 }
 
+/// Waking has a cost even with nobody to wake. A new receiver reads the value before it waits.
 fn announce<T: PartialEq + Copy>(channel: &watch::Sender<T>, value: T) {
-    channel.send_if_modified(|old| std::mem::replace(old, value) != value);
+    channel.send_if_modified(|old| std::mem::replace(old, value) != value && !channel.is_closed());
 }
