@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-use pyrite_api_spec::admin::routes::Operation;
+use pyrite_api_spec::admin::routes::{LARGEST_SNAPSHOT_GIB, Operation};
 use pyrite_api_spec::admin::{Config, Restart, Rule, ServerSpec, SettingsPatch, Then, Wait, When};
 use pyrite_simulator::process::load_given_keys;
 use serde_json::{Value, json};
@@ -96,12 +96,16 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
 
 /// The simulator takes no larger body, and a pipe may have no end.
 fn read_within_limit(source: impl Read) -> std::io::Result<Vec<u8>> {
-    const MOST: u64 = 1 << 30;
+    let too_large =
+        || std::io::Error::other(format!("it is larger than {LARGEST_SNAPSHOT_GIB} GiB"));
+    read_at_most(source, LARGEST_SNAPSHOT_GIB << 30)?.ok_or_else(too_large)
+}
+
+/// `None` if there is more.
+pub fn read_at_most(source: impl Read, most: usize) -> std::io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
-    if source.take(MOST + 1).read_to_end(&mut bytes)? as u64 > MOST {
-        return Err(std::io::Error::other("it is larger than 1 GiB"));
-    }
-    Ok(bytes)
+    let length = source.take(most as u64 + 1).read_to_end(&mut bytes)?;
+    Ok((length <= most).then_some(bytes))
 }
 
 fn is_standard_stream(path: &Path) -> bool {

@@ -4,7 +4,7 @@ use pyrite_api_spec::admin::{ServerSpec, SettingsPatch};
 use serde_json::json;
 
 use super::assignments::object;
-use super::call::Call;
+use super::call::{Call, read_at_most};
 use super::table::aligned;
 use crate::{Cli, Command};
 
@@ -94,6 +94,14 @@ fn a_bad_assignment_names_its_key_and_the_cause() {
         let key = assignment.split('=').next().unwrap();
         assert!(error.starts_with(key) && error.contains(cause), "{assignment}: {error}");
     }
+}
+
+#[test]
+fn input_is_read_up_to_the_limit_and_no_further() {
+    assert_eq!(read_at_most(&b"1234"[..], 4).unwrap().unwrap(), b"1234");
+    let mut longer = &b"1234567"[..];
+    assert_eq!(read_at_most(&mut longer, 4).unwrap(), None);
+    assert_eq!(longer, b"67");
 }
 
 #[test]

@@ -52,6 +52,9 @@ pub struct Servers<'a> {
     pub servers: Vec<&'a Server>,
 }
 
+/// The largest body that a restore takes, in GiB.
+pub const LARGEST_SNAPSHOT_GIB: usize = 1;
+
 /// A saved world. Keep it as it is: every later version can restore it.
 #[derive(JsonSchema)]
 pub struct Snapshot {

@@ -25,7 +25,6 @@ use crate::refusal::listed;
 use crate::world::{Ticket, World, no_such_node, snapshot};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
-const LARGEST_SNAPSHOT: usize = 1 << 30;
 /// How many entries are copied for a stream at a time, and so kept for a reader that has stalled.
 const BATCH: usize = 256;
 
@@ -286,8 +285,10 @@ async fn save(world: Hosted) -> Outcome {
 }
 
 async fn restore(world: Hosted, body: axum::body::Body) -> Outcome {
-    let json = axum::body::to_bytes(body, LARGEST_SNAPSHOT).await;
-    let json = json.map_err(|_| Error::field("body", "is cut short, or larger than 1 GiB"))?;
+    let json = axum::body::to_bytes(body, LARGEST_SNAPSHOT_GIB << 30).await;
+    let json = json.map_err(|_| {
+        Error::field("body", format!("is cut short, or larger than {LARGEST_SNAPSHOT_GIB} GiB"))
+    })?;
     world.restore(snapshot::read(&json)?).map(|()| ok(Nothing {}))
 }
 
