@@ -75,8 +75,11 @@ impl Flags {
             tracing::warn!("webhooks are off, because {folder} has no tls.crt and tls.key");
             return Ok(None);
         };
-        let address = self.webhook_addr.clone().unwrap_or(format!(":{}", self.webhook_port));
-        let tcp = listen("webhooks", &address).await.context("--webhook-port")?;
+        let (flag, address) = match &self.webhook_addr {
+            Some(address) => ("--webhook-addr", address.clone()),
+            None => ("--webhook-port", format!(":{}", self.webhook_port)),
+        };
+        let tcp = listen("webhooks", &address).await.context(flag)?;
         Ok(tcp.map(|tcp| HttpsListener::new(tcp, certificate)))
     }
 }
@@ -106,4 +109,28 @@ fn serving_certs(server: &str) -> PathBuf {
 
 fn version(text: &str) -> Result<TlsVersion, &'static str> {
     text.parse().map_err(|_| "give TLS12 or TLS13")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, FromArgMatches};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_webhook_address_in_use_is_blamed_on_its_own_flag() {
+        let folder = tempfile::tempdir().unwrap();
+        let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
+        std::fs::write(folder.path().join("tls.crt"), made.cert.pem()).unwrap();
+        std::fs::write(folder.path().join("tls.key"), made.signing_key.serialize_pem()).unwrap();
+        let taken = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let given = Flags::augment_args(clap::Command::new("operator")).get_matches_from([
+            "operator".to_owned(),
+            format!("--webhook-addr={}", taken.local_addr().unwrap()),
+            format!("--webhook-cert-dir={}", folder.path().display()),
+        ]);
+        let flags = Flags::from_arg_matches(&given).unwrap();
+        let error = flags.webhooks(&flags.tls_policy().unwrap()).await.err().unwrap();
+        assert_eq!(error.to_string(), "--webhook-addr");
+    }
 }
