@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use pyrite_scenario::{Exploration, Search, explore};
 
-use crate::{Failure, print};
+use crate::{Failure, print, tell};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,16 +53,16 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         bar.inc(1);
         // Without a terminal there is no bar, and a long search should still show signs of life.
         if bar.is_hidden() && done % 10_000 == 0 {
-            eprintln!("{done} of {} runs", args.runs);
+            tell(&format!("{done} of {} runs", args.runs));
         }
     });
     let (played, seconds) = (bar.position(), started.elapsed().as_secs_f64());
     bar.finish_and_clear();
     let rate = played as f64 / seconds / search.threads.get() as f64;
-    eprintln!(
+    tell(&format!(
         "{played} runs in {seconds:.1} s: {rate:.0} a second on each of {} threads",
         search.threads
-    );
+    ));
 
     match exploration {
         Exploration::Sound(coverage) => print(&coverage.to_string()),

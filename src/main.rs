@@ -11,8 +11,10 @@ use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use pyrite_scenario::printable;
+use strum::VariantArray;
 use tracing_subscriber::EnvFilter;
 
 /// Most of the work is making and dropping small JSON values.
@@ -64,8 +66,7 @@ fn main() -> ExitCode {
         Err(Failure::Usage(error)) => (2, error),
     };
     let lines: Vec<_> = format!("{error:#}").lines().map(printable).collect();
-    // With stderr closed there is nobody left to tell.
-    let _ = writeln!(std::io::stderr(), "error: {}", lines.join("\n"));
+    tell(&format!("error: {}", lines.join("\n")));
     ExitCode::from(status)
 }
 
@@ -106,6 +107,16 @@ fn arguments() -> Vec<OsString> {
     arguments
 }
 
+/// The spellings of an enum, which errors and completions then list.
+fn spelled<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantArray + Copy + Into<&'static str> + Send + Sync,
+    T: std::str::FromStr<Err: std::error::Error + Send + Sync>,
+{
+    let names = T::VARIANTS.iter().map(|&variant| variant.into());
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}
+
 /// Runs a command that uses the network and writes a log.
 fn serve(command: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
     serve_logging("info", command)
@@ -138,6 +149,11 @@ fn print(text: &str) -> Result<(), Failure> {
         }
         _ => Ok(()),
     }
+}
+
+/// Writes a line to stderr. With that closed there is nobody left to tell, and `eprintln!` panics.
+fn tell(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{line}");
 }
 
 fn print_json(json: &str) -> Result<(), Failure> {

@@ -5,14 +5,14 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValuesParser;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{ClockMode, Config, Profile, Timing};
 use pyrite_simulator::process::{LABS, Process, Security, TlsFiles};
 use pyrite_simulator::{Simulator, load_config};
 use tokio::net::TcpListener;
 
-use crate::Failure;
+use crate::{Failure, spelled};
 
 /// A flag overrides the same setting in the configuration file.
 #[derive(clap::Args)]
@@ -27,13 +27,13 @@ pub struct Args {
     #[arg(long, value_name = "VERSION")]
     max_version: Option<Microversion>,
     /// Which drivers and settings to have [default: metal3]
-    #[arg(long, value_parser = one_of::<Profile>(&["metal3", "fake"]))]
+    #[arg(long, value_parser = spelled::<Profile>())]
     profile: Option<Profile>,
     /// What moves time: real, manual, auto, or a speed like 60x [default: real]
     #[arg(long, value_name = "MODE")]
     clock: Option<ClockMode>,
     /// How long work takes [default: fast]
-    #[arg(long, value_parser = one_of::<Timing>(&["instant", "fast", "realistic"]))]
+    #[arg(long, value_parser = spelled::<Timing>())]
     timing: Option<Timing>,
     /// The source of UUIDs, hardware, jitter and chance [default: 0]
     #[arg(long, value_name = "N")]
@@ -102,13 +102,6 @@ impl From<SecurityArgs> for Security {
 fn host_name(text: &str) -> Result<String, &'static str> {
     let host = url::Host::parse(text).ok().filter(|_| !text.contains('*'));
     host.map(|host| host.to_string()).ok_or("give one name, without a scheme or port")
-}
-
-fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
-where
-    T: std::str::FromStr<Err: std::error::Error + Send + Sync> + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
 }
 
 impl Args {

@@ -6,7 +6,8 @@ use clap::{ArgGroup, Subcommand};
 use pyrite_api_spec::admin::{Advance, ClockMode, Database, Span};
 use pyrite_api_spec::{Microversion, ProvisionState};
 
-use super::flags::{Conditions, Trigger, advance, spelled};
+use super::flags::{Conditions, Trigger, advance};
+use crate::spelled;
 
 /// The end of a command's help. Tests parse these lines, and look for a use of every route.
 macro_rules! examples {

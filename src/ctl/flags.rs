@@ -1,9 +1,9 @@
 //! The flags of rules and waits, and the parsers of values.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::{Advance, Power, Span};
-use strum::VariantArray;
+
+use crate::spelled;
 
 /// When a rule fires.
 #[derive(clap::Args)]
@@ -82,16 +82,6 @@ pub struct Conditions {
     /// This many such requests have been answered [default: 1]
     #[arg(long, value_name = "N", help_heading = "Requests to Ironic")]
     pub count: Option<u64>,
-}
-
-/// The spellings of an enum, which errors and completions then list.
-pub fn spelled<T>() -> impl TypedValueParser<Value = T>
-where
-    T: VariantArray + Copy + Into<&'static str> + Send + Sync,
-    T: std::str::FromStr<Err: std::error::Error + Send + Sync>,
-{
-    let names = T::VARIANTS.iter().map(|&variant| variant.into());
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
 }
 
 pub fn advance(text: &str) -> Result<Advance, String> {
