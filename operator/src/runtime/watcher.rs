@@ -50,16 +50,7 @@ struct Schedule {
 }
 
 pub async fn watch(context: &Context) -> Infallible {
-    let now = context.clock.now();
-    let mut schedule = Schedule {
-        next_sweep: now,
-        next_poll: now,
-        rest_until: now,
-        swept: now,
-        polled: now,
-        polls_since_write: 0,
-        rebuffs: 0,
-    };
+    let mut schedule = Schedule::new(context.clock.now());
     let (mut look, mut failures) = (Look::Sweep, 0u32);
     loop {
         let began = context.clock.now();
@@ -101,6 +92,18 @@ pub async fn watch(context: &Context) -> Infallible {
 }
 
 impl Schedule {
+    fn new(now: Timestamp) -> Self {
+        Self {
+            next_sweep: now,
+            next_poll: now,
+            rest_until: now,
+            swept: now,
+            polled: now,
+            polls_since_write: 0,
+            rebuffs: 0,
+        }
+    }
+
     fn looked(&mut self, look: Look, began: Timestamp, now: Timestamp) {
         let rest = |factor| began.duration_until(now).saturating_mul(factor).min(LONGEST_REST);
         self.polls_since_write = self.polls_since_write.saturating_add(1);
@@ -191,4 +194,31 @@ async fn read(context: &Context, uuid: Uuid) -> Result<(), Error> {
         None => context.state.lock().node_is_gone(uuid),
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const START: Timestamp = Timestamp::UNIX_EPOCH;
+
+    #[test]
+    fn a_slow_list_is_followed_by_a_longer_rest() {
+        let rest_after = |millis| {
+            let (mut schedule, ended) = (Schedule::new(START), SignedDuration::from_millis(millis));
+            schedule.looked(Look::Sweep, START, START + ended);
+            (START + ended).duration_until(schedule.next_sweep).as_secs()
+        };
+        assert_eq!([10, 1000, 30_000].map(rest_after), [5, 20, 60]);
+    }
+
+    #[test]
+    fn a_long_list_is_followed_by_a_longer_rest_however_fast_it_came() {
+        let rest_after = |nodes| {
+            let mut schedule = Schedule::new(START);
+            schedule.rest_after_listing(nodes, START);
+            schedule.rest_until.as_millisecond()
+        };
+        assert_eq!([10, 100, 10_000].map(rest_after), [30, 300, 10_200]);
+    }
 }
