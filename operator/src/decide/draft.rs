@@ -248,13 +248,14 @@ impl<'a> Draft<'a> {
                 _ => Halt::Store,
             };
         }
-        let is_harmless = match halt {
+        let is_harmless = || match halt {
             Halt::Rest(_) | Halt::Step(Step::Read(Fact::Object(..)) | Step::Rest(_)) => true,
             Halt::Store => is_waiting && self.only_rewords_the_note(),
             Halt::Step(_) => false,
         };
+        let needs_live_node = self.rests_on_cached_node && !is_harmless();
         let step = match halt {
-            _ if self.rests_on_cached_node && !is_harmless => Step::Read(Fact::Node),
+            _ if needs_live_node => Step::Read(Fact::Node),
             Halt::Step(step) => step,
             Halt::Store => Step::Store(self.host_with_status()),
             Halt::Rest(wake) => Step::Rest(wake),
