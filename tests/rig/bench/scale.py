@@ -32,12 +32,14 @@ class Run:
     megabytes: float
     cpu_seconds: float
     reaction: float
+    restart_seconds: float
+    restart_megabytes: float
 
 
 def reaction_seconds(cluster: Cluster, simulator: Api, name: str) -> float:
     began = time.monotonic()
     cluster.change(name, {"spec": {"online": False}})
-    simulator.get(f"/admin/wait?node=default~{name}&power=off&timeout=60s")
+    simulator.get(f"/admin/wait?node=default~{name}&power=off&timeout=110s")
     return time.monotonic() - began
 
 
@@ -72,7 +74,13 @@ def provision(pyrite: Path, size: int) -> Run:
         requests, cpu = cluster.requests_since(mark), cpu_seconds(services, "operator")
         reactions = [reaction_seconds(cluster, simulator, host_name(n)) for n in range(9)]
         peak = megabytes(services, "operator", "VmHWM")
-        return Run(requests, identities, peak, cpu, statistics.median(reactions))
+        with services.stopped("operator"):
+            # A new operator takes the hosts in the order of their names.
+            last = max(host_name(number) for number in range(size))
+        restart = reaction_seconds(cluster, simulator, last)
+        second_peak = megabytes(services, "operator", "VmHWM")
+        reaction = statistics.median(reactions)
+        return Run(requests, identities, peak, cpu, reaction, restart, second_peak)
 
 
 def costs(run: Run, size: int) -> Iterator[Row]:
@@ -82,6 +90,8 @@ def costs(run: Run, size: int) -> Iterator[Row]:
     yield Row("The operator's CPU milliseconds for each", run.cpu_seconds * 1000 / size)
     yield Row(f"The operator's peak MB with {size:,} hosts", run.megabytes)
     yield Row("Milliseconds from a spec change to its effect, among them", run.reaction * 1000)
+    yield Row("Seconds from a restart to acting on the last of them", run.restart_seconds)
+    yield Row("The restarted operator's peak MB by then", run.restart_megabytes)
 
 
 def beside_replay(pyrite: Path) -> Iterator[Row]:
