@@ -62,9 +62,13 @@ pub fn version(object: &Value) -> &str {
     object["metadata"]["resourceVersion"].as_str().unwrap_or_default()
 }
 
-/// Versions of one kind are numbers that only grow. If they are not, nothing counts as older.
 pub fn is_older(object: &Value, than: &Value) -> bool {
-    matches!((version(object).parse::<u128>(), version(than).parse()), (Ok(a), Ok(b)) if a < b)
+    precedes(version(object), version(than))
+}
+
+/// Versions of one kind are numbers that only grow. If they are not, nothing counts as older.
+pub fn precedes(version: &str, other: &str) -> bool {
+    matches!((version.parse::<u128>(), other.parse()), (Ok(a), Ok(b)) if a < b)
 }
 
 pub fn is_terminating(object: &Value) -> bool {

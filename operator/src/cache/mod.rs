@@ -1,22 +1,23 @@
 //! The watched objects, and which hosts depend on which of them.
 
 mod pools;
+mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
 use self::pools::Pools;
+use self::store::Store;
 use crate::meta;
 use crate::seam::{Key, Kind, Object, Selection, WatchEvent};
 
-type Id = (Kind, Key);
 /// The objects that have each value.
 type Index<T> = BTreeMap<T, BTreeSet<Key>>;
 
 #[derive(Default)]
 pub struct Cache {
-    objects: BTreeMap<Id, Object>,
+    objects: Store,
     /// Hosts, by the Secrets that they name.
     readers: Index<Key>,
     /// By their host.
@@ -33,7 +34,7 @@ pub struct Change {
 
 impl Cache {
     pub fn get(&self, kind: Kind, key: &Key) -> Option<&Object> {
-        self.objects.get(&(kind, key.clone()))
+        self.objects.get(kind, key)
     }
 
     /// The objects of a kind, in one namespace or in all, in the order of their keys.
@@ -42,12 +43,12 @@ impl Cache {
         kind: Kind,
         namespace: Option<&'a str>,
     ) -> impl Iterator<Item = (&'a Key, &'a Object)> {
-        let from_first = self.objects.range((kind, Key::new(namespace.unwrap_or_default(), ""))..);
-        from_first
-            .take_while(move |((of, key), _)| {
-                *of == kind && namespace.is_none_or(|it| it == key.namespace)
-            })
-            .map(|((_, key), object)| (key, object))
+        self.objects.list(kind, namespace)
+    }
+
+    /// Keeps the memory of a large fleet small. It is cheap to call often.
+    pub fn pack_idle(&mut self) {
+        self.objects.pack_idle();
     }
 
     /// The hosts that this object matters to.
@@ -92,31 +93,26 @@ impl Cache {
                 });
                 if replaced { Vec::new() } else { self.set(kind, key, None).into_iter().collect() }
             }
-            WatchEvent::Listed(objects) => {
-                let listed: BTreeSet<Key> = objects.iter().map(|object| Key::of(object)).collect();
-                let in_scope =
-                    |key: &Key| selection.namespace.as_ref().is_none_or(|it| *it == key.namespace);
-                let cached = self.objects.keys().filter(|(of, key)| *of == kind && in_scope(key));
-                let gone: Vec<_> = cached
-                    .map(|(_, key)| key)
-                    .filter(|key| !listed.contains(key))
-                    .cloned()
-                    .collect();
-                let mut changes: Vec<_> =
-                    gone.into_iter().filter_map(|key| self.set(kind, key, None)).collect();
-                for object in objects {
-                    // Even an older one counts: after etcd is restored, versions start lower.
-                    let key = Key::of(&object);
-                    if self
-                        .get(kind, &key)
-                        .is_none_or(|it| meta::version(it) != meta::version(&object))
-                    {
-                        changes.extend(self.set(kind, key, Some(object)));
-                    }
-                }
-                changes
-            }
+            WatchEvent::Listed(objects) => self.replace(selection, objects),
         }
+    }
+
+    fn replace(&mut self, selection: &Selection, objects: Vec<Object>) -> Vec<Change> {
+        let kind = selection.kind;
+        let cached = self.list(kind, selection.namespace.as_deref());
+        let mut gone: BTreeSet<Key> = cached.map(|(key, _)| key.clone()).collect();
+        let mut changes = Vec::new();
+        for object in objects {
+            let key = Key::of(&object);
+            gone.remove(&key);
+            // Even an older one counts: after etcd is restored, versions start lower.
+            let cached = self.get(kind, &key).map(Object::peek);
+            if cached.is_none_or(|it| meta::version(&it) != meta::version(&object)) {
+                changes.extend(self.set(kind, key, Some(object)));
+            }
+            self.pack_idle();
+        }
+        gone.into_iter().filter_map(|key| self.set(kind, key, None)).chain(changes).collect()
     }
 
     /// Takes in a reply, so that a lagging watch cannot show us our own past. Only the watch adds
@@ -140,10 +136,9 @@ impl Cache {
     }
 
     fn set(&mut self, kind: Kind, key: Key, new: Option<Object>) -> Option<Change> {
-        let id = (kind, key.clone());
         let old = match &new {
-            Some(new) => self.objects.insert(id, Object::clone(new)),
-            None => Some(self.objects.remove(&id)?),
+            Some(new) => self.objects.insert(kind, key.clone(), Object::clone(new)),
+            None => Some(self.objects.remove(kind, &key)?),
         };
         let versions = [old.as_deref(), new.as_deref()];
         if kind == Kind::HOST {
@@ -186,15 +181,13 @@ fn reindex<T: Ord>(
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use serde_json::json;
 
     use super::*;
 
     fn host(uid: &str, version: u32) -> Object {
         let version = version.to_string();
-        Arc::new(
+        Object::new(
             json!({"metadata": {"namespace": "lab", "name": "a", "uid": uid, "resourceVersion": version}}),
         )
     }

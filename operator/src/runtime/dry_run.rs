@@ -1,7 +1,5 @@
 //! What a pass of a dry run would have written. Nothing pretended reaches the caches.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 
 use super::Context;
@@ -49,7 +47,7 @@ impl Plan {
             Request::Get(..) => return old,
         };
         self.add(step);
-        new.filter(|new| !meta::is_released(new)).map(Arc::new)
+        new.filter(|new| !meta::is_released(new)).map(Object::new)
     }
 
     /// Logs what the last plan for this target did not hold.

@@ -39,11 +39,18 @@ pub struct State {
 
 /// What the last pass over a host left for the next.
 pub struct Notes {
-    /// The host as that pass last saw it.
-    pub host: Object,
+    /// Of the host as that pass last saw it.
+    pub uid: String,
+    pub version: String,
     /// Kept because most passes find the host unchanged, and parsing is much of their cost.
     pub parsed: Result<BareMetalHost, String>,
     pub memory: Memory,
+}
+
+impl Notes {
+    pub fn new(host: &Value, parsed: Result<BareMetalHost, String>, memory: Memory) -> Self {
+        Self { uid: meta::uid(host).into(), version: meta::version(host).into(), parsed, memory }
+    }
 }
 
 impl State {
@@ -68,6 +75,7 @@ impl State {
     pub fn apply(&mut self, selection: &Selection, event: WatchEvent) {
         for change in self.cache.apply(selection, event) {
             self.changed(selection.kind, change, None);
+            self.cache.pack_idle();
         }
     }
 
@@ -108,7 +116,8 @@ impl State {
                 && bmc.is_none_or(|bmc: pyrite_provisioner::Bmc| bmc.boots_from_network())
         };
         let hosts = (self.cache.list(Kind::HOST, None)).filter(|(_, host)| {
-            may_have_sent_a_verb(host) && Tenure::of(host, &self.settings).is_held()
+            let host = host.peek();
+            may_have_sent_a_verb(&host) && Tenure::of(&host, &self.settings).is_held()
         });
         self.slots.inherit(hosts.map(|(key, _)| key.clone()));
     }
@@ -137,6 +146,7 @@ impl State {
         began: Timestamp,
         now: Timestamp,
     ) -> Option<(Timestamp, Timer)> {
+        self.cache.pack_idle();
         let Target::Host(key) = target else {
             return self.queue.finish(target, outcome, began, now);
         };
@@ -144,8 +154,8 @@ impl State {
         let host = host.filter(|it| Tenure::of(it, &self.settings) != Tenure::Foreign).cloned();
         let unseen = match (&host, self.notes.get(key)) {
             (Some(host), Some(notes)) => {
-                meta::version(host) != meta::version(&notes.host)
-                    && !meta::is_older(host, &notes.host)
+                let version = meta::version(host);
+                version != notes.version && !meta::precedes(version, &notes.version)
             }
             (None, None) => false,
             _ => true,

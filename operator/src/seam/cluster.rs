@@ -1,9 +1,10 @@
 use std::fmt;
-use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use futures::stream::BoxStream;
 use serde_json::Value;
+
+use super::Object;
 
 /// A Kubernetes API server, as request and event values.
 pub trait Cluster: Send + Sync {
@@ -13,9 +14,6 @@ pub trait Cluster: Send + Sync {
     /// Lists, then follows changes. The stream survives lost connections by listing again.
     fn watch(&self, selection: Selection) -> BoxStream<'static, WatchEvent>;
 }
-
-/// An object as the server stores it, so that fields we do not know survive our writes.
-pub type Object = Arc<Value>;
 
 /// A kind of object. The key of a Namespace has an empty namespace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

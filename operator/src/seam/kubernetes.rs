@@ -1,6 +1,5 @@
 //! A real API server behind the [`Cluster`] seam.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{BoxFuture, ready};
@@ -11,7 +10,7 @@ use kube::api::{
 };
 use kube::runtime::{WatchStreamExt, watcher};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::Instant;
 
 use super::{Cluster, Failure, Key, Kind, Object, Request, Selection, WatchEvent};
@@ -85,7 +84,11 @@ impl Cluster for KubeCluster {
         let translate = move |event| {
             match event {
                 Ok(watcher::Event::Init) => listing.clear(),
-                Ok(watcher::Event::InitApply(item)) => listing.push(object(kind, item)),
+                Ok(watcher::Event::InitApply(item)) => {
+                    let mut listed = object(kind, item);
+                    listed.pack();
+                    listing.push(listed);
+                }
                 Ok(watcher::Event::InitDone) => {
                     return Some(WatchEvent::Listed(std::mem::take(&mut listing)));
                 }
@@ -130,7 +133,7 @@ async fn send(client: kube::Client, request: Request) -> Result<Object, kube::Er
         Request::Delete(_, _, uid) => {
             let same_object = Preconditions { uid: Some(uid), resource_version: None };
             api.delete(&name, &DeleteParams::default().preconditions(same_object)).await?;
-            return Ok(Arc::new(Value::Null));
+            return Ok(Object::default());
         }
     };
     Ok(object(kind, reply))
@@ -156,7 +159,7 @@ fn object(kind: Kind, mut item: DynamicObject) -> Object {
     value["apiVersion"] = kind.api_version.into();
     value["kind"] = kind.name.into();
     value["metadata"] = json!(item.metadata);
-    Arc::new(value)
+    Object::new(value)
 }
 
 impl From<kube::Error> for Failure {

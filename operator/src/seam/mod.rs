@@ -6,7 +6,9 @@
 mod clock;
 mod cluster;
 mod kubernetes;
+mod object;
 
 pub use clock::{Clock, SystemClock, Timer};
-pub use cluster::{Cluster, Failure, Key, Kind, Object, Request, Selection, WatchEvent};
+pub use cluster::{Cluster, Failure, Key, Kind, Request, Selection, WatchEvent};
 pub use kubernetes::{KubeCluster, RateLimit};
+pub use object::Object;

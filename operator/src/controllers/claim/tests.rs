@@ -1,7 +1,6 @@
 //! Orderings that a real API server shows only by chance.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::*;
 use crate::controllers::Step;
@@ -48,8 +47,8 @@ impl World {
     fn put(&mut self, kind: Kind, mut object: Value) -> Object {
         let version = meta::version(&object).parse().unwrap_or(0_u32) + 1;
         object["metadata"]["resourceVersion"] = version.to_string().into();
-        let object = Arc::new(object);
-        self.stored.insert((kind, Key::of(&object)), Arc::clone(&object));
+        let object = Object::new(object);
+        self.stored.insert((kind, Key::of(&object)), Object::clone(&object));
         object
     }
 

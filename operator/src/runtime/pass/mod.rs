@@ -56,8 +56,8 @@ pub async fn reconcile(context: &Context, key: &Key) -> Outcome {
     if let Some(plan) = pass.plan {
         plan.announce(context, &Target::Host(key.clone()), &outcome);
     }
-    let Observed { raw: host, host: parsed, memory, .. } = pass.seen;
-    let notes = unpretended.unwrap_or(Notes { host, parsed, memory });
+    let Observed { raw, host, memory, .. } = pass.seen;
+    let notes = unpretended.unwrap_or_else(|| Notes::new(&raw, host, memory));
     context.state.lock().notes.insert(key.clone(), notes);
     outcome
 }
@@ -71,7 +71,7 @@ impl<'a> Pass<'a> {
         if Tenure::of(&raw, &context.settings) == Tenure::Foreign {
             return None;
         }
-        let notes = notes.filter(|notes| meta::uid(&notes.host) == meta::uid(&raw));
+        let notes = notes.filter(|notes| notes.uid == meta::uid(&raw));
         let mut facts = Facts {
             node: state.nodes.node_of(key).map(|node| Sighting::cached(Some(node))),
             ..Facts::default()
@@ -94,9 +94,7 @@ impl<'a> Pass<'a> {
         let grace_ends = state.grace_ends;
         drop(state);
         let (host, memory) = match notes {
-            Some(notes) if meta::version(&notes.host) == meta::version(&raw) => {
-                (notes.parsed, notes.memory)
-            }
+            Some(notes) if notes.version == meta::version(&raw) => (notes.parsed, notes.memory),
             notes => (parse(&raw), notes.map(|notes| notes.memory).unwrap_or_default()),
         };
         let seen = Observed {
@@ -136,7 +134,7 @@ impl<'a> Pass<'a> {
 
     fn notes(&self) -> Notes {
         let Observed { raw, host, memory, .. } = &self.seen;
-        Notes { host: Arc::clone(raw), parsed: host.clone(), memory: memory.clone() }
+        Notes::new(raw, host.clone(), memory.clone())
     }
 
     async fn perform(&mut self, decision: Decision) -> Progress {

@@ -19,7 +19,7 @@ impl Pass<'_> {
         let Some(plan) = &mut self.plan else { return rest() };
         let (kind, key) = request.target();
         if kind == Kind::HOST {
-            let Some(host) = plan.pretend(request, Some(Arc::clone(&self.seen.raw))) else {
+            let Some(host) = plan.pretend(request, Some(self.seen.raw.clone())) else {
                 return rest();
             };
             (self.seen.host, self.seen.raw) = (parse(&host), host);
