@@ -62,6 +62,10 @@ pub fn version(object: &Value) -> &str {
     object["metadata"]["resourceVersion"].as_str().unwrap_or_default()
 }
 
+pub fn generation(object: &Value) -> Option<i64> {
+    object["metadata"]["generation"].as_i64()
+}
+
 pub fn is_older(object: &Value, than: &Value) -> bool {
     precedes(version(object), version(than))
 }

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use super::{Flow, Step, View};
 use crate::decide::Event;
 use crate::decide::conditions::{self, Verdict};
+use crate::meta;
 use crate::seam::{Kind, Request};
 
 /// Far below what a condition can store.
@@ -50,7 +51,7 @@ impl<'a> Status<'a> {
     pub fn condition(self, name: &str, verdict: Verdict, message: &str) -> Self {
         let mut all = conditions_in(self.fields.get("conditions"));
         let message = format!("{message:.LONGEST_MESSAGE$}");
-        let generation = self.object["metadata"]["generation"].as_i64();
+        let generation = meta::generation(self.object);
         conditions::set(&mut all, (name, verdict, message), generation, &self.now);
         self.with("conditions", json!(all))
     }

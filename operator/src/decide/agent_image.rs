@@ -59,7 +59,7 @@ impl Draft<'_> {
         if fixed != *twin && !self.is_terminating() {
             self.try_write(Request::Update(KIND, fixed))?;
         }
-        let generation = twin["metadata"]["generation"].as_i64();
+        let generation = meta::generation(twin);
         let holding =
             |name| conditions::find(&status.conditions, name).filter(|it| it.status == "True");
         if let Some(error) = holding("Error")

@@ -34,7 +34,7 @@ pub struct Setback {
 }
 
 fn edition(object: &Value) -> (Option<i64>, bool) {
-    (object["metadata"]["generation"].as_i64(), meta::is_terminating(object))
+    (meta::generation(object), meta::is_terminating(object))
 }
 
 /// An object's `spec` or `status`, or why it does not parse.

@@ -38,7 +38,7 @@ pub struct Mirrored {
 
 /// Whether the twin's present spec asks for a change, and can be met.
 pub(super) fn is_due(twin: &Value, conditions: &[Condition]) -> bool {
-    let generation = twin["metadata"]["generation"].as_i64();
+    let generation = meta::generation(twin);
     [CHANGE_DETECTED, VALID].into_iter().all(|name| {
         conditions::find(conditions, name)
             .is_some_and(|it| it.status == "True" && it.observed_generation == generation)
@@ -115,7 +115,7 @@ impl<'a> Draft<'a> {
             node: node.status.uuid,
             as_of: is_settled.then(|| node.status.provision_updated_at.clone().unwrap_or_default()),
             version: twin.map_or("", meta::version).into(),
-            generation: twin.and_then(|twin| twin["metadata"]["generation"].as_i64()),
+            generation: twin.and_then(meta::generation),
         };
         if last.is_some_and(|last| *last == now || !is_settled && last.version == now.version) {
             return Ok(());
@@ -248,7 +248,7 @@ impl<'a> Draft<'a> {
         objections: &[String],
         [good, bad]: [&'static str; 2],
     ) {
-        let (generation, now) = (twin["metadata"]["generation"].as_i64(), self.time());
+        let (generation, now) = (meta::generation(twin), self.time());
         let message = self.redact(&objections.join("; "));
         if !message.is_empty()
             && conditions::find(stored, VALID).is_none_or(|old| old.message != message)

@@ -123,7 +123,7 @@ fn new_machine(set: &Value, name: &str) -> Value {
 
 fn shrink(view: &View, set: &Value, surplus: usize) -> Flow {
     view.read(Kind::MACHINE_SET, &Key::of(set))?;
-    let (generation, is_draining) = (set["metadata"]["generation"].as_i64(), is_on(set, DRAINING));
+    let (generation, is_draining) = (meta::generation(set), is_on(set, DRAINING));
     let members = view.cache.pools.members(meta::uid(set));
     let mut alive: Vec<_> = members.filter(|(_, member)| !member.is_deleted).collect();
     alive.sort_by_key(|(_, member)| {
