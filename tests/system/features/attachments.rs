@@ -122,7 +122,9 @@ async fn two_like_subscriptions_stay_apart_and_can_go_after_their_host() {
     let kept = wait_for_text(&second, "subscriptionID").await;
     assert_ne!(wait_for_text(&first, "subscriptionID").await, kept);
     first.delete().await;
-    assert_contains(&lab.simulator.server(&host).await["subscriptions"], json!([{"id": kept}]));
+    let server = lab.simulator.server(&host).await;
+    let left: Vec<_> = items(&server["subscriptions"]).iter().map(|it| &it["id"]).collect();
+    assert_eq!(left, [&kept]);
 
     host.delete().await;
     second.delete().await;
