@@ -4,7 +4,6 @@ use serde_json::json;
 
 use crate::support::*;
 
-const PAUSED: &str = "baremetalhost.metal3.io/paused";
 pub const STATUS: &str = "baremetalhost.metal3.io/status";
 
 #[tokio::test]

@@ -9,6 +9,15 @@ pub fn pyrite(arguments: &[&str]) -> Output {
     Command::new(env!("CARGO_BIN_EXE_pyrite")).env_clear().args(arguments).output().unwrap()
 }
 
+/// What a subcommand prints. It must end with `exit_status`.
+#[track_caller]
+pub fn stdout_of(subcommand: &str, arguments: &[&str], exit_status: i32) -> String {
+    let Output { status, stdout, stderr } = pyrite(&[&[subcommand], arguments].concat());
+    let (stdout, stderr) = (String::from_utf8(stdout).unwrap(), String::from_utf8_lossy(&stderr));
+    assert_eq!(status.code(), Some(exit_status), "{arguments:?}:\n{stdout}{stderr}");
+    stdout
+}
+
 #[track_caller]
 pub fn assert_refused(arguments: &[&str], mentions: &[&str]) {
     let output = pyrite(arguments);

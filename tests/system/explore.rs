@@ -1,15 +1,10 @@
 //! `pyrite explore`. That it can see real bugs is shown by the mutants, in `tests/run --full`.
 
-use std::process::Output;
-
-use crate::cli::{assert_refused, pyrite};
+use crate::cli::{assert_refused, pyrite, stdout_of};
 
 #[track_caller]
 fn explore(arguments: &[&str], exit_status: i32) -> String {
-    let Output { status, stdout, stderr } = pyrite(&[&["explore"], arguments].concat());
-    let (stdout, stderr) = (String::from_utf8(stdout).unwrap(), String::from_utf8_lossy(&stderr));
-    assert_eq!(status.code(), Some(exit_status), "{arguments:?}:\n{stdout}{stderr}");
-    stdout
+    stdout_of("explore", arguments, exit_status)
 }
 
 #[test]

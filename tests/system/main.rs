@@ -5,6 +5,7 @@
 #![cfg(test)]
 
 mod cli;
+mod common;
 mod ctl;
 mod explore;
 mod operator_flags;

@@ -18,16 +18,13 @@ fn client() -> reqwest::ClientBuilder {
 }
 
 async fn lab_with_metrics(folder: &TempDir, flags: &[&str]) -> (Lab, Scraper) {
-    let (namespace, simulator) = Lab::parts().await;
-    let mut command = Operator::command(&namespace.name, &simulator.url);
-    command.args(["--metrics-addr", "127.0.0.1:0"]).args(flags).env("TMPDIR", folder.path());
-    let operator = Operator::spawn(command);
-    let token = namespace.account("scraper").await;
-    let url = format!("https://{}/metrics", operator.address_of("metrics").await);
-    (
-        Lab { operator, simulator, namespace },
-        Scraper { url, token, http: client().build().unwrap() },
-    )
+    let lab = Lab::with_operator(|command| {
+        command.args(["--metrics-addr", "127.0.0.1:0"]).args(flags).env("TMPDIR", folder.path())
+    })
+    .await;
+    let token = lab.namespace.account("scraper").await;
+    let url = format!("https://{}/metrics", lab.operator.address_of("metrics").await);
+    (lab, Scraper { url, token, http: client().build().unwrap() })
 }
 
 impl Scraper {
@@ -80,10 +77,15 @@ async fn only_an_authorised_account_gets_the_metrics_and_only_by_the_allowed_tls
 #[tokio::test]
 async fn the_metrics_count_what_happened_to_the_hosts() {
     let folder = tempfile::tempdir().unwrap();
-    let certificate = Authority::new().issue("127.0.0.1");
+    let authority = Authority::new();
+    let certificate = authority.issue("127.0.0.1");
     certificate.write_to(&folder.path().join("k8s-metrics-server/serving-certs"));
     let (lab, scraper) = lab_with_metrics(&folder, &["--provisioning-limit=1"]).await;
     scraper.allow(&lab).await;
+    let strict = reqwest::Client::builder().no_proxy().tls_certs_only([authority.root()]);
+    let request = strict.build().unwrap().get(&scraper.url).bearer_auth(&scraper.token);
+    let reply = request.send().await.expect("it serves the certificate that it was given");
+    assert_eq!(reply.status(), StatusCode::OK);
 
     let hold = lab.simulator.hold(json!({"state": "wait call-back"})).await;
     let worker = lab.host("worker", with_image()).await;

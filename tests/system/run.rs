@@ -1,11 +1,9 @@
 //! `pyrite run`, in one process.
 
-use std::process::Output;
-
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::cli::{assert_refused, pyrite};
+use crate::cli::{assert_refused, pyrite, stdout_of};
 
 /// Three lines, after which `worker-0` is provisioned.
 const START: &str = "steps:
@@ -33,10 +31,7 @@ impl Folder {
 
 #[track_caller]
 fn run(arguments: &[&str], exit_status: i32) -> String {
-    let Output { status, stdout, stderr } = pyrite(&[&["run"], arguments].concat());
-    let (stdout, stderr) = (String::from_utf8(stdout).unwrap(), String::from_utf8_lossy(&stderr));
-    assert_eq!(status.code(), Some(exit_status), "{arguments:?}:\n{stdout}{stderr}");
-    stdout
+    stdout_of("run", arguments, exit_status)
 }
 
 fn reports(arguments: &[&str], exit_status: i32) -> Vec<Value> {

@@ -25,15 +25,13 @@ async fn only_the_listed_namespaces_are_managed() {
 
 #[tokio::test]
 async fn the_boot_variables_reach_the_node_and_keep_network_boots_out() {
-    let (namespace, simulator) = Lab::parts().await;
     let variables = [
         ("DEPLOY_ISO_URL", "http://images.test/agent.iso"),
         ("DIRECT_DEPLOY_FORCE_PERSISTENT_BOOT_DEVICE", "Always"),
         ("LIVE_ISO_FORCE_PERSISTENT_BOOT_DEVICE", "Never"),
         ("PROVISIONING_NETWORK_DISABLED", "TRUE"),
     ];
-    let operator = Operator::start(&namespace.name, &simulator.url, &variables);
-    let lab = Lab { operator, simulator, namespace };
+    let lab = Lab::with_operator(|command| command.envs(variables)).await;
 
     for (format, expected) in [("qcow2", "Always"), ("live-iso", "Never")] {
         let mut changes = with_image();

@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 const ATTACHMENT: Kind = metal3("HostNetworkAttachment", "hostnetworkattachments");
-const CLAIM: Kind = metal3("HostClaim", "hostclaims");
 
 /// Points the configuration of deploy/ at the lab's operator, for the lab's namespace alone.
 async fn register(lab: &Lab, ca: &Authority) {
@@ -35,11 +34,8 @@ async fn wait_for_refusal(lab: &Lab, words: &str) {
 }
 
 async fn lab_with_webhook(certificates: &Path) -> Lab {
-    let (namespace, simulator) = Lab::parts().await;
-    let mut command = Operator::command(&namespace.name, &simulator.url);
-    command.args(["--webhook-port", "9443", "--webhook-addr", "127.0.0.1:0"]);
-    command.arg("--webhook-cert-dir").arg(certificates);
-    Lab { operator: Operator::spawn(command), simulator, namespace }
+    let flags = ["--webhook-port", "9443", "--webhook-addr", "127.0.0.1:0", "--webhook-cert-dir"];
+    Lab::with_operator(|command| command.args(flags).arg(certificates)).await
 }
 
 /// With a certificate that the API server trusts, and once it calls the webhooks.

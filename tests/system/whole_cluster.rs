@@ -25,7 +25,8 @@ const SAMPLE: [&str; 11] = [
 ];
 
 async fn play(lab: &Lab, scenarios: &[&Scenario]) -> Vec<Value> {
-    // Too short for the stories that sit out the operator's back-off.
+    // Too short, on purpose, for the stories that sit out the operator's back-off: the run finds
+    // them in its rehearsal, and skips them.
     let mut arguments = vec!["--timeout", "2m"];
     arguments.extend(scenarios.iter().map(|scenario| scenario.name()));
     let (status, reports) = ClusterRun::start(&lab.simulator, &arguments, None).finish().await;

@@ -1,8 +1,7 @@
 //! Tokens, certificates, and simulators that are not there.
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-
 use super::{Sim, assert_one_line, command, printed};
+use crate::common::Authority;
 
 const TOKEN: &str = "open-sesame-0123456789";
 
@@ -49,18 +48,13 @@ fn the_token_comes_from_a_file_or_a_variable() {
 fn tls_takes_an_authority_and_a_client_certificate() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, pem: String| std::fs::write(folder.path().join(name), pem).unwrap();
-    let mut params = CertificateParams::default();
-    params.distinguished_name.push(DnType::CommonName, "test authority");
-    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    let authority = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
-    write("ca.crt", authority.pem());
+    let authority = Authority::new();
+    write("ca.crt", authority.certificate().pem());
     for name in ["server", "client"] {
-        let key = KeyPair::generate().unwrap();
-        let params = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
-        let certificate = params.signed_by(&key, &authority).unwrap().pem();
-        write(&format!("{name}.pem"), certificate.clone() + &key.serialize_pem());
-        write(&format!("{name}.crt"), certificate);
-        write(&format!("{name}.key"), key.serialize_pem());
+        let issued = authority.issue("127.0.0.1");
+        write(&format!("{name}.pem"), issued.pem());
+        write(&format!("{name}.crt"), issued.certificate.pem());
+        write(&format!("{name}.key"), issued.key.serialize_pem());
     }
     let sim =
         Sim::start_in(folder, "--tls-cert server.crt --tls-key server.key --client-ca ca.crt");

@@ -3,17 +3,18 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use reqwest::{Certificate, Client};
+use reqwest::Client;
+use rustix::process::Signal;
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::io::BufReader;
 use tokio::process::{Child, Command};
 
+use crate::common::{HTPASSWD, listening_url, patience, send_signal, status};
 use crate::support::*;
 
 const TOKEN: &str = "admin-token";
 const LOGIN: [(&str, &str); 2] = [("username", "zoë"), ("password", "pässword")];
-const HTPASSWD: &str = "zoë:$2y$04$WxpxO20skt.IRZhqeKcpQO.4oR5tV5enYXOZsy0efakcbXkAG9dZK";
 
 /// What kustomize makes of a folder of deploy/.
 struct Manifests(Vec<Value>);
@@ -99,9 +100,7 @@ impl Pod {
         command.args(arguments.iter().map(|argument| argument.replace("=/", &root)));
         let mut child =
             command.env_clear().stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
-        let first = BufReader::new(child.stdout.as_mut().unwrap()).lines().next_line().await;
-        let first = first.unwrap().expect("the simulator ended before it was ready");
-        let url = first.strip_prefix("listening on ").unwrap().to_owned();
+        let url = listening_url(BufReader::new(child.stdout.as_mut().unwrap())).await;
 
         for probe in ["livenessProbe", "readinessProbe"].map(|it| &container[it]["httpGet"]) {
             assert_eq!(&probe["port"], served);
@@ -111,10 +110,6 @@ impl Pod {
         }
         (child, url)
     }
-}
-
-async fn status(request: reqwest::RequestBuilder) -> u16 {
-    request.send().await.unwrap().status().as_u16()
 }
 
 /// Returns the name of the host's node.
@@ -144,9 +139,9 @@ async fn it_serves_an_operator_guards_its_admin_api_and_outlives_its_container()
     let (mut container, url) = pod.start(&client).await;
     let node = provision(&namespace, &url, &RAMDISK).await;
 
-    let pid = rustix::process::Pid::from_raw(container.id().unwrap().try_into().unwrap());
-    rustix::process::kill_process(pid.unwrap(), rustix::process::Signal::TERM).unwrap();
-    assert!(container.wait().await.unwrap().success());
+    send_signal(&container, Signal::TERM);
+    let ended = tokio::time::timeout(patience(), container.wait()).await;
+    assert!(ended.expect("the simulator is still running").unwrap().success());
 
     let (_container, url) = pod.start(&client).await;
     let read = || client.get(format!("{url}/admin/nodes/{node}"));
@@ -164,8 +159,7 @@ async fn the_secured_one_serves_only_an_operator_that_logs_in() {
         "ironic-cert": {"tls.crt": issued.certificate.pem(), "tls.key": issued.key.serialize_pem()},
         "ironic-htpasswd": {"htpasswd": HTPASSWD},
     });
-    let trusted = [Certificate::from_pem(ca.as_bytes()).unwrap()];
-    let client = Client::builder().no_proxy().tls_certs_only(trusted).build().unwrap();
+    let client = Client::builder().no_proxy().tls_certs_only([authority.root()]).build().unwrap();
     let pod = Pod::new("simulator-secured", &namespace, secrets).await;
     let (_container, url) = pod.start(&client).await;
     assert_eq!(status(client.get(format!("{url}/v1/nodes"))).await, 401);

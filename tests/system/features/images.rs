@@ -7,10 +7,8 @@ use crate::support::*;
 const OCI: &str = "oci://registry.test:5000/os/base:1";
 
 async fn lab_with_agent_images(variables: &[(&str, &str)]) -> Lab {
-    let (namespace, simulator) = Lab::parts().await;
-    let mut command = Operator::command(&namespace.name, &simulator.url);
-    command.arg("--build-preprov-image").envs(variables.iter().copied());
-    Lab { operator: Operator::spawn(command), simulator, namespace }
+    let variables = variables.iter().copied();
+    Lab::with_operator(|command| command.arg("--build-preprov-image").envs(variables)).await
 }
 
 /// Does a third party's work.

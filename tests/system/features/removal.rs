@@ -4,8 +4,6 @@ use serde_json::json;
 
 use crate::support::*;
 
-const FORCE_DELETE: &str = "pyrite.dev/force-delete";
-
 #[tokio::test]
 async fn a_host_whose_bmc_is_dead_for_good_can_be_forced_to_go_and_leaves_nothing() {
     let lab = Lab::start().await;

@@ -7,9 +7,7 @@ use tempfile::TempDir;
 use super::{add, start, wait_for_reason};
 use crate::support::*;
 
-const CLAIM: Kind = metal3("HostClaim", "hostclaims");
 const POLICY: Kind = metal3("HostDeployPolicy", "hostdeploypolicies");
-const PAUSED: &str = "baremetalhost.metal3.io/paused";
 
 /// The lab has the hosts, and the other namespace the claims.
 async fn pool_and_team() -> (Lab, Namespace, TempDir) {

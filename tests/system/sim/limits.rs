@@ -13,6 +13,7 @@ use tokio::process::Command;
 use tokio::time::timeout;
 
 use super::{PATIENCE, Sim, on_a_free_port, refusal};
+use crate::common::eventually;
 
 const VERB: &str = "/v1/nodes/node-0/states/provision";
 
@@ -74,11 +75,9 @@ async fn a_connection_too_many_is_told_so_until_another_closes() {
     assert!(status_line(&mut connect(&sim, "").await).await.starts_with("HTTP/1.1 503"));
 
     open.pop();
-    let served = async {
-        let is_served = |reply: reqwest::Response| reply.status().is_success();
-        while !sim.request(Method::GET, "/healthz").send().await.is_ok_and(is_served) {}
-    };
-    timeout(PATIENCE, served).await.unwrap();
+    let health = async || sim.request(Method::GET, "/healthz").send().await.ok();
+    let served = async || health().await.filter(|reply| reply.status().is_success());
+    eventually("a new connection served", served).await;
 }
 
 #[tokio::test]

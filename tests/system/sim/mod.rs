@@ -9,10 +9,12 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use reqwest::{Client, ClientBuilder, Method, RequestBuilder};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::Value;
-use tokio::io::{AsyncBufReadExt, BufReader, Lines};
+use tokio::io::BufReader;
 use tokio::process::{Child, ChildStdout, Command};
+
+use crate::common::{eventually, listening_url, rest_of_line, send_signal};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -43,7 +45,7 @@ fn client() -> ClientBuilder {
 
 struct Sim {
     child: Child,
-    stdout: Lines<BufReader<ChildStdout>>,
+    stdout: BufReader<ChildStdout>,
     url: String,
     client: Client,
 }
@@ -55,15 +57,13 @@ impl Sim {
 
     async fn spawn(mut command: Command) -> Self {
         let mut child = command.spawn().unwrap();
-        let stdout = BufReader::new(child.stdout.take().unwrap()).lines();
-        let mut sim = Self { child, stdout, url: String::new(), client: client().build().unwrap() };
-        sim.url = sim.line("listening on ").await;
-        sim
+        let mut stdout = BufReader::new(child.stdout.take().unwrap());
+        let url = listening_url(&mut stdout).await;
+        Self { child, stdout, url, client: client().build().unwrap() }
     }
 
     async fn line(&mut self, start: &str) -> String {
-        let line = tokio::time::timeout(PATIENCE, self.stdout.next_line()).await.unwrap().unwrap();
-        line.expect("it did not start").strip_prefix(start).unwrap().to_owned()
+        rest_of_line(&mut self.stdout, start).await
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
@@ -81,13 +81,12 @@ impl Sim {
     }
 
     async fn wait_for_metric(&self, line: &str) {
-        let look = async { while !self.get("/metrics").await.lines().any(|own| own == line) {} };
-        tokio::time::timeout(PATIENCE, look).await.unwrap_or_else(|_| panic!("no {line}"));
+        let is_there = async || self.get("/metrics").await.lines().any(|own| own == line);
+        eventually(line, async || is_there().await.then_some(())).await;
     }
 
     async fn terminate(&mut self) -> Option<i32> {
-        let pid = Pid::from_raw(self.child.id().unwrap().try_into().unwrap()).unwrap();
-        kill_process(pid, Signal::TERM).unwrap();
+        send_signal(&self.child, Signal::TERM);
         tokio::time::timeout(PATIENCE, self.child.wait()).await.unwrap().unwrap().code()
     }
 }

@@ -3,42 +3,25 @@
 use std::fs;
 use std::path::Path;
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use reqwest::{Certificate, Identity, Method, RequestBuilder};
+use reqwest::{Identity, Method};
 use serde_json::{Value, json};
 
 use super::{Sim, client, command, on_a_free_port, refusal};
+use crate::common::{Authority, HTPASSWD, status};
 
 const PASSWORD: &str = "pässword";
-const HTPASSWD: &str = "zoë:$2y$04$WxpxO20skt.IRZhqeKcpQO.4oR5tV5enYXOZsy0efakcbXkAG9dZK";
 const TLS: &[&str] = &["--tls-cert", "tls.crt", "--tls-key", "tls.key"];
-
-type Authority = CertifiedIssuer<'static, KeyPair>;
-
-fn authority(name: &str) -> Authority {
-    let mut params = CertificateParams::default();
-    params.distinguished_name.push(DnType::CommonName, name);
-    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap()
-}
-
-/// A certificate for loopback, and its key.
-fn issue(authority: &Authority) -> [String; 2] {
-    let (key, params) =
-        (KeyPair::generate().unwrap(), CertificateParams::new(["127.0.0.1".into()]));
-    [params.unwrap().signed_by(&key, authority).unwrap().pem(), key.serialize_pem()]
-}
 
 /// Writes every file that the flags can name, as an editor on Windows would.
 fn furnish(folder: &Path) -> Authority {
-    let ca = authority("ours");
-    let ([certificate, key], pem) = (issue(&ca), ca.pem());
+    let ca = Authority::new();
+    let issued = ca.issue("127.0.0.1");
     let files = [
-        ("tls.crt", &*certificate),
-        ("tls.key", &key),
-        ("ca.crt", &pem),
-        ("htpasswd", HTPASSWD),
-        ("token", "s3cret"),
+        ("tls.crt", issued.certificate.pem()),
+        ("tls.key", issued.key.serialize_pem()),
+        ("ca.crt", ca.certificate().pem()),
+        ("htpasswd", HTPASSWD.to_owned()),
+        ("token", "s3cret".to_owned()),
     ];
     for (name, text) in files {
         let lines: String = text.lines().map(|line| format!("{line}\r\n")).collect();
@@ -48,11 +31,7 @@ fn furnish(folder: &Path) -> Authority {
 }
 
 fn trusting(ca: &Authority) -> reqwest::ClientBuilder {
-    client().tls_certs_only([Certificate::from_pem(ca.pem().as_bytes()).unwrap()])
-}
-
-async fn status(request: RequestBuilder) -> u16 {
-    request.send().await.unwrap().status().as_u16()
+    client().tls_certs_only([ca.root()])
 }
 
 #[tokio::test]
@@ -106,12 +85,15 @@ async fn with_a_client_ca_only_its_certificates_get_in() {
     let folder = tempfile::tempdir().unwrap();
     let ca = furnish(folder.path());
     let sim = Sim::start(folder.path(), &[TLS, &["--client-ca", "ca.crt"]].concat()).await;
-    let signed_by = |issuer| {
-        trusting(&ca).identity(Identity::from_pem(issue(issuer).concat().as_bytes()).unwrap())
+    let signed_by = |issuer: &Authority| {
+        trusting(&ca)
+            .identity(Identity::from_pem(issuer.issue("127.0.0.1").pem().as_bytes()).unwrap())
     };
-    for (client, gets_in) in
-        [(trusting(&ca), false), (signed_by(&authority("theirs")), false), (signed_by(&ca), true)]
-    {
+    for (client, gets_in) in [
+        (trusting(&ca), false),
+        (signed_by(&Authority::named("theirs")), false),
+        (signed_by(&ca), true),
+    ] {
         let reply = client.build().unwrap().get(format!("{}/v1/nodes", sim.url)).send().await;
         assert_eq!(reply.ok().map(|reply| reply.status().as_u16()), gets_in.then_some(200));
     }
@@ -151,7 +133,7 @@ async fn a_name_of_ones_own_can_be_allowed() {
 #[tokio::test]
 async fn what_cannot_be_secured_does_not_start() {
     let folder = tempfile::tempdir().unwrap();
-    let [_, other_key] = issue(&furnish(folder.path()));
+    let other_key = furnish(folder.path()).issue("127.0.0.1").key.serialize_pem();
     for (name, text) in
         [("other.key", &*other_key), ("plain", "\nzoë:hunter2 x\n"), ("empty", "\n")]
     {

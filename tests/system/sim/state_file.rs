@@ -71,6 +71,8 @@ async fn nothing_is_written_at_rest_however_much_is_read() {
     let sim = Sim::start(folder.path(), &["--state-file", "state.json", "--nodes", "1"]).await;
     sim.send(Method::PATCH, "/admin/config", json!({"timing": "instant"})).await;
     sim.wait_for_metric(&format!("{WRITES} 2")).await;
+    // A write that never comes leaves no condition to wait for. So the reads are spread over
+    // 750 ms, well beyond the 200 ms for which the writer rests after a small write.
     for _ in 0..5 {
         sim.get("/v1/nodes").await;
         let wait = sim.request(Method::GET, "/admin/wait?node=x&timeout=150ms").send().await;

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::Stdio;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::Value;
 use tempfile::NamedTempFile;
 use tokio::process::Child;
@@ -38,8 +38,7 @@ impl ClusterRun {
     }
 
     pub fn interrupt(&self) {
-        let pid = Pid::from_raw(self.child.id().unwrap().try_into().unwrap()).unwrap();
-        kill_process(pid, Signal::INT).unwrap();
+        crate::common::send_signal(&self.child, Signal::INT);
     }
 
     /// The exit status and the reports.

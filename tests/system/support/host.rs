@@ -11,6 +11,8 @@ use tokio::sync::watch;
 use super::{Object, items, patience, text};
 
 pub const DETACHED: &str = "baremetalhost.metal3.io/detached";
+pub const FORCE_DELETE: &str = "pyrite.dev/force-delete";
+pub const PAUSED: &str = "baremetalhost.metal3.io/paused";
 pub const REBOOT: &str = "reboot.metal3.io";
 
 pub struct Host {

@@ -11,26 +11,21 @@ mod process;
 mod simulator;
 mod tap;
 
-use std::time::Duration;
-
 use serde_json::{Value, json};
+use tokio::process::Command;
 
 pub use self::account::{DEPLOY, HOME, deployed, kube_program, kustomized};
 pub use self::cluster_run::ClusterRun;
 pub use self::front::Front;
-pub use self::host::{DETACHED, Host, REBOOT};
+pub use self::host::{DETACHED, FORCE_DELETE, Host, PAUSED, REBOOT};
 pub use self::namespace::Namespace;
 pub use self::object::*;
-pub use self::pki::{Authority, Issued, replace_file};
+pub use self::pki::replace_file;
 pub use self::process::Operator;
 pub use self::simulator::Simulator;
 pub use self::tap::Tap;
-
-/// How long a wait lasts before its test fails. It is generous, because no test is about speed.
-/// Real Ironic works on ten deployments at once, so each takes a minute even on idle cores.
-fn patience() -> Duration {
-    Duration::from_secs(if std::env::var_os("PYRITE_TEST_IRONIC").is_some() { 360 } else { 120 })
-}
+use crate::common::patience;
+pub use crate::common::{Authority, Issued, eventually};
 
 pub const IMAGE_URL: &str = "http://images.test/os.qcow2";
 pub const PASSWORD: &str = "correct-horse-battery";
@@ -57,6 +52,14 @@ impl Lab {
     /// All but the operator, for tests that start their own.
     pub async fn parts() -> (Namespace, Simulator) {
         (Namespace::create().await, Simulator::start(&["--timing", "instant"]).await)
+    }
+
+    /// `configure` adds flags and variables to [`Operator::command`], which has no [`RAMDISK`].
+    pub async fn with_operator(configure: impl FnOnce(&mut Command) -> &mut Command) -> Self {
+        let (namespace, simulator) = Self::parts().await;
+        let mut command = Operator::command(&namespace.name, &simulator.url);
+        configure(&mut command);
+        Self { operator: Operator::spawn(command), simulator, namespace }
     }
 
     pub async fn with(simulator_flags: &[&str]) -> Self {
@@ -117,21 +120,6 @@ pub fn with_image() -> Value {
 /// Where `tests/run` has put a component.
 pub fn component(variable: &str) -> String {
     std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set; use tests/run"))
-}
-
-/// Asks until there is an answer, for the few conditions that no watch covers.
-pub async fn eventually<T>(what: &str, mut ask: impl AsyncFnMut() -> Option<T>) -> T {
-    let mut turns = tokio::time::interval(Duration::from_millis(25));
-    turns.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-    let asking = async {
-        loop {
-            turns.tick().await;
-            if let Some(answer) = ask().await {
-                return answer;
-            }
-        }
-    };
-    tokio::time::timeout(patience(), asking).await.unwrap_or_else(|_| panic!("never saw {what}"))
 }
 
 pub fn http_client() -> reqwest::Client {

@@ -19,6 +19,7 @@ pub const NAMESPACE: Kind = Kind("", "v1", "Namespace", "namespaces");
 pub const SECRET: Kind = Kind("", "v1", "Secret", "secrets");
 
 pub const AGENT_IMAGE: Kind = metal3("PreprovisioningImage", "preprovisioningimages");
+pub const CLAIM: Kind = metal3("HostClaim", "hostclaims");
 pub const COMPONENTS: Kind = metal3("HostFirmwareComponents", "hostfirmwarecomponents");
 pub const DATA_IMAGE: Kind = metal3("DataImage", "dataimages");
 pub const HARDWARE_DATA: Kind = metal3("HardwareData", "hardwaredata");

@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
+use rustix::process::{Signal, WaitId, WaitIdOptions, waitid};
 use tempfile::NamedTempFile;
 use tokio::process::{Child, Command};
 
 use super::{account, eventually, patience};
+use crate::common::{pid_of, send_signal};
 
 /// The built binary, out of reach of whatever the developer's shell has set.
 pub fn pyrite(subcommand: &str) -> Command {
@@ -104,7 +105,7 @@ impl Operator {
 
     /// Asks it to stop, as the kubelet does.
     pub fn terminate(&self) {
-        kill_process(self.pid(), Signal::TERM).unwrap();
+        send_signal(&self.child, Signal::TERM);
     }
 
     pub async fn exit_code(&mut self) -> i32 {
@@ -117,7 +118,7 @@ impl Operator {
         let rest = |log: &str| Some(log.split_once(part)?.1.split_once('\n')?.0.to_owned());
         let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         let look = async || {
-            let ended = waitid(WaitId::Pid(self.pid()), peek).unwrap().is_some();
+            let ended = waitid(WaitId::Pid(pid_of(&self.child)), peek).unwrap().is_some();
             let found = rest(&self.log());
             assert!(found.is_some() || !ended, "the process ended without logging {part:?}");
             found
@@ -142,20 +143,15 @@ impl Operator {
 
     /// Returns once every thread has stopped. Its caches and watches stay as they are.
     pub fn freeze(&self) {
-        kill_process(self.pid(), Signal::STOP).unwrap();
-        waitid(WaitId::Pid(self.pid()), WaitIdOptions::STOPPED).unwrap();
+        send_signal(&self.child, Signal::STOP);
+        waitid(WaitId::Pid(pid_of(&self.child)), WaitIdOptions::STOPPED).unwrap();
     }
 
     pub fn thaw(&self) {
-        kill_process(self.pid(), Signal::CONT).unwrap();
+        send_signal(&self.child, Signal::CONT);
     }
 
     pub fn log(&self) -> String {
         self.log.read()
-    }
-
-    fn pid(&self) -> Pid {
-        let id = self.child.id().expect("the operator is running");
-        Pid::from_raw(id.try_into().unwrap()).unwrap()
     }
 }

@@ -4,11 +4,12 @@ use std::process::Stdio;
 
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::io::BufReader;
 use tokio::process::Child;
 
 use super::process::{Log, pyrite, show_end};
 use super::{Host, http_client, items, json_if_found, patience, text};
+use crate::common::listening_url;
 
 pub struct Simulator {
     pub url: String,
@@ -24,11 +25,8 @@ impl Simulator {
         let log = Log::capture("the simulator's log", &mut command);
         let mut child = command.spawn().unwrap();
 
-        let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines();
-        let first = tokio::time::timeout(patience(), lines.next_line()).await.unwrap().unwrap();
-        let first = first.expect("the simulator ended before it was ready");
-        let url = first.strip_prefix("listening on ").expect("the first line gives the URL");
-        Self { url: url.to_owned(), http: http_client(), log, _child: child }
+        let url = listening_url(BufReader::new(child.stdout.as_mut().unwrap())).await;
+        Self { url, http: http_client(), log, _child: child }
     }
 
     pub fn log(&self) -> String {

@@ -35,7 +35,7 @@ async fn a_forced_deletion_removes_a_node_in_the_middle_of_its_cleaning() {
     machine.wait_for_step(ERASE).await;
     let before = machine.events().await;
 
-    host.annotate("pyrite.dev/force-delete", "").await;
+    host.annotate(FORCE_DELETE, "").await;
     host.delete().await;
     assert_eq!(site.node(&host).await, None);
     assert_eq!(site.tap.verbs(&host), ["manage", "provide"]);
