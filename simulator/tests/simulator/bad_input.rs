@@ -1,6 +1,5 @@
 //! Bad input gets a clear error and changes nothing.
 
-use futures::FutureExt;
 use pyrite_api_spec::admin::Config;
 use pyrite_simulator::{Simulator, parse_config};
 use rand::seq::IndexedRandom;
@@ -93,7 +92,7 @@ fn mistakes_are_named_and_change_nothing() {
         let parts: Vec<_> = line.split('|').map(str::trim).collect();
         let (method, path) = parts[0].split_once(' ').unwrap();
         let (status, fragment) = parts[2].split_once(' ').unwrap();
-        let reply = lab.send(method, path, parts[1]).now_or_never().unwrap().unwrap();
+        let reply = lab.call_raw(method, path, parts[1]);
         reply.refused(status.parse().unwrap(), fragment);
     }
     assert_eq!(paths.map(|path| lab.get(path).body), before);

@@ -12,10 +12,6 @@ impl Lab {
         self.call(method, &format!("{NODE}/{path}"), body)
     }
 
-    fn tamper(&self, change: Value) {
-        self.call("PATCH", &format!("/admin/servers/{}", self.server().id), change).expect(200);
-    }
-
     fn attach_iso(&self) -> Reply {
         self.below("POST", "vmedia", json!({"device_type": "cdrom", "image_url": ISO}))
     }

@@ -3,11 +3,7 @@
 use pyrite_api_spec::admin::Power::{Off, On};
 use serde_json::{Value, json};
 
-use crate::lab::{IMAGE, Lab, NODE, assert_has, step};
-
-const MANAGEABLE: &[&str] = &["manage"];
-const AVAILABLE: &[&str] = &["manage", "provide"];
-const ACTIVE: &[&str] = &["manage", "provide", "active"];
+use crate::lab::{ACTIVE, AVAILABLE, IMAGE, Lab, MANAGEABLE, NODE, assert_has, step};
 
 #[track_caller]
 fn assert_error(lab: &Lab, fragment: &str) {

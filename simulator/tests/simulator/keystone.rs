@@ -108,7 +108,7 @@ fn a_login_depends_on_neither_time_nor_password_and_leaves_no_trace() {
     let first = lab.call("POST", TOKENS, login(Value::Null));
     lab.advance("50years");
     let other_password = login(Value::Null).to_string().replace("hunter2", "other");
-    assert_eq!(lab.send("POST", TOKENS, other_password).now_or_never().unwrap().unwrap(), first);
+    assert_eq!(lab.call_raw("POST", TOKENS, other_password), first);
     assert_eq!(lab.sim.journal_after(0), []);
 }
 

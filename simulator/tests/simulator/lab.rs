@@ -15,6 +15,11 @@ use tower::ServiceExt;
 pub const IMAGE: &str = "http://images.test/os.raw";
 pub const NODE: &str = "/v1/nodes/a";
 
+// The verbs that take a new node to each state.
+pub const MANAGEABLE: &[&str] = &["manage"];
+pub const AVAILABLE: &[&str] = &["manage", "provide"];
+pub const ACTIVE: &[&str] = &["manage", "provide", "active"];
+
 pub struct Lab {
     pub sim: Simulator,
     pub version: &'static str,
@@ -103,6 +108,12 @@ impl Lab {
     #[track_caller]
     pub fn call(&self, method: &str, path: &str, body: Value) -> Reply {
         let body = if body.is_null() { String::new() } else { body.to_string() };
+        self.call_raw(method, path, body)
+    }
+
+    /// With a body that need not be JSON.
+    #[track_caller]
+    pub fn call_raw(&self, method: &str, path: &str, body: impl Into<Body>) -> Reply {
         self.send(method, path, body).now_or_never().unwrap().unwrap()
     }
 
@@ -144,6 +155,11 @@ impl Lab {
 
     pub fn server(&self) -> Server {
         self.sim.server("a").unwrap()
+    }
+
+    /// Changes the server of node `a` behind Ironic's back.
+    pub fn tamper(&self, change: Value) {
+        self.call("PATCH", &format!("/admin/servers/{}", self.server().id), change).expect(200);
     }
 
     pub fn set(&self, path: &str, value: Value) -> Reply {

@@ -7,10 +7,6 @@ use crate::lab::{Lab, NODE, Reply};
 
 const VERB: &str = "/v1/nodes/a/states/provision";
 
-fn send(lab: &Lab, method: &str, path: &str, body: String) -> Reply {
-    lab.send(method, path, body).now_or_never().unwrap().unwrap()
-}
-
 #[track_caller]
 fn assert_too_large(reply: Reply, fragment: &str) {
     let body = reply.expect(413).to_string();
@@ -22,7 +18,7 @@ fn a_config_drive_may_run_to_megabytes_and_other_bodies_may_not() {
     let (lab, text) = (Lab::after(&["manage", "provide"]), "x".repeat(2 << 20));
     assert_too_large(lab.set("/extra/large", json!(text)), "1 MiB");
     lab.provision(json!({"target": "active", "configdrive": {"user_data": text}})).expect(202);
-    assert_too_large(send(&lab, "PUT", VERB, " ".repeat((64 << 20) + 1)), "64 MiB");
+    assert_too_large(lab.call_raw("PUT", VERB, " ".repeat((64 << 20) + 1)), "64 MiB");
 }
 
 #[test]

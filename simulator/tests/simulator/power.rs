@@ -3,15 +3,14 @@
 use pyrite_api_spec::admin::Power;
 use serde_json::{Value, json};
 
-use crate::lab::{Lab, assert_has};
+use crate::lab::{ACTIVE, Lab, assert_has};
 
 /// A running node whose plug has been pulled, under an Ironic that restores power.
 fn unplugged() -> Lab {
     let lab = Lab::new("force_power_state_during_sync: true");
     lab.enroll("a", json!({}));
-    ["manage", "provide", "active"].iter().for_each(|verb| lab.run(verb));
-    let server = format!("/admin/servers/{}", lab.server().id);
-    lab.call("PATCH", &server, json!({"power": "off"})).expect(200);
+    ACTIVE.iter().for_each(|verb| lab.run(verb));
+    lab.tamper(json!({"power": "off"}));
     lab
 }
 

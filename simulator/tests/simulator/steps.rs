@@ -3,9 +3,7 @@
 use pyrite_api_spec::admin::BootSource;
 use serde_json::{Value, json};
 
-use crate::lab::{Lab, assert_has, step};
-
-const ACTIVE: &[&str] = &["manage", "provide", "active"];
+use crate::lab::{ACTIVE, Lab, assert_has, step};
 
 fn with(mut step: Value, key: &str, value: Value) -> Value {
     step[key] = value;

@@ -3,9 +3,7 @@
 use pyrite_api_spec::admin::Power::{Off, On};
 use serde_json::json;
 
-use crate::lab::{Lab, assert_has};
-
-const MANAGEABLE: &[&str] = &["manage"];
+use crate::lab::{Lab, MANAGEABLE, assert_has};
 
 #[test]
 fn each_wait_state_has_its_own_time_out() {
