@@ -158,9 +158,8 @@ class Comparison:
                 real == ours or not self.was_sent(real)
             ):
                 return True
-        # Ironic often leaves the description of a wrong path empty; the simulator never does.
-        told = bool(ours) and (bool(real) or place == "body/error_message/description")
-        return told and self.listed(PROSE, place) and not (real and self.was_sent(real))
+        told = bool(real) and bool(ours)
+        return told and self.listed(PROSE, place) and not self.was_sent(real)
 
     def was_sent(self, text: str) -> bool:
         return json.dumps(text) in self.sent

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rig.differential.stories import machine
 from rig.differential.story import (
+    LATEST,
     Heard,
     Hold,
     Json,
@@ -38,13 +39,13 @@ def mac(number: int) -> str:
     return f"0a:00:00:00:ff:{number:02x}"
 
 
-def beat(node: str = "n1", at: int = 115, **fields: Json) -> Request:
+def beat(node: str = "n1", at: int = LATEST, **fields: Json) -> Request:
     """A field that is `...` is left out."""
     body = {"callback_url": NOWHERE, "agent_token": "<token>", "agent_version": "1"} | fields
     return post(f"/v1/heartbeat/{node}", {k: v for k, v in body.items() if v is not ...}, at=at)
 
 
-def hand_in(query: str = "", at: int | None = 115, data: Json = None, **parts: Json) -> Request:
+def hand_in(query: str = "", at: int | None = LATEST, data: Json = None, **parts: Json) -> Request:
     body = {"inventory": INVENTORY | parts, **(data or {})}
     return post(f"/v1/continue_inspection{query}", body, at=at)
 
@@ -107,7 +108,7 @@ def heartbeats() -> Steps:
     }
     for name, own in values.items():
         for value in (*own, None, 5, ...):
-            yield beat("n1", 115, **{name: value})
+            yield beat("n1", **{name: value})
     yield beat(agent_version=..., agent_status="start")
     for name, value, since in (
         ("agent_version", "1", 36),

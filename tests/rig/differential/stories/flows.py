@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from rig.differential.story import (
+    LATEST,
     Json,
     Steps,
     Story,
@@ -182,7 +183,7 @@ def runbooks() -> Steps:
         runbook = {"uuid": uid(number), "name": name, "steps": ordered, "disable_ramdisk": bare}
         yield post("/v1/runbooks", runbook)
     yield from node_after(1, "manage")
-    yield from (verb("n1", "clean", at, runbook="CUSTOM_A") for at in (91, 92, 115))
+    yield from (verb("n1", "clean", at, runbook="CUSTOM_A") for at in (91, 92, LATEST))
     yield put("/v1/nodes/n1/traits", {"traits": ["CUSTOM_A", "CUSTOM_B"]})
     yield verb("n1", "clean", runbook="CUSTOM_A")
     yield verb("n1", "clean", 92, runbook="CUSTOM_A", clean_steps=[LOG])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from rig.differential.stories.agent import NODE, hand_in, waiting
+from rig.differential.stories.lab import ACTION, RULE_BODY
 from rig.differential.story import (
     Json,
     Request,
@@ -71,6 +72,32 @@ def arguments() -> Steps:
         ):
             own = {"op": op, "args": args}
             yield rule(own) if op in ACTIONS else rule(clause("log", "x"), conditions=[own])
+
+
+OPERATOR_NAMES = (
+    "eq lt gt ne le is-empty in-net matches contains one-of is-none is-true is-false !eq !!eq"
+)
+ACTION_NAMES = (
+    "fail log set-attribute extend-attribute del-attribute set-capability unset-capability "
+    "add-trait remove-trait set-plugin-data extend-plugin-data unset-plugin-data "
+    "set-port-attribute extend-port-attribute del-port-attribute api-call"
+)
+
+
+def rules() -> Steps:
+    """Nothing here inspects a node, so no rule is ever run."""
+    for args in (["a"], ["a", "b"], ["a", "b", "c"]):
+        for op in OPERATOR_NAMES.split():
+            body = {"actions": [ACTION], "conditions": [{"op": op, "args": args}]}
+            yield post(RULES, body)
+        for op in ACTION_NAMES.split():
+            yield post(RULES, RULE_BODY | {"actions": [{"op": op, "args": args}]})
+    yield post(RULES, {"uuid": uid(1), **RULE_BODY, "sensitive": True})
+    yield patch(f"{RULES}/{uid(1)}", [add("/sensitive", False)])
+    yield patch(f"{RULES}/{uid(1)}", [add("/actions/-", ACTION)])
+    yield get(f"{RULES}/{uid(1)}?fields=actions")
+    yield delete(RULES)
+    yield get(f"{RULES}?limit=1")
 
 
 def patches() -> Steps:

@@ -4,7 +4,19 @@ from collections.abc import Iterator
 
 from rig.differential.stories import resources
 from rig.differential.stories.resources import RESOURCES, TYPICAL, Resource
-from rig.differential.story import Json, Steps, Story, add, get, given, patch, post, remove, replace
+from rig.differential.story import (
+    LATEST,
+    Json,
+    Steps,
+    Story,
+    add,
+    get,
+    given,
+    patch,
+    post,
+    remove,
+    replace,
+)
 
 START: Json = {"a": 1, "list": [1, 2], "inner": {"b": 2}, "a/b": 3, "m~n": 4, "a.b": 5}
 SHAPES: tuple[Json, ...] = (
@@ -52,7 +64,7 @@ STEP_PATCHES = (
 )
 
 
-def on_record(kind: Resource, patches: tuple[Json, ...], at: int = 115) -> Steps:
+def on_record(kind: Resource, patches: tuple[Json, ...], at: int = LATEST) -> Steps:
     yield from given(kind.setup)
     yield post(kind.path, kind.body(100) | ({"extra": START} if "extra" in kind.fields else {}))
     yield from (patch(kind.at(100), each, at=at) for each in patches)

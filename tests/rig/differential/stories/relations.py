@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from rig.differential.stories import lab
-from rig.differential.stories.lab import ACTION, NOWHERE, RULE_BODY, STEP, mac
+from rig.differential.stories.inspection_rules import rules
+from rig.differential.stories.lab import NOWHERE, STEP, mac
 from rig.differential.stories.resources import SWITCH, TRAITS, VTEP
 from rig.differential.stories.values import without
 from rig.differential.stories.verbs import LOG, NO_STEP, node_in
 from rig.differential.story import (
+    LATEST,
     Json,
     Request,
     Steps,
@@ -25,11 +27,11 @@ from rig.differential.story import (
 )
 
 
-def change(path: str, at: int = 115, **fields: Json) -> Request:
+def change(path: str, at: int = LATEST, **fields: Json) -> Request:
     return patch(f"/v1/{path}", [add(f"/{key}", value) for key, value in fields.items()], at=at)
 
 
-def port(number: int, at: int = 115, **fields: Json) -> Request:
+def port(number: int, at: int = LATEST, **fields: Json) -> Request:
     usual = {"uuid": uid(number), "address": mac(number), "node_uuid": uid(1)}
     return post("/v1/ports", usual | fields, at=at)
 
@@ -78,7 +80,7 @@ def nodes() -> Steps:
     yield patch("/v1/nodes/n2", [add("/properties/capabilities", "boot_mode:bios")])
     yield from node_in("active", 3)
     for flag in ("protected", "retired"):
-        yield change("nodes/n3", **{f"{flag}_reason": "early"}, at=115)
+        yield change("nodes/n3", **{f"{flag}_reason": "early"})
         yield patch("/v1/nodes/n3", [add(f"/{flag}", True), add(f"/{flag}_reason", "why")])
         yield patch("/v1/nodes/n3", [add(f"/{flag}", False)])
     yield change("nodes/n3", instance_uuid=uid(902), instance_name="web", instance_info={"a": 1})
@@ -123,7 +125,7 @@ def node_traits() -> Steps:
         yield get("/v1/nodes/n1/validate")
 
 
-def runbook(name: str, at: int = 115, **fields: Json) -> Request:
+def runbook(name: str, at: int = LATEST, **fields: Json) -> Request:
     return post("/v1/runbooks", {"name": name, "steps": [LOG | {"order": 1}], **fields}, at=at)
 
 
@@ -303,32 +305,6 @@ def events() -> Steps:
         yield post("/v1/events", {"events": listed})
     yield post("/v1/events", {"events": [event], "colour": 1})
     yield from (post("/v1/events", {"events": [event]}, at=at) for at in (53, 54))
-
-
-OPERATORS = (
-    "eq lt gt ne le is-empty in-net matches contains one-of is-none is-true is-false !eq !!eq"
-)
-ACTIONS = (
-    "fail log set-attribute extend-attribute del-attribute set-capability unset-capability "
-    "add-trait remove-trait set-plugin-data extend-plugin-data unset-plugin-data "
-    "set-port-attribute extend-port-attribute del-port-attribute api-call"
-)
-
-
-def rules() -> Steps:
-    """Nothing here inspects a node, so no rule is ever run."""
-    for args in (["a"], ["a", "b"], ["a", "b", "c"]):
-        for op in OPERATORS.split():
-            body = {"actions": [ACTION], "conditions": [{"op": op, "args": args}]}
-            yield post("/v1/inspection_rules", body)
-        for op in ACTIONS.split():
-            yield post("/v1/inspection_rules", RULE_BODY | {"actions": [{"op": op, "args": args}]})
-    yield post("/v1/inspection_rules", {"uuid": uid(1), **RULE_BODY, "sensitive": True})
-    yield change(f"inspection_rules/{uid(1)}", sensitive=False)
-    yield patch(f"/v1/inspection_rules/{uid(1)}", [add("/actions/-", ACTION)])
-    yield get(f"/v1/inspection_rules/{uid(1)}?fields=actions")
-    yield delete("/v1/inspection_rules")
-    yield get("/v1/inspection_rules?limit=1")
 
 
 def templates() -> Steps:

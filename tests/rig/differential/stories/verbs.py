@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from rig.differential.story import (
+    LATEST,
     Json,
     Request,
     Steps,
@@ -73,7 +74,7 @@ MARKS = {
 }
 
 
-def move(node: str, how: Move, at: int = 115) -> Request:
+def move(node: str, how: Move, at: int = LATEST) -> Request:
     target, arguments = (how, ARGUMENTS.get(how, {})) if isinstance(how, str) else how
     return verb(node, target, at, **arguments)
 
@@ -159,22 +160,22 @@ BAD_STEPS: tuple[Json, ...] = (
 )
 # A state, a verb, its arguments, and the versions to try.
 CALLS: tuple[tuple[str, str, Json, tuple[int, ...]], ...] = (
-    *(("available", "active", {"configdrive": each}, (115,)) for each in DRIVES),
+    *(("available", "active", {"configdrive": each}, (LATEST,)) for each in DRIVES),
     ("available", "active", {"configdrive": {"meta_data": {}}}, (55, 56)),
     ("available", "active", {"configdrive": {"vendor_data": {}}}, (58, 59)),
-    ("available", "deploy", {"configdrive": "Y29uZmln"}, (115,)),
+    ("available", "deploy", {"configdrive": "Y29uZmln"}, (LATEST,)),
     ("active", "rebuild", {"configdrive": "Y29uZmln"}, (34, 35)),
     ("available", "active", {"deploy_steps": [DEPLOY_STEP]}, (68, 69)),
-    ("available", "deploy", {"deploy_steps": [DEPLOY_STEP]}, (115,)),
-    *(("available", "active", {"deploy_steps": each}, (115,)) for each in BAD_STEPS[1:7]),
-    *(("manageable", "clean", {"clean_steps": each}, (115,)) for each in BAD_STEPS),
-    *(("active", "service", {"service_steps": each}, (115,)) for each in BAD_STEPS[:8]),
+    ("available", "deploy", {"deploy_steps": [DEPLOY_STEP]}, (LATEST,)),
+    *(("available", "active", {"deploy_steps": each}, (LATEST,)) for each in BAD_STEPS[1:7]),
+    *(("manageable", "clean", {"clean_steps": each}, (LATEST,)) for each in BAD_STEPS),
+    *(("active", "service", {"service_steps": each}, (LATEST,)) for each in BAD_STEPS[:8]),
     ("manageable", "clean", ARGUMENTS["clean"] | {"disable_ramdisk": True}, (69, 70)),
     ("active", "service", ARGUMENTS["service"] | {"disable_ramdisk": True}, (107, 108)),
-    *(("active", "rescue", {"rescue_password": each}, (115,)) for each in (None, "", " ", 5)),
-    *(("enroll", "manage", each, (115,)) for each in ARGUMENTS.values()),
+    *(("active", "rescue", {"rescue_password": each}, (LATEST,)) for each in (None, "", " ", 5)),
+    *(("enroll", "manage", each, (LATEST,)) for each in ARGUMENTS.values()),
     *(
-        ("enroll", "manage", {key: value}, (115,))
+        ("enroll", "manage", {key: value}, (LATEST,))
         for key, value in (
             *(("configdrive", "YQ=="), ("deploy_steps", [DEPLOY_STEP]), ("colour", 1)),
             *(("disable_ramdisk", True), ("disable_ramdisk", False), ("disable_ramdisk", "x")),
