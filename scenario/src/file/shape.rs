@@ -77,7 +77,13 @@ impl Shape {
     }
 
     pub fn check(self, value: &Value) -> Checked {
-        let (fits, wanted) = match self.0["type"].as_str() {
+        // schemars writes an optional field as a choice, with null last.
+        if self.0["anyOf"][1]["type"] == "null" {
+            return Self(&self.0["anyOf"][0]).check(value);
+        }
+        let name = &self.0["type"];
+        let (fits, wanted) = match name.as_str().or(name[0].as_str().filter(|_| name[1] == "null"))
+        {
             Some("object") => (value.is_object(), "a mapping"),
             Some("array") => (value.is_array(), "a list"),
             Some("string") => (value.is_string(), "text; put it in quotes"),

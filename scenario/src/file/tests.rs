@@ -114,6 +114,12 @@ fn a_description_may_be_left_blank() {
 }
 
 #[test]
+fn a_declared_server_may_be_given_its_id() {
+    let story = "steps:\n  - host: {name: a, server: {id: rack-1}}\n  - wait: {server: a, has: {id: rack-1}}";
+    assert!(!crate::play(&parse(story)).failed());
+}
+
+#[test]
 fn what_cannot_be_seen_is_named() {
     assert!(refusal("# nothing yet\n").contains("this is no scenario"));
     assert!(refusal("name:\u{a0}a\nsteps: []\n").contains("line 1 has a no-break space"));
@@ -169,6 +175,9 @@ fn an_unknown_word_is_refused_with_the_nearest_one() {
         ("never: {host: worker-0, has: {status: {conditions: [{type: Redy}]}}}", "mean `Ready`?"),
         ("never: {node: worker-0, has: {driverinfo: {a: b}}}", "mean `driver_info`?"),
         ("never: {server: worker-0, has: {firmwear: {a: b}}}", "mean `firmware`?"),
+        ("never: {server: worker-0, has: {booted_from: dsk}}", "mean `disk`?"),
+        ("never: {kind: Event, has: {reason: ProvisoningError}}", "mean `ProvisioningError`?"),
+        ("never: {kind: BareMetalHost, name: wroker-0, gone: true}", "mean `worker-0`?"),
         ("unrule: hol", "mean `hold`?"),
         ("trap: {request: create_node, then: delay}", "mean `create-node`?"),
         ("trap: {request: power, host: worker-1, then: delay}", "mean `worker-0`?"),
@@ -201,6 +210,7 @@ fn a_check_whose_keys_do_not_fit_is_refused() {
         ("wait: {node: worker-0, has: driver}", "has: must be a mapping"),
         ("expect: {target: deleted, count: 2, at_most: 1}", "so it never holds"),
         ("expect: {host: worker-0, unchanged: true}", "no earlier step is a mark"),
+        ("never: {server: worker-0, has: {image: 3}}", "must be text"),
         ("wait: {trapped: true}", "no earlier step sets a trap"),
     ]);
 }
@@ -214,6 +224,7 @@ fn a_step_that_cannot_be_done_is_refused() {
         ("wait: {node: worker-0, verbs: manage}", "verbs: must be a list"),
         ("wait: {server: worker-0, image: 3}", "image: must be a URL, true or false"),
         ("annotate: {host: worker-0, with: {a: {force: true}}}", "put it in quotes"),
+        ("trap: {request: read-list, host: worker-0, then: conflict}", "about no one host"),
         ("advance: 30", "not a duration"),
         ("host: {name: Worker_1}", "needs a Kubernetes name"),
         ("host: {name: a, name: b}", "duplicate"),

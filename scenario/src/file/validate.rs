@@ -11,7 +11,11 @@ use wildmatch::WildMatch;
 use super::checks::coherent;
 use super::mistake::{Checked, Mistake, Within, one_of, require};
 use super::shape::Shape;
-use super::{Check, DEFAULT_NAMESPACE, HostName, IronicRequest, ObjectName, Patch, Scenario, Step};
+use super::vocabulary::{EVENT_REASONS, POOL_EVENT_REASONS};
+use super::{
+    Check, DEFAULT_NAMESPACE, HostName, IronicRequest, ObjectName, Patch, RequestKind, Scenario,
+    Step,
+};
 use crate::actions::{NAMESPACE, kind_named, kind_names};
 use crate::play::node_record;
 
@@ -105,6 +109,10 @@ impl DryRun {
             }
             Step::Trap(trap) => {
                 self.has_trap = true;
+                let is_shared =
+                    matches!(trap.request, RequestKind::WritePool | RequestKind::ReadList);
+                require(!is_shared || trap.host.is_none(), "such a request is about no one host")
+                    .within("host")?;
                 trap.host.iter().try_for_each(|host| self.host(host)).within("host")
             }
             Step::Mark(_) => {
@@ -213,11 +221,11 @@ impl DryRun {
         if found { Ok(()) } else { Err(unknown_host(glob, &self.cast)) }
     }
 
-    /// Unlike a change, it may give the BMC's address.
+    /// Unlike a change, it may give the server's ID and its BMC's address.
     fn declare_server(&self, server: &ServerSpec) -> Checked {
         require(*server != ServerSpec::default(), "is empty, so it changes nothing")?;
         let mut hardware = server.clone();
-        hardware.bmc.address = None;
+        (hardware.id, hardware.bmc.address) = (None, None);
         self.try_on_stand_in(hardware)
     }
 
@@ -254,9 +262,15 @@ impl DryRun {
         let kind = check.kind.as_deref().map(kind).transpose().within("kind")?;
         check.namespace.iter().try_for_each(|name| self.namespace(name)).within("namespace")?;
         check.name.iter().try_for_each(|name| object_name(name)).within("name")?;
+        if let (Some((Kind::HOST, key)), Some(_)) = (check.selection(), &check.name) {
+            self.host(&HostName::of(&key)).within("name")?;
+        }
         let Some(has) = &check.has else { return Ok(()) };
         let fields = has.as_object().ok_or_else(|| Mistake::new("must be a mapping"));
         let checked = fields.and_then(|fields| match kind {
+            Some(Kind::EVENT) => Shape::of_kind(Kind::EVENT)
+                .check(has)
+                .and_then(|()| event_reason(&has["reason"]).within("reason")),
             Some(kind) if kind != Kind::HOST => Shape::of_kind(kind).check(has),
             _ if check.server.is_some() => Shape::server().check(has),
             _ if check.node.is_some() => {
@@ -269,6 +283,13 @@ impl DryRun {
                 .and_then(|()| Shape::host_status().check(&has["status"]).within("status")),
         });
         checked.within("has")
+    }
+}
+
+fn event_reason(reason: &Value) -> Checked {
+    match reason.as_str().filter(|reason| !reason.contains(['*', '?'])) {
+        Some(reason) => one_of("reason", reason, &[EVENT_REASONS, POOL_EVENT_REASONS].concat()),
+        None => Ok(()),
     }
 }
 

@@ -45,8 +45,31 @@ pub const EVENT_REASONS: &[&str] = &[
     "ValidationFailed",
 ];
 
+pub const POOL_EVENT_REASONS: &[&str] = &[
+    "Complete",
+    "HostClaimed",
+    "HostDetached",
+    "HostError",
+    "HostMissing",
+    "HostPaused",
+    "HostReleased",
+    "HostTaken",
+    "InvalidSpec",
+    "MachineCreated",
+    "MachineDeleted",
+    "MachineFailed",
+    "MachineHeld",
+    "NewRevision",
+    "NoFreeHost",
+    "Paused",
+    "Running",
+    "SetScaled",
+    "WaitingForDeletion",
+];
+
 pub const CONDITION_TYPES: &[&str] = &[
     "AvailableForProvisioning",
+    "ChangeRequested",
     "Healthy",
     "Interrupted",
     "Manageable",
@@ -57,13 +80,18 @@ pub const CONDITION_TYPES: &[&str] = &[
 
 pub const CONDITION_REASONS: &[&str] = &[
     "Available",
+    "CleaningAborted",
     "CriticalError",
     "Deleting",
+    "DeploymentAborted",
+    "DeploymentUndone",
     "Deprovisioning",
     "Detached",
     "Error",
+    "Hardware",
     "Healthy",
     "Inspecting",
+    "InspectionAborted",
     "Manageable",
     "NotAvailable",
     "NotManageableReason",
@@ -78,6 +106,44 @@ pub const CONDITION_REASONS: &[&str] = &[
     "Registering",
     "RegistrationFailed",
     "Servicing",
+    "SoftwareRAID",
     "Unknown",
     "Warning",
 ];
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use pyrite_operator::seam::Kind;
+
+    use super::*;
+    use crate::library;
+    use crate::play::Player;
+
+    #[test]
+    fn a_file_can_name_all_that_the_operator_says_in_the_library() {
+        let mut unknown = BTreeSet::new();
+        let mut look_up = |word: &serde_json::Value, known: &[&str]| {
+            unknown.extend(word.as_str().filter(|it| !known.contains(it)).map(String::from));
+        };
+        for scenario in library().unwrap() {
+            let mut player = Player::new(&scenario).unwrap();
+            player.play(&scenario).unwrap();
+            for change in player.system.cluster.history() {
+                let Some(object) = &change.new else { continue };
+                if change.kind == Kind::EVENT {
+                    look_up(&object["reason"], &[EVENT_REASONS, POOL_EVENT_REASONS].concat());
+                }
+                let conditions = object["status"]["conditions"].as_array();
+                for condition in
+                    conditions.filter(|_| change.kind == Kind::HOST).into_iter().flatten()
+                {
+                    look_up(&condition["type"], CONDITION_TYPES);
+                    look_up(&condition["reason"], CONDITION_REASONS);
+                }
+            }
+        }
+        assert_eq!(unknown, BTreeSet::new());
+    }
+}
