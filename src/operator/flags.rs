@@ -56,7 +56,7 @@ pub struct Ironic {
     #[arg(required_unless_present = "ironic_name")]
     pub ironic_endpoint: Option<String>,
     /// An Ironic resource that gives the URL, the login and the CA instead
-    #[arg(long, env = "IRONIC_NAME", value_name = "NAME", value_parser = namespace)]
+    #[arg(long, env = "IRONIC_NAME", value_name = "NAME", value_parser = name)]
     pub ironic_name: Option<String>,
     /// Where that resource is [default: the pod's namespace, or the one that is managed]
     #[arg(long, env = "IRONIC_NAMESPACE", value_name = "NAME", value_parser = namespace)]
@@ -149,6 +149,13 @@ pub struct Leader {
     /// How often the lease is renewed, or asked for
     #[arg(long, env = "RETRY_PERIOD_SECONDS", default_value_t = 2)]
     pub retry_period_seconds: u16,
+}
+
+pub fn name(text: &str) -> Result<String, &'static str> {
+    let text = text.trim();
+    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-.".contains(c);
+    let valid = text.chars().all(allowed) && !text.starts_with(['-', '.']);
+    valid.then(|| text.into()).ok_or("it is not the name of a Kubernetes object")
 }
 
 fn namespace(text: &str) -> Result<String, &'static str> {

@@ -3,6 +3,7 @@
 use anyhow::{Context, ensure};
 use pyrite_operator::SwitchSecrets;
 
+use super::flags::name;
 use super::given;
 use super::go_syntax::{Switch, boolean};
 
@@ -53,10 +54,4 @@ impl Flags {
         );
         Ok(Some(secrets))
     }
-}
-
-fn name(text: &str) -> Result<String, &'static str> {
-    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-.".contains(c);
-    let valid = text.chars().all(allowed) && !text.starts_with(['-', '.']);
-    valid.then(|| text.into()).ok_or("it is not the name of a Secret")
 }
