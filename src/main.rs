@@ -1,5 +1,6 @@
 //! The `pyrite` command: arguments and wiring only.
 
+mod admin_token;
 mod ctl;
 mod explore;
 mod operator;

@@ -10,6 +10,7 @@ use pyrite_scenario::{
 };
 use pyrite_simulator::process::read_text;
 
+use crate::admin_token::AdminToken;
 use crate::{Failure, print, print_json, serve, stop_signal};
 
 #[derive(clap::Args)]
@@ -45,6 +46,8 @@ pub struct Args {
     /// The simulator that this operator uses
     #[arg(long, value_name = "URL", requires = "cluster")]
     sim: Option<String>,
+    #[command(flatten)]
+    token: AdminToken,
     /// Use this namespace, and not one made for the run
     #[arg(long, requires = "cluster")]
     namespace: Option<String>,
@@ -97,6 +100,7 @@ impl Args {
     ) -> Result<(), Failure> {
         let options = LiveOptions {
             sim: sim.into(),
+            authorization: self.token.authorization().map_err(Failure::Usage)?,
             namespace: self.namespace.clone(),
             timeout: self.timeout.0,
             skip_pyrite_only: self.skip_pyrite_only,
@@ -104,6 +108,9 @@ impl Args {
         let stop = stop_signal()?.shared();
         for scenario in scenarios {
             let report = play_live(scenario, &options, stop.clone()).await;
+            if report.is_err() && !reports.is_empty() {
+                self.publish(reports)?;
+            }
             self.show(report.map_err(|error| Failure::Usage(error.into()))?, reports)?;
             if stop.clone().now_or_never().is_some() {
                 self.conclude(reports)?;
@@ -122,13 +129,17 @@ impl Args {
         Ok(())
     }
 
-    fn conclude(&self, reports: &[Report]) -> Result<(), Failure> {
+    fn publish(&self, reports: &[Report]) -> Result<(), Failure> {
         if self.json {
             let json = serde_json::to_string_pretty(reports)
                 .map_err(|error| Failure::Run(error.into()))?;
             print_json(&json)?;
         }
-        self.write_files(reports).map_err(Failure::Run)?;
+        self.write_files(reports).map_err(Failure::Run)
+    }
+
+    fn conclude(&self, reports: &[Report]) -> Result<(), Failure> {
+        self.publish(reports)?;
         match reports.iter().filter(|report| report.failed()).count() {
             0 => Ok(()),
             failed => Err(Failure::Run(anyhow!("{failed} of {} scenarios failed", reports.len()))),

@@ -9,17 +9,15 @@ use pyrite_api_spec::admin::SEQ_HEADER;
 use pyrite_api_spec::admin::routes::{Operation, ROUTES};
 use pyrite_provisioner::{Identity, Trust, client_config};
 use pyrite_scenario::printable;
-use pyrite_simulator::process::read_text;
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
+use reqwest::header::AUTHORIZATION;
 use reqwest::{RequestBuilder, Response, StatusCode};
 use serde_json::Value;
 use url::Url;
 
 use super::call::{Call, read};
 use crate::Failure;
+use crate::admin_token::{AdminToken, TOKEN_VARIABLE};
 
-/// There is no flag for the token itself, because others can read a command line.
-const TOKEN_VARIABLE: &str = "PYRITE_ADMIN_TOKEN";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -33,9 +31,8 @@ pub struct Connection {
     /// Act on this sandbox
     #[arg(long, global = true, env = "PYRITE_SANDBOX", value_name = "NAME")]
     sandbox: Option<String>,
-    /// Read the admin token from this file, and not from PYRITE_ADMIN_TOKEN
-    #[arg(long, global = true, env = "PYRITE_ADMIN_TOKEN_FILE", value_name = "FILE")]
-    token_file: Option<PathBuf>,
+    #[command(flatten)]
+    token: AdminToken,
     /// Trust this authority or certificate, and not the system's
     #[arg(long, global = true, env = "PYRITE_CA", value_name = "FILE")]
     ca: Option<PathBuf>,
@@ -75,22 +72,6 @@ impl Connection {
         Ok((url, sandbox))
     }
 
-    fn headers(&self) -> anyhow::Result<HeaderMap> {
-        let token = match &self.token_file {
-            Some(path) => read_text(path).with_context(|| path.display().to_string())?,
-            None => std::env::var(TOKEN_VARIABLE).unwrap_or_default(),
-        };
-        let token = token.trim();
-        if token.is_empty() {
-            ensure!(self.token_file.is_none(), "--token-file: the file is empty");
-            return Ok(HeaderMap::new());
-        }
-        let mut value = HeaderValue::try_from(format!("Bearer {token}"))
-            .map_err(|_| anyhow!("the admin token must be one line of text, in UTF-8"))?;
-        value.set_sensitive(true);
-        Ok(HeaderMap::from_iter([(AUTHORIZATION, value)]))
-    }
-
     fn identity(&self) -> anyhow::Result<Option<Identity>> {
         let Some(cert) = &self.cert else {
             ensure!(self.key.is_none(), "--key goes only with --cert");
@@ -109,9 +90,12 @@ pub struct Client {
 impl Client {
     pub fn new(connection: &Connection) -> anyhow::Result<Self> {
         let (root, sandbox) = connection.place()?;
+        let authorization = connection.token.authorization()?;
         let http = reqwest::Client::builder()
             .no_proxy()
-            .default_headers(connection.headers()?)
+            .default_headers(
+                authorization.map(|value| (AUTHORIZATION, value)).into_iter().collect(),
+            )
             .connect_timeout(CONNECT_TIMEOUT)
             .retry(reqwest::retry::never())
             .redirect(reqwest::redirect::Policy::none());

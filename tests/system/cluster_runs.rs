@@ -179,7 +179,7 @@ steps:
         json!({"promise": "P3", "seen": "Ironic accepted `deleted` for a"}),
     );
     let unchecked: Vec<_> = items(&reports[0]["unchecked"]).iter().map(|it| text(&it[0])).collect();
-    assert_eq!(unchecked, ["P1", "P2", "P4", "P5", "P6", "P7"]);
+    assert_eq!(unchecked, ["P1", "P2", "P3", "P4", "P5", "P6", "P7"]);
 }
 
 #[tokio::test]
@@ -196,6 +196,9 @@ async fn a_run_that_cannot_be_played_changes_nothing() {
     assert!(text(&reports[0]["reason"]).contains("others' nodes, such as node-0"), "{reports:#}");
     let refusal = start("forced-detach").refusal().await;
     assert!(refusal.contains("worker-0-bmc exists already"), "{refusal}");
+    let both = ["operator-crash", "forced-detach", "--namespace", &namespace.name];
+    let (status, reports) = ClusterRun::start(&simulator, &both, None).finish().await;
+    assert_eq!((status, text(&reports[0]["outcome"])), (2, "skipped"), "earlier reports are kept");
     assert_eq!((namespace.contents().await, simulator.traces().await), before);
 }
 
@@ -208,4 +211,32 @@ async fn a_url_that_is_not_the_simulator_s_is_bad_usage() {
         let refusal = ClusterRun::start(&simulator, &["lifecycle"], None).refusal().await;
         assert!(refusal.contains(advice) && refusal.lines().count() == 1, "{refusal}");
     }
+}
+
+#[tokio::test]
+async fn the_admin_token_is_asked_for_and_then_shown() {
+    let token = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&token, "open-sesame-0123456789").unwrap();
+    let path = token.path().to_str().unwrap();
+    let (namespace, simulator) =
+        (Namespace::create().await, Simulator::start(&["--admin-token-file", path]).await);
+    let file = "
+steps:
+  - rule: {name: hold, when: {state: cleaning}, then: {pause: true}}
+  - host: {name: a}
+  - never: {rule: hold, hits: 2}
+  - wait: {host: a, gone: false}
+  - unrule: hold
+  - wait: {host: a, gone: false}
+";
+    let start = |flags: &[&str]| {
+        ClusterRun::start(
+            &simulator,
+            &[flags, &["--namespace", &namespace.name]].concat(),
+            Some(file),
+        )
+    };
+    assert!(start(&[]).refusal().await.contains("--token-file"));
+    let (status, reports) = start(&["--token-file", path]).finish().await;
+    assert_eq!((status, text(&reports[0]["outcome"])), (0, "passed"), "{reports:#}");
 }

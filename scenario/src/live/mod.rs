@@ -40,6 +40,8 @@ use crate::report::{self, Outcome, Report};
 pub struct LiveOptions {
     /// The URL of the simulator that the cluster's operator uses.
     pub sim: String,
+    /// The `Authorization` header for its admin API.
+    pub authorization: Option<http::HeaderValue>,
     /// Where to put the objects, in place of a new namespace.
     pub namespace: Option<String>,
     /// How long each wait may take.
@@ -117,7 +119,7 @@ async fn prepare(
     options: &LiveOptions,
     run: Run,
 ) -> Result<(System, Result<Plan, String>), String> {
-    let simulator = Simulator::new(&options.sim)?;
+    let simulator = Simulator::new(&options.sim, options.authorization.clone())?;
     let (settings, clock) = (simulator.settings().await?, simulator.clock().await?);
     let timing = scenario.ironic.timing.unwrap_or(settings.timing);
     if clock.mode == ClockMode::Manual && timing != Timing::Instant {

@@ -192,7 +192,12 @@ impl<'a, 'r> Player<'a, 'r> {
                 self.cleanup.rules.extend(rules.iter().filter_map(|rule| rule.name.clone()));
                 all(rules.iter().map(|rule| simulator.add_rule(rule))).await
             }
-            Op::Unrule(names) => all(names.iter().map(|name| simulator.remove_rule(name))).await,
+            Op::Unrule(names) => {
+                // The simulator refuses a question about a rule that is gone.
+                self.nevers
+                    .retain(|it| it.check.rule.as_ref().is_none_or(|it| !names.contains(it)));
+                all(names.iter().map(|name| simulator.remove_rule(name))).await
+            }
             Op::Restart(restart) => {
                 let nodes = simulator.node_names().await?;
                 match nodes.iter().find(|node| self.plan.host_of_node(node).is_none()) {
@@ -319,12 +324,15 @@ impl<'a, 'r> Player<'a, 'r> {
             let Never { step, check, version, entry } = self.nevers[index];
             let mut sight = Sight::take(self.system, self.plan, self.record, check).await?;
             // An old version, or an old entry, need not have gone with how the rest stands now.
-            let (on_host, on_rest) =
-                (check.host.is_some(), check.node.is_some() || check.server.is_some());
+            let on_rest = check.node.is_some() || check.server.is_some();
+            let is_lone = check.host.is_none()
+                && check.server.is_none()
+                && check.has.is_none()
+                && check.verbs.is_none();
             let from = if on_rest { usize::MAX } else { version };
             sight
                 .unmet
-                .take_if(|_| !on_host && passed(self.plan, self.record, check, entry).is_some());
+                .take_if(|_| is_lone && passed(self.plan, self.record, check, entry).is_some());
             if self.search(check, &mut sight, from).is_ok() {
                 return Err(Stop::Never(step, "it came to hold".into()));
             }

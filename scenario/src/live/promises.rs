@@ -66,22 +66,22 @@ impl Reach {
         let long = "it takes 24 hours";
         let meddled = "the scenario itself does what the operator is judged by";
         let (p1, p3, p4) = match self {
-            Self::Pools => (order, Some(order), order),
-            Self::Nothing => (meddled, Some(meddled), meddled),
+            Self::Pools => (order, order, order),
+            Self::Nothing => (meddled, meddled, meddled),
             _ => (
                 "except for a host that was at rest when it was detached",
-                None,
+                "except that a provisioned host is not erased or deployed",
                 "except that a host's own node is gone when the host is",
             ),
         };
         let reasons = [
-            (Promise::P1, Some(p1)),
-            (Promise::P2, Some(order)),
+            (Promise::P1, p1),
+            (Promise::P2, order),
             (Promise::P3, p3),
-            (Promise::P4, Some(p4)),
-            (Promise::P5, Some(order)),
-            (Promise::P6, Some("the operator's limit is not known")),
-            (Promise::P7, Some(long)),
+            (Promise::P4, p4),
+            (Promise::P5, order),
+            (Promise::P6, "the operator's limit is not known"),
+            (Promise::P7, long),
         ];
         let of_pools = [
             (Promise::P8, order),
@@ -89,13 +89,8 @@ impl Reach {
             (Promise::P10, order),
             (Promise::P11, long),
         ];
-        let of_pools =
-            of_pools.map(|(promise, why)| (promise, (self == Self::Pools).then_some(why)));
-        reasons
-            .into_iter()
-            .chain(of_pools)
-            .filter_map(|(promise, why)| Some((promise, why?.into())))
-            .collect()
+        let of_pools = of_pools.into_iter().filter(|_| self == Self::Pools);
+        reasons.into_iter().chain(of_pools).map(|(promise, why)| (promise, why.into())).collect()
     }
 }
 

@@ -20,18 +20,24 @@ pub struct Simulator {
 
 impl Simulator {
     /// `url` may end in `/v1`, as the operator's endpoint does.
-    pub fn new(url: &str) -> Result<Self, String> {
+    pub fn new(url: &str, authorization: Option<header::HeaderValue>) -> Result<Self, String> {
         let root = url.trim_end_matches('/').trim_end_matches("/v1");
         let base = Url::parse(root).ok().filter(|base| matches!(base.scheme(), "http" | "https"));
         let base = base.ok_or("--sim takes a URL, such as http://127.0.0.1:6385")?;
-        let http = reqwest::Client::builder().no_proxy().build();
+        let headers =
+            authorization.map(|value| (header::AUTHORIZATION, value)).into_iter().collect();
+        let http = reqwest::Client::builder().no_proxy().default_headers(headers).build();
         Ok(Self { base, http: http.map_err(|error| error.to_string())? })
     }
 
     pub async fn settings(&self) -> Result<Settings, String> {
-        let settings = read(self.admin(Method::GET, &["config"])).await;
         let hint = "give --sim the URL of the `pyrite sim` that the operator uses";
-        settings.map_err(|error| format!("{error}; {hint}"))
+        let with_hint = |error| format!("{error}; {hint}");
+        let request = self.admin(Method::GET, &["config"]);
+        match send_or(StatusCode::UNAUTHORIZED, request).await.map_err(with_hint)? {
+            reply if reply.status().is_success() => body(reply).await.map_err(with_hint),
+            _ => Err("the simulator needs its admin token; see --token-file".into()),
+        }
     }
 
     pub async fn configure(&self, patch: &SettingsPatch) -> Result<(), String> {
