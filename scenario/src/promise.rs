@@ -15,7 +15,6 @@ use serde::Serialize;
     serde::Deserialize,
     schemars::JsonSchema,
     strum::Display,
-    strum::VariantArray,
 )]
 #[non_exhaustive]
 pub enum Promise {

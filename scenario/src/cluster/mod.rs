@@ -259,11 +259,11 @@ pub fn is_terminating(object: &Value) -> bool {
     !object["metadata"]["deletionTimestamp"].is_null()
 }
 
-fn finalizers(object: &Value) -> &[Value] {
+pub fn finalizers(object: &Value) -> &[Value] {
     items(&object["metadata"]["finalizers"])
 }
 
-fn items(list: &Value) -> &[Value] {
+pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 

@@ -77,7 +77,7 @@ impl Coverage {
     }
 
     /// The share of runs in which some host was stored as provisioned, from 0 to 1.
-    pub fn provisioning_share(&self) -> f64 {
+    fn provisioning_share(&self) -> f64 {
         self.provisioning_runs as f64 / self.runs.max(1) as f64
     }
 

@@ -167,9 +167,13 @@ impl Inventor<'_> {
 
     fn perform(&mut self, name: &HostName, deed: Deed) -> RunResult<()> {
         let before = self.host(name);
-        self.run.coverage.note_deed(before.as_deref().map(state_of), deed);
+        let (state, taken) = (before.as_deref().map(state_of), self.run.scenario.steps.len());
         let steps = self.steps_of(deed, name, &before.unwrap_or_default());
-        steps.into_iter().try_for_each(|step| self.run.attempt(step))
+        steps.into_iter().try_for_each(|step| self.run.attempt(step))?;
+        if self.run.scenario.steps.len() > taken {
+            self.run.coverage.note_deed(state, deed);
+        }
+        Ok(())
     }
 
     pub(super) fn new_host(&mut self, name: &HostName) -> Step {

@@ -15,6 +15,7 @@ use futures::FutureExt;
 use jiff::Timestamp;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::Rule;
+use pyrite_operator::seam::{self, Key};
 use serde_json::json;
 
 pub use self::promises::terms;
@@ -23,7 +24,7 @@ pub use self::requests::subject_of;
 pub use self::snapshot::node_record;
 pub use self::system::System;
 use self::system::later;
-use crate::actions::{Scope, actions, declared_server};
+use crate::actions::{Action, Scope, actions, declared_server};
 use crate::check::{View, node_name};
 use crate::file::{Check, HostName, IronicRequest, Scenario, Step, WatchAction};
 use crate::promise::Promise;
@@ -195,7 +196,7 @@ impl Player {
             }
         }
         let seen = format!("the system is still busy after {MOST_EVENTS} events");
-        Err(Stop { promise: until.is_none().then_some(Promise::P7), ..self.failed(seen) })
+        Err(Stop { promise: Some(Promise::P7), ..self.failed(seen) })
     }
 
     fn judge(&mut self) -> Result<(), Stop> {
@@ -255,6 +256,12 @@ impl Player {
             Step::Trap(trap) => system.traps.set(trap.clone()),
             other => {
                 let actions = actions(other, &mut self.scope)?;
+                // Or the step would be half done: it writes the host's Secret first.
+                if let Some(Action::Create(kind, object)) = actions.last()
+                    && system.cluster.get(*kind, &Key::of(object)).is_some()
+                {
+                    return Err(seam::Failure::AlreadyExists.to_string());
+                }
                 if let Some(server) = declared_server(other, &actions) {
                     let body = Some(json!(server));
                     let (method, path) = ("POST".into(), "/admin/servers".into());
@@ -295,7 +302,7 @@ impl Step {
 /// In a scenario a rule names a host; the simulator knows its node.
 fn in_namespace(rule: &Rule) -> Rule {
     let mut rule = rule.clone();
-    if let Some(node) = rule.when.node.as_mut().filter(|node| !node.contains('~')) {
+    if let Some(node) = &mut rule.when.node {
         *node = node_name(&HostName(node.clone()).key());
     }
     rule

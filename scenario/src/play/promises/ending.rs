@@ -7,7 +7,9 @@ use pyrite_api_spec::admin::{Power, Server};
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
 
-use super::terms::{FINALIZER, deployment, detach_options, is_annotated, is_held_off, state};
+use super::terms::{
+    FINALIZER, deployment, detach_options, has_our_finalizer, is_annotated, is_held_off, state,
+};
 use super::{Breach, MARK, breach, features, pools};
 use crate::actions::TWINS;
 use crate::check::{host_of_node, node_name};
@@ -89,7 +91,7 @@ fn check_host(system: &System, host: &Value) -> Result<(), Breach> {
         return Ok(());
     }
     let detach = detach_options(host);
-    let ours_to_release = host["metadata"]["finalizers"].to_string().contains(FINALIZER);
+    let ours_to_release = has_our_finalizer(host);
     let delayed = detach.as_ref().is_some_and(|options| options["deleteaction"] == "delay");
     if is_terminating(host) && !(delayed && ours_to_release) {
         let stuck =

@@ -8,14 +8,10 @@ use super::ending::condition;
 use super::terms::{INSPECT, REBOOT, detach_options, is_annotated, state};
 use super::{Breach, breach};
 use crate::check::node_name;
-use crate::cluster::is_terminating;
+use crate::cluster::{is_terminating, items};
 use crate::play::System;
 use crate::play::requests::host_of_subscription;
 use crate::promise::Promise::P7;
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
 
 /// What is amiss with a host that rests in a stable state, without an error.
 pub fn mismatch(system: &System, host: &Value, server: &Server) -> Option<String> {
@@ -46,9 +42,9 @@ fn open_order(host: &Value, available: bool) -> Option<String> {
 fn raid(host: &Value, server: &Server) -> Option<String> {
     let raid = &host["spec"]["raid"];
     // Without a list of hardware volumes, the operator leaves alone what it did not build.
-    let software = Some(&raid["softwareRAIDVolumes"]).filter(|it| items(it).next().is_some());
+    let software = Some(&raid["softwareRAIDVolumes"]).filter(|it| !items(it).is_empty());
     let volumes = software.or(Some(&raid["hardwareRAIDVolumes"]).filter(|it| it.is_array()))?;
-    let wanted: Vec<_> = items(volumes).map(|volume| &volume["level"]).collect();
+    let wanted: Vec<_> = items(volumes).iter().map(|volume| &volume["level"]).collect();
     let built: Vec<_> = server.raid.iter().map(|disk| &disk["raid_level"]).collect();
     (wanted != built)
         .then(|| format!("its server has the RAID levels {}", serde_json::json!(built)))
@@ -88,8 +84,8 @@ fn updates(twin: &Value, server: &Server, is_due: bool) -> Option<String> {
         version.zip(update["url"].as_str()).is_some_and(|(version, url)| url.contains(version))
     };
     let wanted = &twin["spec"]["updates"];
-    items(wanted).next()?;
-    match items(wanted).find(|update| !is_installed(update)) {
+    items(wanted).first()?;
+    match items(wanted).iter().find(|update| !is_installed(update)) {
         Some(update) if is_due && is_valid(twin) => {
             Some(format!("its server's {} is not updated", update["component"]))
         }

@@ -15,11 +15,10 @@ use pyrite_api_spec::{Microversion, ProvisionState as State, Verb};
 use pyrite_operator::Settings;
 use pyrite_operator::seam::{Key, Kind, Object};
 use pyrite_simulator::{NodeSummary, Simulator};
-use serde_json::Value;
 use uuid::Uuid;
 
 pub use self::terms::Terms;
-use self::terms::{Detach, FINALIZER, REBOOT, is_annotated};
+use self::terms::{Detach, REBOOT, has_our_finalizer, is_annotated};
 use super::requests::{is_about_pool, subject_of};
 use crate::actions::TWINS;
 use crate::check::{accepted_verb, host_of_node, node_name};
@@ -198,12 +197,8 @@ impl Monitor {
         record.terms = new.map(|new| record.terms.next(old, new)).unwrap_or_default();
         record.fell_back &= record.terms.detach == Some(Detach::Forced) && !record.terms.paused;
 
-        let holds = |host: &Value| {
-            host["metadata"]["finalizers"]
-                .as_array()
-                .is_some_and(|all| all.iter().any(|it| it == FINALIZER))
-        };
-        let released = old.filter(|old| holds(old) && !new.is_some_and(holds));
+        let released =
+            old.filter(|old| has_our_finalizer(old) && !new.is_some_and(has_our_finalizer));
         let [old_bmc, new_bmc] = [old, new].map(|host| host?["spec"]["bmc"]["address"].as_str());
         let moved = old_bmc.zip(new_bmc).is_some_and(|(old, new)| old != new);
         record.tampered |= moved || (released.is_some() && actor == Actor::Other);

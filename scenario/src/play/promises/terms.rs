@@ -4,7 +4,7 @@
 
 use serde_json::Value;
 
-use crate::cluster::is_terminating;
+use crate::cluster::{finalizers, is_terminating};
 
 pub const FINALIZER: &str = "baremetalhost.metal3.io";
 pub const DETACHED: &str = "baremetalhost.metal3.io/detached";
@@ -37,6 +37,10 @@ pub enum Detach {
 
 pub fn state(host: &Value) -> &str {
     host["status"]["provisioning"]["state"].as_str().unwrap_or_default()
+}
+
+pub fn has_our_finalizer(host: &Value) -> bool {
+    finalizers(host).iter().any(|it| it == FINALIZER)
 }
 
 pub fn is_annotated(object: &Value, name: &str) -> bool {
