@@ -68,8 +68,9 @@ function showSubject() {
     node ? drawNode(node) : [el("h1", {}, ident), isAbsent && chip("no such node", "rest")],
   );
   const trail = trailOf(timeline.moments, timeline.index);
-  // A node that the simulator started with has no history yet.
-  if (node && trail.length === 0) trail.push(node.provision_state);
+  // Before its first transition, the journal does not tell which state a node is in.
+  const isUntold = trail.length === 0 || (trail.length === 1 && timeline.index === undefined);
+  if (node && isUntold) trail[0] = node.provision_state;
   diagram.show({ trail, held: timeline.index === undefined && node?.held });
 }
 

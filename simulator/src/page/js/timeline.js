@@ -48,8 +48,10 @@ function staysOf(moments) {
 export function trailOf(moments, index = moments.length) {
   const origin = moments.find((moment) => moment.state)?.from;
   let trail = origin ? [origin] : [];
-  for (const { state } of moments.slice(0, index + 1)) {
+  for (const { state, from } of moments.slice(0, index + 1)) {
     if (state && trail.at(-1) === "gone") trail = [];
+    // Below API 1.11 a node is not created in `enroll`, and the journal does not say so.
+    if (from && trail.length === 1) trail = [from];
     if (state) trail.push(state);
   }
   return trail;
