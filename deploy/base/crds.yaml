@@ -95,7 +95,9 @@ spec:
                 - legacy
                 type: string
               consumerRef:
-                description: Who has claimed the host. The operator only mentions it in events.
+                description: >-
+                  Who has claimed the host. HostClaims and Machines set it, and take no host that
+                  has one.
                 properties:
                   apiVersion:
                     description: API version of the referent.
@@ -2343,8 +2345,8 @@ spec:
                 type: string
               credentials:
                 description: |-
-                  A Secret with `username`, either `password` or `ssh-privatekey`, and perhaps `admin-
-                  password`.
+                  A Secret with `username`, either `password` or `ssh-privatekey`, and perhaps
+                  `admin-password`.
                 properties:
                   name:
                     description: The Secret's name.

@@ -50,7 +50,7 @@ pub struct BareMetalHostSpec {
     /// How the firmware boots; `UEFI` when unset.
     #[serde(skip_serializing_if = "is_default")]
     pub boot_mode: Option<BootMode>,
-    /// Who has claimed the host. The operator only mentions it in events.
+    /// Who has claimed the host. HostClaims and Machines set it, and take no host that has one.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(extend("x-verbatim" = {"x-kubernetes-map-type": "atomic"}))]
     pub consumer_ref: Option<ObjectReference>,

@@ -28,8 +28,8 @@ use super::{EmptyStatus, SecretReference, SwitchDriver, SwitchPortMode, is_defau
 pub struct BareMetalSwitchSpec {
     /// Its management address or host name.
     pub address: String,
-    /// A Secret with `username`, either `password` or `ssh-privatekey`, and perhaps `admin-
-    /// password`.
+    /// A Secret with `username`, either `password` or `ssh-privatekey`, and perhaps
+    /// `admin-password`.
     #[serde(skip_serializing_if = "is_default")]
     pub credentials: Option<SecretReference>,
     /// The driver's name for the model, such as `netmiko_cisco_ios`.
