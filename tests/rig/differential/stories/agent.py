@@ -108,7 +108,7 @@ def heartbeats() -> Steps:
     }
     for name, own in values.items():
         for value in (*own, None, 5, ...):
-            yield beat("n1", **{name: value})
+            yield beat("n1", LATEST, **{name: value})
     yield beat(agent_version=..., agent_status="start")
     for name, value, since in (
         ("agent_version", "1", 36),

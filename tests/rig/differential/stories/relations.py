@@ -80,7 +80,7 @@ def nodes() -> Steps:
     yield patch("/v1/nodes/n2", [add("/properties/capabilities", "boot_mode:bios")])
     yield from node_in("active", 3)
     for flag in ("protected", "retired"):
-        yield change("nodes/n3", **{f"{flag}_reason": "early"})
+        yield change("nodes/n3", **{f"{flag}_reason": "early"}, at=LATEST)
         yield patch("/v1/nodes/n3", [add(f"/{flag}", True), add(f"/{flag}_reason", "why")])
         yield patch("/v1/nodes/n3", [add(f"/{flag}", False)])
     yield change("nodes/n3", instance_uuid=uid(902), instance_name="web", instance_info={"a": 1})
