@@ -51,7 +51,7 @@ CHANGES = [
     Change("docs/installation.md", "cargo install", "cargo install --debug", UNOPTIMISED),
     Change("docs/installation.md", "maturin build --release", "maturin build", UNOPTIMISED),
     Change("docs/performance.md", "target/release/pyrite", "pyrite", UNOPTIMISED),
-    Change("docs/performance.md", "--runs 3000", "--runs 20", FEWER_RUNS),
+    Change("docs/performance.md", "--runs 1000", "--runs 20", FEWER_RUNS),
     Change("docs/explorer.md", "--runs 100000", "--runs 20", FEWER_RUNS),
     Change("docs/explorer.md", "--runs 9000", "--runs 4020", FEWER_RUNS),
     Change(
