@@ -36,6 +36,20 @@ def wait_for(what: str, holds: Callable[[], object], pause: float = POLL_SECONDS
         time.sleep(pause)
 
 
+def may_resume_twice(node: sqlite3.Row) -> bool:
+    """Whether the node waits in a BIOS step that another step follows.
+
+    A heartbeat and a periodic task both end that wait. If they meet, the later one ends the wait of
+    the next step, which is then skipped. So the agent keeps quiet, and the task alone goes on.
+    """
+    info = json.loads(node["driver_internal_info"] or "{}")
+    for kind in ("clean", "service"):
+        step = json.loads(node[f"{kind}_step"] or "{}") or {}
+        if step.get("interface") == "bios" and step != info[f"{kind}_steps"][-1]:
+            return True
+    return False
+
+
 class RealIronic:
     def __init__(self, services: Services, url: str) -> None:
         self.url = url
@@ -127,6 +141,8 @@ class RealMetal3(RealIronic):
             return not node["reservation"]
         if "wait" not in state and not self.rows(BUSY):
             raise RigError(f"real Ironic's node rests in {state}: {node['last_error']}")
+        if may_resume_twice(node):
+            return False
         if call("POST", f"{self.controls}/call")["heartbeat"]:
             # Ironic answers first, and takes the lock afterwards.
             before = node["updated_at"]

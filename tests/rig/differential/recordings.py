@@ -13,7 +13,7 @@ from rig.differential.wire import Reply
 
 FOLDER = cache.CACHE / "differential"
 # Raise a profile's number when a change to the rig's code changes what real Ironic answers.
-REVISION = {"fake": 1, "metal3": 1}
+REVISION = {"fake": 1, "metal3": 2}
 
 
 def file_of(story: Story) -> Path:
