@@ -28,6 +28,8 @@ pub struct Flight {
     stage: Stage,
     /// When it may next move.
     pub due: Timestamp,
+    /// When it reached its server. The reply shows nothing older.
+    landed: Option<Timestamp>,
     label: Label,
     /// The terms of the host that the request was decided on, or that its reply shows.
     terms: Terms,
@@ -80,6 +82,7 @@ impl System {
                 self.flights.push(Flight {
                     stage: Stage::Sent(sent),
                     due,
+                    landed: None,
                     label,
                     terms,
                     fault,
@@ -113,6 +116,7 @@ impl System {
     /// Takes a flight one stage further.
     pub(super) fn move_flight(&mut self, index: usize) {
         let mut flight = self.flights.remove(index);
+        let landed = *flight.landed.get_or_insert(self.now);
         flight.stage = match flight.stage {
             Stage::Sent(sent) => match flight.fault {
                 Some((Fault::Unavailable, _)) => {
@@ -128,6 +132,9 @@ impl System {
                 reply,
             )),
             Stage::Answered(answer) => {
+                if matches!(answer, Answer::Ironic(..)) {
+                    self.operator_hears_of(landed);
+                }
                 return self.deliver(answer, flight.label, flight.terms, flight.fault);
             }
         };

@@ -168,6 +168,13 @@ impl System {
         self.review_world(Actor::Operator);
     }
 
+    /// A late reply can undo what polls have found since `then`, so the next has something to see.
+    pub(super) fn operator_hears_of(&mut self, then: Timestamp) {
+        if then < self.now && self.changed_at >= then {
+            self.changed_at = self.now;
+        }
+    }
+
     pub fn note(&mut self, write: impl FnOnce(&mut Timeline)) {
         self.news += 1;
         if let Some(timeline) = &mut self.timeline {
