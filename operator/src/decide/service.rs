@@ -65,9 +65,11 @@ impl Draft<'_> {
         if policy.is_none() && !is_ours {
             return Ok(());
         }
+        // The last operator may have recorded a retry, and died before it cleared the old error.
+        let is_inherited = self.memory.sent.is_none();
         if work != Work::Failed {
             self.record_changes(node)?;
-        } else if self.status.error_type != Some(ERROR) {
+        } else if self.status.error_type != Some(ERROR) || is_inherited {
             self.forget_changes()?;
         }
         let policy = policy.and_then(|it| section(it, "spec").ok()).unwrap_or_default();
