@@ -9,16 +9,15 @@ use pyrite_provisioner::ops::{Changes, Raid};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+use super::bios;
 use super::companions::{Freshness, section, status_write};
 use super::conditions::{self, yes};
 use super::draft::{Draft, Flow, Halt, write};
 use super::firmware::{COMPONENTS, SETTINGS, is_due};
-use super::{Wake, bios};
 use crate::crd::{
     FirmwareUpdate, HostFirmwareComponentsSpec, HostFirmwareComponentsStatus,
     HostFirmwareSettingsSpec, HostFirmwareSettingsStatus, RaidConfig, Volumes,
 };
-use crate::seam::Timer;
 
 /// The condition of a host whose cleaning has been asked for, and not yet seen accepted.
 const CHANGE_REQUESTED: &str = "ChangeRequested";
@@ -140,8 +139,7 @@ impl Draft<'_> {
         {
             return Ok(());
         }
-        self.note("Waiting for a request of the last operator, which may be on its way.".into());
-        Err(Halt::Rest(Wake::At(self.seen.grace_ends, Timer::Work)))
+        self.await_last_operator(self.seen.grace_ends)
     }
 
     fn announce(&mut self, reason: &'static str) {

@@ -18,7 +18,7 @@ use crate::crd::{
     OperationTimes, OperationalStatus,
 };
 use crate::meta;
-use crate::seam::{Key, Kind, Request};
+use crate::seam::{Key, Kind, Request, Timer};
 
 /// How a decision ends.
 pub enum Halt {
@@ -107,6 +107,7 @@ impl<'a> Draft<'a> {
         draft.servicing = draft.was_servicing();
         draft.memory.stalled = false;
         draft.review_error();
+        draft.reckon_with_late_undeploy();
         draft
     }
 
@@ -224,6 +225,11 @@ impl<'a> Draft<'a> {
     pub fn stall_for<T>(&mut self, what: impl std::fmt::Display) -> Flow<T> {
         self.memory.stalled = true;
         self.wait_for(what)
+    }
+
+    pub fn await_last_operator<T>(&mut self, until: Timestamp) -> Flow<T> {
+        self.note("Waiting for a request of the last operator, which may be on its way.".into());
+        Err(Halt::Rest(Wake::At(until, Timer::Work)))
     }
 
     /// Why Ironic refused this very call a moment ago, if it did.

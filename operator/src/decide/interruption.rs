@@ -76,6 +76,12 @@ impl Draft<'_> {
         Err(Halt::Store)
     }
 
+    /// Whether a forced detach has had to fall back on `deleted`.
+    pub(super) fn was_undeploying_to_detach(&self) -> bool {
+        conditions::find(&self.stored.conditions, INTERRUPTED)
+            .is_some_and(|it| it.reason == FALLBACK && it.message.starts_with(UNDER_WAY))
+    }
+
     pub(super) fn drop_interruption_if_attached(&mut self) {
         if self.detach_request().is_none() {
             self.status.conditions.retain(|condition| condition.type_ != INTERRUPTED);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::wire::{
     BiosSetting, FirmwareComponent, Node, Port, Subscription, VirtualMedia,
@@ -19,6 +19,9 @@ use super::{Event, Step};
 use crate::Settings;
 use crate::crd::{BareMetalHost, CredentialsStatus};
 use crate::seam::{Key, Kind, Object};
+
+/// How long after a start a request of the last operator may still be on its way.
+pub const GRACE: SignedDuration = SignedDuration::from_secs(30);
 
 pub struct Observed {
     pub settings: Arc<Settings>,
@@ -137,6 +140,8 @@ pub struct Memory {
     pub sent: Option<Sent>,
     /// The condition that announces a change is this operator's own.
     pub announced: bool,
+    /// Until when an earlier operator's `deleted` may land. Set when the host is first seen.
+    pub late_undeploy_until: Option<Timestamp>,
     pub mirrored: BTreeMap<Kind, Mirrored>,
     /// The disc that Ironic last agreed to insert, or nothing if it was to eject it.
     pub disc_sent: Option<String>,

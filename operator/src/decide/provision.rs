@@ -83,6 +83,7 @@ impl<'a> Draft<'a> {
         let next = match ops::provision(node, &deployment) {
             Next::Call(Call::Provision(uuid, mut request)) if request.target == Verb::Active => {
                 request.configdrive = self.deployment_and_drive()?;
+                self.await_late_undeploy()?;
                 match known(self.seen.facts.obstacles.as_deref(), || Fact::Obstacles(uuid))? {
                     [] => Next::Call(Call::Provision(uuid, request)),
                     found => {

@@ -28,7 +28,7 @@ use pyrite_provisioner::{Client, Transport};
 use self::queue::{Outcome, Target};
 use self::state::State;
 use crate::backoff::after;
-use crate::decide::Wake;
+use crate::decide::{GRACE, Wake};
 use crate::meta::{SECRET_LABEL, TWINS};
 use crate::metrics::{Ending, Metrics};
 use crate::seam::{Clock, Cluster, Failure, Key, Kind, Object, Request, Selection, Timer};
@@ -138,7 +138,7 @@ async fn work(context: &Context) -> Infallible {
         unlisted.retain(|waiting| *waiting != selection);
         context.state.lock().apply(selection, event);
     }
-    let grace_ends = after(context.clock.now(), slots::GRACE);
+    let grace_ends = after(context.clock.now(), GRACE);
     context.state.lock().begin_grace(grace_ends);
     let mut grace = context.clock.sleep_until(grace_ends, Timer::Work).fuse();
     tracing::info!("watching hosts");

@@ -4,14 +4,9 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use jiff::SignedDuration;
-
 use super::nodes::Nodes;
 use crate::decide::Slot;
 use crate::seam::Key;
-
-/// How long after a start a request of the last operator may still be on its way.
-pub const GRACE: SignedDuration = SignedDuration::from_secs(30);
 
 #[derive(Default)]
 pub struct Slots {

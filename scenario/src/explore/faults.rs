@@ -39,25 +39,15 @@ pub fn trap(dice: &mut Dice, timing: Timing, likely: &[RequestKind]) -> Step {
         }
         _ => 0,
     };
-    let by = lateness(dice, timing, request, then);
-    Step::Trap(Trap { request, host: None, skip: skip.try_into().unwrap_or(0), then, by })
-}
-
-/// Ironic has no way to fence off a stale request. None may outlive a whole deployment, which in
-/// production takes minutes against a time-out of 30 seconds.
-fn lateness(dice: &mut Dice, timing: Timing, request: RequestKind, fault: Fault) -> Option<Span> {
+    // Ironic has no way to fence off a stale request, so none may outlive the 30-second time-out.
     let millis = if timing == Timing::Realistic {
         dice.pick([1, 500, 5_000, 25_000])
     } else {
         dice.pick([1, 15])
     };
-    let millis = match (fault, timing, request) {
-        // An operator that has just started waits for no poll, so it can deploy in no time at all.
-        (Fault::Delay | Fault::CrashInFlight, Timing::Instant, RequestKind::Deleted) => 0,
-        (Fault::Delay | Fault::DelayReply | Fault::CrashInFlight, ..) => millis,
-        _ => return None,
-    };
-    Some(Span(Duration::from_millis(millis)))
+    let late = matches!(then, Fault::Delay | Fault::DelayReply | Fault::CrashInFlight);
+    let by = late.then_some(Span(Duration::from_millis(millis)));
+    Step::Trap(Trap { request, host: None, skip: skip.try_into().unwrap_or(0), then, by })
 }
 
 /// Any other fault, as one step or two.
@@ -158,21 +148,4 @@ pub fn until_node(host: &HostName, state: State) -> Step {
 
 pub fn until_trapped() -> Step {
     until(Check { trapped: Some(true), ..Check::default() })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_undeploy_outlives_a_deployment_that_takes_no_time() {
-        let late = |timing, fault| {
-            lateness(&mut Dice::new(0, 0), timing, RequestKind::Deleted, fault).unwrap().0
-        };
-        for fault in [Fault::Delay, Fault::CrashInFlight] {
-            assert_eq!(late(Timing::Instant, fault), Duration::ZERO);
-            assert!(late(Timing::Fast, fault) > Duration::ZERO);
-        }
-        assert!(late(Timing::Instant, Fault::DelayReply) > Duration::ZERO);
-    }
 }

@@ -1,0 +1,36 @@
+//! Ironic cannot fence off a stale request, and a live ISO deploys in seconds. So no deployment
+//! starts while a `deleted` of an earlier operator may still land on it.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::GRACE;
+use super::draft::{Draft, Flow};
+use crate::backoff::after;
+use crate::crd::HostState;
+
+/// Kubernetes cuts the fraction off a time.
+const ROUNDING: SignedDuration = SignedDuration::from_secs(1);
+
+impl Draft<'_> {
+    /// Only the status that a host is first seen with tells of other operators' work.
+    pub(super) fn reckon_with_late_undeploy(&mut self) {
+        if self.memory.late_undeploy_until.is_some() {
+            return;
+        }
+        let is_under_way =
+            self.state() == HostState::Deprovisioning || self.was_undeploying_to_detach();
+        let until = match &self.stored.operation_history.deprovision.end {
+            _ if is_under_way => Timestamp::MAX,
+            Some(ended) => after(ended.0, GRACE + ROUNDING),
+            None => Timestamp::MIN,
+        };
+        self.memory.late_undeploy_until = Some(until.min(self.seen.grace_ends));
+    }
+
+    pub(super) fn await_late_undeploy(&mut self) -> Flow<()> {
+        let Some(until) = self.memory.late_undeploy_until.filter(|it| self.seen.now < *it) else {
+            return Ok(());
+        };
+        self.await_last_operator(until)
+    }
+}
