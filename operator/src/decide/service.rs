@@ -57,8 +57,9 @@ impl Draft<'_> {
             self.memory.sent = None;
             return Ok(());
         }
-        // A reboot is often asked for just after the change that it is to apply.
-        let freshness = if is_due && !self.servicing { Freshness::Live } else { Freshness::Cached };
+        // A reboot is often asked for just after the change that it is to apply, and a cache that
+        // lags behind that change must not call the servicing off.
+        let freshness = if is_due || self.servicing { Freshness::Live } else { Freshness::Cached };
         let policy = self.twin(Kind::UPDATE_POLICY, freshness)?;
         // A power-off or another error may have taken the place of a failure in the status.
         let is_ours = self.servicing || work == Work::Failed && (is_due || policy.is_some());
