@@ -49,19 +49,20 @@ fn decide(view: &View, key: &Key) -> Flow {
     let shares = history.shares(view);
     let pass = goal.as_ref().map(|goal| Pass { view, goal, history: &history });
     let next = pass.as_ref().ok().and_then(|pass| pass.next_change(&shares));
+    // The reply to an earlier change may have been lost. The status waits for these readings too,
+    // or it would swing between them and a lagging cache, and each write would wake the next.
+    if next.is_some() {
+        view.read(Kind::MACHINE_DEPLOYMENT, key)?;
+        for set in &history.sets {
+            view.read(Kind::MACHINE_SET, &Key::of(set))?;
+        }
+    }
     // While many Machines change, a pass that stored each new count would never get further.
     if !view.has_written(Kind::MACHINE_DEPLOYMENT, key) {
         let is_at_rest = next.is_none() && history.sets.iter().all(|set| is_settled(set));
         progress::report(view, deployment, &goal, &history, &shares, is_at_rest)?;
     }
     let Some(Change(request, event)) = next else { return rest() };
-
-    // The reply to an earlier change may have been lost.
-    view.read(Kind::MACHINE_DEPLOYMENT, key)?;
-    history
-        .sets
-        .iter()
-        .try_for_each(|set| view.read(Kind::MACHINE_SET, &Key::of(set)).map(drop))?;
     match (&request, event) {
         (Request::Create(kind, set), _) if view.get(*kind, &Key::of(set)).is_some() => soon(),
         (_, Some(event)) => write_and_tell(request, event.request(deployment, view.now)),
