@@ -91,7 +91,9 @@ impl<'a> Pass<'a> {
                 facts.objects.insert((kind, held.name), Sighting::cached(found));
             }
         }
-        let grace_ends = state.grace_ends;
+        // A dry run sends nothing that a late request could undo.
+        let grace_ends =
+            if context.settings.dry_run { jiff::Timestamp::MIN } else { state.grace_ends };
         drop(state);
         let (host, memory) = match notes {
             Some(notes) if notes.version == meta::version(&raw) => (notes.parsed, notes.memory),
