@@ -141,6 +141,7 @@ impl<'a> Draft<'a> {
             node.and_then(|it| it.status.power_state)
         {
             self.status.powered_on = power == PowerState::On;
+            self.memory.seen_on |= self.status.powered_on;
         }
         Ok(node)
     }

@@ -131,6 +131,8 @@ pub struct Memory {
     pub ports_checked: Option<(Uuid, String)>,
     /// Ironic accepted a request to switch the server on (true) or off.
     pub power_requested: Option<bool>,
+    /// The server has run since this operator started, so no earlier one was changing its disc.
+    pub seen_on: bool,
     pub inspection_started: bool,
     pub reported: Option<Event>,
     /// The host waits for something outside Ironic, and needs no provisioning slot meanwhile.
