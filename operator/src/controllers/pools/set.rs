@@ -60,6 +60,7 @@ fn decide(view: &View, key: &Key) -> Flow {
     if !is_settled(set) && view.read(Kind::MACHINE, &member_key(key, serial + 1))?.is_some() {
         return soon();
     }
+    await_reused_names(view, set, serial)?;
     // While many Machines change, a pass that stored each new count would never get further.
     if !view.has_written(Kind::MACHINE_SET, key) {
         report(view, set, &wanted, census, serial)?;
@@ -78,10 +79,28 @@ fn member_key(set: &Key, serial: u64) -> Key {
     Key::new(&set.namespace, format!("{}-{serial}", set.name))
 }
 
+/// Until `lastSerial` passes it, the name of a Machine that came and went can be used again, and so
+/// after a higher one. Goes on once the cache shows each such Machine, or it would not be counted.
+fn await_reused_names(view: &View, set: &Value, last: u64) -> Flow<()> {
+    for serial in (stored_serial(set).saturating_add(1)..last).take(BATCH) {
+        let name = member_key(&Key::of(set), serial);
+        if view.cache.get(Kind::MACHINE, &name).is_none()
+            && view.read(Kind::MACHINE, &name)?.is_some()
+        {
+            return soon();
+        }
+    }
+    Ok(())
+}
+
+fn stored_serial(set: &Value) -> u64 {
+    set["status"]["lastSerial"].as_u64().unwrap_or(0)
+}
+
 /// Names that others' Machines have are passed over.
 fn last_serial(view: &View, set: &Value) -> u64 {
     let members = view.cache.pools.members(meta::uid(set));
-    let stored = set["status"]["lastSerial"].as_u64().unwrap_or(0);
+    let stored = stored_serial(set);
     let mut last = members.map(|(_, member)| member.serial.into()).fold(stored, u64::max);
     while view.cache.get(Kind::MACHINE, &member_key(&Key::of(set), last + 1)).is_some() {
         last += 1;
