@@ -133,10 +133,7 @@ impl Draft<'_> {
 
     /// Goes on once a cleaning that the last operator announced can no longer begin.
     pub(super) fn await_late_changes(&mut self) -> Flow<()> {
-        if self.announced().is_none()
-            || self.memory.announced
-            || self.seen.now >= self.seen.grace_ends
-        {
+        if self.announced().is_none() || self.memory.announced {
             return Ok(());
         }
         self.await_last_operator(self.seen.grace_ends)

@@ -63,13 +63,13 @@ impl Draft<'_> {
         let old: DataImageStatus = section(twin, "status").unwrap_or_default();
         let mut new = old.clone();
         let verdict = match self.look_at_drive(node, twin, &mut new.attached_image.url)? {
-            // An earlier operator's eject could still take the new disc out.
-            Ok(Call::InsertDisc(..))
-                if new == old && !self.memory.seen_on && self.seen.now < self.seen.grace_ends =>
-            {
-                return self.await_last_operator(self.seen.grace_ends);
+            Ok(call) if new == old => {
+                // An earlier operator's eject could still take the new disc out.
+                if matches!(call, Call::InsertDisc(..)) && !self.memory.seen_on {
+                    self.await_last_operator(self.seen.grace_ends)?;
+                }
+                return Err(self.change_disc(call));
             }
-            Ok(call) if new == old => return Err(self.change_disc(call)),
             Ok(_) => None,
             Err(verdict) => Some(verdict),
         };

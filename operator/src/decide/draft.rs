@@ -228,7 +228,11 @@ impl<'a> Draft<'a> {
         self.wait_for(what)
     }
 
-    pub fn await_last_operator<T>(&mut self, until: Timestamp) -> Flow<T> {
+    /// Goes on once `until` has come.
+    pub fn await_last_operator(&mut self, until: Timestamp) -> Flow<()> {
+        if self.seen.now >= until {
+            return Ok(());
+        }
         self.note("Waiting for a request of the last operator, which may be on its way.".into());
         Err(Halt::Rest(Wake::At(until, Timer::Work)))
     }

@@ -26,9 +26,7 @@ const WORK: [(&str, &str, &str); 4] = [
 impl Draft<'_> {
     /// Goes on once the status says all that is known before `call`, a step in removing the node.
     pub(super) fn tell_of_interruption(&mut self, node: &Node, call: &Call) -> Flow<()> {
-        let stored = conditions::find(&self.stored.conditions, INTERRUPTED);
-        let pending =
-            stored.filter(|it| it.message.starts_with(UNDER_WAY)).map(|it| it.reason.as_str());
+        let pending = self.pending_interruption();
         let reason = match (call.verb(), Activity::of(&node.status)) {
             (None, _) => pending,
             _ if pending == Some(FALLBACK) => pending,
@@ -78,8 +76,13 @@ impl Draft<'_> {
 
     /// Whether a forced detach has had to fall back on `deleted`.
     pub(super) fn was_undeploying_to_detach(&self) -> bool {
-        conditions::find(&self.stored.conditions, INTERRUPTED)
-            .is_some_and(|it| it.reason == FALLBACK && it.message.starts_with(UNDER_WAY))
+        self.pending_interruption() == Some(FALLBACK)
+    }
+
+    /// The reason of the interruption that the stored status says is under way.
+    fn pending_interruption(&self) -> Option<&str> {
+        let stored = conditions::find(&self.stored.conditions, INTERRUPTED);
+        stored.filter(|it| it.message.starts_with(UNDER_WAY)).map(|it| it.reason.as_str())
     }
 
     pub(super) fn drop_interruption_if_attached(&mut self) {

@@ -28,9 +28,6 @@ impl Draft<'_> {
     }
 
     pub(super) fn await_late_undeploy(&mut self) -> Flow<()> {
-        let Some(until) = self.memory.late_undeploy_until.filter(|it| self.seen.now < *it) else {
-            return Ok(());
-        };
-        self.await_last_operator(until)
+        self.await_last_operator(self.memory.late_undeploy_until.unwrap_or(Timestamp::MIN))
     }
 }
