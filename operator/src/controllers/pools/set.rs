@@ -79,14 +79,13 @@ fn member_key(set: &Key, serial: u64) -> Key {
     Key::new(&set.namespace, format!("{}-{serial}", set.name))
 }
 
-/// Until `lastSerial` passes it, the name of a Machine that came and went can be used again, and so
-/// after a higher one. Goes on once the cache shows each such Machine, or it would not be counted.
+/// Until `lastSerial` passes it, the name of a Machine that came and went can be used again. Goes on
+/// once the cache shows the present bearer of each such name, or that Machine would not be counted.
 fn await_reused_names(view: &View, set: &Value, last: u64) -> Flow<()> {
-    for serial in (stored_serial(set).saturating_add(1)..last).take(BATCH) {
+    for serial in (stored_serial(set).saturating_add(1)..=last).take(BATCH) {
         let name = member_key(&Key::of(set), serial);
-        if view.cache.get(Kind::MACHINE, &name).is_none()
-            && view.read(Kind::MACHINE, &name)?.is_some()
-        {
+        let cached = view.cache.get(Kind::MACHINE, &name).map(|it| meta::uid(it));
+        if view.read(Kind::MACHINE, &name)?.is_some_and(|live| Some(meta::uid(live)) != cached) {
             return soon();
         }
     }
@@ -203,4 +202,51 @@ fn report(
         }
     }
     .store(Kind::MACHINE_SET)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+
+    use super::*;
+    use crate::controllers::Step;
+    use crate::seam::{Object, Selection, WatchEvent};
+
+    /// The `lastSerial` that a set stores while its cache shows `pool-1` with the UID `first`.
+    fn serial_stored(live_uid: &str) -> Option<Value> {
+        let template = json!({"spec": {"image": {"url": "http://images.test/os.qcow2"}}});
+        let set = json!({
+            "metadata": {"namespace": "lab", "name": "pool", "uid": "set", "generation": 1},
+            "spec": {"replicas": 1, "template": template},
+            "status": {"observedGeneration": 1, "lastSerial": 0},
+        });
+        let machine = |uid: &str, version: &str| {
+            let mut machine = new_machine(&set, "pool-1");
+            machine["metadata"]["uid"] = uid.into();
+            machine["metadata"]["resourceVersion"] = version.into();
+            Object::new(machine)
+        };
+        let mut cache = Cache::default();
+        cache.apply(&Selection::all(Kind::MACHINE), WatchEvent::Applied(machine("first", "2")));
+        let sets = Selection::all(Kind::MACHINE_SET);
+        cache.apply(&sets, WatchEvent::Applied(Object::new(set.clone())));
+        let live = ((Kind::MACHINE, Key::new("lab", "pool-1")), Some(machine(live_uid, "5")));
+        let view = View {
+            settings: &Settings::default(),
+            now: jiff::Timestamp::UNIX_EPOCH,
+            late_machines_until: jiff::Timestamp::UNIX_EPOCH,
+            cache: &cache,
+            live: &BTreeMap::from([live]),
+            written: &BTreeSet::new(),
+        };
+        let Err(Step::Write(request, _)) = decide(&view, &Key::of(&set)) else { return None };
+        let Request::UpdateStatus(_, set) = *request else { return None };
+        Some(set["status"]["lastSerial"].clone())
+    }
+
+    #[test]
+    fn a_name_is_passed_only_once_the_cache_shows_its_present_bearer() {
+        assert_eq!(serial_stored("first"), Some(json!(1)));
+        assert_eq!(serial_stored("second"), None);
+    }
 }
