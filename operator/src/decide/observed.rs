@@ -133,6 +133,8 @@ pub struct Memory {
     pub power_requested: Option<bool>,
     /// The server has run since this operator started, so no earlier one was changing its disc.
     pub seen_on: bool,
+    /// Since when the host has waited for Ironic to read the power state.
+    pub power_unknown_since: Option<Timestamp>,
     pub inspection_started: bool,
     pub reported: Option<Event>,
     /// The host waits for something outside Ironic, and needs no provisioning slot meanwhile.

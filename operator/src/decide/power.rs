@@ -1,16 +1,22 @@
 //! Keeping a server on or off.
 
-use pyrite_api_spec::PowerTarget;
+use jiff::SignedDuration;
 use pyrite_api_spec::wire::Node;
+use pyrite_api_spec::{PowerTarget, ProvisionState};
 use pyrite_provisioner::ops::{self, Power};
 use pyrite_provisioner::{Call, Next};
 
-use super::Wake;
+use super::companions::Freshness;
 use super::draft::{Draft, Flow, Halt};
 use super::reboot::removal_of;
+use super::{Timer, Wake};
+use crate::backoff::after;
 use crate::crd::{ErrorType, HostState};
+use crate::seam::Kind;
 
 const ERROR: ErrorType = ErrorType::PowerManagement;
+/// Ironic reads the power state every minute or two, unless its power sync is turned off.
+const LONGEST_WAIT_FOR_READING: SignedDuration = SignedDuration::from_mins(5);
 
 /// Off, and with nothing under way that would change it.
 pub(super) fn is_off(node: &Node) -> bool {
@@ -58,6 +64,27 @@ impl Draft<'_> {
     /// Whether a running server is off, and nothing but the request is missing for it to be on.
     pub(super) fn is_due_to_come_on(&self, node: &Node) -> bool {
         self.wants_power() && is_off(node)
+    }
+
+    /// A failed adoption makes Ironic forget the power state. A server that was last seen off may
+    /// be owed a disc or servicing before it comes on, and only one known to be off may get them.
+    pub(super) fn await_power_reading(&mut self, node: &Node) -> Flow<()> {
+        let is_unread = node.status.power_state.is_none()
+            && node.status.provision_state == Some(ProvisionState::Active)
+            && !node.status.maintenance;
+        if !is_unread || self.status.powered_on || !self.wants_power() {
+            self.memory.power_unknown_since = None;
+            return Ok(());
+        }
+        let may_be_owed = self.twin(Kind::DATA_IMAGE, Freshness::Live)?.is_some()
+            || self.twin(Kind::UPDATE_POLICY, Freshness::Live)?.is_some();
+        let since = *self.memory.power_unknown_since.get_or_insert(self.seen.now);
+        let until = after(since, LONGEST_WAIT_FOR_READING);
+        if !may_be_owed || self.seen.now >= until {
+            return Ok(());
+        }
+        self.note("Waiting for Ironic to read the server's power state.".into());
+        Err(Halt::Rest(Wake::At(until, Timer::Work)))
     }
 
     /// Whether the operating system is to be asked, with this `soft` target.

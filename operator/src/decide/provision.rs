@@ -182,6 +182,7 @@ impl<'a> Draft<'a> {
             self.follow(ops::adopt(node), ErrorType::ProvisionedRegistration)?;
         }
         self.finish_reboot(node)?;
+        self.await_power_reading(node)?;
         if self.is_due_to_come_on(node) {
             self.await_data_image(node)?;
         }
