@@ -305,6 +305,7 @@ impl<'a> Draft<'a> {
         }
         self.note_faults();
         self.drop_interruption_if_attached();
+        self.record_owed_servicing();
         let node = self.node_as_seen();
         let (now, generation) = (self.time(), self.host.metadata.generation);
         let note = self.redact(&self.notes.join(" "));

@@ -73,6 +73,7 @@ impl<'a> Draft<'a> {
             let lost_changes = was_changing && !self.status.provisioning.id.is_empty();
             if lost_changes {
                 self.forget_changes()?;
+                self.servicing = self.is_running();
             }
             self.status.provisioning.id = uuid.to_string();
             self.status.tried_credentials = CredentialsStatus::default();

@@ -6,12 +6,15 @@ use pyrite_provisioner::ops::{self, Activity, Changes};
 
 use super::Event;
 use super::companions::{Freshness, section};
+use super::conditions::{self, yes};
 use super::draft::{Draft, Flow, Halt};
 use super::firmware::{COMPONENTS, SETTINGS};
 use crate::crd::{ErrorType, HostUpdatePolicySpec, OperationalStatus, UpdatePolicy};
 use crate::seam::Kind;
 
 const ERROR: ErrorType = ErrorType::Servicing;
+/// The condition of a host whose unfinished servicing is hidden by another error.
+const OWED: &str = "ServicingOwed";
 
 /// What a node shows of servicing, whoever asked for it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,8 +37,34 @@ impl Work {
 impl Draft<'_> {
     pub(super) fn was_servicing(&self) -> bool {
         let is_stored = self.stored.operational_status == OperationalStatus::Servicing
-            || self.stored.error_type == Some(ERROR);
+            || self.is_stored_as_unfinished();
         is_stored && self.is_running()
+    }
+
+    fn is_stored_as_unfinished(&self) -> bool {
+        self.stored.error_type == Some(ERROR)
+            || conditions::find(&self.stored.conditions, OWED).is_some()
+    }
+
+    /// Servicing that may yet end well is not owed, or a later edit could reboot a running server.
+    pub(super) fn record_owed_servicing(&mut self) {
+        let is_hidden = self.servicing
+            && self.status.operational_status == OperationalStatus::Error
+            && self.status.error_type != Some(ERROR);
+        let may_end_well = |node: &Node| {
+            node.status.provision_state == Some(ProvisionState::Active)
+                || Work::of(node) == Work::UnderWay
+        };
+        let is_cut_short =
+            || self.seen.facts.node.is_some() && !self.node_as_seen().is_some_and(may_end_well);
+        if is_hidden && (self.is_stored_as_unfinished() || is_cut_short()) {
+            let (generation, now) = (self.host.metadata.generation, self.time());
+            let message = "Servicing goes on once the error has cleared.".into();
+            let owed = (OWED, yes("OtherError"), message);
+            conditions::set(&mut self.status.conditions, owed, generation, &now);
+        } else {
+            self.status.conditions.retain(|condition| condition.type_ != OWED);
+        }
     }
 
     /// By the status, or by memory where another error has taken its place there.

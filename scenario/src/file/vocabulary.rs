@@ -76,6 +76,7 @@ pub const CONDITION_TYPES: &[&str] = &[
     "Progressing",
     "Provisioned",
     "Ready",
+    "ServicingOwed",
 ];
 
 pub const CONDITION_REASONS: &[&str] = &[
@@ -98,6 +99,7 @@ pub const CONDITION_REASONS: &[&str] = &[
     "NotManaged",
     "NotProgressing",
     "NotProvisioned",
+    "OtherError",
     "PowerFailure",
     "PoweringOffBeforeDelete",
     "Preparing",
