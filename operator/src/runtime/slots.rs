@@ -11,7 +11,8 @@ use crate::seam::Key;
 #[derive(Default)]
 pub struct Slots {
     granted: BTreeSet<Key>,
-    /// Hosts that the last operator was working on. They count until this one has taken them on.
+    /// Hosts that the last operator was working on. They count until the grace ends: our own work
+    /// on one may be over by the time that a late verb lands.
     inherited: BTreeSet<Key>,
     waiting: VecDeque<Key>,
 }
@@ -19,11 +20,6 @@ pub struct Slots {
 impl Slots {
     pub fn inherit(&mut self, hosts: impl IntoIterator<Item = Key>) {
         self.inherited.extend(hosts);
-    }
-
-    /// Ironic has accepted a verb of ours, so an older one would now be refused.
-    pub fn supersede(&mut self, host: &Key) {
-        self.inherited.remove(host);
     }
 
     /// Names the hosts whose wait was [`Slot::Unsettled`].

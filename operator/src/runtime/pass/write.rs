@@ -142,11 +142,7 @@ impl Pass<'_> {
         match &call {
             Call::Provision(..) | Call::Power(..) | Call::InsertDisc(..) | Call::EjectDisc(_) => {
                 self.doubt(&call, Doubt { wake: true, busy: call.starts_work() });
-                let mut state = self.context.state.lock();
-                state.nodes.hurry = true;
-                if call.starts_work() {
-                    state.slots.supersede(self.key);
-                }
+                self.context.state.lock().nodes.hurry = true;
                 return rest();
             }
             Call::AddPort { mac, .. } => {
