@@ -22,7 +22,7 @@ mod inspect;
 mod intake;
 mod interruption;
 mod inventory;
-mod late_undeploy;
+mod late_verbs;
 mod observed;
 mod power;
 mod prepare;

@@ -146,6 +146,8 @@ pub struct Memory {
     pub announced: bool,
     /// Until when an earlier operator's `deleted` may land. Set when the host is first seen.
     pub late_undeploy_until: Option<Timestamp>,
+    /// The same for an `adopt`. Set when the node is first looked for.
+    pub late_adoption_until: Option<Timestamp>,
     pub mirrored: BTreeMap<Kind, Mirrored>,
     /// The disc that Ironic last agreed to insert, or nothing if it was to eject it.
     pub disc_sent: Option<String>,

@@ -121,6 +121,7 @@ impl<'a> Draft<'a> {
                 // A running image is not wiped to make way for one that cannot be deployed.
                 self.deployment_and_drive()?;
             }
+            self.await_late_adoption()?;
             self.doubt_servicing(Some(node))?;
             self.clear_error();
             self.take_slot(node)?;

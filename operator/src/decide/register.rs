@@ -66,7 +66,9 @@ impl<'a> Draft<'a> {
         self.refuse_a_second_host_for_one_server()?;
         let agent = self.choose_agent(&mut wanted)?;
         wanted.media_url = self.media_url(&wanted.bmc)?;
-        let Some(node) = self.node()? else { return self.enroll(&wanted, credentials) };
+        let node = self.node()?;
+        self.reckon_with_late_adoption(node);
+        let Some(node) = node else { return self.enroll(&wanted, credentials) };
         let uuid = node.status.uuid;
         if !has_id(node, &self.status.provisioning.id) {
             let was_changing = self.state() == HostState::Preparing || self.is_in_servicing();

@@ -1,7 +1,10 @@
 //! Ironic cannot fence off a stale request, and a live ISO deploys in seconds. So no deployment
-//! starts while a `deleted` of an earlier operator may still land on it.
+//! starts while a `deleted` of an earlier operator may still land on it, and no server is erased
+//! while an `adopt` may, which would have Ironic take the empty server for a deployed one.
 
 use jiff::{SignedDuration, Timestamp};
+use pyrite_api_spec::ProvisionState::{AdoptFailed, Manageable};
+use pyrite_api_spec::wire::Node;
 
 use super::GRACE;
 use super::draft::{Draft, Flow};
@@ -29,5 +32,17 @@ impl Draft<'_> {
 
     pub(super) fn await_late_undeploy(&mut self) -> Flow<()> {
         self.await_last_operator(self.memory.late_undeploy_until.unwrap_or(Timestamp::MIN))
+    }
+
+    /// Only the node that a host is first seen with tells of other operators' work.
+    pub(super) fn reckon_with_late_adoption(&mut self, node: Option<&Node>) {
+        let state = node.and_then(|node| node.status.provision_state);
+        let was_due = self.is_running() && matches!(state, Some(Manageable | AdoptFailed));
+        let until = if was_due { self.seen.grace_ends } else { Timestamp::MIN };
+        self.memory.late_adoption_until.get_or_insert(until);
+    }
+
+    pub(super) fn await_late_adoption(&mut self) -> Flow<()> {
+        self.await_last_operator(self.memory.late_adoption_until.unwrap_or(Timestamp::MIN))
     }
 }
