@@ -79,12 +79,12 @@ impl Pass<'_> {
         }
         tracing::warn!(host = %self.key, "{}: {}", event.reason, event.message);
         match self.context.cluster.call(event.request(&self.seen.raw, self.seen.now)).await {
-            Err(failure @ Failure::Unavailable(_)) => retry(failure),
             // A namespace that is being deleted takes no events, and must not hold the host up.
-            _ => {
+            Ok(_) | Err(Failure::Refused(_) | Failure::NotFound) => {
                 self.succeed(success);
                 Continue(())
             }
+            Err(failure) => retry(failure),
         }
     }
 
