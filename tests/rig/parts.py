@@ -118,8 +118,8 @@ def orders(_variables: Variables) -> None:
         run([program, "run", "--all", "--seed", str(seed)])
 
 
-def explore(*flags: str) -> Callable[[Variables], None]:
-    return lambda _: run([release_build(), "explore", "--runs", str(EXPLORER_RUNS), *flags])
+def explore(*flags: str, runs: int = EXPLORER_RUNS) -> Callable[[Variables], None]:
+    return lambda _: run([release_build(), "explore", "--runs", str(runs), *flags])
 
 
 def differential(*flags: str) -> Callable[[Variables], None]:
@@ -203,6 +203,9 @@ PARTS = {
     "mutants": Part("the explorer finds each planted bug", mutants.hunt, played="with --full"),
     "explore": Part(f"{EXPLORER_RUNS:,} runs of the explorer", explore(), played="with --full"),
     "explore-pools": Part("as many, each with a pool", explore("--pools"), played="with --full"),
+    "explore-million": Part(
+        "a million runs of the explorer", explore(runs=1_000_000), played="when named"
+    ),
     "rollout": Part(
         "print how long a large rollout takes to play", rollout.measure, played="with --full"
     ),
