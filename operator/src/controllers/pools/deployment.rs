@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::history::History;
 use super::set::is_settled;
-use super::{DISABLE_CREATE, DRAINING, REVISION, pools_above, progress, rollout};
+use super::{DISABLE_CREATE, DRAINING, REVISION, is_on, pools_above, progress, rollout};
 use crate::cache::Cache;
 use crate::controllers::{Controller, Flow, View, rest, soon, write, write_and_tell};
 use crate::crd::StrategyType;
@@ -104,14 +104,16 @@ impl Pass<'_> {
         Some(Change(request, Some(Event::new("NewRevision", message))))
     }
 
-    /// These follow from the strategy and the revisions as they are now, never from what happened.
+    /// These follow from the strategy and the sets as they are now, never from what happened.
     fn annotate(&self) -> Option<Change> {
         let History { sets, .. } = self.history;
         sets.iter().enumerate().find_map(|(place, set)| {
             let is_old = place + 1 < sets.len();
+            // A cut that is under way kept enough Machines running only in the order of a drain.
+            let is_midway = is_on(set, DRAINING) && !is_settled(set);
             let wanted = [
                 (DISABLE_CREATE, is_old && self.goal.strategy == StrategyType::OnDelete),
-                (DRAINING, is_old && self.goal.is_rolling()),
+                (DRAINING, is_midway || (is_old && self.goal.is_rolling())),
             ];
             let is_right =
                 |(name, on): &(&str, bool)| meta::annotation(set, name) == on.then_some("true");
