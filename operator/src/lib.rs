@@ -1,22 +1,19 @@
 //! A Kubernetes operator for Metal3's BareMetalHost.
 //!
-//! `decide` turns what was observed into the next step, and does nothing else. `runtime` observes
+//! `host` turns what was observed into the next step, and does nothing else. `runtime` observes
 //! and performs. All that it touches comes in through an [`Environment`], so a simulation can run
 //! the very code that production runs.
 
-mod annotations;
 mod backoff;
 mod cache;
 mod controllers;
 pub mod crd;
-mod decide;
-mod links;
-mod meta;
+mod host;
 mod metrics;
+mod object;
 pub mod process;
 mod runtime;
 pub mod seam;
-mod secret;
 mod settings;
 mod shard;
 mod validate;

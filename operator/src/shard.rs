@@ -3,7 +3,8 @@
 use kube::core::{Selector, SelectorExt};
 use serde_json::Value;
 
-use crate::{Settings, meta, validate};
+use crate::object::meta;
+use crate::{Settings, validate};
 
 /// On a host: the one shard that may act on it.
 pub const OWNER: &str = "pyrite.dev/owner";

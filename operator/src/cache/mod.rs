@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use self::pools::Pools;
 use self::store::Store;
-use crate::meta;
+use crate::object::meta;
 use crate::seam::{Key, Kind, Object, Selection, WatchEvent};
 
 /// The objects that have each value.

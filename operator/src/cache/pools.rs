@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Index, reindex};
 use crate::controllers::Member;
-use crate::links;
+use crate::object::links;
 use crate::seam::{Key, Kind};
 
 /// A namespace and a host selector. The Machines that have it take hosts in the order of their names.

@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 
 use super::status::Status;
 use super::{Controller, Flow, Step, View, rest, secrets, soon, write};
+use crate::Settings;
 use crate::cache::Cache;
 use crate::crd::{AgentImageFormat, PreprovisioningImageSpec};
-use crate::decide::conditions::{no, yes};
+use crate::object::conditions::{no, yes};
+use crate::object::meta;
 use crate::seam::{Key, Kind, Object, Request};
 use crate::shard::Tenure;
-use crate::{Settings, meta};
 
 pub const CONTROLLER: Controller = Controller {
     name: "preprovisioningimage",

@@ -7,8 +7,8 @@
 use serde_json::{Value, json};
 
 use super::{Flow, View, rest, write};
+use crate::object::{links, meta};
 use crate::seam::{Key, Kind, Request};
-use crate::{links, meta};
 
 /// Its only purpose is to give the host a new version.
 const DECLINED: &str = "pyrite.dev/declined";

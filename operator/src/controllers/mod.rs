@@ -18,10 +18,10 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 pub use self::pools::Member;
+use crate::Settings;
 use crate::cache::Cache;
-use crate::decide::Wake;
-use crate::seam::{Key, Kind, Object, Request};
-use crate::{Settings, meta};
+use crate::object::meta;
+use crate::seam::{Key, Kind, Object, Request, Wake};
 
 pub const ALL: &[Controller] = &[
     agent_image::CONTROLLER,

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::{Flow, View, write};
-use crate::meta;
+use crate::object::meta;
+use crate::object::secret::Claim;
 use crate::seam::{Key, Kind, Object};
-use crate::secret::Claim;
 
 /// The Secret, once it has the label that gets it watched.
 pub fn watched<'a>(view: &View<'a>, key: &Key) -> Flow<Option<&'a Object>> {

@@ -5,9 +5,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Flow, Step, View};
-use crate::decide::Event;
-use crate::decide::conditions::{self, Verdict};
-use crate::meta;
+use crate::object::conditions::{self, Verdict};
+use crate::object::{Event, meta};
 use crate::seam::{Kind, Request};
 
 /// Far below what a condition can store.

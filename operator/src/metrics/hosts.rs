@@ -8,10 +8,10 @@ use serde_json::Value;
 
 use super::families::Families;
 use super::{Metrics, PLAIN};
-use crate::annotations::{DETACHED, Detach};
 use crate::crd::{ErrorType, HostState, OperationalStatus};
-use crate::decide::{AGENT_IMAGE_WAIT, Event, Observed};
-use crate::meta;
+use crate::host::{AGENT_IMAGE_WAIT, Observed};
+use crate::object::annotations::{DETACHED, Detach};
+use crate::object::{Event, meta};
 use crate::seam::{Key, Kind};
 
 /// The keys of `status.operationHistory`.

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Metrics;
 use crate::crd::Phase;
-use crate::links;
+use crate::object::links;
 use crate::seam::{Key, Kind};
 
 const COUNTS: [(&str, &str); 4] = [

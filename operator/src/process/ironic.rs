@@ -12,8 +12,8 @@ use tower::{BoxError, ServiceExt};
 
 use super::Unusable;
 use super::files::{Latest, read_identity, read_if_present};
+use crate::object::secret::bytes;
 use crate::seam::{Cluster, Key, Kind, Object, Request};
-use crate::secret::bytes;
 
 const IRONIC: Kind =
     Kind { name: "Ironic", api_version: "ironic.metal3.io/v1alpha1", plural: "ironics" };
@@ -119,7 +119,7 @@ impl Route {
 
     async fn secret(&self, ironic: &Key, name: &Value) -> Result<Option<Object>, String> {
         let Some(name) = name.as_str().filter(|name| !name.is_empty()) else { return Ok(None) };
-        if !crate::meta::is_object_name(name) {
+        if !crate::object::meta::is_object_name(name) {
             return Err(format!("{name:?} is not the name of a Secret"));
         }
         let read = self.cluster.call(Request::Get(Kind::SECRET, Key::new(&ironic.namespace, name)));

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Context;
 use super::queue::{Outcome, Target};
-use crate::meta;
+use crate::object::meta;
 use crate::seam::{Kind, Object, Request};
 
 /// The fields whose values are logged. Any other could hold a secret or a signed URL.

@@ -9,11 +9,11 @@ use serde_json::Value;
 use super::dry_run::Plan;
 use super::queue::{Cause, Outcome, Target};
 use super::{Context, MOST_STEPS};
+use crate::Settings;
 use crate::controllers::{Flow, View, rest, soon, write};
-use crate::decide::Wake;
-use crate::seam::{Key, Kind, Object, Request};
+use crate::object::meta;
+use crate::seam::{Key, Kind, Object, Request, Wake};
 use crate::shard::{self, Tenure};
-use crate::{Settings, meta};
 
 const DONE: Outcome = Outcome::Rest(Wake::OnChange);
 

@@ -3,11 +3,11 @@
 //! The whole operator is one future that spawns nothing. Whoever polls it owns its only thread of
 //! control, and dropping it is a crash.
 
-mod apart;
+mod controller;
 mod dry_run;
+mod host;
 mod leftovers;
 mod nodes;
-mod pass;
 mod queue;
 mod slots;
 mod state;
@@ -28,10 +28,10 @@ use pyrite_provisioner::{Client, Transport};
 use self::queue::{Outcome, Target};
 use self::state::State;
 use crate::backoff::after;
-use crate::decide::{GRACE, Wake};
-use crate::meta::{SECRET_LABEL, TWINS};
+use crate::host::GRACE;
 use crate::metrics::{Ending, Metrics};
-use crate::seam::{Clock, Cluster, Failure, Key, Kind, Object, Request, Selection, Timer};
+use crate::object::meta::{SECRET_LABEL, TWINS};
+use crate::seam::{Clock, Cluster, Failure, Key, Kind, Object, Request, Selection, Timer, Wake};
 use crate::{Settings, controllers};
 
 /// Events are dropped beyond this backlog, rather than holding up hosts.
@@ -175,16 +175,17 @@ async fn reconcile(context: &Context, target: Target) -> (Target, Outcome, Times
     let began = context.clock.now();
     let running = context.metrics.as_ref().map(|metrics| (metrics, metrics.pass_started()));
     let outcome = match &target {
-        Target::Host(key) => pass::reconcile(context, key).await,
+        Target::Host(key) => host::reconcile(context, key).await,
         Target::Held(kind, key) => {
-            apart::reconcile(context, &target, |view| leftovers::release(view, *kind, key)).await
+            controller::reconcile(context, &target, |view| leftovers::release(view, *kind, key))
+                .await
         }
         Target::Apart(_, key) => {
             let decide = |view: &controllers::View| match target.controller() {
                 Some(controller) => (controller.decide)(view, key),
                 None => controllers::rest(),
             };
-            apart::reconcile(context, &target, decide).await
+            controller::reconcile(context, &target, decide).await
         }
     };
     if let Some((metrics, running)) = running {

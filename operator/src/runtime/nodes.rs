@@ -8,7 +8,7 @@ use pyrite_provisioner::ops::{self, Activity};
 use tokio::sync::Notify;
 use uuid::Uuid;
 
-use crate::decide::host_of_node;
+use crate::host::host_of_node;
 use crate::seam::Key;
 
 /// A point in the order of reads and writes. A clock could not tell apart those of one instant.

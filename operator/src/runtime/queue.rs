@@ -10,9 +10,8 @@ use tokio::sync::Notify;
 use super::MOST_STEPS;
 use crate::backoff::{after, doubling};
 use crate::controllers::{self, Controller};
-use crate::decide::Wake;
 use crate::metrics::Metrics;
-use crate::seam::{Failure, Key, Kind, Timer};
+use crate::seam::{Failure, Key, Kind, Timer, Wake};
 
 const FIRST_RETRY: SignedDuration = SignedDuration::from_millis(50);
 const LONGEST_RETRY: SignedDuration = SignedDuration::from_secs(30);

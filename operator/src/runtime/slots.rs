@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::nodes::Nodes;
-use crate::decide::Slot;
+use crate::host::Slot;
 use crate::seam::Key;
 
 #[derive(Default)]

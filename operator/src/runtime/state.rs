@@ -14,14 +14,13 @@ use super::nodes::{Moment, Nodes};
 use super::queue::{Outcome, Queue, Target};
 use super::slots::Slots;
 use crate::cache::{Cache, Change};
-use crate::controllers;
 use crate::crd::{BareMetalHost, HostState, OperationalStatus};
-use crate::decide::{Memory, Slot, is_working_state};
-use crate::meta::{operational_status, state_of};
+use crate::host::{Memory, Slot, is_working_state};
 use crate::metrics::Metrics;
+use crate::object::meta::{self, operational_status, state_of};
 use crate::seam::{Key, Kind, Object, Selection, Timer, WatchEvent};
 use crate::shard::Tenure;
-use crate::{Settings, meta};
+use crate::{Settings, controllers};
 
 pub struct State {
     settings: Arc<Settings>,

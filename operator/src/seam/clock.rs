@@ -22,6 +22,25 @@ pub enum Timer {
     Backoff { failures: u32 },
 }
 
+/// When to decide again, if no change comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wake {
+    OnChange,
+    /// It waits for something that no watch covers.
+    Soon,
+    At(Timestamp, Timer),
+}
+
+impl Wake {
+    pub fn or_sooner(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::At(first, _), Self::At(second, _)) if second < first => other,
+            (Self::OnChange, _) | (_, Self::Soon) => other,
+            _ => self,
+        }
+    }
+}
+
 /// Real time.
 pub struct SystemClock;
 

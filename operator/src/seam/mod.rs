@@ -8,6 +8,7 @@ mod cluster;
 mod kubernetes;
 mod object;
 
+pub(crate) use clock::Wake;
 pub use clock::{Clock, SystemClock, Timer};
 pub use cluster::{Cluster, Failure, Key, Kind, Request, Selection, WatchEvent};
 pub use kubernetes::{KubeCluster, RateLimit};

@@ -4,10 +4,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Fault, unreadable};
-use crate::annotations::{
+use crate::crd::{BareMetalHostStatus, HardwareDetails};
+use crate::object::annotations::{
     HARDWARE_DETAILS, INSPECT, Reboot, RebootFlaw, STATUS, inspection_is_disabled,
 };
-use crate::crd::{BareMetalHostStatus, HardwareDetails};
 
 pub fn annotation_faults(host: &Value) -> Vec<Fault> {
     let inspects = matches!(host["spec"]["inspectionMode"].as_str(), Some("agent" | "fast"));

@@ -10,12 +10,12 @@ use super::{
     Blocks, Fault, Rules, annotation_faults, checking_spec, is_mac, storage, those_that_hold,
     url_fault,
 };
-use crate::annotations::inspection_is_disabled;
 use crate::crd::{
     BareMetalHostSpec, BootMode, HostState, Image, ImageFormat, InspectionMode, NetworkInterface,
     OperationalStatus, SecretReference,
 };
-use crate::meta;
+use crate::object::annotations::inspection_is_disabled;
+use crate::object::meta;
 use crate::seam::Key;
 
 pub const HOST: Rules = Rules { object: faults, change: change_faults };

@@ -4,9 +4,9 @@
 mod annotations;
 mod attachment;
 mod claim;
-mod companions;
 mod host;
 mod pool;
+mod resources;
 mod selector;
 mod storage;
 #[cfg(test)]
@@ -20,9 +20,9 @@ use serde_json::Value;
 pub use self::annotations::annotation_faults;
 pub use self::attachment::{ATTACHMENT, disturbs_users, in_use_fault};
 pub use self::claim::{CLAIM, claim_faults};
-pub use self::companions::*;
 pub use self::host::{HOST, checksum_fault, conflicts, host_faults};
 pub use self::pool::{Goal, deployment_wish, machine_wish, set_wish};
+pub use self::resources::*;
 pub use self::selector::{label_selector, written_selector};
 
 const URL_SCHEMES: [&str; 5] = ["http", "https", "ftp", "gopher", "oci"];

@@ -11,7 +11,7 @@ use crate::crd::{
     HostSelector, HostSelectorRequirement, MachineDeploymentSpec, MachineSetSpec, MachineSpec,
     MachineTemplate, StrategyType,
 };
-use crate::links::CHOSEN_HOST;
+use crate::object::links::CHOSEN_HOST;
 use crate::seam::Key;
 
 /// A set's name is the value of a label.

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::annotations::{DETACHED, HARDWARE_DETAILS, INSPECT, REBOOT, STATUS};
+use crate::object::annotations::{DETACHED, HARDWARE_DETAILS, INSPECT, REBOOT, STATUS};
 
 fn changed(mut host: Value, changes: &Value) -> Value {
     json_patch::merge(&mut host, changes);

@@ -13,9 +13,10 @@ use super::consumer::{self, Life};
 use super::status::{self, Status};
 use super::{Controller, Flow, View, rest, soon, write};
 use crate::cache::Cache;
-use crate::decide::conditions::{no, yes};
+use crate::object::conditions::{no, yes};
+use crate::object::{links, meta};
 use crate::seam::{Key, Kind, Object, Request};
-use crate::{Settings, links, meta, validate};
+use crate::{Settings, validate};
 
 pub const CONTROLLER: Controller = Controller {
     name: "hostclaim",

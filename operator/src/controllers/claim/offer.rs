@@ -10,8 +10,8 @@ use serde_json::Value;
 use super::claim_of;
 use crate::controllers::{Flow, View};
 use crate::crd::{HostClaimNamespaces, HostClaimSpec, NameValuePair};
-use crate::links::is_unclaimed;
-use crate::meta::labels;
+use crate::object::links::is_unclaimed;
+use crate::object::meta::labels;
 use crate::seam::{Key, Kind, Object};
 use crate::validate;
 

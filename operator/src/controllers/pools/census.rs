@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::report::Reason;
 use super::{DELETE_FIRST, LEAVING, READY};
 use crate::controllers::status;
+use crate::object::{links, meta};
 use crate::seam::Key;
-use crate::{links, meta};
 
 /// In the order in which a set gives Machines up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

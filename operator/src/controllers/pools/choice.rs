@@ -6,9 +6,9 @@ use serde_json::Value;
 use super::machine::{equipped, point_at};
 use super::report::{Reason, rest_with};
 use crate::controllers::{Flow, View, consumer, write_and_tell};
-use crate::decide::Event;
+use crate::object::{Event, links, meta};
 use crate::seam::{Key, Kind, Object, Request};
-use crate::{links, meta, validate};
+use crate::validate;
 
 pub fn choose(view: &View, machine: &Value) -> Flow {
     let selector = match validate::machine_wish(machine) {

@@ -7,13 +7,13 @@ use serde_json::Value;
 use super::history::History;
 use super::set::is_settled;
 use super::{DISABLE_CREATE, DRAINING, REVISION, is_on, pools_above, progress, rollout};
+use crate::Settings;
 use crate::cache::Cache;
 use crate::controllers::{Controller, Flow, View, rest, soon, write, write_and_tell};
 use crate::crd::StrategyType;
-use crate::decide::Event;
+use crate::object::{Event, links, meta};
 use crate::seam::{Key, Kind, Request};
 use crate::validate::{self, Goal};
-use crate::{Settings, links, meta};
 
 pub const CONTROLLER: Controller = Controller {
     name: "machinedeployment",

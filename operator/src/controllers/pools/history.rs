@@ -6,7 +6,7 @@ use super::census::Census;
 use super::rollout::Share;
 use super::{DEPLOYMENT_LABEL, REVISION, child_of};
 use crate::controllers::View;
-use crate::meta;
+use crate::object::meta;
 use crate::seam::{Key, Kind, Object};
 
 pub struct History<'a> {

@@ -8,9 +8,10 @@ use crate::cache::Cache;
 use crate::controllers::consumer::{self, Life};
 use crate::controllers::{Controller, Flow, View, rest, write};
 use crate::crd::{HostState, Phase};
-use crate::links::{self, CHOSEN_HOST, deployed_image};
+use crate::object::links::{self, CHOSEN_HOST, deployed_image};
+use crate::object::meta;
 use crate::seam::{Key, Kind, Object, Request};
-use crate::{Settings, meta, validate};
+use crate::{Settings, validate};
 
 pub const CONTROLLER: Controller = Controller {
     name: "machine",

@@ -20,8 +20,8 @@ pub use self::census::Member;
 pub use self::deployment::CONTROLLER as DEPLOYMENT;
 pub use self::machine::CONTROLLER as MACHINE;
 pub use self::set::CONTROLLER as SET;
+use crate::object::{links, meta};
 use crate::seam::{Key, Kind};
-use crate::{links, meta};
 
 const MACHINE_FINALIZER: &str = "pyrite.dev/machine";
 /// On a Machine, by the user: it is the first to go when its set shrinks.

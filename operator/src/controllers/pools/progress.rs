@@ -8,9 +8,8 @@ use super::rollout::Share;
 use super::{DEPLOYMENT_LABEL, INVALID_SPEC, READY, choice, machines};
 use crate::controllers::status::{self, Status};
 use crate::controllers::{Flow, View};
-use crate::decide::Event;
-use crate::decide::conditions::{no, yes};
-use crate::meta;
+use crate::object::conditions::{no, yes};
+use crate::object::{Event, meta};
 use crate::seam::{Key, Kind};
 use crate::validate::Goal;
 

@@ -7,9 +7,8 @@ use super::report::{self, Reason, hands_off, rest_with, work_of};
 use super::{MACHINE_FINALIZER, SET_LABEL};
 use crate::controllers::{Flow, Step, View, consumer, write, write_and_tell};
 use crate::crd::HostState;
-use crate::decide::{Event, Wake};
-use crate::seam::{Key, Kind, Request, Timer};
-use crate::{links, meta};
+use crate::object::{Event, links, meta};
+use crate::seam::{Key, Kind, Request, Timer, Wake};
 
 pub fn release(view: &View, machine: &Value) -> Flow {
     if let Some(host) = own_host(view, machine)? {

@@ -9,10 +9,9 @@ use super::census::Standing;
 use crate::controllers::status::Status;
 use crate::controllers::{Flow, View, rest};
 use crate::crd::Phase;
-use crate::decide::Event;
-use crate::decide::conditions::{no, yes};
+use crate::object::conditions::{no, yes};
+use crate::object::{Event, links, meta};
 use crate::seam::{Key, Kind};
-use crate::{links, meta};
 
 /// The reason of a Machine's `Ready` condition.
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]

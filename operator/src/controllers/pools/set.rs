@@ -16,10 +16,10 @@ use super::{
 use crate::cache::Cache;
 use crate::controllers::status::Status;
 use crate::controllers::{Controller, Flow, View, rest, soon, write, write_and_tell};
-use crate::decide::Event;
-use crate::decide::conditions::{no, yes};
+use crate::object::conditions::{no, yes};
+use crate::object::{Event, meta};
 use crate::seam::{Key, Kind, Request};
-use crate::{Settings, meta, validate};
+use crate::{Settings, validate};
 
 pub const CONTROLLER: Controller = Controller {
     name: "machineset",

@@ -10,9 +10,10 @@ use self::section::{Flaw, Section, credentials_of, render};
 use super::status::{self, Status};
 use super::{Controller, Flow, View, rest, secrets, soon, write};
 use crate::cache::Cache;
-use crate::decide::conditions::{no, yes};
+use crate::object::conditions::{no, yes};
+use crate::object::secret;
 use crate::seam::{Key, Kind, Request};
-use crate::{Settings, SwitchSecrets, secret};
+use crate::{Settings, SwitchSecrets};
 
 pub const EACH: Controller = Controller {
     name: "baremetalswitch",

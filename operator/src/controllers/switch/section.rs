@@ -5,10 +5,11 @@ use std::fmt::Write;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::SwitchSecrets;
 use crate::controllers::View;
 use crate::crd::BareMetalSwitchSpec;
+use crate::object::{meta, secret};
 use crate::seam::{Key, Kind};
-use crate::{SwitchSecrets, meta, secret};
 
 /// All switches share one Secret, which holds 1 MiB.
 const LONGEST_VALUE: usize = 1024;

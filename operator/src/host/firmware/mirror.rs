@@ -1,0 +1,324 @@
+//! The twins that show a server's BIOS settings and firmware, and say whether changes are due.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use pyrite_api_spec::wire::{BiosSetting, FirmwareComponent, Node};
+use pyrite_provisioner::ops::Activity;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use crate::crd::{
+    FirmwareComponentStatus, FirmwareSchemaSpec, FirmwareUpdate, HostFirmwareComponentsSpec,
+    HostFirmwareComponentsStatus, HostFirmwareSettingsSpec, HostFirmwareSettingsStatus, HostState,
+    NamespacedName,
+};
+use crate::host::Fact;
+use crate::host::draft::{Draft, Flow, known};
+use crate::host::firmware::bios;
+use crate::host::resources::{Freshness, new_object, section, status_write};
+use crate::object::conditions::{self, no, yes};
+use crate::object::{Event, meta};
+use crate::seam::{Key, Kind, Request};
+use crate::validate;
+
+pub const SETTINGS: Kind = Kind::FIRMWARE_SETTINGS;
+pub const COMPONENTS: Kind = Kind::FIRMWARE_COMPONENTS;
+/// A FirmwareSchema that more servers share is kept for good, since a fleet would not fit its list.
+const MOST_SCHEMA_OWNERS: usize = 16;
+const CHANGE_DETECTED: &str = "ChangeDetected";
+const VALID: &str = "Valid";
+
+/// When a twin was last found to agree with Ironic, whose copy changes only in the course of work.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mirrored {
+    node: Uuid,
+    /// The node's last change of state. `None` if work has been under way since.
+    pub as_of: Option<String>,
+    /// Empty if there was no twin.
+    pub version: String,
+    generation: Option<i64>,
+}
+
+/// Whether the twin's present spec asks for a change, and can be met.
+pub fn is_due(twin: &Value, conditions: &[Condition]) -> bool {
+    let generation = meta::generation(twin);
+    [CHANGE_DETECTED, VALID].into_iter().all(|name| {
+        conditions::find(conditions, name)
+            .is_some_and(|it| it.status == "True" && it.observed_generation == generation)
+    })
+}
+
+fn is_component(name: &str) -> bool {
+    matches!(name, "bios" | "bmc") || name.starts_with("nic:")
+}
+
+fn component_status(found: &FirmwareComponent) -> FirmwareComponentStatus {
+    let time = found.updated_at.as_ref().and_then(|time| time.parse::<jiff::Timestamp>().ok());
+    FirmwareComponentStatus {
+        component: found.component.clone(),
+        initial_version: found.initial_version.clone().unwrap_or_default(),
+        current_version: found.current_version.clone().unwrap_or_default(),
+        last_version_flashed: found.last_version_flashed.clone().unwrap_or_default(),
+        updated_at: time
+            .and_then(|time| jiff::Timestamp::from_second(time.as_second()).ok())
+            .map(Time),
+    }
+}
+
+/// Whether the twin asks for more than is `flashed`, and why that cannot be done. If it asks for
+/// no more, `flashed` becomes its list: an update that is only taken off needs nothing done.
+fn review_updates(twin: &Value, flashed: &mut Vec<FirmwareUpdate>) -> (bool, Vec<String>) {
+    let updates = match section(twin, "spec") {
+        Ok(HostFirmwareComponentsSpec { updates }) => updates,
+        // Taken for an empty list, it would clear the record and have every image flashed again.
+        Err(why) => return (true, vec![why]),
+    };
+    if updates.iter().all(|update| flashed.contains(update)) {
+        *flashed = updates;
+        return (false, Vec::new());
+    }
+    let unknown = updates.iter().enumerate().filter(|(_, update)| !is_component(&update.component));
+    let objections = unknown
+        .map(|(index, _)| {
+            format!("spec.updates[{index}].component must be bios, bmc or start with nic:")
+        })
+        .chain(validate::firmware_components_faults(twin).iter().map(ToString::to_string))
+        .collect();
+    (true, objections)
+}
+
+impl<'a> Draft<'a> {
+    /// Goes on once both twins exist, if they should, and agree with Ironic.
+    pub fn mirror_firmware(&mut self, node: &Node, freshness: Freshness) -> Flow<()> {
+        if let Some(policy) = self.twin(Kind::UPDATE_POLICY, Freshness::Cached)? {
+            self.own(Kind::UPDATE_POLICY, policy, &self.seen.raw)?;
+        }
+        self.mirror(SETTINGS, node, freshness)?;
+        self.mirror(COMPONENTS, node, freshness)?;
+        if !self.lacks_firmware {
+            self.memory.setbacks.remove(meta::uid(&self.seen.raw));
+        }
+        Ok(())
+    }
+
+    /// Whether a twin's spec asks for anything, met or not.
+    pub fn has_wishes(&self, kind: Kind) -> Flow<bool> {
+        let spec = self.twin(kind, Freshness::Cached)?.map_or(&Value::Null, |twin| &twin["spec"]);
+        Ok(spec["updates"].as_array().is_some_and(|it| !it.is_empty())
+            || spec["settings"].as_object().is_some_and(|it| !it.is_empty()))
+    }
+
+    fn mirror(&mut self, kind: Kind, node: &Node, freshness: Freshness) -> Flow<()> {
+        let last = self.memory.mirrored.get(&kind).filter(|last| last.node == node.status.uuid);
+        let twin = self.twin(kind, freshness)?;
+        // Between the verbs of one operation, a fresh reading would be of use to nobody.
+        let is_settled = Activity::of(&node.status).is_none()
+            && (self.is_stable() || self.state() == HostState::Preparing);
+        let now = Mirrored {
+            node: node.status.uuid,
+            as_of: is_settled.then(|| node.status.provision_updated_at.clone().unwrap_or_default()),
+            version: twin.map_or("", meta::version).into(),
+            generation: twin.and_then(meta::generation),
+        };
+        if last.is_some_and(|last| *last == now || !is_settled && last.version == now.version) {
+            return Ok(());
+        }
+        if last.is_some_and(|last| last.generation != now.generation) {
+            self.memory.backing_off = false;
+        }
+        if let Some(twin) = twin {
+            self.own(kind, twin, &self.seen.raw)?;
+        }
+        if kind == SETTINGS && twin.is_none() {
+            self.create_twin(SETTINGS, json!({"settings": {}}))?;
+        }
+        let (facts, host) = (&self.seen.facts, &*self.seen.raw);
+        if self.is_set_back(host) {
+            self.lacks_firmware = true;
+            return Ok(());
+        }
+        let shown = match kind {
+            SETTINGS => known(facts.bios.as_ref(), || Fact::Bios(now.node))?
+                .as_ref()
+                .map(|found| self.mirror_settings(found, twin)),
+            _ => known(facts.firmware.as_ref(), || Fact::Firmware(now.node))?
+                .as_ref()
+                .map(|found| self.mirror_components(found, twin)),
+        };
+        if shown.transpose()?.is_none() {
+            self.set_back(host);
+            self.lacks_firmware = true;
+            return Ok(());
+        }
+        self.memory.mirrored.insert(kind, now);
+        Ok(())
+    }
+
+    fn create_twin(&self, kind: Kind, spec: Value) -> Flow<()> {
+        self.try_write(Request::Create(kind, new_object(kind, &self.key(), &self.seen.raw, spec)))
+    }
+
+    fn mirror_settings(&mut self, found: &[BiosSetting], twin: Option<&Value>) -> Flow<()> {
+        let Some(twin) = twin else { return Ok(()) };
+        let old: HostFirmwareSettingsStatus = section(twin, "status").unwrap_or_default();
+        let mut new = old.clone();
+        let shown = found.iter().filter(|setting| !bios::is_secret(setting));
+        new.settings =
+            shown.map(|it| (it.name.clone(), it.value.clone().unwrap_or_default())).collect();
+
+        let schema = Key::new(self.key().namespace, bios::schema_name(found));
+        let Key { namespace, name } = schema.clone();
+        new.schema = Some(NamespacedName { name, namespace });
+        // A status that was carried over from another cluster can name a schema that was not.
+        let is_first_look = !self.memory.mirrored.contains_key(&SETTINGS);
+        if new.schema != old.schema || is_first_look {
+            self.share_schema(&schema, twin, found)?;
+        }
+
+        let (differs, objections) = match section::<HostFirmwareSettingsSpec>(twin, "spec") {
+            Ok(HostFirmwareSettingsSpec { settings: wishes }) => {
+                let differs =
+                    wishes.iter().any(|(name, wish)| !bios::is_met(wish, new.settings.get(name)));
+                let objections = wishes.iter().filter(|_| differs).filter_map(|(name, wish)| {
+                    Some(format!("spec.settings.{name} {}", bios::objection(found, name, wish)?))
+                });
+                (differs, objections.collect())
+            }
+            Err(why) => (true, vec![why]),
+        };
+        self.judge(
+            twin,
+            &mut new.conditions,
+            differs,
+            &objections,
+            ["Success", "ConfigurationError"],
+        );
+        if new == old {
+            return Ok(());
+        }
+        new.last_updated = Some(self.time());
+        self.try_write(status_write(SETTINGS, twin, &old, &new))
+    }
+
+    /// One FirmwareSchema serves all servers with the same registry, and goes with the last.
+    fn share_schema(&self, key: &Key, twin: &Value, found: &[BiosSetting]) -> Flow<()> {
+        let kind = Kind::FIRMWARE_SCHEMA;
+        if let Some(schema) = self.live_object(kind, &key.name)? {
+            return match schema["metadata"]["ownerReferences"].as_array().map_or(0, Vec::len) {
+                0 => Ok(()),
+                MOST_SCHEMA_OWNERS.. if !meta::is_owned_by(schema, twin) => {
+                    let mut ownerless = schema.clone();
+                    ownerless["metadata"]["ownerReferences"] = json!([]);
+                    self.try_write(Request::Update(kind, ownerless))
+                }
+                _ => self.own(kind, schema, twin),
+            };
+        }
+        let vendor =
+            self.status.hardware.as_ref().map(|it| it.system_vendor.clone()).unwrap_or_default();
+        let spec = FirmwareSchemaSpec {
+            hardware_vendor: vendor.manufacturer,
+            hardware_model: vendor.product_name,
+            schema: bios::schema(found),
+        };
+        self.try_write(Request::Create(kind, new_object(kind, key, twin, json!(spec))))
+    }
+
+    fn mirror_components(&mut self, found: &[FirmwareComponent], twin: Option<&Value>) -> Flow<()> {
+        let components: Vec<_> =
+            found.iter().filter(|it| is_component(&it.component)).map(component_status).collect();
+        let twin = match twin {
+            None if components.is_empty() => return Ok(()),
+            None => return self.create_twin(COMPONENTS, json!({"updates": []})),
+            Some(twin) => twin,
+        };
+        let old: HostFirmwareComponentsStatus = section(twin, "status").unwrap_or_default();
+        let mut new = HostFirmwareComponentsStatus { components, ..old.clone() };
+        let (differs, objections) = review_updates(twin, &mut new.updates);
+        self.judge(twin, &mut new.conditions, differs, &objections, ["OK", "InvalidComponent"]);
+        if new == old {
+            return Ok(());
+        }
+        new.last_updated = Some(self.time());
+        self.try_write(status_write(COMPONENTS, twin, &old, &new))
+    }
+
+    fn judge(
+        &mut self,
+        twin: &Value,
+        stored: &mut Vec<Condition>,
+        differs: bool,
+        objections: &[String],
+        [good, bad]: [&'static str; 2],
+    ) {
+        let (generation, now) = (meta::generation(twin), self.time());
+        let message = self.redact(&objections.join("; "));
+        if !message.is_empty()
+            && conditions::find(stored, VALID).is_none_or(|old| old.message != message)
+        {
+            self.side_event = Some(Event::new("ValidationFailed", &message).about(twin));
+        }
+        let changed = if differs { yes(good) } else { no(good) };
+        let valid = if message.is_empty() { yes(good) } else { no(bad) };
+        conditions::set(stored, (CHANGE_DETECTED, changed, String::new()), generation, &now);
+        conditions::set(stored, (VALID, valid, message), generation, &now);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::Timestamp;
+    use pyrite_api_spec::Microversion;
+
+    use super::*;
+    use crate::crd::BareMetalHost;
+    use crate::host::draft::Halt;
+    use crate::host::{Facts, Memory, Observed, Sighting, Step};
+    use crate::seam::Object;
+
+    #[test]
+    fn only_a_readable_spec_takes_an_image_off_the_record() {
+        let image = FirmwareUpdate { component: "bmc".into(), url: "http://images.test/a".into() };
+        let mut flashed = vec![image.clone()];
+        let verdict = review_updates(&json!({"spec": {"updates": 7}}), &mut flashed);
+        assert_eq!(verdict, (true, vec!["spec.updates is unreadable".to_owned()]));
+        assert_eq!(flashed, [image]);
+
+        let verdict = review_updates(&json!({"spec": {"updates": []}}), &mut flashed);
+        assert_eq!((verdict, flashed), ((false, Vec::new()), Vec::new()));
+    }
+
+    /// How many owners are written when the twin with this UID meets a schema of `0..owners`.
+    fn owners_written(owners: usize, twin: &str) -> Option<usize> {
+        let owners: Vec<_> = (0..owners).map(|uid| json!({"uid": uid.to_string()})).collect();
+        let schema = json!({"metadata": {"name": "schema", "ownerReferences": owners}});
+        let mut facts = Facts::default();
+        let sighting = Sighting::live(Some(Object::new(schema)));
+        facts.objects.insert((Kind::FIRMWARE_SCHEMA, "schema".into()), sighting);
+        let seen = Observed {
+            settings: Default::default(),
+            now: Timestamp::UNIX_EPOCH,
+            grace_ends: Timestamp::UNIX_EPOCH,
+            ironic_version: Microversion::NEWEST,
+            raw: Object::new(json!({})),
+            host: Err(String::new()),
+            memory: Memory::default(),
+            facts,
+        };
+        let (host, twin) = (BareMetalHost::default(), json!({"metadata": {"uid": twin}}));
+        match Draft::new(&seen, &host).share_schema(&Key::new("lab", "schema"), &twin, &[]) {
+            Ok(()) => None,
+            Err(Halt::Step(Step::Write(Request::Update(_, schema)))) => {
+                Some(schema["metadata"]["ownerReferences"].as_array().unwrap().len())
+            }
+            Err(_) => panic!("the schema is neither updated nor left alone"),
+        }
+    }
+
+    #[test]
+    fn a_schema_that_outgrows_its_list_of_owners_is_kept_for_good() {
+        assert_eq!(owners_written(15, "new"), Some(16));
+        assert_eq!(owners_written(16, "0"), None);
+        assert_eq!(owners_written(16, "new"), Some(0));
+        assert_eq!(owners_written(0, "new"), None);
+    }
+}

@@ -1,0 +1,8 @@
+//! RAID, BIOS settings and firmware: showing them, and changing them by cleaning or servicing.
+
+pub mod bios;
+pub mod changes;
+pub mod mirror;
+pub mod prepare;
+pub mod raid;
+pub mod service;

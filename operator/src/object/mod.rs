@@ -1,0 +1,10 @@
+//! Kubernetes objects as every controller reads and edits them.
+
+pub mod annotations;
+pub mod conditions;
+mod event;
+pub mod links;
+pub mod meta;
+pub mod secret;
+
+pub use self::event::Event;

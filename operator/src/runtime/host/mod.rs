@@ -1,0 +1,216 @@
+//! One pass over a host: decide, perform, and decide again, until there is nothing to do but wait.
+
+mod read;
+mod rehearse;
+mod write;
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::Arc;
+
+use pyrite_provisioner::Error;
+
+use super::dry_run::Plan;
+use super::queue::{Cause, Outcome, Target};
+use super::state::Notes;
+use super::{Context, MOST_STEPS, leftovers};
+use crate::crd;
+use crate::host::{Decision, Facts, Memory, Observed, Sighting, Step, decide, tell_of_outage};
+use crate::object::{Event, meta};
+use crate::seam::{Key, Kind, Object, Request, Wake};
+use crate::shard::Tenure;
+
+/// Whether the pass goes on.
+type Progress<T = ()> = ControlFlow<Outcome, T>;
+
+fn retry<T>(why: impl Into<Cause>) -> Progress<T> {
+    Break(Outcome::Retry(why.into()))
+}
+
+fn rest<T>() -> Progress<T> {
+    Break(Outcome::Rest(Wake::OnChange))
+}
+
+struct Pass<'a> {
+    context: &'a Context,
+    key: &'a Key,
+    seen: Observed,
+    /// The last request of this pass showed that `seen` has the host's present version.
+    confirmed: bool,
+    /// Set in a dry run, which writes to this instead.
+    plan: Option<Plan>,
+}
+
+pub async fn reconcile(context: &Context, key: &Key) -> Outcome {
+    let was_ours = context.state.lock().notes.contains_key(key);
+    let Some(mut pass) = Pass::begin(context, key) else {
+        if was_ours {
+            context.count(|metrics| metrics.host_is_gone(key));
+        }
+        return leftovers::remove_orphan(context, key).await;
+    };
+    context.count(|metrics| metrics.host_visited(key, &pass.seen.raw));
+    let unpretended = pass.plan.is_some().then(|| pass.notes());
+    let outcome = pass.run().await;
+    pass.note_outage(&outcome).await;
+    if let Some(plan) = pass.plan {
+        plan.announce(context, &Target::Host(key.clone()), &outcome);
+    }
+    let Observed { raw, host, memory, .. } = pass.seen;
+    let notes = unpretended.unwrap_or_else(|| Notes::new(&raw, host, memory));
+    context.state.lock().notes.insert(key.clone(), notes);
+    outcome
+}
+
+impl<'a> Pass<'a> {
+    /// Starts from the caches. `None` if the host is gone, or another operator's.
+    fn begin(context: &'a Context, key: &'a Key) -> Option<Self> {
+        let mut state = context.state.lock();
+        let notes = state.notes.remove(key);
+        let raw = Object::clone(state.cache.get(Kind::HOST, key)?);
+        if Tenure::of(&raw, &context.settings) == Tenure::Foreign {
+            return None;
+        }
+        let notes = notes.filter(|notes| notes.uid == meta::uid(&raw));
+        let mut facts = Facts {
+            node: state.nodes.node_of(key).map(|node| Sighting::cached(Some(node))),
+            ..Facts::default()
+        };
+        let subscriptions = state.cache.subscriptions_of(key);
+        facts.subscriptions = subscriptions.map(|it| it.name.clone()).collect();
+        let subscriptions =
+            state.cache.subscriptions_of(key).map(|it| (Kind::SUBSCRIPTION, it.clone()));
+        let secrets =
+            meta::held_objects(&raw).into_iter().filter(|(kind, _)| *kind == Kind::SECRET);
+        for (kind, held) in
+            secrets.chain(meta::TWINS.map(|kind| (kind, key.clone()))).chain(subscriptions)
+        {
+            let found = state.cache.get(kind, &held).cloned();
+            // A Secret that is not in the cache may only lack its label.
+            if found.is_some() || kind != Kind::SECRET {
+                facts.objects.insert((kind, held.name), Sighting::cached(found));
+            }
+        }
+        // A dry run sends nothing that a late request could undo.
+        let grace_ends =
+            if context.settings.dry_run { jiff::Timestamp::MIN } else { state.grace_ends };
+        drop(state);
+        let (host, memory) = match notes {
+            Some(notes) if notes.version == meta::version(&raw) => (notes.parsed, notes.memory),
+            notes => (parse(&raw), notes.map(|notes| notes.memory).unwrap_or_default()),
+        };
+        let seen = Observed {
+            settings: Arc::clone(&context.settings),
+            now: context.clock.now(),
+            grace_ends,
+            ironic_version: context.ironic.version(),
+            host,
+            memory,
+            raw,
+            facts,
+        };
+        Some(Self { context, key, seen, confirmed: false, plan: Plan::of(context) })
+    }
+
+    async fn run(&mut self) -> Outcome {
+        for _ in 0..MOST_STEPS {
+            self.seen.now = self.context.clock.now();
+            self.seen.ironic_version = self.context.ironic.version();
+            if let Break(outcome) = self.perform(decide(&self.seen)).await {
+                return outcome;
+            }
+        }
+        Outcome::Retry(Cause::Restless)
+    }
+
+    async fn note_outage(&mut self, outcome: &Outcome) {
+        let since = self.seen.memory.outage.unwrap_or(self.seen.now);
+        self.seen.memory.outage =
+            matches!(outcome, Outcome::Retry(Cause::Ironic(Error::Unavailable(_))))
+                .then_some(since);
+        if let Some(decision) = tell_of_outage(&self.seen) {
+            // If this fails, the retry that is due anyway comes here again.
+            let _: Progress = self.perform(decision).await;
+        }
+    }
+
+    fn notes(&self) -> Notes {
+        let Observed { raw, host, memory, .. } = &self.seen;
+        Notes::new(raw, host.clone(), memory.clone())
+    }
+
+    async fn perform(&mut self, decision: Decision) -> Progress {
+        let Decision { step, memory, events } = decision;
+        let mut success = Success { memory, events };
+        let request = match step {
+            Step::Read(fact) => return self.read(fact).await,
+            Step::Rest(wake) => {
+                self.succeed(success);
+                return Break(Outcome::Rest(wake));
+            }
+            Step::Report(event) if self.plan.is_some() => {
+                success.events.push(event);
+                self.succeed(success);
+                return Continue(());
+            }
+            Step::Report(event) => return self.report(&event, success).await,
+            Step::Ironic(call) => {
+                let Some(plan) = &mut self.plan else {
+                    return self.call_ironic(call, success).await;
+                };
+                plan.add(format!("ask Ironic to {call}"));
+                self.succeed(success);
+                return self.pretend_call(call);
+            }
+            Step::Store(host) => Request::UpdateStatus(Kind::HOST, host),
+            Step::Edit(host) => Request::Update(Kind::HOST, host),
+            Step::Write(request) => request,
+        };
+        if self.plan.is_some() {
+            let progress = self.pretend_write(request);
+            self.succeed(success);
+            progress
+        } else if request.target().0 == Kind::HOST {
+            self.write_host(request, success).await
+        } else {
+            self.write_object(request, success).await
+        }
+    }
+
+    fn succeed(&mut self, success: Success) {
+        self.seen.memory = success.memory;
+        for event in success.events {
+            match &mut self.plan {
+                Some(plan) => plan.add(format!("publish {}: {}", event.reason, event.message)),
+                None => {
+                    tracing::info!(host = %self.key, "{}: {}", event.reason, event.message);
+                    self.context.publish(event.request(&self.seen.raw, self.seen.now));
+                }
+            }
+        }
+    }
+
+    /// Goes on with the host as the API server has just shown it.
+    fn adopt_host(&mut self, raw: Object) -> Progress {
+        self.context.state.lock().refresh(Kind::HOST, &raw, Some(self.key));
+        if meta::uid(&raw) != meta::uid(&self.seen.raw) {
+            // Another host of the same name. It gets a pass of its own.
+            return rest();
+        }
+        self.confirmed = true;
+        if meta::version(&raw) != meta::version(&self.seen.raw) {
+            self.seen.host = parse(&raw);
+            self.seen.raw = raw;
+        }
+        Continue(())
+    }
+}
+
+/// What follows from a step, if it succeeds.
+struct Success {
+    memory: Memory,
+    events: Vec<Event>,
+}
+
+fn parse(raw: &Object) -> Result<crd::BareMetalHost, String> {
+    crd::parse(raw).map_err(|error| error.to_string())
+}

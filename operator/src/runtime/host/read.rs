@@ -1,0 +1,167 @@
+//! Finding out what a decision asks for.
+
+use std::net::SocketAddr;
+use std::ops::ControlFlow::Continue;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pyrite_api_spec::wire::Node;
+use pyrite_provisioner::Error;
+use uuid::Uuid;
+
+use super::{Pass, Progress, rest, retry};
+use crate::host::{Fact, Sighting, host_of_node, node_name};
+use crate::runtime::nodes::Doubt;
+use crate::seam::{Key, Kind, Object};
+
+const LOOK_UP_TIMEOUT: Duration = Duration::from_secs(5);
+
+fn answer<T>(reply: Result<T, Error>) -> Progress<T> {
+    reply.map_or_else(retry, Continue)
+}
+
+/// A driver without the interface has nothing to list. Most hosts can go on without the answer.
+fn listing<T>(reply: Result<Vec<T>, Error>) -> Option<Vec<T>> {
+    match reply {
+        Err(Error::Refused(_)) => Some(Vec::new()),
+        reply => reply.inspect_err(|error| tracing::debug!("cannot read firmware: {error}")).ok(),
+    }
+}
+
+/// No seam stands for the resolver, since only `IRONIC_EXTERNAL_URL_V6` leads here.
+async fn is_ipv6(name: &str) -> bool {
+    let found = tokio::time::timeout(LOOK_UP_TIMEOUT, tokio::net::lookup_host((name, 0))).await;
+    matches!(
+        found.map(|it| it.map(|mut addresses| addresses.next())),
+        Ok(Ok(Some(SocketAddr::V6(_))))
+    )
+}
+
+impl Pass<'_> {
+    pub(super) async fn read(&mut self, fact: Fact) -> Progress {
+        let (context, key) = (self.context, self.key);
+        let ironic = &context.ironic;
+        self.confirmed &= matches!(fact, Fact::Slot | Fact::Shared(_) | Fact::Rival);
+        let facts = &mut self.seen.facts;
+        match fact {
+            Fact::Node => {
+                let node = answer(self.find_node().await)?;
+                self.saw_node(node);
+            }
+            Fact::Namesake => match ironic.node_named(&key.name).await {
+                // A bare name such as `validate` is one of Ironic's routes.
+                Err(Error::Refused(_)) => facts.namesake = Some(None),
+                reply => facts.namesake = Some(answer(reply)?),
+            },
+            Fact::Rival => facts.rival = Some(context.state.lock().rival_of(&self.seen.raw)),
+            Fact::MacOwner(mac) => {
+                let owner = match answer(ironic.port_with(&mac).await)? {
+                    Some(port) => answer(ironic.node(port.node_uuid).await)?,
+                    None => None,
+                };
+                facts.mac_owners.insert(mac, owner);
+            }
+            Fact::Ports(node) => facts.ports = Some(answer(ironic.ports_of(node).await)?),
+            Fact::Inventory(node) => facts.inventory = Some(answer(ironic.inventory(node).await)?),
+            Fact::Obstacles(node) => {
+                facts.obstacles = Some(answer(ironic.deployment_obstacles(node).await)?)
+            }
+            Fact::Bios(node) => facts.bios = Some(listing(ironic.bios_settings(node).await)),
+            Fact::Firmware(node) => {
+                facts.firmware = Some(listing(ironic.firmware_components(node).await))
+            }
+            Fact::Media(node) => {
+                self.seen.facts.media =
+                    Some(self.bmc_answer(node, ironic.virtual_media(node).await)?);
+            }
+            Fact::BmcSubscriptions(node) => {
+                let found = self.bmc_answer(node, ironic.subscriptions(node).await)?;
+                self.seen.facts.bmc_subscriptions = Some(found);
+            }
+            Fact::IsIpv6(name) => facts.is_ipv6 = Some(is_ipv6(&name).await),
+            Fact::Object(kind, name) => self.read_object(kind, name).await?,
+            Fact::Shared(name) => {
+                let shared = context.state.lock().is_shared(&Key::new(&key.namespace, &name), key);
+                facts.shared.insert(name, shared);
+            }
+            Fact::Slot => match context.state.lock().request_slot(key) {
+                None => return rest(),
+                granted => facts.slot = granted,
+            },
+        }
+        Continue(())
+    }
+
+    /// A BMC's failure is a fact like any other.
+    fn bmc_answer<T>(&self, node: Uuid, reply: Result<T, Error>) -> Progress<Result<T, String>> {
+        match reply {
+            Err(Error::Refused(why) | Error::Failed(why) | Error::NotFound(why)) => {
+                Continue(Err(why))
+            }
+            Err(Error::Busy(_)) => {
+                self.context.state.lock().nodes.doubt(node, Doubt { wake: true, busy: false });
+                rest()
+            }
+            reply => Continue(Ok(answer(reply)?)),
+        }
+    }
+
+    pub(super) async fn read_object(&mut self, kind: Kind, name: String) -> Progress {
+        let found = self.get(kind, &name).await?;
+        self.saw_object(kind, name, found);
+        Continue(())
+    }
+
+    pub(super) async fn read_host(&mut self) -> Progress {
+        match self.get(Kind::HOST, &self.key.name).await? {
+            Some(host) => self.adopt_host(host),
+            None => rest(),
+        }
+    }
+
+    pub(super) fn saw_object(&mut self, kind: Kind, name: String, found: Option<Object>) {
+        if let Some(object) = &found {
+            self.context.state.lock().refresh(kind, object, Some(self.key));
+        }
+        self.seen.facts.objects.insert((kind, name), Sighting::live(found));
+    }
+
+    pub(super) fn saw_node(&mut self, node: Option<Node>) {
+        let node = node.map(Arc::new);
+        if let Some(node) = &node {
+            self.context.state.lock().nodes.record(self.key, node);
+        }
+        self.seen.facts.node = Some(Sighting::live(node));
+    }
+
+    async fn get(&self, kind: Kind, name: &str) -> Progress<Option<Object>> {
+        match self.context.get(kind, Key::new(&self.key.namespace, name)).await {
+            Ok(found) => Continue(found),
+            Err(failure) => {
+                self.context.count(|metrics| metrics.read_failed(&self.seen.raw, kind, name));
+                retry(failure)
+            }
+        }
+    }
+
+    /// By the watcher's ID, by the stored ID, then by name. Only the last can prove absence.
+    async fn find_node(&self) -> Result<Option<Node>, Error> {
+        let watched = self.context.state.lock().nodes.status_of(self.key).map(|status| status.uuid);
+        let stored = self.seen.raw["status"]["provisioning"]["ID"].as_str();
+        let stored =
+            stored.and_then(|id| Uuid::try_parse(id).ok()).filter(|id| Some(*id) != watched);
+        for uuid in watched.into_iter().chain(stored) {
+            let found = self.context.ironic.node(uuid).await?;
+            // A status copied from another host names that host's node, which is not ours to touch.
+            let owner = found.as_ref().and_then(|node| host_of_node(node.status.name.as_deref()?));
+            match found {
+                Some(node) if owner.is_none_or(|owner| owner == *self.key) => {
+                    return Ok(Some(node));
+                }
+                Some(_) => {}
+                None => drop(self.context.state.lock().nodes.remove(uuid)),
+            }
+        }
+        self.context.ironic.node_named(&node_name(self.key)).await
+    }
+}
