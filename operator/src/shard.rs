@@ -43,7 +43,7 @@ impl Shard {
 
 /// What a host is to this operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tenure {
+pub enum Ownership {
     Ours,
     /// Ours until its node is gone.
     Leaving,
@@ -52,7 +52,7 @@ pub enum Tenure {
     Foreign,
 }
 
-impl Tenure {
+impl Ownership {
     pub fn of(host: &Value, settings: &Settings) -> Self {
         let Some(shard) = &settings.shard else {
             return if owner(host).is_none() { Self::Ours } else { Self::Foreign };
@@ -98,17 +98,17 @@ mod tests {
         let shard = Some(Shard::new("east", "rack in (1, 2), !spare").unwrap());
         let (sharded, alone) = (Settings { shard, ..Settings::default() }, Settings::default());
         for (labels, expected) in [
-            (json!({"rack": "1"}), [Tenure::Claimable, Tenure::Ours]),
-            (json!({"rack": "1", "spare": ""}), [Tenure::Foreign, Tenure::Ours]),
-            (json!({"rack": "2", OWNER: "east"}), [Tenure::Ours, Tenure::Foreign]),
-            (json!({"rack": "3", OWNER: "east"}), [Tenure::Leaving, Tenure::Foreign]),
-            (json!({"rack": "1", OWNER: "west"}), [Tenure::Foreign, Tenure::Foreign]),
+            (json!({"rack": "1"}), [Ownership::Claimable, Ownership::Ours]),
+            (json!({"rack": "1", "spare": ""}), [Ownership::Foreign, Ownership::Ours]),
+            (json!({"rack": "2", OWNER: "east"}), [Ownership::Ours, Ownership::Foreign]),
+            (json!({"rack": "3", OWNER: "east"}), [Ownership::Leaving, Ownership::Foreign]),
+            (json!({"rack": "1", OWNER: "west"}), [Ownership::Foreign, Ownership::Foreign]),
         ] {
             let host = json!({"metadata": {"labels": labels}});
-            assert_eq!([&sharded, &alone].map(|it| Tenure::of(&host, it)), expected, "{labels}");
+            assert_eq!([&sharded, &alone].map(|it| Ownership::of(&host, it)), expected, "{labels}");
         }
         let deleted = json!({"metadata": {"labels": {OWNER: "east"}, "deletionTimestamp": "now"}});
-        assert_eq!(Tenure::of(&deleted, &sharded), Tenure::Ours);
+        assert_eq!(Ownership::of(&deleted, &sharded), Ownership::Ours);
     }
 
     #[test]

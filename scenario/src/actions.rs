@@ -16,7 +16,7 @@ pub const NAMESPACE: Kind = Kind::NAMESPACE;
 pub const CONFIG_MAP: Kind = Kind { name: "ConfigMap", api_version: "v1", plural: "configmaps" };
 
 /// The kinds whose objects belong to the host of the same name.
-pub const TWINS: [Kind; 6] = [
+pub const PER_HOST: [Kind; 6] = [
     Kind::HARDWARE_DATA,
     Kind::FIRMWARE_SETTINGS,
     Kind::FIRMWARE_COMPONENTS,

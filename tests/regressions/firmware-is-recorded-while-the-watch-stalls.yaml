@@ -1,5 +1,5 @@
 name: firmware-is-recorded-while-the-watch-stalls
-description: Firmware is flashed once although the watch has never shown its twin.
+description: Firmware is flashed once although the watch has never shown its HostFirmwareComponents.
 seed: 349879
 ironic: {max_version: "1.109", timing: fast}
 operator: {provisioning_limit: 1}

@@ -41,14 +41,14 @@ class Soak:
             self.protected[name] = self.server(name)["counters"]
 
         rules = self.spoil_requests()
-        blows = [self.kill_operator, self.expire_watches, self.restart_ironic("keep")]
-        blows += [self.kill_operator, self.restart_api_server, self.restart_ironic("lose")]
+        faults = [self.kill_operator, self.expire_watches, self.restart_ironic("keep")]
+        faults += [self.kill_operator, self.restart_api_server, self.restart_ironic("lose")]
         for turn in range(ROUNDS):
             for_each(late[turn::ROUNDS], self.cluster.add_simulated_host)
             for name in map(host_name, settled[turn::ROUNDS]):
                 fates[name](name)
             self.let_it_work()
-            blows[turn % len(blows)]()
+            faults[turn % len(faults)]()
         hits = sum(self.ironic.get(rule)["hits"] for rule in rules)
         if not (hits and self.relay.failed and self.relay.expired):
             raise RigError("a kind of fault never struck")
@@ -62,7 +62,7 @@ class Soak:
         self.check_servers()
         self.empty()
         print(
-            f"{SIZE} hosts converged after {ROUNDS} blows, {hits} failed requests to Ironic, "
+            f"{SIZE} hosts converged after {ROUNDS} faults, {hits} failed requests to Ironic, "
             f"{self.relay.failed} to the API server, and {self.relay.expired} expired watches; "
             f"{len(self.protected)} provisioned servers were not touched"
         )

@@ -12,7 +12,7 @@ use crate::crd::{AgentImageFormat, PreprovisioningImageSpec};
 use crate::object::conditions::{no, yes};
 use crate::object::meta;
 use crate::seam::{Key, Kind, Object, Request};
-use crate::shard::Tenure;
+use crate::shard::Ownership;
 
 pub const CONTROLLER: Controller = Controller {
     name: "preprovisioningimage",
@@ -39,7 +39,7 @@ fn woken_by(cache: &Cache, settings: &Settings, kind: Kind, object: &Value) -> V
 }
 
 fn is_off_limits(host: &Value, settings: &Settings) -> bool {
-    meta::annotation(host, meta::PAUSED).is_some() || !Tenure::of(host, settings).is_held()
+    meta::annotation(host, meta::PAUSED).is_some() || !Ownership::of(host, settings).is_held()
 }
 
 fn decide(view: &View, key: &Key) -> Flow {

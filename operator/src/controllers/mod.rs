@@ -1,4 +1,4 @@
-//! The controllers that stand apart from a host's pass, and never speak to Ironic.
+//! The controllers that work beside the host controller, and never speak to Ironic.
 //!
 //! Each is a pure decision over a [`View`]. The runtime performs the step, shows its result in the
 //! view, and asks again until the decision rests.
@@ -59,15 +59,15 @@ pub struct View<'a> {
     pub now: Timestamp,
     /// Until then, a Machine that an earlier operator asked for may still be created.
     pub late_machines_until: Timestamp,
-    /// It may lag, and lacks what this pass has created.
+    /// It may lag, and lacks what this reconcile has created.
     pub cache: &'a Cache,
-    /// What this pass has read or written.
+    /// What this reconcile has read or written.
     pub live: &'a BTreeMap<(Kind, Key), Option<Object>>,
     pub written: &'a BTreeSet<(Kind, Key)>,
 }
 
 impl<'a> View<'a> {
-    /// The newest version that this pass or the cache has seen.
+    /// The newest version that this reconcile or the cache has seen.
     pub fn get(&self, kind: Kind, key: &Key) -> Option<&'a Object> {
         self.read(kind, key).unwrap_or_else(|_| self.cache.get(kind, key))
     }
@@ -84,7 +84,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The object as the API server has shown it during this pass.
+    /// The object as the API server has shown it during this reconcile.
     pub fn read(&self, kind: Kind, key: &Key) -> Flow<Option<&'a Object>> {
         let Some(seen) = self.live.get(&(kind, key.clone())) else {
             return Err(Step::Read(kind, key.clone()));

@@ -134,9 +134,9 @@ impl<'a> Draft<'a> {
 
     /// The host's node. One from the watcher will do to decide on waiting, but not on a write.
     pub fn node(&mut self) -> Flow<Option<&'a Node>> {
-        let sighting = known(self.seen.facts.node.as_ref(), || Fact::Node)?;
-        self.rests_on_cached_node = !sighting.live;
-        let node = sighting.found.as_deref();
+        let lookup = known(self.seen.facts.node.as_ref(), || Fact::Node)?;
+        self.rests_on_cached_node = !lookup.live;
+        let node = lookup.found.as_deref();
         if let Some(power @ (PowerState::On | PowerState::Off)) =
             node.and_then(|it| it.status.power_state)
         {
@@ -167,13 +167,13 @@ impl<'a> Draft<'a> {
 
     /// An object in the host's namespace, from the cache if it is there.
     pub fn object(&self, kind: Kind, name: &str) -> Flow<Option<&'a Value>> {
-        let sighting = self.seen.facts.objects.get(&(kind, name.to_owned()));
-        Ok(known(sighting, || Fact::Object(kind, name.into()))?.found.as_deref())
+        let lookup = self.seen.facts.objects.get(&(kind, name.to_owned()));
+        Ok(known(lookup, || Fact::Object(kind, name.into()))?.found.as_deref())
     }
 
     pub fn live_object(&self, kind: Kind, name: &str) -> Flow<Option<&'a Value>> {
-        let sighting = self.seen.facts.objects.get(&(kind, name.to_owned())).filter(|it| it.live);
-        Ok(known(sighting, || Fact::Object(kind, name.into()))?.found.as_deref())
+        let lookup = self.seen.facts.objects.get(&(kind, name.to_owned())).filter(|it| it.live);
+        Ok(known(lookup, || Fact::Object(kind, name.into()))?.found.as_deref())
     }
 
     /// Goes on only if the host may be busy, and is no longer stored as delayed.
@@ -252,7 +252,7 @@ impl<'a> Draft<'a> {
             self.memory.outage = None;
             halt = match halt {
                 // The host's own life comes first, and never waits for a BMC's failing extras.
-                Halt::Rest(wake) if self.status == *self.stored => match self.tend_companions() {
+                Halt::Rest(wake) if self.status == *self.stored => match self.sync_resources() {
                     Ok(()) => Halt::Rest(wake.or_sooner(self.side_wake)),
                     Err(halt) => halt,
                 },

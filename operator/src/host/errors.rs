@@ -68,7 +68,7 @@ impl Draft<'_> {
             return self.detach_now();
         }
         if call.starts_work() || call.verb() == Some(Verb::Service) {
-            self.await_agent()?;
+            self.require_agent()?;
         }
         if let Some(node) = node.filter(|_| call.starts_work()) {
             self.clear_for_work(node)?;

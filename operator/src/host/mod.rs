@@ -21,12 +21,12 @@ use serde_json::Value;
 
 use self::draft::{Draft, Flow};
 pub use self::lifecycle::register::{host_of_node, node_name};
-pub use self::observed::{Fact, Facts, GRACE, Memory, Observed, Sighting, Slot};
+pub use self::observed::{Fact, Facts, GRACE, Lookup, Memory, Observed, Slot};
 pub use self::resources::AGENT_IMAGE_WAIT;
 use crate::crd::HostState;
 use crate::object::{Event, meta};
 use crate::seam::{Request, Wake};
-use crate::shard::{self, Tenure};
+use crate::shard::{self, Ownership};
 
 pub struct Decision {
     pub step: Step,
@@ -56,13 +56,13 @@ pub fn decide(seen: &Observed) -> Decision {
     if meta::annotation(&seen.raw, meta::PAUSED).is_some() {
         return only(Step::Rest(Wake::OnChange), memory);
     }
-    match Tenure::of(&seen.raw, &seen.settings) {
-        Tenure::Foreign => return only(Step::Rest(Wake::OnChange), memory),
-        Tenure::Claimable => {
+    match Ownership::of(&seen.raw, &seen.settings) {
+        Ownership::Foreign => return only(Step::Rest(Wake::OnChange), memory),
+        Ownership::Claimable => {
             let claimed = shard::with_owner(&seen.raw, seen.settings.shard.as_ref());
             return only(Step::Edit(claimed), Memory::default());
         }
-        Tenure::Ours | Tenure::Leaving => {}
+        Ownership::Ours | Ownership::Leaving => {}
     }
     match &seen.host {
         Ok(host) => {

@@ -17,7 +17,7 @@ use crate::crd::{BareMetalHost, CredentialsStatus};
 use crate::host::Step;
 use crate::host::firmware::changes::Sent;
 use crate::host::firmware::mirror::Mirrored;
-use crate::host::resources::Setback;
+use crate::host::resources::Backoff;
 use crate::object::Event;
 use crate::seam::{Key, Kind, Object};
 
@@ -58,10 +58,10 @@ pub enum Fact {
     Slot,
 }
 
-/// What one pass over a host has learnt so far. An outer `None` means "not asked yet".
+/// What one reconcile over a host has learnt so far. An outer `None` means "not asked yet".
 #[derive(Default)]
 pub struct Facts {
-    pub node: Option<Sighting<Arc<Node>>>,
+    pub node: Option<Lookup<Arc<Node>>>,
     /// A node with the host's bare name, as early releases of Metal3 made them.
     pub namesake: Option<Option<Node>>,
     /// A registered host with the same boot MAC.
@@ -83,7 +83,7 @@ pub struct Facts {
     /// The objects for which the API server has refused a write.
     pub unwritable: BTreeSet<(Kind, String)>,
     /// Objects in the host's namespace.
-    pub objects: BTreeMap<(Kind, String), Sighting<Object>>,
+    pub objects: BTreeMap<(Kind, String), Lookup<Object>>,
     /// Whether another host still needs the Secret of this name.
     pub shared: BTreeMap<String, bool>,
     /// Whether the host may be busy without exceeding the provisioning limit.
@@ -101,13 +101,13 @@ pub enum Slot {
     Unsettled,
 }
 
-/// A thing or its absence, either read in this pass or taken from a cache.
-pub struct Sighting<T> {
+/// A thing or its absence, either read in this reconcile or taken from a cache.
+pub struct Lookup<T> {
     pub found: Option<T>,
     pub live: bool,
 }
 
-impl<T> Sighting<T> {
+impl<T> Lookup<T> {
     pub fn live(found: Option<T>) -> Self {
         Self { found, live: true }
     }
@@ -117,7 +117,7 @@ impl<T> Sighting<T> {
     }
 }
 
-/// Hints that outlast a pass. A crash loses them, which costs a request or an early retry and is
+/// Hints that outlast a reconcile. A crash loses them, which costs a request or an early retry and is
 /// never unsafe.
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
@@ -157,8 +157,8 @@ pub struct Memory {
     /// The UIDs of subscriptions that no earlier operator had taken on.
     pub new_subscriptions: BTreeSet<String>,
     /// By the UID of the object that could not be served.
-    pub setbacks: BTreeMap<String, Setback>,
-    /// Since when each pass has failed for want of an answer from Ironic.
+    pub backoffs: BTreeMap<String, Backoff>,
+    /// Since when each reconcile has failed for want of an answer from Ironic.
     pub outage: Option<Timestamp>,
     pub is_ipv6: Option<(String, bool)>,
 }

@@ -12,7 +12,7 @@ const QUEUE: &[&str] = &["controller", "name"];
 const SLOW: &[f64] = &[30.0, 90.0, 180.0, 360.0, 720.0, 1440.0];
 const QUEUE_BUCKETS: &[f64] =
     &[1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0];
-const PASS_BUCKETS: &[f64] =
+const RECONCILE_BUCKETS: &[f64] =
     &[0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0];
 
 macro_rules! families {
@@ -47,8 +47,8 @@ fn registered<T: Collector + Clone + 'static>(to: &Registry, family: T) -> prome
 
 families! {
     IntCounterVec {
-        passes: "metal3_reconcile_total", HOST, "Passes over a host";
-        failed_passes: "metal3_reconcile_error_total", &[], "Passes that ended in a failed request";
+        reconciles: "metal3_reconcile_total", HOST, "Reconciles over a host";
+        failed_reconciles: "metal3_reconcile_error_total", &[], "Reconciles that ended in a failed request";
         host_errors: "metal3_host_error_total", &["error_type"], "Errors stored in a host's status";
         power_changes: "metal3_operation_power_change_total", &["namespace", "host", "on_off"],
             "Power requests that Ironic accepted";
@@ -77,19 +77,19 @@ families! {
         skipped_power_off: "metal3_delete_without_powering_off_total", &[],
             "Deletions that gave up powering off";
         held_deletions: "metal3_delete_delayed_for_detached_total", &[],
-            "Passes over a host whose deletion is held by deleteAction";
+            "Reconciles over a host whose deletion is held by deleteAction";
         ironic_not_ready: "metal3_provisioner_not_ready_total", &[],
-            "Passes that failed while Ironic was unreachable or not ready";
+            "Reconciles that failed while Ironic was unreachable or not ready";
         waits_for_agent_image: "metal3_waiting_for_preprov_image_total", &[],
             "Waits for a PreprovisioningImage";
         results: "controller_runtime_reconcile_total", &["controller", "result"],
-            "Passes, by how they ended";
+            "Reconciles, by how they ended";
         errors: "controller_runtime_reconcile_errors_total", CONTROLLER,
-            "Passes that ended in a failed request";
+            "Reconciles that ended in a failed request";
         webhook_requests: "controller_runtime_webhook_requests_total", &["webhook", "code"],
             "Admission requests, by HTTP status";
-        queue_adds: "workqueue_adds_total", QUEUE, "Passes that were queued";
-        queue_retries: "workqueue_retries_total", QUEUE, "Passes that set a timer for another";
+        queue_adds: "workqueue_adds_total", QUEUE, "Reconciles that were queued";
+        queue_retries: "workqueue_retries_total", QUEUE, "Reconciles that set a timer for another";
     }
     HistogramVec {
         register_time: "metal3_operation_register_duration_seconds", HOST,
@@ -100,23 +100,23 @@ families! {
             "Time spent provisioning", SLOW;
         deprovision_time: "metal3_operation_deprovision_duration_seconds", HOST,
             "Time spent deprovisioning", SLOW;
-        pass_time: "controller_runtime_reconcile_time_seconds", CONTROLLER,
-            "How long a pass took", PASS_BUCKETS;
+        reconcile_time: "controller_runtime_reconcile_time_seconds", CONTROLLER,
+            "How long a reconcile took", RECONCILE_BUCKETS;
         webhook_time: "controller_runtime_webhook_latency_seconds", &["webhook"],
             "How long an admission request took", DEFAULT_BUCKETS;
         queue_wait: "workqueue_queue_duration_seconds", QUEUE,
-            "How long a pass waited to start", QUEUE_BUCKETS;
-        queue_work: "workqueue_work_duration_seconds", QUEUE, "How long a pass took", QUEUE_BUCKETS;
+            "How long a reconcile waited to start", QUEUE_BUCKETS;
+        queue_work: "workqueue_work_duration_seconds", QUEUE, "How long a reconcile took", QUEUE_BUCKETS;
     }
     GaugeVec {
         most_workers: "controller_runtime_max_concurrent_reconciles", CONTROLLER,
-            "How many passes may run at once";
-        workers: "controller_runtime_active_workers", CONTROLLER, "Passes that are running";
-        queue_depth: "workqueue_depth", QUEUE, "Passes that are waiting to start";
+            "How many reconciles may run at once";
+        workers: "controller_runtime_active_workers", CONTROLLER, "Reconciles that are running";
+        queue_depth: "workqueue_depth", QUEUE, "Reconciles that are waiting to start";
         queue_unfinished: "workqueue_unfinished_work_seconds", QUEUE,
-            "The ages of the running passes, added up";
+            "The ages of the running reconciles, added up";
         queue_longest: "workqueue_longest_running_processor_seconds", QUEUE,
-            "The age of the oldest running pass";
+            "The age of the oldest running reconcile";
         leading: "leader_election_master_status", &["name"], "1 while this process holds the lease";
         machines: "pyrite_machines", &["namespace", "phase"], "Machines in each phase";
         replicas: "pyrite_pool_replicas", &["kind", "namespace", "name", "count"],

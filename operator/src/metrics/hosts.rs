@@ -1,4 +1,4 @@
-//! What a pass over a host counts as.
+//! What a reconcile over a host counts as.
 
 use jiff::Timestamp;
 use prometheus::{HistogramVec, IntCounterVec};
@@ -41,7 +41,7 @@ fn bmc_secret(host: &Value) -> &str {
 impl Metrics {
     pub fn host_visited(&self, key: &Key, host: &Value) {
         self.times.lock().gone.remove(key);
-        self.families.passes.with_label_values(&labels(key)).inc();
+        self.families.reconciles.with_label_values(&labels(key)).inc();
         let held =
             meta::annotation(host, DETACHED).is_some_and(|it| Detach::parse(it).delay_deletion);
         count_if(held && meta::is_terminating(host), &self.families.held_deletions);

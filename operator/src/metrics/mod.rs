@@ -28,13 +28,13 @@ pub struct Metrics {
 
 #[derive(Default)]
 struct Times {
-    /// When each waiting pass was queued. They start in this order.
+    /// When each waiting reconcile was queued. They start in this order.
     queued: VecDeque<Instant>,
     running: Vec<Instant>,
     gone: BTreeMap<Key, Instant>,
 }
 
-/// How a pass ended, in the framework's words.
+/// How a reconcile ended, in the framework's words.
 #[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Ending {
@@ -43,7 +43,7 @@ pub enum Ending {
     Error,
 }
 
-/// A pass that is running.
+/// A reconcile that is running.
 pub struct Running(Instant);
 
 impl Metrics {
@@ -74,12 +74,12 @@ impl Metrics {
         TextEncoder::new().encode_to_string(&self.registry.gather())
     }
 
-    pub fn pass_queued(&self) {
+    pub fn reconcile_queued(&self) {
         self.families.queue_adds.with_label_values(&QUEUE).inc();
         self.times.lock().queued.push_back(Instant::now());
     }
 
-    pub fn pass_started(&self) -> Running {
+    pub fn reconcile_started(&self) -> Running {
         let (mut times, now) = (self.times.lock(), Instant::now());
         let waited = times.queued.pop_front().map(|queued| now - queued).unwrap_or_default();
         self.families.queue_wait.with_label_values(&QUEUE).observe(waited.as_secs_f64());
@@ -88,14 +88,19 @@ impl Metrics {
     }
 
     /// All controllers share one queue, which bears the host controller's name.
-    pub fn pass_ended(&self, Running(began): Running, controller: Option<&str>, ending: Ending) {
+    pub fn reconcile_ended(
+        &self,
+        Running(began): Running,
+        controller: Option<&str>,
+        ending: Ending,
+    ) {
         let (is_for_host, controller) = (controller.is_none(), controller.unwrap_or(CONTROLLER[0]));
         let (families, running) = (&self.families, &mut self.times.lock().running);
         if let Some(index) = running.iter().position(|other| *other == began) {
             running.swap_remove(index);
         }
         let took = began.elapsed().as_secs_f64();
-        families.pass_time.with_label_values(&[controller]).observe(took);
+        families.reconcile_time.with_label_values(&[controller]).observe(took);
         families.queue_work.with_label_values(&QUEUE).observe(took);
         families.results.with_label_values(&[controller, ending.into()]).inc();
         if ending != Ending::Success {
@@ -103,7 +108,7 @@ impl Metrics {
         }
         if ending == Ending::Error {
             families.errors.with_label_values(&[controller]).inc();
-            families.failed_passes.with_label_values(PLAIN).inc_by(is_for_host.into());
+            families.failed_reconciles.with_label_values(PLAIN).inc_by(is_for_host.into());
         }
     }
 
@@ -128,7 +133,8 @@ impl Metrics {
         let all = &self.families;
         for (Key { namespace, name }, _) in times.gone.extract_if(.., due) {
             // A host need not have had each series.
-            for family in [&all.passes, &all.delayed_provisioning, &all.delayed_deprovisioning] {
+            for family in [&all.reconciles, &all.delayed_provisioning, &all.delayed_deprovisioning]
+            {
                 drop(family.remove_label_values(&[&namespace, &name]));
             }
             for family in all.operation_times() {
@@ -166,9 +172,9 @@ mod tests {
     #[test]
     fn the_gauges_follow_the_queue() {
         let metrics = Metrics::new(4);
-        (0..3).for_each(|_| metrics.pass_queued());
-        let (first, _second) = (metrics.pass_started(), metrics.pass_started());
-        metrics.pass_ended(first, None, Ending::Error);
+        (0..3).for_each(|_| metrics.reconcile_queued());
+        let (first, _second) = (metrics.reconcile_started(), metrics.reconcile_started());
+        metrics.reconcile_ended(first, None, Ending::Error);
         let text = metrics.render().unwrap();
         for line in [
             r#"workqueue_depth{controller="baremetalhost",name="baremetalhost"} 1"#,

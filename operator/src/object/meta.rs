@@ -14,7 +14,7 @@ pub const SECRET_LABEL: (&str, &str) = ("environment.metal3.io", "baremetal");
 pub const PAUSED: &str = "baremetalhost.metal3.io/paused";
 
 /// The kinds whose objects belong to the host of the same name.
-pub const TWINS: [Kind; 6] = [
+pub const PER_HOST: [Kind; 6] = [
     Kind::HARDWARE_DATA,
     Kind::FIRMWARE_SETTINGS,
     Kind::FIRMWARE_COMPONENTS,
@@ -23,14 +23,14 @@ pub const TWINS: [Kind; 6] = [
     Kind::AGENT_IMAGE,
 ];
 
-/// The host that a twin or a subscription belongs to.
+/// The host that a resource or a subscription belongs to.
 pub fn host_of(kind: Kind, object: &Value) -> Option<Key> {
     let key = Key::of(object);
     match kind {
         Kind::SUBSCRIPTION => {
             Some(Key::new(key.namespace, object["spec"]["hostName"].as_str().unwrap_or_default()))
         }
-        _ => TWINS.contains(&kind).then_some(key),
+        _ => PER_HOST.contains(&kind).then_some(key),
     }
 }
 

@@ -52,11 +52,11 @@ pub struct Election {
     pub(super) lease: String,
     identity: String,
     times: LeaseTimes,
-    seen: Option<Sighting>,
+    seen: Option<Lookup>,
 }
 
 /// A record, and since when it has been unchanged.
-struct Sighting {
+struct Lookup {
     record: LeaseSpec,
     since: Instant,
 }
@@ -64,7 +64,7 @@ struct Sighting {
 /// Until when the leader may act.
 pub(super) struct Term(Instant);
 
-enum Setback {
+enum Backoff {
     HeldBy(String),
     Failed(String),
 }
@@ -108,8 +108,8 @@ impl Election {
                     tracing::info!("leading as {}", self.identity);
                     return term;
                 }
-                Err(Setback::HeldBy(holder)) => format!("it is held by {holder}"),
-                Err(Setback::Failed(why)) => why,
+                Err(Backoff::HeldBy(holder)) => format!("it is held by {holder}"),
+                Err(Backoff::Failed(why)) => why,
             };
             if news != said {
                 tracing::info!("waiting for the lease {}: {news}", self.lease);
@@ -131,8 +131,8 @@ impl Election {
                 sleep(seconds(self.times.retry_period)).await;
                 match self.claim().await {
                     Ok(Term(later)) => *end.lock() = later,
-                    Err(Setback::HeldBy(holder)) => return format!("has gone to {holder}"),
-                    Err(Setback::Failed(why)) => tracing::warn!("cannot renew the lease: {why}"),
+                    Err(Backoff::HeldBy(holder)) => return format!("has gone to {holder}"),
+                    Err(Backoff::Failed(why)) => tracing::warn!("cannot renew the lease: {why}"),
                 }
             }
         };
@@ -167,27 +167,27 @@ impl Election {
         Ok(())
     }
 
-    async fn claim(&mut self) -> Result<Term, Setback> {
+    async fn claim(&mut self) -> Result<Term, Backoff> {
         let allowed = seconds(self.times.renew_deadline);
         // One request that hangs must leave time for another.
         let attempt = timeout(allowed / 2, self.read_and_write()).await;
-        let sent = attempt.map_err(|_| Setback::Failed("the API server is too slow".into()))??;
+        let sent = attempt.map_err(|_| Backoff::Failed("the API server is too slow".into()))??;
         Ok(Term(sent + allowed))
     }
 
     /// Gives the time just before the write.
-    async fn read_and_write(&mut self) -> Result<Instant, Setback> {
-        let failed = |error: kube::Error| Setback::Failed(error.to_string());
+    async fn read_and_write(&mut self) -> Result<Instant, Backoff> {
+        let failed = |error: kube::Error| Backoff::Failed(error.to_string());
         let found = self.leases.get_opt(&self.lease).await.map_err(failed)?;
         let now = Instant::now();
         // A lease that was deleted still counts until it would have run out.
         if let Some(record) = found.as_ref().map(|lease| lease.spec.clone().unwrap_or_default())
             && self.seen.as_ref().is_none_or(|seen| seen.record != record)
         {
-            self.seen = Some(Sighting { record, since: now });
+            self.seen = Some(Lookup { record, since: now });
         }
         if let Some(rival) = self.seen.as_ref().and_then(|seen| seen.rival(&self.identity, now)) {
-            return Err(Setback::HeldBy(rival.to_owned()));
+            return Err(Backoff::HeldBy(rival.to_owned()));
         }
         let mut lease = found.clone().unwrap_or_default();
         lease.metadata.name = Some(self.lease.clone());
@@ -203,7 +203,7 @@ impl Election {
     }
 }
 
-impl Sighting {
+impl Lookup {
     /// Who else may still be acting on this record.
     fn rival(&self, identity: &str, now: Instant) -> Option<&str> {
         let lasts = self.record.lease_duration_seconds.and_then(|it| u64::try_from(it).ok());
@@ -265,7 +265,7 @@ mod tests {
     #[test]
     fn a_lease_lasts_for_its_holders_duration_from_when_it_was_seen_whatever_its_dates() {
         let since = Instant::now();
-        let mut seen = Sighting { record: claimed(None, "other", 15, at(0)), since };
+        let mut seen = Lookup { record: claimed(None, "other", 15, at(0)), since };
         assert_eq!(seen.rival("me", since + seconds(14)), Some("other"));
         assert_eq!(seen.rival("me", since + seconds(15)), None);
         assert_eq!(seen.rival("other", since), None);

@@ -72,7 +72,7 @@ impl Hosts {
         Some(hosts)
     }
 
-    /// Why the attachment must stay as it is. Doubt refuses.
+    /// Why the attachment must stay as it is. Recheck refuses.
     async fn objection(&self, attachment: &Value) -> Option<String> {
         match timeout(LISTING_MAY_TAKE, self.list()).await.ok().flatten() {
             Some(hosts) => validate::in_use_fault(attachment, &hosts).map(|it| it.to_string()),

@@ -1,4 +1,4 @@
-//! One pass of a decision that stands apart from any host's.
+//! One reconcile by a controller other than that of hosts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,30 +17,31 @@ pub async fn reconcile(
     decide: impl Fn(&View) -> Flow,
 ) -> Outcome {
     let watched = target.controller().map_or(&[][..], |controller| controller.watches);
-    let is_for_twin = watched.iter().any(|kind| meta::TWINS.contains(kind));
+    let is_for_resource = watched.iter().any(|kind| meta::PER_HOST.contains(kind));
     let (live, written) = Default::default();
-    let mut pass = Pass { context, live, written, is_for_twin, plan: Plan::of(context) };
-    let outcome = pass.run(decide).await.unwrap_or_else(|why| Outcome::Retry(why.into()));
-    if let Some(plan) = pass.plan {
+    let mut reconcile =
+        Reconcile { context, live, written, is_for_resource, plan: Plan::of(context) };
+    let outcome = reconcile.run(decide).await.unwrap_or_else(|why| Outcome::Retry(why.into()));
+    if let Some(plan) = reconcile.plan {
         plan.announce(context, target, &outcome);
     }
     outcome
 }
 
-struct Pass<'a> {
+struct Reconcile<'a> {
     context: &'a Context,
     live: Live,
     written: BTreeSet<(Kind, Key)>,
-    is_for_twin: bool,
+    is_for_resource: bool,
     plan: Option<Plan>,
 }
 
-impl Pass<'_> {
+impl Reconcile<'_> {
     async fn run(&mut self, decide: impl Fn(&View) -> Flow) -> Result<Outcome, Failure> {
         for _ in 0..MOST_STEPS {
             let Err(step) = self.with_view(&decide);
-            // A read of the host that this is a twin of covers only the very next request.
-            if self.is_for_twin {
+            // A read of the host that this is a resource of covers only the very next request.
+            if self.is_for_resource {
                 self.live.retain(|(kind, _), _| *kind != Kind::HOST);
             }
             match step {

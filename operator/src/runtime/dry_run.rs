@@ -1,4 +1,4 @@
-//! What a pass of a dry run would have written. Nothing pretended reaches the caches.
+//! What a reconcile of a dry run would have written. Nothing pretended reaches the caches.
 
 use serde_json::Value;
 

@@ -13,7 +13,7 @@ use crate::Settings;
 use crate::controllers::{Flow, View, rest, soon, write};
 use crate::object::meta;
 use crate::seam::{Key, Kind, Object, Request, Wake};
-use crate::shard::{self, Tenure};
+use crate::shard::{self, Ownership};
 
 const DONE: Outcome = Outcome::Rest(Wake::OnChange);
 
@@ -71,7 +71,9 @@ fn is_left_behind(node: &NodeStatus, host: Option<&Value>, settings: &Settings) 
     let Some(host) = host else { return is_new };
     let id = host["status"]["provisioning"]["ID"].as_str().unwrap_or_default();
     let has_another = !id.is_empty() && id != node.uuid.to_string();
-    Tenure::of(host, settings) == Tenure::Foreign && shard::owner(host).is_some() && has_another
+    Ownership::of(host, settings) == Ownership::Foreign
+        && shard::owner(host).is_some()
+        && has_another
 }
 
 /// Takes our finalizer off an object that no host refers to any more.
@@ -85,7 +87,7 @@ pub fn release(view: &View, kind: Kind, key: &Key) -> Flow {
     if !is_held && (meta::is_terminating(object) || object["status"]["error"] == NO_HOST) {
         return rest();
     }
-    // The watch of hosts may lag behind that of their companions.
+    // The watch of hosts may lag behind that of their resources.
     let host = meta::host_of(kind, object).filter(|host| meta::is_object_name(&host.name));
     if host.map(|host| view.read(Kind::HOST, &host)).transpose()?.flatten().is_some() {
         return soon();

@@ -30,7 +30,7 @@ use self::state::State;
 use crate::backoff::after;
 use crate::host::GRACE;
 use crate::metrics::{Ending, Metrics};
-use crate::object::meta::{SECRET_LABEL, TWINS};
+use crate::object::meta::{PER_HOST, SECRET_LABEL};
 use crate::seam::{Clock, Cluster, Failure, Key, Kind, Object, Request, Selection, Timer, Wake};
 use crate::{Settings, controllers};
 
@@ -110,7 +110,7 @@ fn selections(settings: &Settings) -> Vec<Selection> {
     let named = settings.namespaces.iter().cloned().map(Some);
     let namespaces: Vec<_> = named.chain(settings.namespaces.is_empty().then_some(None)).collect();
     let enabled = controllers::ALL.iter().filter(|controller| (controller.is_enabled)(settings));
-    let for_hosts = [Kind::HOST, Kind::SECRET, Kind::SUBSCRIPTION].into_iter().chain(TWINS);
+    let for_hosts = [Kind::HOST, Kind::SECRET, Kind::SUBSCRIPTION].into_iter().chain(PER_HOST);
     let kinds: BTreeSet<Kind> =
         enabled.flat_map(|it| it.watches).copied().chain(for_hosts).collect();
     let in_each = |kind| {
@@ -124,7 +124,7 @@ fn selections(settings: &Settings) -> Vec<Selection> {
     kinds.into_iter().flat_map(in_each).collect()
 }
 
-/// Feeds watch events to the cache, and runs a pass for each target that the queue hands out.
+/// Feeds watch events to the cache, and runs a reconcile for each target that the queue hands out.
 async fn work(context: &Context) -> Infallible {
     let selections = selections(&context.settings);
     let watches = selections.iter().map(|selection| {
@@ -143,17 +143,17 @@ async fn work(context: &Context) -> Infallible {
     let mut grace = context.clock.sleep_until(grace_ends, Timer::Work).fuse();
     tracing::info!("watching hosts");
 
-    let (mut passes, mut timers) = (FuturesUnordered::new(), FuturesUnordered::new());
+    let (mut reconciles, mut timers) = (FuturesUnordered::new(), FuturesUnordered::new());
     let woken = context.state.lock().queue.signal();
     loop {
-        while passes.len() < context.settings.concurrency.get()
+        while reconciles.len() < context.settings.concurrency.get()
             && let Some(target) = context.state.lock().queue.start()
         {
-            passes.push(reconcile(context, target));
+            reconciles.push(reconcile(context, target));
         }
         select_biased! {
             (selection, event) = watches.select_next_some() => context.state.lock().apply(selection, event),
-            (target, outcome, began) = passes.select_next_some() => {
+            (target, outcome, began) = reconciles.select_next_some() => {
                 let mut state = context.state.lock();
                 if let Some((deadline, timer)) = state.finish(&target, outcome, began, context.clock.now()) {
                     let (handle, registration) = AbortHandle::new_pair();
@@ -173,14 +173,14 @@ async fn work(context: &Context) -> Infallible {
 
 async fn reconcile(context: &Context, target: Target) -> (Target, Outcome, Timestamp) {
     let began = context.clock.now();
-    let running = context.metrics.as_ref().map(|metrics| (metrics, metrics.pass_started()));
+    let running = context.metrics.as_ref().map(|metrics| (metrics, metrics.reconcile_started()));
     let outcome = match &target {
         Target::Host(key) => host::reconcile(context, key).await,
         Target::Held(kind, key) => {
             controller::reconcile(context, &target, |view| leftovers::release(view, *kind, key))
                 .await
         }
-        Target::Apart(_, key) => {
+        Target::Controller(_, key) => {
             let decide = |view: &controllers::View| match target.controller() {
                 Some(controller) => (controller.decide)(view, key),
                 None => controllers::rest(),
@@ -197,7 +197,7 @@ async fn reconcile(context: &Context, target: Target) -> (Target, Outcome, Times
         if ending == Ending::Error && !context.ironic.is_ready() {
             metrics.ironic_was_not_ready();
         }
-        metrics.pass_ended(running, target.controller().map(|it| it.name), ending);
+        metrics.reconcile_ended(running, target.controller().map(|it| it.name), ending);
     }
     (target, outcome, began)
 }

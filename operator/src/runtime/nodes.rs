@@ -1,4 +1,4 @@
-//! What is known of Ironic's nodes, from the watcher and from the passes.
+//! What is known of Ironic's nodes, from the watcher and from the reconciles.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ pub struct Moment(u64);
 
 /// Why a node must be looked at again, whether or not it seems busy.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Doubt {
+pub struct Recheck {
     /// Its host is to be woken by that look, even if nothing has changed.
     pub wake: bool,
     /// A request may have made it busy.
@@ -26,19 +26,19 @@ pub struct Doubt {
 
 struct Entry {
     status: NodeStatus,
-    /// The rest of the node, as a pass last read it.
+    /// The rest of the node, as a reconcile last read it.
     settings: Option<Arc<Node>>,
     host: Option<Key>,
     /// An observation that began before this is out of date.
     as_of: Moment,
-    doubt: Option<Doubt>,
+    recheck: Option<Recheck>,
 }
 
 #[derive(Default)]
 pub struct Nodes {
     entries: BTreeMap<Uuid, Entry>,
     by_host: BTreeMap<Key, Uuid>,
-    /// The nodes that are in doubt, or that Ironic is working on.
+    /// The nodes that must be checked again, or that Ironic is working on.
     unsettled: BTreeSet<Uuid>,
     clock: Moment,
     /// Set by a write whose effect is awaited, so that the watcher looks soon.
@@ -66,8 +66,8 @@ impl Nodes {
         &self.unsettled
     }
 
-    pub fn any_in_doubt(&self) -> bool {
-        self.unsettled_entries().any(|entry| entry.doubt.is_some())
+    pub fn any_to_recheck(&self) -> bool {
+        self.unsettled_entries().any(|entry| entry.recheck.is_some())
     }
 
     pub fn status_of(&self, host: &Key) -> Option<&NodeStatus> {
@@ -82,30 +82,31 @@ impl Nodes {
     /// The host of each node that takes up a provisioning slot, if it has one.
     pub fn busy_hosts(&self) -> impl Iterator<Item = Option<&Key>> {
         let busy = |entry: &&Entry| {
-            ops::takes_capacity(&entry.status) || entry.doubt.is_some_and(|it| it.busy)
+            ops::takes_capacity(&entry.status) || entry.recheck.is_some_and(|it| it.busy)
         };
         self.unsettled_entries().filter(busy).map(|entry| entry.host.as_ref())
     }
 
-    /// Takes in a node that a pass has just read or written.
+    /// Takes in a node that a reconcile has just read or written.
     pub fn record(&mut self, host: &Key, node: &Arc<Node>) {
         let (status, as_of) = (node.status.clone(), self.moment());
         // A request whose reply was lost may land yet.
-        let doubt = self.entries.get(&status.uuid).and_then(|entry| entry.doubt);
+        let recheck = self.entries.get(&status.uuid).and_then(|entry| entry.recheck);
         self.put(Entry {
             status,
             settings: Some(Arc::clone(node)),
             host: Some(host.clone()),
             as_of,
-            doubt,
+            recheck,
         });
     }
 
-    pub fn doubt(&mut self, uuid: Uuid, new: Doubt) {
+    pub fn recheck(&mut self, uuid: Uuid, new: Recheck) {
         let as_of = self.moment();
         if let Some(mut entry) = self.take(uuid) {
-            let old = entry.doubt.unwrap_or_default();
-            entry.doubt = Some(Doubt { wake: old.wake || new.wake, busy: old.busy || new.busy });
+            let old = entry.recheck.unwrap_or_default();
+            entry.recheck =
+                Some(Recheck { wake: old.wake || new.wake, busy: old.busy || new.busy });
             self.put(Entry { as_of, ..entry });
             self.signal.notify_one();
         }
@@ -118,23 +119,23 @@ impl Nodes {
             let same = entry.status == status;
             if entry.as_of > began && !same {
                 // Either reading may be the later one.
-                self.doubt(uuid, Doubt::default());
+                self.recheck(uuid, Recheck::default());
                 return None;
             }
-            if entry.as_of > began || (same && entry.doubt.is_none()) {
+            if entry.as_of > began || (same && entry.recheck.is_none()) {
                 return None;
             }
         }
         let old = self.take(uuid);
         let wake = old
             .as_ref()
-            .is_none_or(|old| old.status != status || old.doubt.is_some_and(|it| it.wake));
+            .is_none_or(|old| old.status != status || old.recheck.is_some_and(|it| it.wake));
         let (mut settings, known_host) = old.map_or((None, None), |old| (old.settings, old.host));
         if let Some(node) = &mut settings {
             Arc::make_mut(node).status = status.clone();
         }
         let host = status.name.as_deref().and_then(host_of_node).or(known_host);
-        self.put(Entry { status, settings, host: host.clone(), as_of: began, doubt: None });
+        self.put(Entry { status, settings, host: host.clone(), as_of: began, recheck: None });
         host.filter(|_| wake)
     }
 
@@ -166,7 +167,8 @@ impl Nodes {
         let (uuid, status) = (entry.status.uuid, &entry.status);
         let was_unsettled = self.unsettled.contains(&uuid);
         self.take(uuid);
-        if entry.doubt.is_some() || status.reservation.is_some() || Activity::of(status).is_some() {
+        if entry.recheck.is_some() || status.reservation.is_some() || Activity::of(status).is_some()
+        {
             self.unsettled.insert(uuid);
             if !was_unsettled {
                 self.signal.notify_one();
@@ -201,7 +203,7 @@ mod tests {
         let (mut nodes, host) = (Nodes::default(), Some(Key::new("lab", "a")));
         let before = nodes.moment();
         assert_eq!(nodes.observe(status("manageable"), before), host);
-        nodes.doubt(Uuid::nil(), Doubt { wake: true, busy: true });
+        nodes.recheck(Uuid::nil(), Recheck { wake: true, busy: true });
 
         assert_eq!(nodes.observe(status("manageable"), before), None);
         assert_eq!(nodes.busy_hosts().count(), 1);

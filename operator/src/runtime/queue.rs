@@ -1,4 +1,4 @@
-//! Which targets need a pass. No target has two at once, and no wake-up is lost.
+//! Which targets need a reconcile. No target has two at once, and no wake-up is lost.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -23,23 +23,23 @@ pub enum Target {
     /// An object with our finalizer that perhaps no host needs any more.
     Held(Kind, Key),
     /// A key for the controller at this index of [`controllers::ALL`].
-    Apart(usize, Key),
+    Controller(usize, Key),
 }
 
 impl Target {
     pub fn key(&self) -> &Key {
-        let (Self::Host(key) | Self::Held(_, key) | Self::Apart(_, key)) = self;
+        let (Self::Host(key) | Self::Held(_, key) | Self::Controller(_, key)) = self;
         key
     }
 
     /// `None` for the work of the host controller.
     pub fn controller(&self) -> Option<&'static Controller> {
-        let Self::Apart(index, _) = self else { return None };
+        let Self::Controller(index, _) = self else { return None };
         controllers::ALL.get(*index)
     }
 }
 
-/// How a pass ended.
+/// How a reconcile ended.
 pub enum Outcome {
     Rest(Wake),
     /// A request failed in a way that says nothing about the host.
@@ -103,14 +103,14 @@ impl Queue {
                 entry.phase = Phase::Queued;
                 self.ready.push_back(target);
                 self.signal.notify_one();
-                self.metrics.iter().for_each(|metrics| metrics.pass_queued());
+                self.metrics.iter().for_each(|metrics| metrics.reconcile_queued());
             }
             Phase::Running => entry.phase = Phase::Outdated,
             Phase::Queued | Phase::Outdated => {}
         }
     }
 
-    /// Ends the waits of all targets whose last pass failed.
+    /// Ends the waits of all targets whose last reconcile failed.
     pub fn wake_failed(&mut self) {
         let failed = self.entries.iter().filter(|(_, entry)| entry.failures > 0);
         for target in failed.map(|(target, _)| target.clone()).collect::<Vec<_>>() {
@@ -134,7 +134,7 @@ impl Queue {
         self.entries.get(target).is_some_and(|entry| entry.phase == Phase::Queued)
     }
 
-    /// Ends a pass that `began` at that time, and gives the timer to set for the next one.
+    /// Ends a reconcile that `began` at that time, and gives the timer to set for the next one.
     pub fn finish(
         &mut self,
         target: &Target,
@@ -190,7 +190,7 @@ mod tests {
     }
 
     #[test]
-    fn a_wake_up_during_a_pass_causes_exactly_one_more() {
+    fn a_wake_up_during_a_reconcile_causes_exactly_one_more() {
         let mut queue = Queue::default();
         queue.wake(target());
         assert_eq!(queue.start(), Some(target()));
@@ -202,7 +202,7 @@ mod tests {
     }
 
     #[test]
-    fn retries_slow_down_until_a_pass_succeeds() {
+    fn retries_slow_down_until_a_reconcile_succeeds() {
         let mut queue = Queue::default();
         let mut wait_after = |outcome| {
             queue.wake(target());

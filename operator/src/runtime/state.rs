@@ -19,7 +19,7 @@ use crate::host::{Memory, Slot, is_working_state};
 use crate::metrics::Metrics;
 use crate::object::meta::{self, operational_status, state_of};
 use crate::seam::{Key, Kind, Object, Selection, Timer, WatchEvent};
-use crate::shard::Tenure;
+use crate::shard::Ownership;
 use crate::{Settings, controllers};
 
 pub struct State {
@@ -36,12 +36,12 @@ pub struct State {
     pub plans: BTreeMap<Target, Plan>,
 }
 
-/// What the last pass over a host left for the next.
+/// What the last reconcile over a host left for the next.
 pub struct Notes {
-    /// Of the host as that pass last saw it.
+    /// Of the host as that reconcile last saw it.
     pub uid: String,
     pub version: String,
-    /// Kept because most passes find the host unchanged, and parsing is much of their cost.
+    /// Kept because most reconciles find the host unchanged, and parsing is much of their cost.
     pub parsed: Result<BareMetalHost, String>,
     pub memory: Memory,
 }
@@ -78,7 +78,7 @@ impl State {
         }
     }
 
-    /// Takes in an object that a pass, perhaps over a `host`, has read or written.
+    /// Takes in an object that a reconcile, perhaps over a `host`, has read or written.
     pub fn refresh(&mut self, kind: Kind, object: &Object, host: Option<&Key>) {
         if let Some(change) = self.cache.refresh(kind, object) {
             self.changed(kind, change, host);
@@ -116,7 +116,7 @@ impl State {
         };
         let hosts = (self.cache.list(Kind::HOST, None)).filter(|(_, host)| {
             let host = host.peek();
-            may_have_sent_a_verb(&host) && Tenure::of(&host, &self.settings).is_held()
+            may_have_sent_a_verb(&host) && Ownership::of(&host, &self.settings).is_held()
         });
         self.slots.inherit(hosts.map(|(key, _)| key.clone()));
     }
@@ -150,7 +150,8 @@ impl State {
             return self.queue.finish(target, outcome, began, now);
         };
         let host = self.cache.get(Kind::HOST, key);
-        let host = host.filter(|it| Tenure::of(it, &self.settings) != Tenure::Foreign).cloned();
+        let host =
+            host.filter(|it| Ownership::of(it, &self.settings) != Ownership::Foreign).cloned();
         let unseen = match (&host, self.notes.get(key)) {
             (Some(host), Some(notes)) => {
                 let version = meta::version(host);
@@ -213,8 +214,9 @@ impl State {
                 self.queue.wake(Target::Host(rival));
             }
         }
-        let is_foreign = new.is_some_and(|it| Tenure::of(it, &self.settings) == Tenure::Foreign);
-        // Most changes during a pass are its own writes. `finish` finds those that were not.
+        let is_foreign =
+            new.is_some_and(|it| Ownership::of(it, &self.settings) == Ownership::Foreign);
+        // Most changes during a reconcile are its own writes. `finish` finds those that were not.
         let target = Target::Host(change.key);
         if !self.queue.is_running(&target) || is_foreign {
             self.queue.wake(target);
@@ -228,7 +230,7 @@ impl State {
             }
             for version in change.old.iter().chain(self.cache.get(kind, &change.key)) {
                 for key in (controller.woken_by)(&self.cache, &self.settings, kind, version) {
-                    self.queue.wake(Target::Apart(index, key));
+                    self.queue.wake(Target::Controller(index, key));
                 }
             }
         }

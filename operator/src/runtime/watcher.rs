@@ -86,7 +86,7 @@ pub async fn watch(context: &Context) -> Infallible {
             }
         }
         look = schedule.next(context).await;
-        let owed = context.state.lock().nodes.any_in_doubt();
+        let owed = context.state.lock().nodes.any_to_recheck();
         schedule.rebuffs = if owed { schedule.rebuffs.saturating_add(1) } else { 0 };
     }
 }
@@ -133,7 +133,7 @@ impl Schedule {
                     self.next_poll =
                         if self.next_poll > now { self.next_poll.min(soon) } else { soon };
                 }
-                let timer = if nodes.any_in_doubt() {
+                let timer = if nodes.any_to_recheck() {
                     Timer::Backoff { failures: self.rebuffs }
                 } else {
                     Timer::Look { since: self.polled }

@@ -21,7 +21,7 @@ pub use self::annotations::annotation_faults;
 pub use self::attachment::{ATTACHMENT, disturbs_users, in_use_fault};
 pub use self::claim::{CLAIM, claim_faults};
 pub use self::host::{HOST, checksum_fault, conflicts, host_faults};
-pub use self::pool::{Goal, deployment_wish, machine_wish, set_wish};
+pub use self::pool::{Goal, deployment_desired, machine_desired, set_desired};
 pub use self::resources::*;
 pub use self::selector::{label_selector, written_selector};
 

@@ -43,7 +43,7 @@ impl Goal {
 }
 
 /// Which hosts the Machine may take.
-pub fn machine_wish(machine: &Value) -> Result<Selector, String> {
+pub fn machine_desired(machine: &Value) -> Result<Selector, String> {
     let spec: MachineSpec = spec_of(machine).map_err(|fault| fault.to_string())?;
     let mut faults = Vec::new();
     let selector = check_machine(&spec, &Key::of(machine), &mut faults);
@@ -51,14 +51,14 @@ pub fn machine_wish(machine: &Value) -> Result<Selector, String> {
 }
 
 /// How many Machines the set should have.
-pub fn set_wish(set: &Value) -> Result<usize, String> {
+pub fn set_desired(set: &Value) -> Result<usize, String> {
     let spec: MachineSetSpec = spec_of(set).map_err(|fault| fault.to_string())?;
     let mut faults = Vec::new();
     check_template(&spec.template, &Key::of(set), LONGEST_SET_NAME, &mut faults);
     verdict(spec.replicas.unwrap_or(1) as usize, &faults)
 }
 
-pub fn deployment_wish(deployment: &Value) -> Result<Goal, String> {
+pub fn deployment_desired(deployment: &Value) -> Result<Goal, String> {
     let spec: MachineDeploymentSpec = spec_of(deployment).map_err(|fault| fault.to_string())?;
     let (key, mut faults) = (Key::of(deployment), Vec::new());
     let selector = check_template(&spec.template, &key, LONGEST_DEPLOYMENT_NAME, &mut faults);
@@ -156,8 +156,8 @@ fn check_machine(spec: &MachineSpec, key: &Key, faults: &mut Vec<Fault>) -> Sele
     label_selector(&selector).map_err(|found| faults.extend(found)).unwrap_or_default()
 }
 
-fn verdict<T>(wish: T, faults: &[Fault]) -> Result<T, String> {
-    if faults.is_empty() { Ok(wish) } else { Err(super::sentence(faults)) }
+fn verdict<T>(desired: T, faults: &[Fault]) -> Result<T, String> {
+    if faults.is_empty() { Ok(desired) } else { Err(super::sentence(faults)) }
 }
 
 #[cfg(test)]
@@ -166,11 +166,11 @@ mod tests {
 
     use super::*;
 
-    fn wish(changes: &Value) -> Result<Goal, String> {
+    fn desired(changes: &Value) -> Result<Goal, String> {
         let image = json!({"url": "http://images.test/a", "checksum": "c"});
         let mut spec = json!({"replicas": 10, "template": {"spec": {"image": image}}});
         json_patch::merge(&mut spec, changes);
-        deployment_wish(&json!({"metadata": {"namespace": "lab", "name": "pool"}, "spec": spec}))
+        deployment_desired(&json!({"metadata": {"namespace": "lab", "name": "pool"}, "spec": spec}))
     }
 
     fn rolling(surge: Value, unavailable: Value) -> Value {
@@ -187,7 +187,7 @@ mod tests {
             (json!({"strategy": {"type": "OnDelete", "rollingUpdate": {"maxSurge": 3}}}), (0, 0)),
         ] {
             assert_eq!(
-                wish(&changes).map(|it| (it.surge, it.unavailable)),
+                desired(&changes).map(|it| (it.surge, it.unavailable)),
                 Ok(expected),
                 "{changes}"
             );
@@ -215,7 +215,7 @@ mod tests {
                 "spec.template.metadata.labels",
             ),
         ] {
-            let faults = wish(&changes).err().unwrap_or_default();
+            let faults = desired(&changes).err().unwrap_or_default();
             assert!(faults.starts_with(field), "{changes}: {faults}");
         }
     }

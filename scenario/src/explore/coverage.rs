@@ -7,7 +7,7 @@ use pyrite_operator::crd::HostState;
 use pyrite_operator::seam::Kind;
 use strum::VariantArray;
 
-use super::deeds::Deed;
+use super::user_actions::UserAction;
 use crate::file::{Fault, RequestKind};
 use crate::play::{System, terms};
 
@@ -21,7 +21,7 @@ pub struct Coverage {
     /// Those in which a Machine of a second template came to run.
     rollout_runs: u64,
     /// `None` is a host that does not exist.
-    deeds: BTreeSet<(Option<HostState>, Deed)>,
+    actions: BTreeSet<(Option<HostState>, UserAction)>,
     faults: BTreeSet<(RequestKind, Fault)>,
 }
 
@@ -40,13 +40,13 @@ impl Coverage {
             provisioning_runs: 0,
             pool_runs: 0,
             rollout_runs: 0,
-            deeds: BTreeSet::new(),
+            actions: BTreeSet::new(),
             faults: BTreeSet::new(),
         }
     }
 
-    pub(super) fn note_deed(&mut self, state: Option<HostState>, deed: Deed) {
-        self.deeds.insert((state, deed));
+    pub(super) fn note_action(&mut self, state: Option<HostState>, action: UserAction) {
+        self.actions.insert((state, action));
     }
 
     pub(super) fn note_run(&mut self, system: &System) {
@@ -72,7 +72,7 @@ impl Coverage {
         self.provisioning_runs += other.provisioning_runs;
         self.pool_runs += other.pool_runs;
         self.rollout_runs += other.rollout_runs;
-        self.deeds.extend(&other.deeds);
+        self.actions.extend(&other.actions);
         self.faults.extend(&other.faults);
     }
 
@@ -81,23 +81,24 @@ impl Coverage {
         self.provisioning_runs as f64 / self.runs.max(1) as f64
     }
 
-    fn deed_pairs(&self) -> Vec<Pair> {
+    fn action_pairs(&self) -> Vec<Pair> {
         let states = [None].into_iter().chain(HostState::VARIANTS.iter().copied().map(Some));
-        let pairs = states.flat_map(|state| Deed::VARIANTS.iter().map(move |deed| (state, *deed)));
-        let pair = |(state, deed): (Option<HostState>, Deed)| Pair {
+        let pairs = states
+            .flat_map(|state| UserAction::VARIANTS.iter().map(move |action| (state, *action)));
+        let pair = |(state, action): (Option<HostState>, UserAction)| Pair {
             name: format!(
-                "{deed} on {}",
+                "{action} on {}",
                 state.map_or("no host".into(), |state| format!("\"{state}\""))
             ),
-            reached: self.deeds.contains(&(state, deed)),
-            obstacle: match (state, deed) {
+            reached: self.actions.contains(&(state, action)),
+            obstacle: match (state, action) {
                 (Some(HostState::MatchProfile | HostState::Ready), _) => Some(
                     "any action on \"match profile\" or \"ready\": only old releases of the Go operator store them",
                 ),
-                (Some(_), Deed::Create) => {
+                (Some(_), UserAction::Create) => {
                     Some("create on a host that exists: the API server refuses it")
                 }
-                (None, Deed::Create) | (Some(_), _) => None,
+                (None, UserAction::Create) | (Some(_), _) => None,
                 (None, _) => Some("any other action on no host: there is nothing to change"),
             },
         };
@@ -131,7 +132,7 @@ impl fmt::Display for Coverage {
             writeln!(f, "{pools} had Machines; in {rollouts}, those of two templates came to run")?;
         }
         if self.invented {
-            table(f, "host state and user action", &self.deed_pairs())?;
+            table(f, "host state and user action", &self.action_pairs())?;
         }
         table(f, "write and fault", &self.fault_pairs())
     }

@@ -10,9 +10,9 @@ use pyrite_operator::seam::Object;
 use serde_json::{Value, json};
 
 use super::ahead::{requests_ahead, state_of, states_ahead};
-use super::deeds::Deed;
 use super::dice::Dice;
 use super::themes::Theme;
+use super::user_actions::UserAction;
 use super::{Recorder, RunResult, faults};
 use crate::check::View;
 use crate::file::{HostName, IronicRequest, NewHost, Scenario, Settle, Step};
@@ -68,10 +68,10 @@ impl Inventor<'_> {
             }))?;
         }
         for host in self.hosts.clone() {
-            self.perform(&host, Deed::Create)?;
-            for deed in self.themes.clone().into_iter().flat_map(Theme::opening) {
+            self.perform(&host, UserAction::Create)?;
+            for action in self.themes.clone().into_iter().flat_map(Theme::opening) {
                 if self.dice.percent(70) {
-                    self.perform(&host, *deed)?;
+                    self.perform(&host, *action)?;
                 }
             }
         }
@@ -89,14 +89,16 @@ impl Inventor<'_> {
             if self.dice.percent(self.faultiness / 2) {
                 faults::upset(self.dice).into_iter().try_for_each(|step| self.run.take(step))?;
             }
-            // Deeds in quick succession reach the operator as one change.
+            // User actions in quick succession reach the operator as one change.
             for _ in 0..self.dice.weighted([(1, 0), (6, 1), (3, 2), (1, 3)]) {
                 let themed = self.theme(65).filter(|_| self.host(&host).is_some());
-                match themed.and_then(|theme| self.dice.among(theme.deeds())) {
-                    Some(deeds) => deeds.iter().try_for_each(|deed| self.perform(&host, *deed))?,
+                match themed.and_then(|theme| self.dice.among(theme.actions())) {
+                    Some(actions) => {
+                        actions.iter().try_for_each(|action| self.perform(&host, *action))?
+                    }
                     None => {
-                        let deed = self.choose(&host);
-                        self.perform(&host, deed)?;
+                        let action = self.choose(&host);
+                        self.perform(&host, action)?;
                     }
                 }
             }
@@ -141,22 +143,22 @@ impl Inventor<'_> {
         self.run.take(step.unwrap_or(Step::Settle(Settle::default())))
     }
 
-    fn choose(&mut self, name: &HostName) -> Deed {
-        let Some(host) = self.host(name) else { return Deed::Create };
+    fn choose(&mut self, name: &HostName) -> UserAction {
+        let Some(host) = self.host(name) else { return UserAction::Create };
         let has = |annotation| usize::from(is_annotated(&host, annotation));
         let (paused, detached, image) =
             (has(PAUSED), has(DETACHED), usize::from(!host["spec"]["image"].is_null()));
         self.dice.weighted([
-            (5 - 3 * image, Deed::SetImage),
-            (2 * image, Deed::ClearImage),
-            (2, Deed::Power),
-            (2 * (1 - paused), Deed::Pause),
-            (14 * paused, Deed::Unpause),
-            (3 - 2 * detached, Deed::Detach),
-            (3, Deed::Force),
-            (1, Deed::DelayDeletion),
-            (8 * detached, Deed::Attach),
-            (4 + 3 * detached, Deed::Delete),
+            (5 - 3 * image, UserAction::SetImage),
+            (2 * image, UserAction::ClearImage),
+            (2, UserAction::Power),
+            (2 * (1 - paused), UserAction::Pause),
+            (14 * paused, UserAction::Unpause),
+            (3 - 2 * detached, UserAction::Detach),
+            (3, UserAction::Force),
+            (1, UserAction::DelayDeletion),
+            (8 * detached, UserAction::Attach),
+            (4 + 3 * detached, UserAction::Delete),
         ])
     }
 
@@ -165,13 +167,13 @@ impl Inventor<'_> {
         self.dice.among(&self.themes).copied().filter(|_| self.dice.percent(chance))
     }
 
-    fn perform(&mut self, name: &HostName, deed: Deed) -> RunResult<()> {
+    fn perform(&mut self, name: &HostName, action: UserAction) -> RunResult<()> {
         let before = self.host(name);
         let (state, taken) = (before.as_deref().map(state_of), self.run.scenario.steps.len());
-        let steps = self.steps_of(deed, name, &before.unwrap_or_default());
+        let steps = self.steps_of(action, name, &before.unwrap_or_default());
         steps.into_iter().try_for_each(|step| self.run.attempt(step))?;
         if self.run.scenario.steps.len() > taken {
-            self.run.coverage.note_deed(state, deed);
+            self.run.coverage.note_action(state, action);
         }
         Ok(())
     }

@@ -2,13 +2,13 @@
 
 mod ahead;
 mod coverage;
-mod deeds;
 mod dice;
 mod faults;
 mod invent;
 mod pools;
 mod shrink;
 mod themes;
+mod user_actions;
 mod vary;
 
 use std::num::NonZeroUsize;

@@ -7,8 +7,8 @@ use pyrite_operator::crd::HostState;
 use pyrite_operator::seam::{Key, Kind, Object};
 use serde_json::{Value, json};
 
-use super::deeds::{annotate, delete, patch};
 use super::dice::Dice;
+use super::user_actions::{annotate, delete, patch};
 use super::{Recorder, RunResult, faults};
 use crate::file::{Check, HostName, NewHost, Patch, RequestKind as Is, Scenario, Settle, Step};
 use crate::manifests::sample_image;
@@ -28,7 +28,7 @@ const LIKELY_REQUESTS: &[Is] = &[
 ];
 
 #[derive(Clone, Copy)]
-enum Deed {
+enum UserAction {
     Scale,
     ChangeTemplate,
     ChangeStrategy,
@@ -66,10 +66,10 @@ pub fn run(dice: &mut Dice) -> RunResult {
     keeper.open()?;
     for _ in 0..1 + keeper.dice.below(4) {
         keeper.run_on()?;
-        // Deeds in quick succession reach the operator as one change, or in another order.
+        // User actions in quick succession reach the operator as one change, or in another order.
         for _ in 0..keeper.dice.weighted([(5, 1), (4, 2), (1, 3)]) {
-            let deed = keeper.choose();
-            keeper.step_of(deed).map_or(Ok(()), |step| keeper.run.attempt(step))?;
+            let action = keeper.choose();
+            keeper.step_of(action).map_or(Ok(()), |step| keeper.run.attempt(step))?;
         }
     }
     keeper.run_on()?;
@@ -168,28 +168,28 @@ impl Keeper<'_> {
         self.run.take(step)
     }
 
-    fn choose(&mut self) -> Deed {
+    fn choose(&mut self) -> UserAction {
         let is_deployment = usize::from(self.kind == Kind::MACHINE_DEPLOYMENT);
         let found = self.run.player.system.cluster.get(Kind::HOST, &HostName(FOUND.into()).key());
         let lacks_bmc = usize::from(found.is_some_and(|host| host["spec"]["bmc"].is_null()));
         self.dice.weighted([
-            (8, Deed::Scale),
-            (2 + 12 * is_deployment, Deed::ChangeTemplate),
-            (6 * is_deployment, Deed::ChangeStrategy),
-            (3, Deed::Hold),
-            (8, Deed::DeleteMachine),
-            (3, Deed::MarkMachine),
-            (2, Deed::AddMachine),
-            (1, Deed::DeletePool),
-            (1, Deed::AddHost),
-            (2, Deed::DeleteHost),
-            (2, Deed::AnnotateHost),
-            (20 * lacks_bmc, Deed::AddBmc),
+            (8, UserAction::Scale),
+            (2 + 12 * is_deployment, UserAction::ChangeTemplate),
+            (6 * is_deployment, UserAction::ChangeStrategy),
+            (3, UserAction::Hold),
+            (8, UserAction::DeleteMachine),
+            (3, UserAction::MarkMachine),
+            (2, UserAction::AddMachine),
+            (1, UserAction::DeletePool),
+            (1, UserAction::AddHost),
+            (2, UserAction::DeleteHost),
+            (2, UserAction::AnnotateHost),
+            (20 * lacks_bmc, UserAction::AddBmc),
         ])
     }
 
     /// `None` if there is nothing to do it to.
-    fn step_of(&mut self, deed: Deed) -> Option<Step> {
+    fn step_of(&mut self, action: UserAction) -> Option<Step> {
         let cluster = &self.run.player.system.cluster;
         let pool =
             cluster.get(self.kind, &HostName(POOL.into()).key()).cloned().unwrap_or_default();
@@ -198,41 +198,41 @@ impl Keeper<'_> {
         });
         let [machine_name, host_name] =
             [&machine, &host].map(|it| it.as_ref().map(|it| Key::of(it).name));
-        let spec = match deed {
-            Deed::Scale => {
+        let spec = match action {
+            UserAction::Scale => {
                 json!({"replicas": self.dice.weighted([(2, 0), (4, 1), (4, 2), (1, 3)])})
             }
-            Deed::ChangeTemplate => {
+            UserAction::ChangeTemplate => {
                 let others = [1, 1, 2, 2, 3].map(sample_image).into_iter();
                 let others: Vec<_> =
                     others.filter(|it| *it != pool["spec"]["template"]["spec"]["image"]).collect();
                 json!({"template": {"spec": {"image": self.dice.among(&others)?}}})
             }
-            Deed::ChangeStrategy => json!({"strategy": self.strategy()}),
-            Deed::Hold if self.kind == Kind::MACHINE_DEPLOYMENT => {
+            UserAction::ChangeStrategy => json!({"strategy": self.strategy()}),
+            UserAction::Hold if self.kind == Kind::MACHINE_DEPLOYMENT => {
                 json!({"paused": pool["spec"]["paused"] != true})
             }
-            Deed::Hold => return Some(toggle(&pool, self.kind, DISABLE_CREATE)),
-            Deed::DeleteMachine => return Some(delete(Kind::MACHINE, machine_name?)),
-            Deed::MarkMachine => {
+            UserAction::Hold => return Some(toggle(&pool, self.kind, DISABLE_CREATE)),
+            UserAction::DeleteMachine => return Some(delete(Kind::MACHINE, machine_name?)),
+            UserAction::MarkMachine => {
                 return machine.map(|it| toggle(&it, Kind::MACHINE, DELETE_MACHINE));
             }
-            Deed::AddMachine => {
+            UserAction::AddMachine => {
                 // Its selector differs from the pool's, so the two do not take turns.
                 let selector = json!({"matchLabels": {}});
                 let spec = json!({"spec": {"hostSelector": selector, "image": sample_image(3)}});
                 let name = format!("rival-{}", self.run.scenario.steps.len());
                 return Some(Step::Apply(manifest(Kind::MACHINE, &name, spec)));
             }
-            Deed::DeletePool => return Some(delete(self.kind, POOL.into())),
-            Deed::AddHost => return Some(self.new_host()),
-            Deed::DeleteHost => return Some(delete(Kind::HOST, host_name?)),
-            Deed::AnnotateHost => {
+            UserAction::DeletePool => return Some(delete(self.kind, POOL.into())),
+            UserAction::AddHost => return Some(self.new_host()),
+            UserAction::DeleteHost => return Some(delete(Kind::HOST, host_name?)),
+            UserAction::AnnotateHost => {
                 let name = self.dice.pick([PAUSED, DETACHED]);
                 let value = host?["metadata"]["annotations"][name].is_null().then_some("");
                 return Some(annotate(&HostName(host_name?), name, value));
             }
-            Deed::AddBmc => {
+            UserAction::AddBmc => {
                 let address = "redfish://found.test/redfish/v1/Systems/1";
                 let bmc = json!({"address": address, "credentialsName": format!("{FOUND}-bmc")});
                 return Some(patch(&HostName(FOUND.into()), json!({"bmc": bmc})));

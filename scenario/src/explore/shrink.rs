@@ -73,7 +73,7 @@ fn simplifications(story: &Scenario) -> Vec<Scenario> {
             offer(&|story| drop(story.steps.drain(start..start + width)));
         }
     }
-    // A deed and its undoing often matter only together.
+    // An action and its undoing often matter only together.
     for (first, second) in
         (0..count).flat_map(|first| (first + 2..count).map(move |second| (first, second)))
     {

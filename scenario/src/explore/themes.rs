@@ -1,12 +1,12 @@
 //! The features that a run may use on top of a host's plain life.
 //!
-//! Most runs have none, and the others one or two, so that the deeds of a theme meet each other.
+//! Most runs have none, and the others one or two, so that the actions of a theme meet each other.
 
 use pyrite_api_spec::ProvisionState as State;
 use strum::VariantArray;
 
-use super::deeds::Deed;
 use super::dice::Dice;
+use super::user_actions::UserAction;
 use crate::file::RequestKind as Is;
 
 #[derive(Clone, Copy, PartialEq, Eq, VariantArray)]
@@ -30,20 +30,20 @@ impl Theme {
     }
 
     /// What is done to a host as soon as it is created.
-    pub fn opening(self) -> &'static [Deed] {
+    pub fn opening(self) -> &'static [UserAction] {
         match self {
-            Self::Raid => &[Deed::SetRaid],
-            Self::Firmware => &[Deed::SetBios, Deed::UpdateFirmware],
-            Self::Servicing => &[Deed::SetPolicy],
-            Self::DataImages => &[Deed::SetDataImage],
-            Self::Subscriptions => &[Deed::Subscribe],
+            Self::Raid => &[UserAction::SetRaid],
+            Self::Firmware => &[UserAction::SetBios, UserAction::UpdateFirmware],
+            Self::Servicing => &[UserAction::SetPolicy],
+            Self::DataImages => &[UserAction::SetDataImage],
+            Self::Subscriptions => &[UserAction::Subscribe],
             _ => &[],
         }
     }
 
-    /// Each choice is a few deeds that reach the operator together.
-    pub fn deeds(self) -> &'static [&'static [Deed]] {
-        use Deed::*;
+    /// Each choice is a few actions that reach the operator together.
+    pub fn actions(self) -> &'static [&'static [UserAction]] {
+        use UserAction::*;
         match self {
             Self::Reboots => &[&[Reboot], &[Reboot], &[ForceReboot], &[HoldOff], &[LetOn]],
             Self::Raid => {

@@ -13,7 +13,7 @@ use super::System;
 use super::kubernetes::Kubernetes;
 use super::plan::Plan;
 use super::record::Record;
-use crate::actions::{Action, NAMESPACE, TWINS};
+use crate::actions::{Action, NAMESPACE, PER_HOST};
 use crate::check::node_name;
 use crate::file::DEFAULT_NAMESPACE;
 use crate::play::terms::{DETACHED, FINALIZER, PAUSED};
@@ -89,7 +89,7 @@ impl Cleanup {
         }
 
         let mut rest: Vec<_> = of_kind(|it| it != Kind::HOST && it != NAMESPACE).cloned().collect();
-        rest.extend(hosts.iter().flat_map(|&host| TWINS.map(|kind| (kind, host.clone()))));
+        rest.extend(hosts.iter().flat_map(|&host| PER_HOST.map(|kind| (kind, host.clone()))));
         if plan.new_namespace.is_none() {
             let namespace = plan.scope.namespace(DEFAULT_NAMESPACE);
             note("the events".into(), record.read_events(&namespace).await);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::process::Sent;
-use crate::actions::{POOL_KINDS, TWINS};
+use crate::actions::{PER_HOST, POOL_KINDS};
 use crate::check::host_of_node;
 use crate::file::RequestKind as Is;
 
@@ -36,22 +36,22 @@ pub fn label(sent: &Sent, host_of: impl Fn(Uuid) -> Option<Key>) -> Label {
 
 fn cluster_label(request: &Request) -> Label {
     let (of, key) = request.target();
-    let twin = |key| TWINS.contains(&of).then_some(key);
+    let resource = |key| PER_HOST.contains(&of).then_some(key);
     let (kind, host) = match (request, of) {
         (Request::Get(..), Kind::HOST) => (Is::ReadHost, Some(key)),
-        (Request::Get(..), _) => (Is::ReadObject, twin(key)),
+        (Request::Get(..), _) => (Is::ReadObject, resource(key)),
         (Request::UpdateStatus(..), Kind::HOST) => (Is::StoreStatus, Some(key)),
         (_, Kind::HOST) => (Is::EditHost, Some(key)),
         (Request::Create(_, event), Kind::EVENT) => {
             (Is::CreateEvent, (!is_about_pool(event)).then(|| subject_of(event)))
         }
         (_, Kind::SECRET) => (Is::WriteSecret, None),
-        (_, Kind::HARDWARE_DATA) => (Is::WriteHardwareData, twin(key)),
+        (_, Kind::HARDWARE_DATA) => (Is::WriteHardwareData, resource(key)),
         (Request::Update(_, it) | Request::UpdateStatus(_, it), Kind::SUBSCRIPTION) => {
             (Is::WriteObject, Some(host_of_subscription(it)))
         }
         _ if POOL_KINDS.contains(&of) => (Is::WritePool, None),
-        _ => (Is::WriteObject, twin(key)),
+        _ => (Is::WriteObject, resource(key)),
     };
     Label { kind, host, node: None }
 }

@@ -8,7 +8,7 @@ const ISO: &str = "http://images.test/data.iso";
 
 async fn host_with_a_data_image(lab: &Lab) -> (Host, Object) {
     let host = lab.provisioned_host("worker").await;
-    let image = lab.namespace.add_twin(&DATA_IMAGE, &host, json!({"url": ISO})).await;
+    let image = lab.namespace.add_resource(&DATA_IMAGE, &host, json!({"url": ISO})).await;
     let held = json!({"finalizers": ["dataimage.metal3.io"], "ownerReferences": [host.as_owner()]});
     image.wait_for(json!({"metadata": held})).await;
     assert_eq!(in_drive(lab, &host).await, Value::Null);

@@ -1,4 +1,4 @@
-//! Makes hosts, their companions and their nodes as baremetal-operator leaves them.
+//! Makes hosts, their resources and their nodes as baremetal-operator leaves them.
 
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -23,8 +23,8 @@ pub struct Legacy {
     pub steps: Value,
     /// What had stopped the last verb's work.
     pub rule: Value,
-    /// Each companion's kind, spec and status.
-    pub twins: Vec<(&'static Kind, Value, Value)>,
+    /// Each resource's kind, spec and status.
+    pub resources: Vec<(&'static Kind, Value, Value)>,
 }
 
 pub struct Predecessor<'a> {
@@ -59,11 +59,12 @@ impl Predecessor<'_> {
             *raid = legacy.status["provisioning"]["raid"].clone();
         }
         host.replace_status(status).await;
-        for (kind, spec, status) in &legacy.twins {
+        for (kind, spec, status) in &legacy.resources {
             let metadata = json!({"name": host.name, "ownerReferences": [host.as_owner()]});
-            let twin = self.namespace.add(kind, json!({"metadata": metadata, "spec": spec})).await;
+            let resource =
+                self.namespace.add(kind, json!({"metadata": metadata, "spec": spec})).await;
             if !status.is_null() {
-                twin.replace_status(status.clone()).await;
+                resource.replace_status(status.clone()).await;
             }
         }
         (host, rule)

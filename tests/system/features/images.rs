@@ -39,7 +39,7 @@ async fn a_host_waits_for_the_agent_image_that_a_third_party_builds() {
     let changes =
         json!({"metadata": {"labels": {"rack": "7"}}, "spec": {"architecture": "x86_64"}});
     let host = lab.host("worker", changes).await;
-    let image = lab.namespace.twin(&AGENT_IMAGE, &host).await;
+    let image = lab.namespace.resource(&AGENT_IMAGE, &host).await;
     let asked = image.read().await;
     assert_eq!(asked["spec"], json!({"architecture": "x86_64", "acceptFormats": ["initrd"]}));
     let metadata = json!({
@@ -75,7 +75,7 @@ async fn the_agent_image_outlasts_its_namespace_until_the_server_is_cleaned() {
         "redfish-virtualmedia://bmc.test/redfish/v1/Systems/1".into();
     let host = lab.host("worker", changes).await;
     host.wait_until_on_and("provisioned").await;
-    let image = lab.namespace.twin(&AGENT_IMAGE, &host).await.read().await;
+    let image = lab.namespace.resource(&AGENT_IMAGE, &host).await.read().await;
     assert_contains(&image["status"], json!({"format": "iso", "imageUrl": RAMDISK[2].1}));
 
     lab.namespace.delete().await;

@@ -1,4 +1,4 @@
-//! What hosts and their companion objects can ask for, on a real API server with the simulator.
+//! What hosts and their resources can ask for, on a real API server with the simulator.
 
 mod attachments;
 mod bad_input;

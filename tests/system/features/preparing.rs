@@ -58,7 +58,7 @@ async fn only_valid_bios_settings_are_applied_and_passwords_are_never_shown() {
     let server = json!({"bmc": {"address": bmc_address("worker")}, "bios": bios});
     lab.simulator.send(Method::POST, "servers", server).await;
     let host = lab.available_host("worker").await;
-    let settings = lab.namespace.twin(&SETTINGS, &host).await;
+    let settings = lab.namespace.resource(&SETTINGS, &host).await;
     let read = settings.wait_for_condition("Valid", "True").await;
     assert_eq!(read["status"]["settings"], json!({"ProcTurboMode": "Enabled", "NumCores": "4"}));
 
@@ -89,15 +89,15 @@ async fn like_servers_share_a_schema_that_goes_with_the_last_of_them() {
     let lab = Lab::start().await;
     let hosts = [lab.available_host("first").await, lab.available_host("second").await];
     let schema = lab.namespace.object(&SCHEMA, SCHEMA_NAME);
-    let mut twins = Vec::new();
+    let mut resources = Vec::new();
     for host in &hosts {
-        let settings = lab.namespace.twin(&SETTINGS, host).await;
+        let settings = lab.namespace.resource(&SETTINGS, host).await;
         let named = json!({"schema": {"name": SCHEMA_NAME, "namespace": lab.namespace.name}});
         let read = settings.wait_for(json!({"status": named})).await;
         assert_eq!(read["metadata"]["ownerReferences"], json!([host.as_owner()]));
         let owner = json!({"kind": "HostFirmwareSettings", "uid": read["metadata"]["uid"]});
         schema.wait_for(json!({"metadata": {"ownerReferences": [owner]}})).await;
-        twins.extend([settings, lab.namespace.twin(&COMPONENTS, host).await]);
+        resources.extend([settings, lab.namespace.resource(&COMPONENTS, host).await]);
     }
     let turbo = json!({
         "attribute_type": "Enumeration",
@@ -110,7 +110,7 @@ async fn like_servers_share_a_schema_that_goes_with_the_last_of_them() {
         assert!(schema.get().await.is_some());
         host.delete().await;
     }
-    for object in twins.iter().chain([&schema]) {
+    for object in resources.iter().chain([&schema]) {
         object.wait_until_gone().await;
     }
 }
@@ -118,10 +118,10 @@ async fn like_servers_share_a_schema_that_goes_with_the_last_of_them() {
 #[tokio::test]
 async fn settings_and_updates_that_precede_their_host_are_applied_before_its_image() {
     let lab = Lab::start().await;
-    let twin = |spec| json!({"metadata": {"name": "worker"}, "spec": spec});
-    lab.namespace.add(&SETTINGS, twin(json!({"settings": {"LogicalProc": "Disabled"}}))).await;
+    let resource = |spec| json!({"metadata": {"name": "worker"}, "spec": spec});
+    lab.namespace.add(&SETTINGS, resource(json!({"settings": {"LogicalProc": "Disabled"}}))).await;
     let bios = json!({"component": "bios", "url": "http://images.test/bios-2.bin"});
-    let components = lab.namespace.add(&COMPONENTS, twin(json!({"updates": [bios]}))).await;
+    let components = lab.namespace.add(&COMPONENTS, resource(json!({"updates": [bios]}))).await;
 
     let host = lab.provisioned_host("worker").await;
     let prepared = json!({"bios": {"LogicalProc": "Disabled"}, "firmware": {"bios": "bios-2"}});
@@ -137,7 +137,7 @@ async fn settings_and_updates_that_precede_their_host_are_applied_before_its_ima
 async fn each_firmware_update_is_flashed_once() {
     let lab = Lab::start().await;
     let host = lab.available_host("worker").await;
-    let components = lab.namespace.twin(&COMPONENTS, &host).await;
+    let components = lab.namespace.resource(&COMPONENTS, &host).await;
     let update =
         |name| json!({"component": name, "url": format!("http://images.test/{name}-2.bin")});
     components.patch(json!({"spec": {"updates": [update("fan")]}})).await;

@@ -10,7 +10,7 @@ async fn host_with_a_change(lab: &Lab, scheme: &str) -> (Host, Object) {
     changes["spec"]["bmc"]["address"] = bmc_address("worker").replace("redfish:", scheme).into();
     let host = lab.host("worker", changes).await;
     host.wait_until_on_and("provisioned").await;
-    let settings = lab.namespace.twin(&SETTINGS, &host).await;
+    let settings = lab.namespace.resource(&SETTINGS, &host).await;
     settings.patch(json!({"spec": {"settings": {"ProcTurboMode": "Disabled"}}})).await;
     settings.wait_for_condition("ChangeDetected", "True").await;
     (host, settings)
@@ -18,7 +18,7 @@ async fn host_with_a_change(lab: &Lab, scheme: &str) -> (Host, Object) {
 
 async fn allow_servicing(lab: &Lab, host: &Host) -> Object {
     let spec = json!({"firmwareSettings": "onReboot"});
-    let policy = lab.namespace.add_twin(&UPDATE_POLICY, host, spec).await;
+    let policy = lab.namespace.add_resource(&UPDATE_POLICY, host, spec).await;
     policy.wait_for(json!({"metadata": {"ownerReferences": [host.as_owner()]}})).await;
     policy
 }
@@ -27,7 +27,7 @@ async fn allow_servicing(lab: &Lab, host: &Host) -> Object {
 async fn a_change_waits_for_a_policy_that_allows_it_and_for_a_reboot() {
     let lab = Lab::start().await;
     let (host, settings) = host_with_a_change(&lab, "redfish:").await;
-    let components = lab.namespace.twin(&COMPONENTS, &host).await;
+    let components = lab.namespace.resource(&COMPONENTS, &host).await;
     let update = json!({"component": "bios", "url": "http://images.test/bios-2.bin"});
     components.patch(json!({"spec": {"updates": [update]}})).await;
     host.reboot().await;

@@ -51,8 +51,8 @@ impl Legacy {
         Self { rule: json!({"when": when, "then": {"fail": "no"}, "times": 1}), ..self }
     }
 
-    fn twin(mut self, kind: &'static Kind, spec: Value, status: Value) -> Self {
-        self.twins.push((kind, spec, status));
+    fn resource(mut self, kind: &'static Kind, spec: Value, status: Value) -> Self {
+        self.resources.push((kind, spec, status));
         self
     }
 
@@ -76,7 +76,7 @@ impl Legacy {
             "conditions": firmware_conditions(if shown == "Enabled" { "True" } else { "False" }),
         });
         let spec = json!({"settings": {"ProcTurboMode": "Disabled"}});
-        Self { steps, ..self }.twin(&SETTINGS, spec, status)
+        Self { steps, ..self }.resource(&SETTINGS, spec, status)
     }
 
     /// An update is stored as done from the moment that it starts.
@@ -85,12 +85,12 @@ impl Legacy {
         let steps =
             json!([{"interface": "firmware", "step": "update", "args": {"settings": updates}}]);
         let status = json!({"updates": updates, "conditions": firmware_conditions("False")});
-        Self { steps, ..self }.twin(&COMPONENTS, json!({"updates": updates}), status)
+        Self { steps, ..self }.resource(&COMPONENTS, json!({"updates": updates}), status)
     }
 
     fn serviced_on_reboot(self) -> Self {
         let policy = json!({"firmwareSettings": "onReboot", "firmwareUpdates": "onReboot"});
-        self.twin(&UPDATE_POLICY, policy, Value::Null)
+        self.resource(&UPDATE_POLICY, policy, Value::Null)
     }
 }
 
@@ -159,7 +159,7 @@ async fn a_running_server_gets_no_verb_and_no_power_request() {
         running("other-hints", DEPLOYED).spec(json!({"rootDeviceHints": {"minSizeGigabytes": 9}})),
         running("other-checksum", DEPLOYED).spec(json!({"image": {"checksum": "http://a.test/b"}})),
         running("bios-pending", DEPLOYED).with_bios_change("Enabled").serviced_on_reboot(),
-        running("subscribed", DEPLOYED).twin(
+        running("subscribed", DEPLOYED).resource(
             &SUBSCRIPTION,
             json!({"hostName": "subscribed", "destination": "https://events.test/in"}),
             json!({"subscriptionID": "1"}),
@@ -200,7 +200,7 @@ async fn a_host_that_stands_by_is_not_inspected_or_prepared_again() {
     let (lab, hosts) = take_over(&cases).await;
     for host in hosts {
         assert_eq!(host.read().await["status"]["hardware"]["hostname"], host.name);
-        lab.namespace.twin(&SETTINGS, &host).await.wait_for_condition("Valid", "True").await;
+        lab.namespace.resource(&SETTINGS, &host).await.wait_for_condition("Valid", "True").await;
     }
     assert_eq!(lab.namespace.names(&SCHEMA).await, [SCHEMA_NAME]);
 }

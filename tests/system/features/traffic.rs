@@ -13,7 +13,7 @@ async fn a_host_at_rest_costs_nothing_but_the_sweep_of_all_nodes() {
     let lab = Lab::start().await;
     let host = lab.provisioned_host("worker").await;
     for kind in [SETTINGS, COMPONENTS] {
-        lab.namespace.twin(&kind, &host).await.wait_for_condition("Valid", "True").await;
+        lab.namespace.resource(&kind, &host).await.wait_for_condition("Valid", "True").await;
     }
     let next_sweep = async || {
         let after = lab.simulator.requests().await.last().unwrap()["seq"].to_string();

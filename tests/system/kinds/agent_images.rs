@@ -102,6 +102,6 @@ async fn with_no_agent_to_hand_out_images_are_left_to_another_builder() {
     let (lab, _folder) = start(parts, FLAG, &[]).await;
 
     let host = lab.host("worker", json!({})).await;
-    lab.namespace.twin(&AGENT_IMAGE, &host).await;
+    lab.namespace.resource(&AGENT_IMAGE, &host).await;
     assert_contains(&image.read().await, json!({"metadata": {"finalizers": null}, "status": null}));
 }

@@ -126,15 +126,15 @@ impl Namespace {
     }
 
     /// Creates the object of this kind that has the host's name.
-    pub async fn add_twin(&self, kind: &Kind, host: &Host, spec: Value) -> Object {
+    pub async fn add_resource(&self, kind: &Kind, host: &Host, spec: Value) -> Object {
         self.add(kind, json!({"metadata": {"name": host.name}, "spec": spec})).await
     }
 
     /// Waits until the operator has made the object of this kind that has the host's name.
-    pub async fn twin(&self, kind: &Kind, host: &Host) -> Object {
-        let twin = self.object(kind, &host.name);
-        twin.wait_for(json!({})).await;
-        twin
+    pub async fn resource(&self, kind: &Kind, host: &Host) -> Object {
+        let resource = self.object(kind, &host.name);
+        resource.wait_for(json!({})).await;
+        resource
     }
 
     pub async fn names(&self, kind: &Kind) -> Vec<String> {

@@ -52,8 +52,8 @@ impl World {
         object
     }
 
-    /// One pass, which crashes after `writes` writes.
-    fn pass(&mut self, claim: &str, mut writes: usize) {
+    /// One reconcile, which crashes after `writes` writes.
+    fn reconcile(&mut self, claim: &str, mut writes: usize) {
         let (settings, mut live) = (Settings::default(), BTreeMap::new());
         for _ in 0..100 {
             let now = jiff::Timestamp::UNIX_EPOCH;
@@ -97,12 +97,12 @@ fn a_claim_gets_one_host_wherever_it_crashes_and_whatever_the_cache_shows_next()
     for writes in 0..5 {
         for newcomers in 0..4 {
             let mut world = World::of([policy(json!({})), claim("a"), host("m"), host("n")]);
-            world.pass("a", writes);
+            world.reconcile("a", writes);
             for (kind, host) in (0..newcomers).map(|number| host(&format!("h{number}"))) {
                 let host = world.put(kind, host);
                 world.cache.apply(&Selection::all(kind), WatchEvent::Applied(host));
             }
-            world.pass("a", usize::MAX);
+            world.reconcile("a", usize::MAX);
             assert_eq!(world.hosts_of("a").len(), 1, "{writes} writes, {newcomers} newcomers");
         }
     }
@@ -111,9 +111,9 @@ fn a_claim_gets_one_host_wherever_it_crashes_and_whatever_the_cache_shows_next()
 #[test]
 fn of_two_claims_that_chose_one_host_the_loser_waits() {
     let mut world = World::of([policy(json!({})), claim("a"), claim("b"), host("only")]);
-    world.pass("a", 2);
-    world.pass("b", usize::MAX);
-    world.pass("a", usize::MAX);
+    world.reconcile("a", 2);
+    world.reconcile("b", usize::MAX);
+    world.reconcile("a", usize::MAX);
     assert_eq!((world.hosts_of("a"), world.hosts_of("b")), (vec![], vec!["only"]));
     assert_eq!(bound_host(&world.stored[&(Kind::CLAIM, Key::new("team", "a"))]), None);
 }
@@ -125,7 +125,7 @@ fn a_host_that_names_the_claim_already_is_the_one() {
     });
     let mine = with(host("mine"), json!({"spec": {"consumerRef": consumer}}));
     let mut world = World::of([policy(json!({})), claim("a"), host("free"), mine, host("other")]);
-    world.pass("a", usize::MAX);
+    world.reconcile("a", usize::MAX);
     assert_eq!(world.hosts_of("a"), ["mine"]);
     let claim = &world.stored[&(Kind::CLAIM, Key::new("team", "a"))];
     assert_eq!(bound_host(claim), Some(Key::new("pool", "mine")));
@@ -150,7 +150,7 @@ fn only_a_policy_opens_a_host_whatever_the_claim_says_it_chose() {
         let pushy = with(claim("a"), json!({"metadata": {"annotations": {CHOICE: "pool/h"}}}));
         let mut world =
             World::of([policy(namespaces.clone()), pushy, host("h"), (Kind::NAMESPACE, namespace)]);
-        world.pass("a", usize::MAX);
+        world.reconcile("a", usize::MAX);
         assert_eq!(world.hosts_of("a").len(), usize::from(admitted), "{namespaces}");
     }
 }
@@ -168,7 +168,7 @@ fn a_host_that_is_not_free_is_never_taken() {
         let cached = Value::clone(&world.stored[&(Kind::HOST, Key::new("pool", "h"))]);
         let (kind, changed) = with((Kind::HOST, cached), changes.clone());
         world.put(kind, changed);
-        world.pass("a", usize::MAX);
+        world.reconcile("a", usize::MAX);
         assert!(world.hosts_of("a").is_empty(), "{changes}");
     }
 }

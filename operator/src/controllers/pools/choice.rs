@@ -11,7 +11,7 @@ use crate::seam::{Key, Kind, Object, Request};
 use crate::validate;
 
 pub fn choose(view: &View, machine: &Value) -> Flow {
-    let selector = match validate::machine_wish(machine) {
+    let selector = match validate::machine_desired(machine) {
         Ok(selector) => selector,
         Err(faults) => return rest_with(view, machine, None, &(Reason::InvalidSpec, faults)),
     };

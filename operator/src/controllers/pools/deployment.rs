@@ -45,10 +45,10 @@ fn woken_by(cache: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key>
 fn decide(view: &View, key: &Key) -> Flow {
     let found = view.get(Kind::MACHINE_DEPLOYMENT, key).filter(|it| !meta::is_terminating(it));
     let Some(deployment) = found else { return rest() };
-    let (goal, history) = (validate::deployment_wish(deployment), History::of(view, deployment));
+    let (goal, history) = (validate::deployment_desired(deployment), History::of(view, deployment));
     let shares = history.shares(view);
-    let pass = goal.as_ref().map(|goal| Pass { view, goal, history: &history });
-    let next = pass.as_ref().ok().and_then(|pass| pass.next_change(&shares));
+    let reconcile = goal.as_ref().map(|goal| Reconcile { view, goal, history: &history });
+    let next = reconcile.as_ref().ok().and_then(|reconcile| reconcile.next_change(&shares));
     // The reply to an earlier change may have been lost. The status waits for these readings too,
     // or it would swing between them and a lagging cache, and each write would wake the next.
     if next.is_some() {
@@ -57,7 +57,7 @@ fn decide(view: &View, key: &Key) -> Flow {
             view.read(Kind::MACHINE_SET, &Key::of(set))?;
         }
     }
-    // While many Machines change, a pass that stored each new count would never get further.
+    // While many Machines change, a reconcile that stored each new count would never get further.
     if !view.has_written(Kind::MACHINE_DEPLOYMENT, key) {
         let is_at_rest = next.is_none() && history.sets.iter().all(|set| is_settled(set));
         progress::report(view, deployment, &goal, &history, &shares, is_at_rest)?;
@@ -72,13 +72,13 @@ fn decide(view: &View, key: &Key) -> Flow {
 
 struct Change(Request, Option<Event>);
 
-struct Pass<'a> {
+struct Reconcile<'a> {
     view: &'a View<'a>,
     goal: &'a Goal,
     history: &'a History<'a>,
 }
 
-impl Pass<'_> {
+impl Reconcile<'_> {
     fn next_change(&self, shares: &[rollout::Share]) -> Option<Change> {
         let is_settled = self.history.sets.iter().all(|set| is_settled(set));
         (self.make_current())

@@ -101,7 +101,7 @@ fn follow(view: &View, machine: &Value, host: &Value) -> Flow {
         (Reason::Running, running_note(machine, host))
     } else if let Some(finding) = hands_off(host) {
         finding
-    } else if let Err(faults) = validate::machine_wish(machine) {
+    } else if let Err(faults) = validate::machine_desired(machine) {
         (Reason::InvalidSpec, faults)
     } else {
         equip(view, machine, host)?;

@@ -1,6 +1,6 @@
 //! Keeping a number of Machines.
 //!
-//! New Machines are numbered on from the highest number that the watch has shown, so a pass that
+//! New Machines are numbered on from the highest number that the watch has shown, so a reconcile that
 //! has yet to see one asks for the same name again, and is refused. A Machine is deleted only once
 //! the watch has shown the set's note on it, and thereby all that the user did to any Machine before.
 
@@ -29,7 +29,7 @@ pub const CONTROLLER: Controller = Controller {
     decide,
 };
 
-/// How many Machines one pass writes to.
+/// How many Machines one reconcile writes to.
 const BATCH: usize = 50;
 
 fn woken_by(_: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key> {
@@ -48,7 +48,7 @@ pub fn is_settled(set: &Value) -> bool {
 fn decide(view: &View, key: &Key) -> Flow {
     let set = view.get(Kind::MACHINE_SET, key).filter(|set| !meta::is_terminating(set));
     let Some(set) = set else { return rest() };
-    let wanted = validate::set_wish(set);
+    let wanted = validate::set_desired(set);
     let census = Census::of(view.cache.pools.members(meta::uid(set)));
     if let Ok(wanted) = wanted
         && census.alive > wanted
@@ -61,7 +61,7 @@ fn decide(view: &View, key: &Key) -> Flow {
         return soon();
     }
     await_reused_names(view, set, serial)?;
-    // While many Machines change, a pass that stored each new count would never get further.
+    // While many Machines change, a reconcile that stored each new count would never get further.
     if !view.has_written(Kind::MACHINE_SET, key) {
         report(view, set, &wanted, census, serial)?;
     }

@@ -1,4 +1,4 @@
-//! BIOS settings: what a server has, what it allows, and whether a wish fits both.
+//! BIOS settings: what a server has, what it allows, and whether a desired value fits both.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -13,18 +13,20 @@ pub fn is_secret(setting: &BiosSetting) -> bool {
     setting.name.contains("Password") || setting.attribute_type.as_deref() == Some("Password")
 }
 
-pub fn text(wish: &IntOrString) -> String {
-    match wish {
+pub fn text(desired: &IntOrString) -> String {
+    match desired {
         IntOrString::Int(number) => number.to_string(),
         IntOrString::String(text) => text.clone(),
     }
 }
 
 /// Ironic shows a boolean as Python spells it.
-pub fn is_met(wish: &IntOrString, actual: Option<&String>) -> bool {
-    let wish = text(wish);
-    let is_boolean = matches!(wish.as_str(), "true" | "false");
-    actual.is_some_and(|actual| *actual == wish || is_boolean && actual.eq_ignore_ascii_case(&wish))
+pub fn is_met(desired: &IntOrString, actual: Option<&String>) -> bool {
+    let desired = text(desired);
+    let is_boolean = matches!(desired.as_str(), "true" | "false");
+    actual.is_some_and(|actual| {
+        *actual == desired || is_boolean && actual.eq_ignore_ascii_case(&desired)
+    })
 }
 
 fn choices(setting: &BiosSetting) -> impl Iterator<Item = Cow<'_, str>> {
@@ -67,13 +69,13 @@ pub fn schema(settings: &[BiosSetting]) -> BTreeMap<String, SettingSchema> {
 }
 
 /// Why the setting cannot be given this value. The value is not quoted: it may be a password.
-pub fn objection(settings: &[BiosSetting], name: &str, wish: &IntOrString) -> Option<String> {
+pub fn objection(settings: &[BiosSetting], name: &str, desired: &IntOrString) -> Option<String> {
     let setting = settings.iter().find(|setting| setting.name == name);
     if name.contains("Password") || setting.is_some_and(is_secret) {
         return Some("is a password, which cannot be set this way".into());
     }
     let Some(setting) = setting else { return Some("is not a setting of this server".into()) };
-    let wish = text(wish);
+    let desired = text(desired);
     let outside = |amount: i64, least: Option<i64>, most: Option<i64>, unit: &str| {
         let too_low = least
             .filter(|least| amount < *least)
@@ -87,18 +89,18 @@ pub fn objection(settings: &[BiosSetting], name: &str, wish: &IntOrString) -> Op
         "" => None,
         "Enumeration" => {
             let choices: Vec<_> = choices(setting).collect();
-            (!choices.contains(&Cow::Owned(wish)))
+            (!choices.contains(&Cow::Owned(desired)))
                 .then(|| format!("must be one of {}", choices.join(", ")))
         }
-        "Integer" => match wish.parse() {
+        "Integer" => match desired.parse() {
             Ok(number) => outside(number, setting.lower_bound, setting.upper_bound, ""),
             Err(_) => Some("must be a whole number".into()),
         },
         "String" => {
-            let length = wish.len().try_into().unwrap_or(i64::MAX);
+            let length = desired.len().try_into().unwrap_or(i64::MAX);
             outside(length, setting.min_length, setting.max_length, " bytes long")
         }
-        "Boolean" => wish.parse::<bool>().is_err().then(|| "must be true or false".into()),
+        "Boolean" => desired.parse::<bool>().is_err().then(|| "must be true or false".into()),
         other => Some(format!("has the unknown type {other}")),
     }
 }
@@ -122,8 +124,8 @@ mod tests {
     }
 
     #[test]
-    fn a_wish_must_fit_the_registry() {
-        for (name, wish, fits) in [
+    fn a_setting_must_fit_the_registry() {
+        for (name, desired, fits) in [
             ("Mode", json!("Uefi"), true),
             ("Mode", json!("uefi"), false),
             ("Cores", json!(8), true),
@@ -138,8 +140,8 @@ mod tests {
             ("Missing", json!("x"), false),
         ] {
             let objection =
-                objection(&settings(), name, &serde_json::from_value(wish.clone()).unwrap());
-            assert_eq!(objection.is_none(), fits, "{name}: {wish}");
+                objection(&settings(), name, &serde_json::from_value(desired.clone()).unwrap());
+            assert_eq!(objection.is_none(), fits, "{name}: {desired}");
         }
     }
 

@@ -40,40 +40,41 @@ enum Stage {
 }
 
 /// The BIOS settings that a HostFirmwareSettings still asks for.
-pub fn due_settings(twin: &Value) -> Vec<(String, Value)> {
-    let spec: HostFirmwareSettingsSpec = section(twin, "spec").unwrap_or_default();
+pub fn due_settings(resource: &Value) -> Vec<(String, Value)> {
+    let spec: HostFirmwareSettingsSpec = section(resource, "spec").unwrap_or_default();
     if spec.settings.is_empty() {
         return Vec::new();
     }
-    let status: HostFirmwareSettingsStatus = section(twin, "status").unwrap_or_default();
-    let wishes = spec.settings.into_iter().filter(|_| is_due(twin, &status.conditions));
-    let unmet = wishes.filter(|(name, wish)| !bios::is_met(wish, status.settings.get(name)));
-    unmet.map(|(name, wish)| (name, json!(wish))).collect()
+    let status: HostFirmwareSettingsStatus = section(resource, "status").unwrap_or_default();
+    let desired = spec.settings.into_iter().filter(|_| is_due(resource, &status.conditions));
+    let unmet = desired.filter(|(name, desired)| !bios::is_met(desired, status.settings.get(name)));
+    unmet.map(|(name, desired)| (name, json!(desired))).collect()
 }
 
 /// The images that a HostFirmwareComponents still asks for.
-pub fn due_updates(twin: &Value) -> Vec<(String, String)> {
-    let spec: HostFirmwareComponentsSpec = section(twin, "spec").unwrap_or_default();
+pub fn due_updates(resource: &Value) -> Vec<(String, String)> {
+    let spec: HostFirmwareComponentsSpec = section(resource, "spec").unwrap_or_default();
     if spec.updates.is_empty() {
         return Vec::new();
     }
-    let status: HostFirmwareComponentsStatus = section(twin, "status").unwrap_or_default();
+    let status: HostFirmwareComponentsStatus = section(resource, "status").unwrap_or_default();
     let is_owed = |update: &FirmwareUpdate| {
-        is_due(twin, &status.conditions) && !status.updates.contains(update)
+        is_due(resource, &status.conditions) && !status.updates.contains(update)
     };
     spec.updates.into_iter().filter(is_owed).map(|update| (update.component, update.url)).collect()
 }
 
 impl Draft<'_> {
-    /// All that the firmware twins ask for.
+    /// All that the firmware resources ask for.
     pub fn firmware_changes(&mut self, node: &Node, freshness: Freshness) -> Flow<Changes> {
         self.mirror_firmware(node, freshness)?;
-        if self.lacks_firmware && (self.has_wishes(SETTINGS)? || self.has_wishes(COMPONENTS)?) {
+        if self.lacks_firmware && (self.asks_for_any(SETTINGS)? || self.asks_for_any(COMPONENTS)?) {
             return self.stall_for("Ironic to show the server's BIOS settings and firmware");
         }
         let mut changes = Changes::default();
-        changes.bios = self.twin(SETTINGS, freshness)?.map(due_settings).unwrap_or_default();
-        changes.firmware = self.twin(COMPONENTS, freshness)?.map(due_updates).unwrap_or_default();
+        changes.bios = self.resource(SETTINGS, freshness)?.map(due_settings).unwrap_or_default();
+        changes.firmware =
+            self.resource(COMPONENTS, freshness)?.map(due_updates).unwrap_or_default();
         Ok(changes)
     }
 
@@ -201,7 +202,7 @@ impl Draft<'_> {
         if changes.bios.is_empty() && !changes.is_empty() && *changes == sent.changes {
             return Some("The changes have just been made, but their record was not kept".into());
         }
-        let unmoved = changes.bios.iter().filter(|wish| sent.changes.bios.contains(wish));
+        let unmoved = changes.bios.iter().filter(|desired| sent.changes.bios.contains(desired));
         let names: Vec<_> = unmoved.map(|(name, _)| name.as_str()).collect();
         (!names.is_empty()).then(|| {
             format!("The BIOS took these settings, but did not keep them: {}", names.join(", "))
@@ -213,10 +214,10 @@ impl Draft<'_> {
         &self,
         edit: impl FnOnce(&mut Vec<FirmwareUpdate>, &[FirmwareUpdate]),
     ) -> Flow<()> {
-        let Some(twin) = self.twin(COMPONENTS, Freshness::Cached)? else { return Ok(()) };
-        let old: HostFirmwareComponentsStatus = section(twin, "status").unwrap_or_default();
+        let Some(resource) = self.resource(COMPONENTS, Freshness::Cached)? else { return Ok(()) };
+        let old: HostFirmwareComponentsStatus = section(resource, "status").unwrap_or_default();
         let mut new = old.clone();
-        let spec: HostFirmwareComponentsSpec = section(twin, "spec").unwrap_or_default();
+        let spec: HostFirmwareComponentsSpec = section(resource, "spec").unwrap_or_default();
         edit(&mut new.updates, &spec.updates);
         if new.updates.len() == old.updates.len()
             && new.updates.iter().all(|it| old.updates.contains(it))
@@ -224,6 +225,6 @@ impl Draft<'_> {
             return Ok(());
         }
         new.last_updated = Some(self.time());
-        write(status_write(COMPONENTS, twin, &old, &new))
+        write(status_write(COMPONENTS, resource, &old, &new))
     }
 }

@@ -1,4 +1,4 @@
-//! The twins that show a server's BIOS settings and firmware, and say whether changes are due.
+//! The resources that show a server's BIOS settings and firmware, and say whether changes are due.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use pyrite_api_spec::wire::{BiosSetting, FirmwareComponent, Node};
@@ -27,20 +27,20 @@ const MOST_SCHEMA_OWNERS: usize = 16;
 const CHANGE_DETECTED: &str = "ChangeDetected";
 const VALID: &str = "Valid";
 
-/// When a twin was last found to agree with Ironic, whose copy changes only in the course of work.
+/// When a resource was last found to agree with Ironic, whose copy changes only in the course of work.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mirrored {
     node: Uuid,
     /// The node's last change of state. `None` if work has been under way since.
     pub as_of: Option<String>,
-    /// Empty if there was no twin.
+    /// Empty if there was no resource.
     pub version: String,
     generation: Option<i64>,
 }
 
-/// Whether the twin's present spec asks for a change, and can be met.
-pub fn is_due(twin: &Value, conditions: &[Condition]) -> bool {
-    let generation = meta::generation(twin);
+/// Whether the resource's present spec asks for a change, and can be met.
+pub fn is_due(resource: &Value, conditions: &[Condition]) -> bool {
+    let generation = meta::generation(resource);
     [CHANGE_DETECTED, VALID].into_iter().all(|name| {
         conditions::find(conditions, name)
             .is_some_and(|it| it.status == "True" && it.observed_generation == generation)
@@ -64,10 +64,10 @@ fn component_status(found: &FirmwareComponent) -> FirmwareComponentStatus {
     }
 }
 
-/// Whether the twin asks for more than is `flashed`, and why that cannot be done. If it asks for
+/// Whether the resource asks for more than is `flashed`, and why that cannot be done. If it asks for
 /// no more, `flashed` becomes its list: an update that is only taken off needs nothing done.
-fn review_updates(twin: &Value, flashed: &mut Vec<FirmwareUpdate>) -> (bool, Vec<String>) {
-    let updates = match section(twin, "spec") {
+fn review_updates(resource: &Value, flashed: &mut Vec<FirmwareUpdate>) -> (bool, Vec<String>) {
+    let updates = match section(resource, "spec") {
         Ok(HostFirmwareComponentsSpec { updates }) => updates,
         // Taken for an empty list, it would clear the record and have every image flashed again.
         Err(why) => return (true, vec![why]),
@@ -81,43 +81,45 @@ fn review_updates(twin: &Value, flashed: &mut Vec<FirmwareUpdate>) -> (bool, Vec
         .map(|(index, _)| {
             format!("spec.updates[{index}].component must be bios, bmc or start with nic:")
         })
-        .chain(validate::firmware_components_faults(twin).iter().map(ToString::to_string))
+        .chain(validate::firmware_components_faults(resource).iter().map(ToString::to_string))
         .collect();
     (true, objections)
 }
 
 impl<'a> Draft<'a> {
-    /// Goes on once both twins exist, if they should, and agree with Ironic.
+    /// Goes on once both resources exist, if they should, and agree with Ironic.
     pub fn mirror_firmware(&mut self, node: &Node, freshness: Freshness) -> Flow<()> {
-        if let Some(policy) = self.twin(Kind::UPDATE_POLICY, Freshness::Cached)? {
+        if let Some(policy) = self.resource(Kind::UPDATE_POLICY, Freshness::Cached)? {
             self.own(Kind::UPDATE_POLICY, policy, &self.seen.raw)?;
         }
         self.mirror(SETTINGS, node, freshness)?;
         self.mirror(COMPONENTS, node, freshness)?;
         if !self.lacks_firmware {
-            self.memory.setbacks.remove(meta::uid(&self.seen.raw));
+            self.memory.backoffs.remove(meta::uid(&self.seen.raw));
         }
         Ok(())
     }
 
-    /// Whether a twin's spec asks for anything, met or not.
-    pub fn has_wishes(&self, kind: Kind) -> Flow<bool> {
-        let spec = self.twin(kind, Freshness::Cached)?.map_or(&Value::Null, |twin| &twin["spec"]);
+    /// Whether a resource's spec asks for anything, met or not.
+    pub fn asks_for_any(&self, kind: Kind) -> Flow<bool> {
+        let spec = self
+            .resource(kind, Freshness::Cached)?
+            .map_or(&Value::Null, |resource| &resource["spec"]);
         Ok(spec["updates"].as_array().is_some_and(|it| !it.is_empty())
             || spec["settings"].as_object().is_some_and(|it| !it.is_empty()))
     }
 
     fn mirror(&mut self, kind: Kind, node: &Node, freshness: Freshness) -> Flow<()> {
         let last = self.memory.mirrored.get(&kind).filter(|last| last.node == node.status.uuid);
-        let twin = self.twin(kind, freshness)?;
+        let resource = self.resource(kind, freshness)?;
         // Between the verbs of one operation, a fresh reading would be of use to nobody.
         let is_settled = Activity::of(&node.status).is_none()
             && (self.is_stable() || self.state() == HostState::Preparing);
         let now = Mirrored {
             node: node.status.uuid,
             as_of: is_settled.then(|| node.status.provision_updated_at.clone().unwrap_or_default()),
-            version: twin.map_or("", meta::version).into(),
-            generation: twin.and_then(meta::generation),
+            version: resource.map_or("", meta::version).into(),
+            generation: resource.and_then(meta::generation),
         };
         if last.is_some_and(|last| *last == now || !is_settled && last.version == now.version) {
             return Ok(());
@@ -125,27 +127,27 @@ impl<'a> Draft<'a> {
         if last.is_some_and(|last| last.generation != now.generation) {
             self.memory.backing_off = false;
         }
-        if let Some(twin) = twin {
-            self.own(kind, twin, &self.seen.raw)?;
+        if let Some(resource) = resource {
+            self.own(kind, resource, &self.seen.raw)?;
         }
-        if kind == SETTINGS && twin.is_none() {
-            self.create_twin(SETTINGS, json!({"settings": {}}))?;
+        if kind == SETTINGS && resource.is_none() {
+            self.create_resource(SETTINGS, json!({"settings": {}}))?;
         }
         let (facts, host) = (&self.seen.facts, &*self.seen.raw);
-        if self.is_set_back(host) {
+        if self.is_backing_off(host) {
             self.lacks_firmware = true;
             return Ok(());
         }
         let shown = match kind {
             SETTINGS => known(facts.bios.as_ref(), || Fact::Bios(now.node))?
                 .as_ref()
-                .map(|found| self.mirror_settings(found, twin)),
+                .map(|found| self.mirror_settings(found, resource)),
             _ => known(facts.firmware.as_ref(), || Fact::Firmware(now.node))?
                 .as_ref()
-                .map(|found| self.mirror_components(found, twin)),
+                .map(|found| self.mirror_components(found, resource)),
         };
         if shown.transpose()?.is_none() {
-            self.set_back(host);
+            self.back_off(host);
             self.lacks_firmware = true;
             return Ok(());
         }
@@ -153,13 +155,13 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    fn create_twin(&self, kind: Kind, spec: Value) -> Flow<()> {
+    fn create_resource(&self, kind: Kind, spec: Value) -> Flow<()> {
         self.try_write(Request::Create(kind, new_object(kind, &self.key(), &self.seen.raw, spec)))
     }
 
-    fn mirror_settings(&mut self, found: &[BiosSetting], twin: Option<&Value>) -> Flow<()> {
-        let Some(twin) = twin else { return Ok(()) };
-        let old: HostFirmwareSettingsStatus = section(twin, "status").unwrap_or_default();
+    fn mirror_settings(&mut self, found: &[BiosSetting], resource: Option<&Value>) -> Flow<()> {
+        let Some(resource) = resource else { return Ok(()) };
+        let old: HostFirmwareSettingsStatus = section(resource, "status").unwrap_or_default();
         let mut new = old.clone();
         let shown = found.iter().filter(|setting| !bios::is_secret(setting));
         new.settings =
@@ -171,22 +173,27 @@ impl<'a> Draft<'a> {
         // A status that was carried over from another cluster can name a schema that was not.
         let is_first_look = !self.memory.mirrored.contains_key(&SETTINGS);
         if new.schema != old.schema || is_first_look {
-            self.share_schema(&schema, twin, found)?;
+            self.share_schema(&schema, resource, found)?;
         }
 
-        let (differs, objections) = match section::<HostFirmwareSettingsSpec>(twin, "spec") {
-            Ok(HostFirmwareSettingsSpec { settings: wishes }) => {
-                let differs =
-                    wishes.iter().any(|(name, wish)| !bios::is_met(wish, new.settings.get(name)));
-                let objections = wishes.iter().filter(|_| differs).filter_map(|(name, wish)| {
-                    Some(format!("spec.settings.{name} {}", bios::objection(found, name, wish)?))
-                });
+        let (differs, objections) = match section::<HostFirmwareSettingsSpec>(resource, "spec") {
+            Ok(HostFirmwareSettingsSpec { settings: desired }) => {
+                let differs = desired
+                    .iter()
+                    .any(|(name, desired)| !bios::is_met(desired, new.settings.get(name)));
+                let objections =
+                    desired.iter().filter(|_| differs).filter_map(|(name, desired)| {
+                        Some(format!(
+                            "spec.settings.{name} {}",
+                            bios::objection(found, name, desired)?
+                        ))
+                    });
                 (differs, objections.collect())
             }
             Err(why) => (true, vec![why]),
         };
         self.judge(
-            twin,
+            resource,
             &mut new.conditions,
             differs,
             &objections,
@@ -196,21 +203,21 @@ impl<'a> Draft<'a> {
             return Ok(());
         }
         new.last_updated = Some(self.time());
-        self.try_write(status_write(SETTINGS, twin, &old, &new))
+        self.try_write(status_write(SETTINGS, resource, &old, &new))
     }
 
     /// One FirmwareSchema serves all servers with the same registry, and goes with the last.
-    fn share_schema(&self, key: &Key, twin: &Value, found: &[BiosSetting]) -> Flow<()> {
+    fn share_schema(&self, key: &Key, resource: &Value, found: &[BiosSetting]) -> Flow<()> {
         let kind = Kind::FIRMWARE_SCHEMA;
         if let Some(schema) = self.live_object(kind, &key.name)? {
             return match schema["metadata"]["ownerReferences"].as_array().map_or(0, Vec::len) {
                 0 => Ok(()),
-                MOST_SCHEMA_OWNERS.. if !meta::is_owned_by(schema, twin) => {
+                MOST_SCHEMA_OWNERS.. if !meta::is_owned_by(schema, resource) => {
                     let mut ownerless = schema.clone();
                     ownerless["metadata"]["ownerReferences"] = json!([]);
                     self.try_write(Request::Update(kind, ownerless))
                 }
-                _ => self.own(kind, schema, twin),
+                _ => self.own(kind, schema, resource),
             };
         }
         let vendor =
@@ -220,42 +227,46 @@ impl<'a> Draft<'a> {
             hardware_model: vendor.product_name,
             schema: bios::schema(found),
         };
-        self.try_write(Request::Create(kind, new_object(kind, key, twin, json!(spec))))
+        self.try_write(Request::Create(kind, new_object(kind, key, resource, json!(spec))))
     }
 
-    fn mirror_components(&mut self, found: &[FirmwareComponent], twin: Option<&Value>) -> Flow<()> {
+    fn mirror_components(
+        &mut self,
+        found: &[FirmwareComponent],
+        resource: Option<&Value>,
+    ) -> Flow<()> {
         let components: Vec<_> =
             found.iter().filter(|it| is_component(&it.component)).map(component_status).collect();
-        let twin = match twin {
+        let resource = match resource {
             None if components.is_empty() => return Ok(()),
-            None => return self.create_twin(COMPONENTS, json!({"updates": []})),
-            Some(twin) => twin,
+            None => return self.create_resource(COMPONENTS, json!({"updates": []})),
+            Some(resource) => resource,
         };
-        let old: HostFirmwareComponentsStatus = section(twin, "status").unwrap_or_default();
+        let old: HostFirmwareComponentsStatus = section(resource, "status").unwrap_or_default();
         let mut new = HostFirmwareComponentsStatus { components, ..old.clone() };
-        let (differs, objections) = review_updates(twin, &mut new.updates);
-        self.judge(twin, &mut new.conditions, differs, &objections, ["OK", "InvalidComponent"]);
+        let (differs, objections) = review_updates(resource, &mut new.updates);
+        self.judge(resource, &mut new.conditions, differs, &objections, ["OK", "InvalidComponent"]);
         if new == old {
             return Ok(());
         }
         new.last_updated = Some(self.time());
-        self.try_write(status_write(COMPONENTS, twin, &old, &new))
+        self.try_write(status_write(COMPONENTS, resource, &old, &new))
     }
 
     fn judge(
         &mut self,
-        twin: &Value,
+        resource: &Value,
         stored: &mut Vec<Condition>,
         differs: bool,
         objections: &[String],
         [good, bad]: [&'static str; 2],
     ) {
-        let (generation, now) = (meta::generation(twin), self.time());
+        let (generation, now) = (meta::generation(resource), self.time());
         let message = self.redact(&objections.join("; "));
         if !message.is_empty()
             && conditions::find(stored, VALID).is_none_or(|old| old.message != message)
         {
-            self.side_event = Some(Event::new("ValidationFailed", &message).about(twin));
+            self.side_event = Some(Event::new("ValidationFailed", &message).about(resource));
         }
         let changed = if differs { yes(good) } else { no(good) };
         let valid = if message.is_empty() { yes(good) } else { no(bad) };
@@ -272,7 +283,7 @@ mod tests {
     use super::*;
     use crate::crd::BareMetalHost;
     use crate::host::draft::Halt;
-    use crate::host::{Facts, Memory, Observed, Sighting, Step};
+    use crate::host::{Facts, Lookup, Memory, Observed, Step};
     use crate::seam::Object;
 
     #[test]
@@ -287,13 +298,13 @@ mod tests {
         assert_eq!((verdict, flashed), ((false, Vec::new()), Vec::new()));
     }
 
-    /// How many owners are written when the twin with this UID meets a schema of `0..owners`.
-    fn owners_written(owners: usize, twin: &str) -> Option<usize> {
+    /// How many owners are written when the resource with this UID meets a schema of `0..owners`.
+    fn owners_written(owners: usize, resource: &str) -> Option<usize> {
         let owners: Vec<_> = (0..owners).map(|uid| json!({"uid": uid.to_string()})).collect();
         let schema = json!({"metadata": {"name": "schema", "ownerReferences": owners}});
         let mut facts = Facts::default();
-        let sighting = Sighting::live(Some(Object::new(schema)));
-        facts.objects.insert((Kind::FIRMWARE_SCHEMA, "schema".into()), sighting);
+        let lookup = Lookup::live(Some(Object::new(schema)));
+        facts.objects.insert((Kind::FIRMWARE_SCHEMA, "schema".into()), lookup);
         let seen = Observed {
             settings: Default::default(),
             now: Timestamp::UNIX_EPOCH,
@@ -304,8 +315,8 @@ mod tests {
             memory: Memory::default(),
             facts,
         };
-        let (host, twin) = (BareMetalHost::default(), json!({"metadata": {"uid": twin}}));
-        match Draft::new(&seen, &host).share_schema(&Key::new("lab", "schema"), &twin, &[]) {
+        let (host, resource) = (BareMetalHost::default(), json!({"metadata": {"uid": resource}}));
+        match Draft::new(&seen, &host).share_schema(&Key::new("lab", "schema"), &resource, &[]) {
             Ok(()) => None,
             Err(Halt::Step(Step::Write(Request::Update(_, schema)))) => {
                 Some(schema["metadata"]["ownerReferences"].as_array().unwrap().len())

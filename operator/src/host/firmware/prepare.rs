@@ -51,7 +51,7 @@ impl Draft<'_> {
             if let Some(Err(BadInput(why))) = changes.raid.as_ref().map(|_| self.check_raid()) {
                 return self.reject(ERROR, &why);
             }
-            self.await_agent()?;
+            self.require_agent()?;
         }
         self.expect_to_send(node, &changes, record);
         let next = ops::prepare(node, &changes, &bmc);

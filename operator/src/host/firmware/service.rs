@@ -89,7 +89,7 @@ impl Draft<'_> {
         // A reboot is often asked for just after the change that it is to apply, and a cache that
         // lags behind that change must not call the servicing off.
         let freshness = if is_due || self.servicing { Freshness::Live } else { Freshness::Cached };
-        let policy = self.twin(Kind::UPDATE_POLICY, freshness)?;
+        let policy = self.resource(Kind::UPDATE_POLICY, freshness)?;
         // A power-off or another error may have taken the place of a failure in the status.
         let is_ours = self.servicing || work == Work::Failed && (is_due || policy.is_some());
         if policy.is_none() && !is_ours {
@@ -103,9 +103,9 @@ impl Draft<'_> {
             self.forget_changes()?;
         }
         let policy = policy.and_then(|it| section(it, "spec").ok()).unwrap_or_default();
-        let wishes = self.allowed_changes(node, &policy, freshness)?;
-        let is_wanted = wishes.is_some();
-        let changes = wishes.unwrap_or_default();
+        let desired = self.allowed_changes(node, &policy, freshness)?;
+        let is_wanted = desired.is_some();
+        let changes = desired.unwrap_or_default();
 
         let in_vain = self.had_no_effect(&changes).filter(|_| work == Work::Idle);
         let goes_on = match work {
@@ -137,7 +137,7 @@ impl Draft<'_> {
         self.follow(next, ERROR)
     }
 
-    /// The due changes that the policy allows. `None` if it allows no wish, met or not.
+    /// The due changes that the policy allows. `None` if it allows no change, met or not.
     fn allowed_changes(
         &mut self,
         node: &Node,
@@ -150,7 +150,7 @@ impl Draft<'_> {
         changes.bios.retain(|_| settings);
         changes.firmware.retain(|_| updates);
         let is_wanted =
-            settings && self.has_wishes(SETTINGS)? || updates && self.has_wishes(COMPONENTS)?;
+            settings && self.asks_for_any(SETTINGS)? || updates && self.asks_for_any(COMPONENTS)?;
         Ok(is_wanted.then_some(changes))
     }
 

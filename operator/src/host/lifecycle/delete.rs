@@ -81,7 +81,7 @@ impl Draft<'_> {
             );
         }
         if !self.is_abandoned() {
-            self.tend_subscriptions()?;
+            self.sync_subscriptions()?;
         }
         self.remove_node()?;
         for (kind, key) in meta::held_objects(&self.seen.raw) {
@@ -96,7 +96,7 @@ impl Draft<'_> {
             return Ok(());
         }
         let finalizer = meta::finalizer_of(kind);
-        // A twin that the cache has yet to see is released as a leftover.
+        // A resource that the cache has yet to see is released as a leftover.
         let held = if kind == Kind::SECRET {
             self.live_object(kind, name)?
         } else {

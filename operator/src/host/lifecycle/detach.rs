@@ -14,7 +14,7 @@ use crate::host::lifecycle::register::has_id;
 use crate::object::annotations::{DETACHED, Detach};
 use crate::object::{Event, meta};
 use crate::seam::{Timer, Wake};
-use crate::shard::{self, Tenure};
+use crate::shard::{self, Ownership};
 
 const GARBLED: &str = "The value of the detached annotation is not understood, but the host counts \
     as detached; leave it empty, or give JSON with force and deleteAction.";
@@ -31,7 +31,7 @@ impl Draft<'_> {
     }
 
     fn is_leaving(&self) -> bool {
-        Tenure::of(&self.seen.raw, &self.seen.settings) == Tenure::Leaving
+        Ownership::of(&self.seen.raw, &self.seen.settings) == Ownership::Leaving
     }
 
     pub fn report_garbled_detach(&mut self) {

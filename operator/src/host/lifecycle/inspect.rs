@@ -61,26 +61,26 @@ impl Draft<'_> {
         self.enter(HostState::Preparing)
     }
 
-    /// Makes the HardwareData twin hold this result. An outdated twin is replaced, not edited.
+    /// Makes the HardwareData resource hold this result. An outdated resource is replaced, not edited.
     fn publish(&mut self, hardware: &HardwareDetails) -> Flow<()> {
         let (kind, key, host) = (Kind::HARDWARE_DATA, self.key(), &self.seen.raw);
         let finalizer = meta::finalizer_of(kind);
-        let Some(twin) = self.live_object(kind, &key.name)? else {
-            let twin = self.new_held_twin(kind, json!({"hardware": hardware}));
-            return write(Request::Create(kind, twin));
+        let Some(resource) = self.live_object(kind, &key.name)? else {
+            let resource = self.new_held_resource(kind, json!({"hardware": hardware}));
+            return write(Request::Create(kind, resource));
         };
-        let terminating = meta::is_terminating(twin);
+        let terminating = meta::is_terminating(resource);
         if !terminating
-            && meta::is_owned_by(twin, host)
-            && hardware_in(twin).unwrap_or_default() == *hardware
+            && meta::is_owned_by(resource, host)
+            && hardware_in(resource).unwrap_or_default() == *hardware
         {
             Ok(())
-        } else if meta::has_finalizer(twin, finalizer) {
-            write(Request::Update(kind, meta::without_finalizer(twin, finalizer)))
+        } else if meta::has_finalizer(resource, finalizer) {
+            write(Request::Update(kind, meta::without_finalizer(resource, finalizer)))
         } else if terminating {
             self.wait_for("the old HardwareData to be deleted")
         } else {
-            write(Request::Delete(kind, key, meta::uid(twin).into()))
+            write(Request::Delete(kind, key, meta::uid(resource).into()))
         }
     }
 }

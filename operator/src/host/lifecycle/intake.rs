@@ -46,7 +46,7 @@ impl Draft<'_> {
     }
 
     /// A Machine counts its unmanaged host as running, so registering must not inspect or wipe it.
-    /// Nobody has acted on `online` so far, so a `false` there is no wish to switch it off.
+    /// Nobody has acted on `online` so far, so a `false` there is no request to switch it off.
     fn spare_a_machines_server(&mut self) -> Flow<()> {
         let is_spared = self.spec.externally_provisioned && self.spec.online;
         let machine = links::machine_of(&self.seen.raw);
@@ -97,8 +97,8 @@ impl Draft<'_> {
             let event = Event::warning("InvalidAnnotationValue", message);
             Halt::Step(self.memory.report_once(event).unwrap_or(Step::Rest(Wake::OnChange)))
         })?;
-        let twin = self.live_object(Kind::HARDWARE_DATA, &self.key().name)?;
-        let hardware = twin.and_then(hardware_in).or(restored.hardware);
+        let resource = self.live_object(Kind::HARDWARE_DATA, &self.key().name)?;
+        let hardware = resource.and_then(hardware_in).or(restored.hardware);
         let status = BareMetalHostStatus { hardware, last_updated: Some(self.time()), ..restored };
         let mut host = Value::clone(&self.seen.raw);
         host["status"] = json!(status);
@@ -108,8 +108,8 @@ impl Draft<'_> {
     fn take_in_hardware(&mut self) -> Flow<()> {
         let open = self.status.hardware.is_none() || self.inspection_is_disabled();
         let annotated = self.annotation(HARDWARE_DETAILS);
-        let twin = self.object(Kind::HARDWARE_DATA, &self.key().name)?;
-        let offered = match (twin.filter(|_| open).and_then(hardware_in), annotated) {
+        let resource = self.object(Kind::HARDWARE_DATA, &self.key().name)?;
+        let offered = match (resource.filter(|_| open).and_then(hardware_in), annotated) {
             (None, Some(text)) if open => match parse_hardware(text) {
                 Ok(hardware) => Some(hardware),
                 Err(why) => {
@@ -117,7 +117,7 @@ impl Draft<'_> {
                     return Ok(());
                 }
             },
-            (from_twin, _) => from_twin,
+            (from_resource, _) => from_resource,
         };
         // Inspection stores its own result, together with its next state.
         let inspecting = self.state() == HostState::Inspecting && annotated.is_none();
@@ -132,7 +132,8 @@ impl Draft<'_> {
             self.side_event = (!open).then(|| Event::new("RemoveAnnotation", ignored));
             return edit(meta::without_annotation(&self.seen.raw, HARDWARE_DETAILS));
         }
-        let found = twin.and_then(|twin| twin["spec"]["hardware"]["cpu"]["arch"].as_str());
+        let found =
+            resource.and_then(|resource| resource["spec"]["hardware"]["cpu"]["arch"].as_str());
         match found.filter(|found| !found.is_empty()) {
             Some(architecture) if self.spec.architecture.is_empty() && !inspecting => {
                 let mut host = Value::clone(&self.seen.raw);
@@ -177,6 +178,6 @@ fn check_storable(hardware: &HardwareDetails) -> Result<(), String> {
     bad.map_or(Ok(()), |index| Err(format!("nics[{index}] has a bad MAC address or VLAN ID")))
 }
 
-pub fn hardware_in(twin: &Value) -> Option<HardwareDetails> {
-    crd::parse::<HardwareData>(twin).ok()?.spec.hardware
+pub fn hardware_in(resource: &Value) -> Option<HardwareDetails> {
+    crd::parse::<HardwareData>(resource).ok()?.spec.hardware
 }

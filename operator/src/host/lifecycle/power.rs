@@ -37,7 +37,7 @@ impl Draft<'_> {
             false if self.may_shut_down(node, PowerTarget::SoftOff) => PowerTarget::SoftOff,
             false => PowerTarget::Off,
         };
-        self.follow_power(ops::power(node, self.power_wish(target)))?;
+        self.follow_power(ops::power(node, self.power_request(target)))?;
         if self.spec.online && target != PowerTarget::On {
             self.note(format!("Waiting for {}.", removal_of(&reboots)));
         }
@@ -49,7 +49,7 @@ impl Draft<'_> {
         if !self.spec.disable_power_off {
             self.give_up_after_errors(HostState::Deleting, "its server may still be on")?;
             let node = self.registered_node()?;
-            let off = self.power_wish(PowerTarget::Off);
+            let off = self.power_request(PowerTarget::Off);
             self.follow_power(ops::power_off_for_removal(node, off, self.cleaning()))?;
         }
         self.enter(HostState::Deleting)
@@ -67,7 +67,7 @@ impl Draft<'_> {
 
     /// A failed adoption makes Ironic forget the power state. A server that was last seen off may
     /// be owed a disc or servicing before it comes on, and only one known to be off may get them.
-    pub fn await_power_reading(&mut self, node: &Node) -> Flow<()> {
+    pub fn require_power_reading(&mut self, node: &Node) -> Flow<()> {
         let is_unread = node.status.power_state.is_none()
             && node.status.provision_state == Some(ProvisionState::Active)
             && !node.status.maintenance;
@@ -75,8 +75,8 @@ impl Draft<'_> {
             self.memory.power_unknown_since = None;
             return Ok(());
         }
-        let may_be_owed = self.twin(Kind::DATA_IMAGE, Freshness::Live)?.is_some()
-            || self.twin(Kind::UPDATE_POLICY, Freshness::Live)?.is_some();
+        let may_be_owed = self.resource(Kind::DATA_IMAGE, Freshness::Live)?.is_some()
+            || self.resource(Kind::UPDATE_POLICY, Freshness::Live)?.is_some();
         let since = *self.memory.power_unknown_since.get_or_insert(self.seen.now);
         let until = after(since, LONGEST_WAIT_FOR_READING);
         if !may_be_owed || self.seen.now >= until {
@@ -93,7 +93,7 @@ impl Draft<'_> {
             && !self.reboots().iter().any(|reboot| reboot.hard)
     }
 
-    pub fn power_wish(&self, target: PowerTarget) -> Power {
+    pub fn power_request(&self, target: PowerTarget) -> Power {
         match self.memory.power_requested {
             Some(on) if on == (target == PowerTarget::On) => Power::Requested(target),
             _ => Power::Wanted(target),

@@ -62,7 +62,7 @@ impl<'a> Draft<'a> {
         self.deployment_and_drive()?;
         self.clear_error();
         self.take_slot(node)?;
-        // The watch of a twin may lag behind that of the host, and this is the last chance.
+        // The watch of a resource may lag behind that of the host, and this is the last chance.
         if !deployed_late && self.needs_preparation(node, Freshness::Live)? {
             return self.enter(HostState::Preparing);
         }
@@ -185,9 +185,9 @@ impl<'a> Draft<'a> {
             self.follow(ops::adopt(node), ErrorType::ProvisionedRegistration)?;
         }
         self.finish_reboot(node)?;
-        self.await_power_reading(node)?;
+        self.require_power_reading(node)?;
         if self.is_due_to_come_on(node) {
-            self.await_data_image(node)?;
+            self.require_data_image(node)?;
         }
         self.service(node)?;
         self.keep_power(node)

@@ -69,11 +69,11 @@ impl<'a> Draft<'a> {
         if !owed.is_empty() && !is_off(node) {
             let soft = PowerTarget::SoftReboot;
             let target = if self.may_shut_down(node, soft) { soft } else { PowerTarget::Reboot };
-            let wish = match self.memory.power_requested {
+            let desired = match self.memory.power_requested {
                 Some(false) => Power::Requested(target),
                 _ => Power::Wanted(target),
             };
-            self.follow_power(ops::reboot(node, wish))?;
+            self.follow_power(ops::reboot(node, desired))?;
             self.memory.rebooted.extend(owed.iter().map(|name| (*name).to_owned()));
             for name in owed.into_iter().filter(|name| *name != REBOOT) {
                 self.note(sentence(name.to_owned()));
@@ -101,7 +101,7 @@ impl<'a> Draft<'a> {
         if forced.is_empty() || node.status.provision_state == Some(ProvisionState::Active) {
             return Ok(());
         }
-        let off = self.power_wish(PowerTarget::Off);
+        let off = self.power_request(PowerTarget::Off);
         self.follow_power(ops::power_off_for_removal(node, off, self.cleaning()))?;
         self.stall_for(removal_of(&forced))
     }

@@ -279,7 +279,7 @@ impl<'a> Draft<'a> {
             namesake => namesake,
         };
         let Some(existing) = existing else {
-            // The node's UUID is not known yet; the pass fills it in when Ironic answers.
+            // The node's UUID is not known yet; the reconcile fills it in when Ironic answers.
             self.memory.login_sent = Some((Uuid::nil(), credentials));
             return self.call(ops::enroll(wanted), ERROR);
         };

@@ -38,27 +38,27 @@ impl Draft<'_> {
             architecture: wanted.architecture.clone(),
             network_data_name: self.spec.preprovisioning_network_data_name.clone(),
         };
-        let Some(twin) = self.twin(KIND, Freshness::Cached)? else {
-            let twin = self.as_it_should_be(&self.new_held_twin(KIND, json!(spec)), &spec);
-            self.try_write(Request::Create(KIND, twin))?;
+        let Some(resource) = self.resource(KIND, Freshness::Cached)? else {
+            let resource = self.as_it_should_be(&self.new_held_resource(KIND, json!(spec)), &spec);
+            self.try_write(Request::Create(KIND, resource))?;
             return Ok(Agent::Unusable("The PreprovisioningImage cannot be created".into()));
         };
-        let status: PreprovisioningImageStatus = section(twin, "status").unwrap_or_default();
-        if meta::is_terminating(twin) {
+        let status: PreprovisioningImageStatus = section(resource, "status").unwrap_or_default();
+        if meta::is_terminating(resource) {
             // Its builder has stopped, and what it built last is all that a cleaning can get.
             let agent = self.take_agent(&status, &spec, wanted);
             if !matches!(agent, Agent::Settled)
-                && meta::has_finalizer(twin, meta::finalizer_of(KIND))
+                && meta::has_finalizer(resource, meta::finalizer_of(KIND))
             {
-                self.let_go(KIND, twin)?;
+                self.let_go(KIND, resource)?;
             }
             return Ok(agent);
         }
-        let fixed = self.as_it_should_be(twin, &spec);
-        if fixed != *twin && !self.is_terminating() {
+        let fixed = self.as_it_should_be(resource, &spec);
+        if fixed != *resource && !self.is_terminating() {
             self.try_write(Request::Update(KIND, fixed))?;
         }
-        let generation = meta::generation(twin);
+        let generation = meta::generation(resource);
         let holding =
             |name| conditions::find(&status.conditions, name).filter(|it| it.status == "True");
         if let Some(error) = holding("Error")
@@ -106,7 +106,7 @@ impl Draft<'_> {
         Ok(())
     }
 
-    pub fn await_agent(&mut self) -> Flow<()> {
+    pub fn require_agent(&mut self) -> Flow<()> {
         if self.lacks_agent { self.stall_for(AGENT_IMAGE_WAIT) } else { Ok(()) }
     }
 
@@ -122,14 +122,14 @@ impl Draft<'_> {
         }
     }
 
-    fn as_it_should_be(&self, twin: &Value, spec: &PreprovisioningImageSpec) -> Value {
-        let mut fixed = twin.clone();
-        let old: PreprovisioningImageSpec = section(twin, "spec").unwrap_or_default();
+    fn as_it_should_be(&self, resource: &Value, spec: &PreprovisioningImageSpec) -> Value {
+        let mut fixed = resource.clone();
+        let old: PreprovisioningImageSpec = section(resource, "spec").unwrap_or_default();
         meta::apply_changes(&mut fixed["spec"], &json!(old), json!(spec));
         for (name, value) in self.host.metadata.labels.iter().flatten() {
             fixed["metadata"]["labels"][name] = value.as_str().into();
         }
-        if !meta::has_finalizer(twin, meta::finalizer_of(KIND)) {
+        if !meta::has_finalizer(resource, meta::finalizer_of(KIND)) {
             meta::push(&mut fixed, "finalizers", meta::finalizer_of(KIND).into());
         }
         fixed

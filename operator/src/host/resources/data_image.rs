@@ -24,16 +24,16 @@ enum Drive {
 
 impl Draft<'_> {
     /// Goes on once the server, which is off, has the disc that it should have.
-    pub fn await_data_image(&mut self, node: &Node) -> Flow<()> {
-        let Some(twin) = self.twin(KIND, Freshness::Live)? else { return Ok(()) };
-        self.own(KIND, twin, &self.seen.raw)?;
-        if !self.hold(KIND, twin)? {
+    pub fn require_data_image(&mut self, node: &Node) -> Flow<()> {
+        let Some(resource) = self.resource(KIND, Freshness::Live)? else { return Ok(()) };
+        self.own(KIND, resource, &self.seen.raw)?;
+        if !self.hold(KIND, resource)? {
             return Ok(());
         }
         if let Some(waiting) = ops::occupation(node) {
             return self.wait_for(waiting);
         }
-        if self.serve_data_image(node, twin)? {
+        if self.serve_data_image(node, resource)? {
             Ok(())
         } else {
             self.wait_for("the DataImage, whose status says what failed")
@@ -41,29 +41,29 @@ impl Draft<'_> {
     }
 
     /// Holds a new DataImage, and lets a deleted one go as soon as that disturbs nothing.
-    pub fn tend_data_image(&mut self) -> Flow<()> {
-        let Some(twin) = self.twin(KIND, Freshness::Cached)? else { return Ok(()) };
-        self.own(KIND, twin, &self.seen.raw)?;
-        if !self.hold(KIND, twin)? || !meta::is_terminating(twin) {
+    pub fn sync_data_image(&mut self) -> Flow<()> {
+        let Some(resource) = self.resource(KIND, Freshness::Cached)? else { return Ok(()) };
+        self.own(KIND, resource, &self.seen.raw)?;
+        if !self.hold(KIND, resource)? || !meta::is_terminating(resource) {
             return Ok(());
         }
         if self.is_detached() || self.status.provisioning.id.is_empty() {
-            return self.let_go(KIND, twin);
+            return self.let_go(KIND, resource);
         }
         match self.usable_node()?.filter(|node| ops::occupation(node).is_none()) {
-            Some(node) => self.serve_data_image(node, twin).map(drop),
+            Some(node) => self.serve_data_image(node, resource).map(drop),
             None => Ok(()),
         }
     }
 
     /// Whether the drive is as it should be.
-    fn serve_data_image(&mut self, node: &Node, twin: &Value) -> Flow<bool> {
-        if self.is_set_back(twin) {
+    fn serve_data_image(&mut self, node: &Node, resource: &Value) -> Flow<bool> {
+        if self.is_backing_off(resource) {
             return Ok(false);
         }
-        let old: DataImageStatus = section(twin, "status").unwrap_or_default();
+        let old: DataImageStatus = section(resource, "status").unwrap_or_default();
         let mut new = old.clone();
-        let verdict = match self.look_at_drive(node, twin, &mut new.attached_image.url)? {
+        let verdict = match self.look_at_drive(node, resource, &mut new.attached_image.url)? {
             Ok(call) if new == old => {
                 // An earlier operator's eject could still take the new disc out.
                 if matches!(call, Call::InsertDisc(..)) && !self.memory.seen_on {
@@ -76,10 +76,10 @@ impl Draft<'_> {
         };
         match &verdict {
             Some(Drive::Failed(_) | Drive::AsWanted)
-                if meta::is_terminating(twin) && new.attached_image.url.is_empty() =>
+                if meta::is_terminating(resource) && new.attached_image.url.is_empty() =>
             {
                 self.memory.disc_sent = None;
-                return self.let_go(KIND, twin).map(|()| true);
+                return self.let_go(KIND, resource).map(|()| true);
             }
             Some(Drive::Failed(why)) => {
                 new.error = DataImageError {
@@ -87,18 +87,18 @@ impl Draft<'_> {
                     message: self.redact(why),
                 };
                 self.memory.disc_sent = None;
-                self.set_back(twin);
+                self.back_off(resource);
             }
             Some(Drive::AsWanted) => {
                 new.error = DataImageError::default();
                 self.memory.disc_sent = None;
-                self.memory.setbacks.remove(meta::uid(twin));
+                self.memory.backoffs.remove(meta::uid(resource));
             }
             Some(Drive::InUse) | None => {}
         }
         if new != old {
             new.last_reconciled = Some(self.time());
-            return write(status_write(KIND, twin, &old, &new));
+            return write(status_write(KIND, resource, &old, &new));
         }
         Ok(matches!(verdict, Some(Drive::AsWanted)))
     }
@@ -107,14 +107,14 @@ impl Draft<'_> {
     fn look_at_drive(
         &self,
         node: &Node,
-        twin: &Value,
+        resource: &Value,
         attached: &mut String,
     ) -> Flow<Result<Call, Drive>> {
-        let (uuid, url) = (node.status.uuid, twin["spec"]["url"].as_str().unwrap_or_default());
-        let wanted = if meta::is_terminating(twin) { "" } else { url };
+        let (uuid, url) = (node.status.uuid, resource["spec"]["url"].as_str().unwrap_or_default());
+        let wanted = if meta::is_terminating(resource) { "" } else { url };
         let failed = |why: String| Ok(Err(Drive::Failed(why)));
         if let Some(fault) =
-            validate::data_image_faults(twin).first().filter(|_| !wanted.is_empty())
+            validate::data_image_faults(resource).first().filter(|_| !wanted.is_empty())
         {
             return failed(fault.to_string());
         }

@@ -1,5 +1,5 @@
-//! The objects that accompany a host: its twins and its subscriptions. They are written in the
-//! host's own pass, so a pause or a detach stops them too.
+//! The objects that accompany a host: its resources and its subscriptions. They are written in the
+//! host's own reconcile, so a pause or a detach stops them too.
 
 mod agent_image;
 mod data_image;
@@ -32,7 +32,7 @@ pub enum Freshness {
 
 /// A failure to serve an object, which is not tried again for a while unless it changes.
 #[derive(Clone, Debug)]
-pub struct Setback {
+pub struct Backoff {
     edition: (Option<i64>, bool),
     failures: u32,
     until: Timestamp,
@@ -64,15 +64,15 @@ pub fn new_object(kind: Kind, key: &Key, owner: &Value, spec: Value) -> Value {
 
 impl<'a> Draft<'a> {
     /// Runs while the host itself has nothing to do.
-    pub fn tend_companions(&mut self) -> Flow<()> {
+    pub fn sync_resources(&mut self) -> Flow<()> {
         if self.state() == HostState::Deleting {
             return Ok(());
         }
-        self.tend_data_image()?;
+        self.sync_data_image()?;
         if let Some(node) = self.usable_node()?.filter(|_| !self.is_terminating()) {
             self.mirror_firmware(node, Freshness::Cached)?;
         }
-        self.tend_subscriptions()
+        self.sync_subscriptions()
     }
 
     /// The host's node, if Ironic has reached its BMC and may go on doing so.
@@ -97,9 +97,9 @@ impl<'a> Draft<'a> {
             || self.stored.operational_status == OperationalStatus::Detached
     }
 
-    pub fn twin(&self, kind: Kind, freshness: Freshness) -> Flow<Option<&'a Value>> {
+    pub fn resource(&self, kind: Kind, freshness: Freshness) -> Flow<Option<&'a Value>> {
         let name = self.host.metadata.name.as_deref().unwrap_or_default();
-        // The watch may not have brought one that an earlier pass has made or seen.
+        // The watch may not have brought one that an earlier reconcile has made or seen.
         let was_there =
             self.memory.mirrored.get(&kind).is_some_and(|last| !last.version.is_empty());
         if freshness == Freshness::Cached {
@@ -111,13 +111,13 @@ impl<'a> Draft<'a> {
         self.live_object(kind, name)
     }
 
-    /// A twin that only this host controls, and that stays until the host lets it go.
-    pub fn new_held_twin(&self, kind: Kind, spec: Value) -> Value {
-        let mut twin = new_object(kind, &self.key(), &self.seen.raw, spec);
-        let owner = &mut twin["metadata"]["ownerReferences"][0];
+    /// A resource that only this host controls, and that stays until the host lets it go.
+    pub fn new_held_resource(&self, kind: Kind, spec: Value) -> Value {
+        let mut resource = new_object(kind, &self.key(), &self.seen.raw, spec);
+        let owner = &mut resource["metadata"]["ownerReferences"][0];
         (owner["controller"], owner["blockOwnerDeletion"]) = (true.into(), true.into());
-        meta::push(&mut twin, "finalizers", meta::finalizer_of(kind).into());
-        twin
+        meta::push(&mut resource, "finalizers", meta::finalizer_of(kind).into());
+        resource
     }
 
     /// Makes the object go when its owner does.
@@ -142,7 +142,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn let_go(&mut self, kind: Kind, object: &Value) -> Flow<()> {
-        self.memory.setbacks.remove(meta::uid(object));
+        self.memory.backoffs.remove(meta::uid(object));
         write(Request::Update(kind, meta::without_finalizer(object, meta::finalizer_of(kind))))
     }
 
@@ -153,24 +153,24 @@ impl<'a> Draft<'a> {
     }
 
     /// Whether the object is waiting out a failure. If so, the host is woken when that ends.
-    pub fn is_set_back(&mut self, object: &Value) -> bool {
-        let setback = self.memory.setbacks.get(meta::uid(object));
-        let Some(setback) =
-            setback.filter(|it| it.edition == edition(object) && self.seen.now < it.until)
+    pub fn is_backing_off(&mut self, object: &Value) -> bool {
+        let backoff = self.memory.backoffs.get(meta::uid(object));
+        let Some(backoff) =
+            backoff.filter(|it| it.edition == edition(object) && self.seen.now < it.until)
         else {
             return false;
         };
-        let wake = Wake::At(setback.until, Timer::Backoff { failures: setback.failures });
+        let wake = Wake::At(backoff.until, Timer::Backoff { failures: backoff.failures });
         self.side_wake = self.side_wake.or_sooner(wake);
         true
     }
 
-    pub fn set_back(&mut self, object: &Value) {
+    pub fn back_off(&mut self, object: &Value) {
         let uid = meta::uid(object).to_owned();
-        let earlier = self.memory.setbacks.get(&uid).map_or(0, |setback| setback.failures);
+        let earlier = self.memory.backoffs.get(&uid).map_or(0, |backoff| backoff.failures);
         let until = after(self.seen.now, doubling(FIRST_PAUSE, earlier, LONGEST_PAUSE));
         let failures = earlier.saturating_add(1);
-        self.memory.setbacks.insert(uid, Setback { edition: edition(object), failures, until });
-        self.is_set_back(object);
+        self.memory.backoffs.insert(uid, Backoff { edition: edition(object), failures, until });
+        self.is_backing_off(object);
     }
 }

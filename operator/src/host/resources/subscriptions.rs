@@ -17,7 +17,7 @@ use crate::validate;
 const KIND: Kind = Kind::SUBSCRIPTION;
 
 impl Draft<'_> {
-    pub fn tend_subscriptions(&mut self) -> Flow<()> {
+    pub fn sync_subscriptions(&mut self) -> Flow<()> {
         for name in &self.seen.facts.subscriptions {
             let Some(object) = self.object(KIND, name)? else { continue };
             if !meta::has_finalizer(object, meta::finalizer_of(KIND))
@@ -74,7 +74,7 @@ impl Draft<'_> {
         };
         if node.status.reservation.is_some()
             || ops::Activity::of(&node.status).is_some() && !self.is_terminating()
-            || self.is_set_back(object)
+            || self.is_backing_off(object)
         {
             return Ok(None);
         }
@@ -120,7 +120,7 @@ impl Draft<'_> {
         if let Some(why) = self.refusal(&call) {
             return self.bmc_failure(object, format!("Ironic could not {call}: {why}"));
         }
-        // The pass fills in the ID when Ironic answers.
+        // The reconcile fills in the ID when Ironic answers.
         self.memory.subscribed =
             (!is_deleted).then(|| (meta::uid(object).to_owned(), String::new()));
         Err(Halt::Step(Step::Ironic(call)))
@@ -135,7 +135,7 @@ impl Draft<'_> {
     }
 
     fn bmc_failure(&mut self, object: &Value, why: String) -> Checked<String> {
-        self.set_back(object);
+        self.back_off(object);
         Ok(Err(BadInput(why)))
     }
 

@@ -1,4 +1,4 @@
-//! One pass over a host: decide, perform, and decide again, until there is nothing to do but wait.
+//! One reconcile over a host: decide, perform, and decide again, until there is nothing to do but wait.
 
 mod read;
 mod rehearse;
@@ -14,12 +14,12 @@ use super::queue::{Cause, Outcome, Target};
 use super::state::Notes;
 use super::{Context, MOST_STEPS, leftovers};
 use crate::crd;
-use crate::host::{Decision, Facts, Memory, Observed, Sighting, Step, decide, tell_of_outage};
+use crate::host::{Decision, Facts, Lookup, Memory, Observed, Step, decide, tell_of_outage};
 use crate::object::{Event, meta};
 use crate::seam::{Key, Kind, Object, Request, Wake};
-use crate::shard::Tenure;
+use crate::shard::Ownership;
 
-/// Whether the pass goes on.
+/// Whether the reconcile goes on.
 type Progress<T = ()> = ControlFlow<Outcome, T>;
 
 fn retry<T>(why: impl Into<Cause>) -> Progress<T> {
@@ -30,11 +30,11 @@ fn rest<T>() -> Progress<T> {
     Break(Outcome::Rest(Wake::OnChange))
 }
 
-struct Pass<'a> {
+struct Reconcile<'a> {
     context: &'a Context,
     key: &'a Key,
     seen: Observed,
-    /// The last request of this pass showed that `seen` has the host's present version.
+    /// The last request of this reconcile showed that `seen` has the host's present version.
     confirmed: bool,
     /// Set in a dry run, which writes to this instead.
     plan: Option<Plan>,
@@ -42,37 +42,37 @@ struct Pass<'a> {
 
 pub async fn reconcile(context: &Context, key: &Key) -> Outcome {
     let was_ours = context.state.lock().notes.contains_key(key);
-    let Some(mut pass) = Pass::begin(context, key) else {
+    let Some(mut reconcile) = Reconcile::begin(context, key) else {
         if was_ours {
             context.count(|metrics| metrics.host_is_gone(key));
         }
         return leftovers::remove_orphan(context, key).await;
     };
-    context.count(|metrics| metrics.host_visited(key, &pass.seen.raw));
-    let unpretended = pass.plan.is_some().then(|| pass.notes());
-    let outcome = pass.run().await;
-    pass.note_outage(&outcome).await;
-    if let Some(plan) = pass.plan {
+    context.count(|metrics| metrics.host_visited(key, &reconcile.seen.raw));
+    let unpretended = reconcile.plan.is_some().then(|| reconcile.notes());
+    let outcome = reconcile.run().await;
+    reconcile.note_outage(&outcome).await;
+    if let Some(plan) = reconcile.plan {
         plan.announce(context, &Target::Host(key.clone()), &outcome);
     }
-    let Observed { raw, host, memory, .. } = pass.seen;
+    let Observed { raw, host, memory, .. } = reconcile.seen;
     let notes = unpretended.unwrap_or_else(|| Notes::new(&raw, host, memory));
     context.state.lock().notes.insert(key.clone(), notes);
     outcome
 }
 
-impl<'a> Pass<'a> {
+impl<'a> Reconcile<'a> {
     /// Starts from the caches. `None` if the host is gone, or another operator's.
     fn begin(context: &'a Context, key: &'a Key) -> Option<Self> {
         let mut state = context.state.lock();
         let notes = state.notes.remove(key);
         let raw = Object::clone(state.cache.get(Kind::HOST, key)?);
-        if Tenure::of(&raw, &context.settings) == Tenure::Foreign {
+        if Ownership::of(&raw, &context.settings) == Ownership::Foreign {
             return None;
         }
         let notes = notes.filter(|notes| notes.uid == meta::uid(&raw));
         let mut facts = Facts {
-            node: state.nodes.node_of(key).map(|node| Sighting::cached(Some(node))),
+            node: state.nodes.node_of(key).map(|node| Lookup::cached(Some(node))),
             ..Facts::default()
         };
         let subscriptions = state.cache.subscriptions_of(key);
@@ -82,12 +82,12 @@ impl<'a> Pass<'a> {
         let secrets =
             meta::held_objects(&raw).into_iter().filter(|(kind, _)| *kind == Kind::SECRET);
         for (kind, held) in
-            secrets.chain(meta::TWINS.map(|kind| (kind, key.clone()))).chain(subscriptions)
+            secrets.chain(meta::PER_HOST.map(|kind| (kind, key.clone()))).chain(subscriptions)
         {
             let found = state.cache.get(kind, &held).cloned();
             // A Secret that is not in the cache may only lack its label.
             if found.is_some() || kind != Kind::SECRET {
-                facts.objects.insert((kind, held.name), Sighting::cached(found));
+                facts.objects.insert((kind, held.name), Lookup::cached(found));
             }
         }
         // A dry run sends nothing that a late request could undo.
@@ -193,7 +193,7 @@ impl<'a> Pass<'a> {
     fn adopt_host(&mut self, raw: Object) -> Progress {
         self.context.state.lock().refresh(Kind::HOST, &raw, Some(self.key));
         if meta::uid(&raw) != meta::uid(&self.seen.raw) {
-            // Another host of the same name. It gets a pass of its own.
+            // Another host of the same name. It gets a reconcile of its own.
             return rest();
         }
         self.confirmed = true;

@@ -9,9 +9,9 @@ use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::Error;
 use uuid::Uuid;
 
-use super::{Pass, Progress, rest, retry};
-use crate::host::{Fact, Sighting, host_of_node, node_name};
-use crate::runtime::nodes::Doubt;
+use super::{Progress, Reconcile, rest, retry};
+use crate::host::{Fact, Lookup, host_of_node, node_name};
+use crate::runtime::nodes::Recheck;
 use crate::seam::{Key, Kind, Object};
 
 const LOOK_UP_TIMEOUT: Duration = Duration::from_secs(5);
@@ -37,7 +37,7 @@ async fn is_ipv6(name: &str) -> bool {
     )
 }
 
-impl Pass<'_> {
+impl Reconcile<'_> {
     pub(super) async fn read(&mut self, fact: Fact) -> Progress {
         let (context, key) = (self.context, self.key);
         let ironic = &context.ironic;
@@ -99,7 +99,7 @@ impl Pass<'_> {
                 Continue(Err(why))
             }
             Err(Error::Busy(_)) => {
-                self.context.state.lock().nodes.doubt(node, Doubt { wake: true, busy: false });
+                self.context.state.lock().nodes.recheck(node, Recheck { wake: true, busy: false });
                 rest()
             }
             reply => Continue(Ok(answer(reply)?)),
@@ -123,7 +123,7 @@ impl Pass<'_> {
         if let Some(object) = &found {
             self.context.state.lock().refresh(kind, object, Some(self.key));
         }
-        self.seen.facts.objects.insert((kind, name), Sighting::live(found));
+        self.seen.facts.objects.insert((kind, name), Lookup::live(found));
     }
 
     pub(super) fn saw_node(&mut self, node: Option<Node>) {
@@ -131,7 +131,7 @@ impl Pass<'_> {
         if let Some(node) = &node {
             self.context.state.lock().nodes.record(self.key, node);
         }
-        self.seen.facts.node = Some(Sighting::live(node));
+        self.seen.facts.node = Some(Lookup::live(node));
     }
 
     async fn get(&self, kind: Kind, name: &str) -> Progress<Option<Object>> {

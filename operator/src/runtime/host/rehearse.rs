@@ -1,4 +1,4 @@
-//! The writes of a host's pass in a dry run.
+//! The writes of a host's reconcile in a dry run.
 //!
 //! It goes on until a request whose outcome only Ironic can tell, so a verb is not hidden behind
 //! the status writes before it.
@@ -10,11 +10,11 @@ use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::{Call, Reply};
 use serde_json::Value;
 
-use super::{Pass, Progress, parse, rest};
-use crate::host::Sighting;
+use super::{Progress, Reconcile, parse, rest};
+use crate::host::Lookup;
 use crate::seam::{Kind, Request};
 
-impl Pass<'_> {
+impl Reconcile<'_> {
     pub(super) fn pretend_write(&mut self, request: Request) -> Progress {
         let Some(plan) = &mut self.plan else { return rest() };
         let (kind, key) = request.target();
@@ -26,7 +26,7 @@ impl Pass<'_> {
         } else {
             let (objects, id) = (&mut self.seen.facts.objects, (kind, key.name));
             let old = objects.remove(&id).and_then(|it| it.found);
-            objects.insert(id, Sighting::live(plan.pretend(request, old)));
+            objects.insert(id, Lookup::live(plan.pretend(request, old)));
         }
         Continue(())
     }
@@ -39,12 +39,12 @@ impl Pass<'_> {
             (Call::SetRaid(_, target), Some(node)) => {
                 let mut node = node.clone();
                 node.target_raid_config = target.as_object().cloned();
-                self.seen.facts.node = Some(Sighting::live(Some(Arc::new(node))));
+                self.seen.facts.node = Some(Lookup::live(Some(Arc::new(node))));
                 Continue(())
             }
             (Call::Patch(_, changes), Some(node)) => {
                 let Some(node) = patched(node, changes) else { return rest() };
-                self.seen.facts.node = Some(Sighting::live(Some(Arc::new(node))));
+                self.seen.facts.node = Some(Lookup::live(Some(Arc::new(node))));
                 // Ironic would judge the node as it is, without the patch.
                 self.seen.facts.obstacles = Some(Vec::new());
                 Continue(())

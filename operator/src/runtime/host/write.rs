@@ -5,12 +5,12 @@ use std::ops::ControlFlow::Continue;
 use pyrite_api_spec::wire::Port;
 use pyrite_provisioner::{Call, Error, Reply};
 
-use super::{Pass, Progress, Success, rest, retry};
+use super::{Progress, Reconcile, Success, rest, retry};
 use crate::object::{Event, meta};
-use crate::runtime::nodes::Doubt;
+use crate::runtime::nodes::Recheck;
 use crate::seam::{Failure, Request};
 
-impl Pass<'_> {
+impl Reconcile<'_> {
     /// The API server itself checks the version.
     pub(super) async fn write_host(&mut self, request: Request, success: Success) -> Progress {
         self.confirmed = false;
@@ -60,7 +60,7 @@ impl Pass<'_> {
                 }
             }
             Err(Failure::Conflict | Failure::AlreadyExists | Failure::NotFound) => {}
-            // The decision may do without. If it asks again, the pass fails.
+            // The decision may do without. If it asks again, the reconcile fails.
             Err(Failure::Refused(why))
                 if self.seen.facts.unwritable.insert((kind, key.name.clone())) =>
             {
@@ -112,7 +112,7 @@ impl Pass<'_> {
             Err(Error::Busy(why)) => {
                 tracing::debug!(host = %self.key, "Ironic is busy: {why}");
                 // Ironic has been seen to answer 409 to a request that took effect.
-                self.doubt(&call, Doubt { wake: true, busy: call.starts_work() });
+                self.recheck(&call, Recheck { wake: true, busy: call.starts_work() });
                 return rest();
             }
             // The node may have moved on since it was read. If the decision stands, it is an error.
@@ -122,7 +122,7 @@ impl Pass<'_> {
             }
             Err(Error::NotFound(_)) if matches!(call, Call::Delete(_)) => {}
             Err(error) => {
-                self.doubt(&call, Doubt { wake: false, busy: call.starts_work() });
+                self.recheck(&call, Recheck { wake: false, busy: call.starts_work() });
                 return retry(error);
             }
         }
@@ -140,7 +140,7 @@ impl Pass<'_> {
         let facts = &mut self.seen.facts;
         match &call {
             Call::Provision(..) | Call::Power(..) | Call::InsertDisc(..) | Call::EjectDisc(_) => {
-                self.doubt(&call, Doubt { wake: true, busy: call.starts_work() });
+                self.recheck(&call, Recheck { wake: true, busy: call.starts_work() });
                 self.context.state.lock().nodes.hurry = true;
                 return rest();
             }
@@ -166,9 +166,9 @@ impl Pass<'_> {
         Continue(())
     }
 
-    fn doubt(&self, call: &Call, doubt: Doubt) {
+    fn recheck(&self, call: &Call, recheck: Recheck) {
         if let Some(node) = call.node() {
-            self.context.state.lock().nodes.doubt(node, doubt);
+            self.context.state.lock().nodes.recheck(node, recheck);
         }
     }
 

@@ -11,7 +11,7 @@ use super::terms::{
     FINALIZER, deployment, detach_options, has_our_finalizer, is_annotated, is_held_off, state,
 };
 use super::{Breach, MARK, breach, features, pools};
-use crate::actions::TWINS;
+use crate::actions::PER_HOST;
 use crate::check::{host_of_node, node_name};
 use crate::cluster::is_terminating;
 use crate::play::System;
@@ -35,7 +35,8 @@ pub fn check_converged(system: &System) -> Result<(), Breach> {
     if system.cluster.list(Kind::HOST).next().is_some() {
         return Ok(());
     }
-    let held = TWINS.into_iter().chain([Kind::SECRET]).flat_map(|kind| system.cluster.list(kind));
+    let held =
+        PER_HOST.into_iter().chain([Kind::SECRET]).flat_map(|kind| system.cluster.list(kind));
     let mut stuck = held.filter(|object| {
         let finalizers = object["metadata"]["finalizers"].to_string();
         finalizers.contains(FINALIZER)

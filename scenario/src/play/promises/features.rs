@@ -17,18 +17,22 @@ use crate::promise::Promise::P7;
 pub fn mismatch(system: &System, host: &Value, server: &Server) -> Option<String> {
     let key = Key::of(host);
     let record = system.monitor.record(&key).filter(|record| !record.tampered)?;
-    let twin = |kind| system.cluster.get(kind, &key).map(|it| &**it);
+    let resource = |kind| system.cluster.get(kind, &key).map(|it| &**it);
     let available = !state(host).ends_with("provisioned");
     let rebooted = record.rebooted && system.monitor.caches_keep_up && server.power == Power::On;
     let is_due = |field| {
-        let policy = twin(Kind::UPDATE_POLICY);
+        let policy = resource(Kind::UPDATE_POLICY);
         available || (rebooted && policy.is_some_and(|it| it["spec"][field] == "onReboot"))
     };
     (open_order(host, available))
         .or_else(|| raid(host, server).filter(|_| available))
-        .or_else(|| settings(twin(Kind::FIRMWARE_SETTINGS)?, server, is_due("firmwareSettings")))
-        .or_else(|| updates(twin(Kind::FIRMWARE_COMPONENTS)?, server, is_due("firmwareUpdates")))
-        .or_else(|| data_image(twin(Kind::DATA_IMAGE)?, server).filter(|_| rebooted))
+        .or_else(|| {
+            settings(resource(Kind::FIRMWARE_SETTINGS)?, server, is_due("firmwareSettings"))
+        })
+        .or_else(|| {
+            updates(resource(Kind::FIRMWARE_COMPONENTS)?, server, is_due("firmwareUpdates"))
+        })
+        .or_else(|| data_image(resource(Kind::DATA_IMAGE)?, server).filter(|_| rebooted))
 }
 
 fn open_order(host: &Value, available: bool) -> Option<String> {
@@ -51,57 +55,57 @@ fn raid(host: &Value, server: &Server) -> Option<String> {
 }
 
 /// The conditions must speak of the present spec, and be right about it.
-fn conditions(twin: &Value, pending: bool) -> Option<String> {
-    let changed = condition(twin, "ChangeDetected");
-    let kind = &twin["kind"];
-    if changed["observedGeneration"] != twin["metadata"]["generation"] {
+fn conditions(resource: &Value, pending: bool) -> Option<String> {
+    let changed = condition(resource, "ChangeDetected");
+    let kind = &resource["kind"];
+    if changed["observedGeneration"] != resource["metadata"]["generation"] {
         return Some(format!("the conditions of its {kind} are out of date"));
     }
     ((changed["status"] == "True") != pending)
         .then(|| format!("ChangeDetected of its {kind} is {}", changed["status"]))
 }
 
-fn is_valid(twin: &Value) -> bool {
-    condition(twin, "Valid")["status"] != "False"
+fn is_valid(resource: &Value) -> bool {
+    condition(resource, "Valid")["status"] != "False"
 }
 
-fn settings(twin: &Value, server: &Server, is_due: bool) -> Option<String> {
-    let wanted = twin["spec"]["settings"].as_object().filter(|it| !it.is_empty())?;
+fn settings(resource: &Value, server: &Server, is_due: bool) -> Option<String> {
+    let wanted = resource["spec"]["settings"].as_object().filter(|it| !it.is_empty())?;
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let open = wanted.iter().find(|(name, value)| server.bios.get(*name) != Some(&text(value)));
     match open {
-        Some((name, _)) if is_due && is_valid(twin) => {
+        Some((name, _)) if is_due && is_valid(resource) => {
             Some(format!("its server's {name} is not set"))
         }
-        _ => conditions(twin, open.is_some()),
+        _ => conditions(resource, open.is_some()),
     }
 }
 
 /// The simulator takes a firmware's version from its URL.
-fn updates(twin: &Value, server: &Server, is_due: bool) -> Option<String> {
+fn updates(resource: &Value, server: &Server, is_due: bool) -> Option<String> {
     let is_installed = |update: &&Value| {
         let version = update["component"].as_str().and_then(|it| server.firmware.get(it));
         version.zip(update["url"].as_str()).is_some_and(|(version, url)| url.contains(version))
     };
-    let wanted = &twin["spec"]["updates"];
+    let wanted = &resource["spec"]["updates"];
     items(wanted).first()?;
     match items(wanted).iter().find(|update| !is_installed(update)) {
-        Some(update) if is_due && is_valid(twin) => {
+        Some(update) if is_due && is_valid(resource) => {
             Some(format!("its server's {} is not updated", update["component"]))
         }
-        _ if is_due && is_valid(twin) => conditions(twin, false),
+        _ if is_due && is_valid(resource) => conditions(resource, false),
         _ => None,
     }
 }
 
-fn data_image(twin: &Value, server: &Server) -> Option<String> {
-    if twin["status"]["error"]["count"].as_u64() > Some(0) {
+fn data_image(resource: &Value, server: &Server) -> Option<String> {
+    if resource["status"]["error"]["count"].as_u64() > Some(0) {
         return None;
     }
     let attached = server.controls.media.get(&Drive::Cdrom).map(String::as_str);
-    match is_terminating(twin) {
+    match is_terminating(resource) {
         true => Some("the deletion of its DataImage is stuck".into()),
-        false => (attached != twin["spec"]["url"].as_str())
+        false => (attached != resource["spec"]["url"].as_str())
             .then(|| format!("its server's drive holds {attached:?}, and not its DataImage")),
     }
 }

@@ -20,7 +20,7 @@ use uuid::Uuid;
 pub use self::terms::Terms;
 use self::terms::{Detach, REBOOT, has_our_finalizer, is_annotated};
 use super::requests::{is_about_pool, subject_of};
-use crate::actions::TWINS;
+use crate::actions::PER_HOST;
 use crate::check::{accepted_verb, host_of_node, node_name};
 use crate::cluster::{Change, is_terminating};
 use crate::file::HostName;
@@ -64,7 +64,7 @@ pub struct Record {
     deployed_by_operator: bool,
     /// An update policy has at some time allowed its servicing.
     had_policy: bool,
-    /// The user has rebooted it since last changing its twins, so the operator has had its chance.
+    /// The user has rebooted it since last changing its resources, so the operator has had its chance.
     rebooted: bool,
     writes: u64,
 }
@@ -142,7 +142,7 @@ impl Monitor {
         self.record_mut(host).tampered |= rest != ServerSpec::default();
     }
 
-    fn twin_changed(&mut self, Change { kind, key, old, new }: &Change) {
+    fn resource_changed(&mut self, Change { kind, key, old, new }: &Change) {
         let asks = [old, new].map(|it| it.as_ref().map(|it| (&it["spec"], is_terminating(it))));
         let allows = |it: &Object| {
             it["spec"].as_object().into_iter().flatten().any(|(_, when)| when == "onReboot")
@@ -181,8 +181,8 @@ impl Monitor {
                 .events
                 .extend(event["reason"].as_str().map(str::to_owned));
         }
-        if TWINS.contains(&change.kind) {
-            self.twin_changed(change);
+        if PER_HOST.contains(&change.kind) {
+            self.resource_changed(change);
         }
         if change.kind != Kind::HOST {
             return;
@@ -325,9 +325,9 @@ impl Monitor {
     ) -> Option<Breach> {
         let nodes = simulator.nodes();
         let mark = &nodes.iter().find(|node| node.uuid == created)?.extra[MARK];
-        let twins =
+        let count =
             nodes.iter().filter(|node| !mark.is_null() && node.extra[MARK] == *mark).count();
-        (twins > 1).then(|| breach(P4, host, format_args!("it has {twins} nodes")))
+        (count > 1).then(|| breach(P4, host, format_args!("it has {count} nodes")))
     }
 
     fn record_mut(&mut self, host: &Key) -> &mut Record {

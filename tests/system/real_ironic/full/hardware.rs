@@ -23,7 +23,7 @@ async fn bios_settings_of_each_type_are_applied_once_in_preparing() {
     let (site, machine) = (Site::start().await, Machine::equipped().await);
     let host = site.host(&machine, "redfish", json!({"online": false})).await;
     host.wait_for_state("available").await;
-    let settings = site.namespace.twin(&SETTINGS, &host).await;
+    let settings = site.namespace.resource(&SETTINGS, &host).await;
     let read = settings.wait_for(json!({"status": {"settings": {"NumCores": "4"}}})).await;
     let schema = site.namespace.object(&SCHEMA, text(&read["status"]["schema"]["name"]));
     let turbo = json!({"attribute_type": "Enumeration", "allowable_values": ["Disabled"]});
@@ -46,7 +46,7 @@ async fn firmware_is_updated_once_in_preparing() {
     let (site, machine) = (Site::start().await, Machine::equipped().await);
     let host = site.host(&machine, "redfish-virtualmedia", json!({"online": false})).await;
     host.wait_for_state("available").await;
-    let components = site.namespace.twin(&COMPONENTS, &host).await;
+    let components = site.namespace.resource(&COMPONENTS, &host).await;
 
     let updates = json!([update("bmc"), update("bios")]);
     components.patch(json!({"spec": {"updates": updates}})).await;
@@ -95,13 +95,13 @@ async fn a_running_server_is_serviced_at_its_next_reboot_and_keeps_its_disk() {
     let (site, machine) = (Site::start().await, Machine::equipped().await);
     let host = running_host(&site, &machine, "redfish-virtualmedia").await;
     let policy = json!({"firmwareSettings": "onReboot", "firmwareUpdates": "onReboot"});
-    site.namespace.add_twin(&UPDATE_POLICY, &host, policy).await;
-    let settings = site.namespace.twin(&SETTINGS, &host).await;
-    let components = site.namespace.twin(&COMPONENTS, &host).await;
+    site.namespace.add_resource(&UPDATE_POLICY, &host, policy).await;
+    let settings = site.namespace.resource(&SETTINGS, &host).await;
+    let components = site.namespace.resource(&COMPONENTS, &host).await;
     settings.patch(json!({"spec": {"settings": {"ProcTurboMode": "Disabled"}}})).await;
     components.patch(json!({"spec": {"updates": [update("bios")]}})).await;
-    for twin in [&settings, &components] {
-        twin.wait_for_condition("ChangeDetected", "True").await;
+    for resource in [&settings, &components] {
+        resource.wait_for_condition("ChangeDetected", "True").await;
     }
     assert_eq!(machine.bmc("/Changes").await, json!([]));
 
@@ -122,8 +122,10 @@ async fn a_running_server_is_serviced_at_its_next_reboot_and_keeps_its_disk() {
 async fn a_failed_servicing_is_aborted_when_its_request_is_withdrawn() {
     let (site, machine) = (Site::start().await, Machine::equipped().await);
     let host = running_host(&site, &machine, "redfish-virtualmedia").await;
-    site.namespace.add_twin(&UPDATE_POLICY, &host, json!({"firmwareUpdates": "onReboot"})).await;
-    let components = site.namespace.twin(&COMPONENTS, &host).await;
+    site.namespace
+        .add_resource(&UPDATE_POLICY, &host, json!({"firmwareUpdates": "onReboot"}))
+        .await;
+    let components = site.namespace.resource(&COMPONENTS, &host).await;
     let url = text(&update("bios")["url"]).replace("bios-2", "corrupt");
     components.patch(json!({"spec": {"updates": [{"component": "bios", "url": url}]}})).await;
     components.wait_for_condition("ChangeDetected", "True").await;
@@ -144,7 +146,7 @@ async fn a_data_image_is_inserted_at_one_reboot_and_ejected_at_a_later_one() {
     let (site, machine) = (Site::start().await, Machine::unused());
     let host = running_host(&site, &machine, "redfish-virtualmedia").await;
     let url = &rig()["live_iso_url"];
-    let image = site.namespace.add_twin(&DATA_IMAGE, &host, json!({"url": url})).await;
+    let image = site.namespace.add_resource(&DATA_IMAGE, &host, json!({"url": url})).await;
     image.wait_for(json!({"metadata": {"finalizers": ["dataimage.metal3.io"]}})).await;
 
     // Ironic inserts a copy of its own, whose other URL must not look like a change.
@@ -176,7 +178,7 @@ async fn a_subscription_is_made_once_though_its_id_is_lost_and_goes_with_its_obj
         "context": "rack 7",
         "httpHeadersRef": {"name": "headers", "namespace": site.namespace.name},
     });
-    let subscription = site.namespace.add_twin(&SUBSCRIPTION, &host, spec).await;
+    let subscription = site.namespace.add_resource(&SUBSCRIPTION, &host, spec).await;
     let has_id = |object: &Value| object["status"]["subscriptionID"].is_string();
     let id = subscription.wait_until("an ID", has_id).await["status"]["subscriptionID"].take();
     let made = json!({"Context": "rack 7", "HttpHeaders": [{"X-Token": "letmein"}]});

@@ -15,7 +15,7 @@ const HOLD_OFF: &str = "reboot.metal3.io/remediation";
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::VariantArray,
 )]
 #[strum(serialize_all = "kebab-case")]
-pub enum Deed {
+pub enum UserAction {
     Create,
     SetImage,
     ClearImage,
@@ -76,104 +76,117 @@ fn set_bmc(host: &HostName, reachable: bool) -> Step {
 
 impl Inventor<'_> {
     /// `host` is the host as it stands, or null.
-    pub(super) fn steps_of(&mut self, deed: Deed, name: &HostName, host: &Value) -> Vec<Step> {
+    pub(super) fn steps_of(
+        &mut self,
+        action: UserAction,
+        name: &HostName,
+        host: &Value,
+    ) -> Vec<Step> {
         let dice = &mut *self.dice;
         let deletion =
             Step::Delete(ObjectName { host: Some(name.clone()), ..ObjectName::default() });
-        let step = match deed {
-            Deed::Create => self.new_host(name),
-            Deed::SetImage => {
+        let step = match action {
+            UserAction::Create => self.new_host(name),
+            UserAction::SetImage => {
                 let mut image = sample_image(dice.pick([1, 2, 2]));
                 if !host["spec"]["image"]["format"].is_null() {
                     image["format"] = Value::Null;
                 }
                 patch(name, json!({"image": image}))
             }
-            Deed::ClearImage if host["spec"]["customDeploy"].is_null() => {
+            UserAction::ClearImage if host["spec"]["customDeploy"].is_null() => {
                 patch(name, json!({"image": null}))
             }
-            Deed::ClearImage => patch(name, json!({"image": null, "customDeploy": null})),
-            Deed::Power => patch(name, json!({"online": host["spec"]["online"] != true})),
-            Deed::Pause => annotate(name, PAUSED, Some("")),
-            Deed::Unpause => annotate(name, PAUSED, None),
-            Deed::Detach => annotate(name, DETACHED, Some(dice.pick(["", "", "true"]))),
-            Deed::Force => annotate(name, DETACHED, Some(r#"{"force":true}"#)),
-            Deed::DelayDeletion => {
+            UserAction::ClearImage => patch(name, json!({"image": null, "customDeploy": null})),
+            UserAction::Power => patch(name, json!({"online": host["spec"]["online"] != true})),
+            UserAction::Pause => annotate(name, PAUSED, Some("")),
+            UserAction::Unpause => annotate(name, PAUSED, None),
+            UserAction::Detach => annotate(name, DETACHED, Some(dice.pick(["", "", "true"]))),
+            UserAction::Force => annotate(name, DETACHED, Some(r#"{"force":true}"#)),
+            UserAction::DelayDeletion => {
                 let values =
                     [r#"{"deleteAction":"delay"}"#, r#"{"deleteAction":"delay","force":true}"#];
                 annotate(name, DETACHED, Some(dice.pick(values)))
             }
-            Deed::Attach => annotate(name, DETACHED, None),
-            Deed::Delete => deletion,
-            Deed::ForceDelete => return vec![annotate(name, FORCE_DELETE, Some("")), deletion],
-            Deed::Reboot => annotate(name, REBOOT, Some(dice.pick(["", r#"{"mode":"hard"}"#]))),
-            Deed::ForceReboot => annotate(name, REBOOT, Some(r#"{"force":true}"#)),
-            Deed::HoldOff => {
+            UserAction::Attach => annotate(name, DETACHED, None),
+            UserAction::Delete => deletion,
+            UserAction::ForceDelete => {
+                return vec![annotate(name, FORCE_DELETE, Some("")), deletion];
+            }
+            UserAction::Reboot => {
+                annotate(name, REBOOT, Some(dice.pick(["", r#"{"mode":"hard"}"#])))
+            }
+            UserAction::ForceReboot => annotate(name, REBOOT, Some(r#"{"force":true}"#)),
+            UserAction::HoldOff => {
                 let values = ["", r#"{"mode":"hard"}"#, r#"{"force":true}"#];
                 annotate(name, HOLD_OFF, Some(dice.pick(values)))
             }
-            Deed::LetOn => annotate(name, HOLD_OFF, None),
-            Deed::Reinspect => annotate(name, INSPECT, Some("")),
-            Deed::Garble => {
+            UserAction::LetOn => annotate(name, HOLD_OFF, None),
+            UserAction::Reinspect => annotate(name, INSPECT, Some("")),
+            UserAction::Garble => {
                 let names = [DETACHED, REBOOT, INSPECT, "inspect.metal3.io/hardwaredetails"];
                 annotate(name, dice.pick(names), Some(dice.pick(["{force: true", "[1]"])))
             }
-            Deed::SetRaid | Deed::ClearRaid => patch(name, json!({"raid": self.raid(deed)})),
-            Deed::BootIso => {
+            UserAction::SetRaid | UserAction::ClearRaid => {
+                patch(name, json!({"raid": self.raid(action)}))
+            }
+            UserAction::BootIso => {
                 let url = "http://images.test/live.iso";
                 patch(name, json!({"image": {"url": url, "format": "live-iso", "checksum": null}}))
             }
-            Deed::DeployCustom => {
+            UserAction::DeployCustom => {
                 let method = dice.pick(["install", "install_other"]);
                 patch(name, json!({"customDeploy": {"method": method}, "image": null}))
             }
-            Deed::CopyMac => {
+            UserAction::CopyMac => {
                 let mac = host["spec"]["bootMACAddress"].clone();
                 let spec = [("bootMACAddress".to_owned(), mac)].into_iter().collect();
                 let name = HostName(format!("copy-of-{}", name.0));
                 Step::Host(NewHost { name, image: true, spec, ..NewHost::default() })
             }
-            Deed::BreakBmc | Deed::MendBmc => set_bmc(name, deed == Deed::MendBmc),
-            _ => return self.steps_on_objects(deed, name),
+            UserAction::BreakBmc | UserAction::MendBmc => {
+                set_bmc(name, action == UserAction::MendBmc)
+            }
+            _ => return self.steps_on_objects(action, name),
         };
         vec![step]
     }
 
-    /// The deeds that leave the host itself as it is.
-    fn steps_on_objects(&mut self, deed: Deed, name: &HostName) -> Vec<Step> {
+    /// The actions that leave the host itself as it is.
+    fn steps_on_objects(&mut self, action: UserAction, name: &HostName) -> Vec<Step> {
         let dice = &mut *self.dice;
-        let (kind, spec) = match deed {
-            Deed::SetBios => {
+        let (kind, spec) = match action {
+            UserAction::SetBios => {
                 let setting =
                     dice.weighted([(4, "LogicalProc"), (3, "SriovGlobalEnable"), (1, "Unheard")]);
                 let value = dice.pick(["Enabled", "Disabled"]);
                 (Kind::FIRMWARE_SETTINGS, json!({"settings": {setting: value}}))
             }
-            Deed::UpdateFirmware => {
+            UserAction::UpdateFirmware => {
                 let url = format!("http://images.test/firmware-{}.bin", dice.pick([2, 3]));
                 let update = json!({"component": dice.pick(["bios", "bmc"]), "url": url});
                 (Kind::FIRMWARE_COMPONENTS, json!({"updates": [update]}))
             }
-            Deed::WithdrawFirmware => {
+            UserAction::WithdrawFirmware => {
                 return vec![
-                    self.set_twin(Kind::FIRMWARE_SETTINGS, name, json!({"settings": {}})),
-                    self.set_twin(Kind::FIRMWARE_COMPONENTS, name, json!({"updates": []})),
+                    self.set_resource(Kind::FIRMWARE_SETTINGS, name, json!({"settings": {}})),
+                    self.set_resource(Kind::FIRMWARE_COMPONENTS, name, json!({"updates": []})),
                 ];
             }
-            Deed::SetPolicy => {
+            UserAction::SetPolicy => {
                 let mut when = || dice.weighted([(5, "onReboot"), (1, "onPreparing")]);
                 (
                     Kind::UPDATE_POLICY,
                     json!({"firmwareSettings": when(), "firmwareUpdates": when()}),
                 )
             }
-            Deed::SetDataImage => {
+            UserAction::SetDataImage => {
                 let url = format!("http://images.test/data-{}.iso", dice.pick([1, 2]));
                 (Kind::DATA_IMAGE, json!({"url": url}))
             }
-            Deed::DeleteDataImage => return vec![delete(Kind::DATA_IMAGE, name.0.clone())],
-            Deed::DeleteAgentImage => return vec![delete(Kind::AGENT_IMAGE, name.0.clone())],
-            Deed::Unsubscribe => {
+            UserAction::DeleteDataImage => return vec![delete(Kind::DATA_IMAGE, name.0.clone())],
+            UserAction::DeleteAgentImage => return vec![delete(Kind::AGENT_IMAGE, name.0.clone())],
+            UserAction::Unsubscribe => {
                 return vec![delete(Kind::SUBSCRIPTION, format!("alerts-{}", self.subscriptions))];
             }
             _ => {
@@ -187,11 +200,11 @@ impl Inventor<'_> {
                 )];
             }
         };
-        vec![self.set_twin(kind, name, spec)]
+        vec![self.set_resource(kind, name, spec)]
     }
 
-    /// Gives a twin this spec and no other, as an editor would: its owners stay.
-    fn set_twin(&self, kind: Kind, name: &HostName, mut spec: Value) -> Step {
+    /// Gives a resource this spec and no other, as an editor would: its owners stay.
+    fn set_resource(&self, kind: Kind, name: &HostName, mut spec: Value) -> Step {
         let current = self.run.player.system.cluster.get(kind, &name.key());
         let old = current.and_then(|it| it["spec"]["settings"].as_object());
         if let Some(settings) = spec.get_mut("settings").and_then(Value::as_object_mut) {
@@ -209,10 +222,10 @@ impl Inventor<'_> {
     }
 
     /// A run keeps to one sort of RAID, since a server cannot have both.
-    fn raid(&mut self, deed: Deed) -> Value {
+    fn raid(&mut self, action: UserAction) -> Value {
         let software = self.run.scenario.seed % 3 == 1;
-        let volumes = match deed {
-            Deed::ClearRaid => json!([]),
+        let volumes = match action {
+            UserAction::ClearRaid => json!([]),
             _ if self.dice.percent(60) => json!([{"level": "1"}]),
             _ => json!([{"level": "1", "sizeGibibytes": 100}, {"level": "0"}]),
         };
