@@ -85,6 +85,7 @@ impl Args {
         };
         settings.concurrency = self.concurrency()?.unwrap_or(settings.concurrency);
         settings.dry_run = self.dry_run;
+        settings.ironic_timeout = self.ironic.ironic_client_timeout;
         settings.provisioning_limit = hosts.provisioning_limit;
         settings.max_provisioning_retries = hosts.max_provisioning_retries;
         settings.live_iso_boot = hosts.live_iso_force_persistent_boot_device.unwrap_or_default();

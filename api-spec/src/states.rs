@@ -7,7 +7,6 @@ macro_rules! spelled {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
-        #[non_exhaustive]
         pub enum $name {
             $(#[serde(rename = $text)] #[strum(serialize = $text)] $variant,)*
         }

@@ -47,6 +47,7 @@ pub struct Node {
     pub status: NodeStatus,
     pub driver: String,
     pub driver_info: Properties,
+    pub driver_internal_info: InternalInfo,
     pub properties: Properties,
     pub instance_info: Properties,
     pub instance_uuid: Option<String>,
@@ -67,6 +68,15 @@ pub struct Node {
     pub clean_step: Option<Properties>,
     pub deploy_step: Option<Properties>,
     pub service_step: Option<Properties>,
+}
+
+/// Ironic's own notes on a node.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct InternalInfo {
+    /// Renewed as each change of power begins, a reboot included.
+    pub last_power_state_change: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]

@@ -8,6 +8,7 @@ mod backoff;
 mod cache;
 mod controllers;
 pub mod crd;
+mod grace;
 mod host;
 mod metrics;
 mod object;

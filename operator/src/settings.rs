@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
+use std::time::Duration;
 
 use pyrite_provisioner::PersistentBoot;
 use pyrite_provisioner::ops::Ramdisk;
 
-use crate::Shard;
+use crate::shard::Shard;
 
 /// How the operator is set up. The defaults are baremetal-operator's, apart from `concurrency`.
 #[derive(Clone, Debug)]
@@ -20,6 +21,8 @@ pub struct Settings {
     pub provisioning_limit: NonZeroUsize,
     /// How often one image is tried; 0 means for ever.
     pub max_provisioning_retries: u32,
+    /// How long the transport waits for a reply of Ironic's.
+    pub ironic_timeout: Duration,
     pub ramdisk: Ramdisk,
     /// What the built-in image builder hands out in place of `ramdisk`, by lower-case architecture.
     pub agent_images: BTreeMap<String, Ramdisk>,
@@ -61,6 +64,7 @@ impl Default for Settings {
             concurrency: count(16),
             provisioning_limit: count(20),
             max_provisioning_retries: 5,
+            ironic_timeout: Duration::from_secs(30),
             ramdisk: Ramdisk::default(),
             agent_images: BTreeMap::new(),
             agent_kernel: None,

@@ -4,7 +4,7 @@ use kube::core::{Selector, SelectorExt};
 use serde_json::Value;
 
 use crate::object::meta;
-use crate::{Settings, validate};
+use crate::validate;
 
 /// On a host: the one shard that may act on it.
 pub const OWNER: &str = "pyrite.dev/owner";
@@ -53,8 +53,8 @@ pub enum Ownership {
 }
 
 impl Ownership {
-    pub fn of(host: &Value, settings: &Settings) -> Self {
-        let Some(shard) = &settings.shard else {
+    pub fn of(host: &Value, shard: Option<&Shard>) -> Self {
+        let Some(shard) = shard else {
             return if owner(host).is_none() { Self::Ours } else { Self::Foreign };
         };
         let matches = || shard.selector.matches(&meta::labels(host));
@@ -95,8 +95,7 @@ mod tests {
 
     #[test]
     fn the_owner_label_decides_who_acts_and_the_selector_who_claims() {
-        let shard = Some(Shard::new("east", "rack in (1, 2), !spare").unwrap());
-        let (sharded, alone) = (Settings { shard, ..Settings::default() }, Settings::default());
+        let shard = Shard::new("east", "rack in (1, 2), !spare").unwrap();
         for (labels, expected) in [
             (json!({"rack": "1"}), [Ownership::Claimable, Ownership::Ours]),
             (json!({"rack": "1", "spare": ""}), [Ownership::Foreign, Ownership::Ours]),
@@ -105,10 +104,14 @@ mod tests {
             (json!({"rack": "1", OWNER: "west"}), [Ownership::Foreign, Ownership::Foreign]),
         ] {
             let host = json!({"metadata": {"labels": labels}});
-            assert_eq!([&sharded, &alone].map(|it| Ownership::of(&host, it)), expected, "{labels}");
+            assert_eq!(
+                [Some(&shard), None].map(|it| Ownership::of(&host, it)),
+                expected,
+                "{labels}"
+            );
         }
         let deleted = json!({"metadata": {"labels": {OWNER: "east"}, "deletionTimestamp": "now"}});
-        assert_eq!(Ownership::of(&deleted, &sharded), Ownership::Ours);
+        assert_eq!(Ownership::of(&deleted, Some(&shard)), Ownership::Ours);
     }
 
     #[test]

@@ -150,6 +150,15 @@ impl Bmc {
         self.host.trim_matches(['[', ']'])
     }
 
+    pub(crate) fn port(&self) -> Option<u16> {
+        self.port
+    }
+
+    /// The path of its Redfish system. IPMI knows of none.
+    pub(crate) fn system(&self) -> &str {
+        if self.speaks_redfish() { &self.path } else { "" }
+    }
+
     /// The interface that builds hardware RAID, or says that there is none.
     pub(crate) fn raid_interface(&self) -> &'static str {
         let row = self.interfaces().iter().find(|(field, _)| *field == "raid_interface");

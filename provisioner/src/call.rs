@@ -13,7 +13,6 @@ const SOFT_POWER_TIMEOUT: u32 = 180;
 
 /// One write to Ironic. Bodies hold secrets, so `Debug` and `Display` leave their values out.
 #[derive(Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Call {
     Enroll(Value),
     AddPort { node: Uuid, mac: String, pxe: bool },

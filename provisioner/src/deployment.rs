@@ -5,8 +5,8 @@ use pyrite_api_spec::wire::{Node, Properties, ProvisionRequest};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 
-use crate::Call;
-use crate::patch::{Patch, shows};
+use crate::patch::Patch;
+use crate::{Call, marks};
 
 /// Where Ironic's own image write would run.
 const CUSTOM_STEP_PRIORITY: u8 = 80;
@@ -17,6 +17,8 @@ const CUSTOM_AGENT: &str = "custom-agent";
 #[non_exhaustive]
 pub struct Deployment {
     pub instance_uuid: String,
+    /// Tells this deployment from every other. The node bears it until it is undeployed.
+    pub mark: String,
     /// Only a custom deployment may go without.
     pub image: Option<ImageSource>,
     /// A deploy step of the agent, to run in place of the image write.
@@ -65,7 +67,13 @@ impl Deployment {
             return forget_instance(node);
         }
         patch.field("instance_uuid", node.instance_uuid.clone(), self.instance_uuid.clone());
-        patch.keys("instance_info", &node.instance_info, self.instance_info());
+        if marks::deployment(node) == Some(&self.mark) {
+            patch.keys("instance_info", &node.instance_info, self.instance_info());
+        } else {
+            let mark = [(marks::DEPLOYMENT, json!(self.mark))];
+            let info = self.instance_info().into_iter().chain(mark);
+            patch.keys_anew("instance_info", &node.instance_info, info);
+        }
         let current = node.deploy_interface.as_deref();
         match self.deploy_interface() {
             Some(wanted) => patch.field("deploy_interface", current, wanted),
@@ -83,14 +91,9 @@ impl Deployment {
         patch.into_call(node)
     }
 
-    /// Whether the node was deployed from this image.
+    /// Whether this is what an active node was deployed with. Another operator's work has no mark.
     pub(crate) fn is_on(&self, node: &Node) -> bool {
-        let (key, url) = match &self.image {
-            Some(ImageSource::Disk { url, .. }) => ("image_source", url),
-            Some(ImageSource::LiveIso { url }) => ("boot_iso", url),
-            None => return node.instance_uuid.as_ref() == Some(&self.instance_uuid),
-        };
-        node.instance_info.get(key).is_some_and(|shown| shows(shown, &json!(url)))
+        node.instance_uuid.is_some() && marks::deployment(node).is_none_or(|mark| mark == self.mark)
     }
 
     pub(crate) fn request(&self) -> ProvisionRequest {
@@ -153,6 +156,16 @@ impl Deployment {
             ),
         ]
     }
+}
+
+/// The patch that keeps an adoption from ejecting the live ISO that the server runs. With any other
+/// deploy interface, Ironic empties the drive and has the server boot from its disk.
+pub(crate) fn declare_live_iso(node: &Node, url: &str) -> Option<Call> {
+    let mut patch = Patch::default();
+    patch.text("deploy_interface", node.deploy_interface.as_deref(), RAMDISK);
+    let image = [("boot_iso", json!(url)), ("image_source", Value::Null)];
+    patch.keys("instance_info", &node.instance_info, image);
+    patch.into_call(node)
 }
 
 /// Undoes [`Deployment::patch`] on a node that was never deployed. Ironic then refuses a request

@@ -29,6 +29,11 @@ const QUOTING_SECRETS: [&str; 3] =
     ["Invalid network_data", "Invalid configdrive", "Failed to create subscription"];
 
 impl Error {
+    /// Whether a write that met this may yet take effect, at any later time.
+    pub fn leaves_fate_unknown(&self) -> bool {
+        matches!(self, Self::Failed(_) | Self::Unavailable(_))
+    }
+
     pub(crate) fn from_reply(status: StatusCode, body: &[u8]) -> Self {
         if status == StatusCode::UNAUTHORIZED {
             return Self::Unavailable("HTTP 401: the login is missing or wrong".into());

@@ -9,8 +9,10 @@ mod call;
 mod client;
 mod deployment;
 mod error;
+pub mod marks;
 pub mod ops;
 mod patch;
+mod server;
 mod tls;
 mod transport;
 
@@ -20,6 +22,7 @@ pub use client::Client;
 pub use deployment::{Checksum, Deployment, ImageSource, PersistentBoot};
 pub use error::Error;
 pub use ops::{Next, Waiting};
+pub use server::Server;
 #[doc(hidden)]
 pub use tls::client_config;
 pub use tls::{Identity, InvalidTls, Trust};

@@ -36,6 +36,20 @@ impl Patch {
         }
     }
 
+    /// Like [`Self::keys`], but also sends each value that Ironic shows only masked.
+    pub fn keys_anew<'a>(
+        &mut self,
+        name: &str,
+        current: &Properties,
+        wanted: impl IntoIterator<Item = (&'a str, Value)>,
+    ) {
+        for (key, value) in wanted {
+            let shown = current.get(key).unwrap_or(&Value::Null);
+            let is_unknown = is_masked(shown) && !value.is_null();
+            self.change(&[name, key], if is_unknown { &Value::Null } else { shown }, value);
+        }
+    }
+
     pub fn into_call(self, node: &Node) -> Option<Call> {
         (!self.0.is_empty()).then_some(Call::Patch(node.status.uuid, self.0))
     }
@@ -55,8 +69,12 @@ impl Patch {
     }
 }
 
+pub(crate) fn is_masked(shown: &Value) -> bool {
+    shown.as_str().is_some_and(|text| text.contains(MASK))
+}
+
 /// Whether `shown` can be how Ironic displays `value`.
-pub(crate) fn shows(shown: &Value, value: &Value) -> bool {
+fn shows(shown: &Value, value: &Value) -> bool {
     let (Some(shown), Some(value)) = (shown.as_str(), value.as_str()) else {
         return shown == value;
     };

@@ -165,6 +165,11 @@ impl Simulator {
         self.site.main.with(|world| Some(world.servers[world.server_of(node)?].shown.clone()))
     }
 
+    /// The server behind this BMC address. One that no node has led to yet has no ID.
+    pub fn server_at(&self, address: &str) -> Option<Server> {
+        self.site.main.with(|world| world.server_at(address))
+    }
+
     /// Changes the server with this ID, or else of this node, behind Ironic's back.
     pub fn change_server(&self, id: &str, change: ServerSpec) -> Result<Server, Error> {
         self.site.main.with(|world| world.change_server(id, change).cloned())

@@ -5,6 +5,7 @@ mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use pyrite_provisioner::Server;
 use serde_json::Value;
 
 use self::pools::Pools;
@@ -23,6 +24,7 @@ pub struct Cache {
     /// By their host.
     subscriptions: Index<Key>,
     boot_macs: Index<String>,
+    servers: Index<Server>,
     pub pools: Pools,
 }
 
@@ -65,6 +67,20 @@ impl Cache {
     pub fn hosts_with_mac_of(&self, host: &Value) -> impl Iterator<Item = &Object> {
         let hosts = boot_mac(host).into_iter().filter_map(|mac| self.boot_macs.get(&mac)).flatten();
         hosts.filter_map(|host| self.get(Kind::HOST, host))
+    }
+
+    /// The hosts whose BMC address may lead to the same server as this one's.
+    pub fn hosts_with_bmc_of(&self, host: &Value) -> impl Iterator<Item = &Object> {
+        let hosts = server(host).into_iter().flat_map(|server| {
+            let any = server.any_behind_its_bmc();
+            let of_any = self.servers.get(&any).filter(|_| any != server);
+            let from_here = self.servers.range(server.clone()..);
+            from_here
+                .take_while(move |(other, _)| other.may_be(&server))
+                .map(|(_, it)| it)
+                .chain(of_any)
+        });
+        hosts.flatten().filter_map(|host| self.get(Kind::HOST, host))
     }
 
     /// The hosts for whose sake this object carries a finalizer.
@@ -144,6 +160,7 @@ impl Cache {
         if kind == Kind::HOST {
             reindex(&mut self.readers, &key, versions, meta::secrets_of);
             reindex(&mut self.boot_macs, &key, versions, boot_mac);
+            reindex(&mut self.servers, &key, versions, server);
             self.pools.host_changed(&key, versions);
         } else if kind == Kind::MACHINE {
             self.pools.machine_changed(&key, versions);
@@ -157,6 +174,11 @@ impl Cache {
 
 fn boot_mac(host: &Value) -> Vec<String> {
     host["spec"]["bootMACAddress"].as_str().map(str::to_ascii_lowercase).into_iter().collect()
+}
+
+fn server(host: &Value) -> Vec<Server> {
+    let bmc = host["spec"]["bmc"]["address"].as_str().and_then(|address| address.parse().ok());
+    bmc.iter().map(Server::at).collect()
 }
 
 fn reindex<T: Ord>(

@@ -39,7 +39,8 @@ fn woken_by(cache: &Cache, settings: &Settings, kind: Kind, object: &Value) -> V
 }
 
 fn is_off_limits(host: &Value, settings: &Settings) -> bool {
-    meta::annotation(host, meta::PAUSED).is_some() || !Ownership::of(host, settings).is_held()
+    meta::annotation(host, meta::PAUSED).is_some()
+        || !Ownership::of(host, settings.shard.as_ref()).is_held()
 }
 
 fn decide(view: &View, key: &Key) -> Flow {

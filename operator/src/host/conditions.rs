@@ -1,7 +1,8 @@
 //! The conditions of a host, which follow from the rest of its status and from its node.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
-use pyrite_api_spec::wire::NodeStatus;
+use pyrite_api_spec::wire::{Node, NodeStatus};
+use pyrite_provisioner::ops::Contents;
 
 use crate::crd::{BareMetalHostStatus, HostState as State, OperationalStatus};
 use crate::object::conditions::{Verdict, find, no, set, yes};
@@ -23,13 +24,16 @@ pub fn note_mut(status: &mut BareMetalHostStatus) -> Option<&mut String> {
 /// Sets our conditions and leaves those of others alone.
 pub fn update(
     status: &mut BareMetalHostStatus,
-    node: Option<&NodeStatus>,
+    node: Option<&Node>,
     note: String,
     generation: Option<i64>,
     now: &Time,
 ) {
     let state = status.provisioning.state;
     let available = matches!(state, State::Available | State::Ready);
+    let lacks_image =
+        matches!(node.map(Contents::of), Some(Contents::Nothing | Contents::PartOfImage));
+    let node = node.map(|node| &node.status);
     let provisioned = match state {
         State::Provisioned | State::ExternallyProvisioned => yes("Provisioned"),
         _ => no("NotProvisioned"),
@@ -38,6 +42,7 @@ pub fn update(
         OperationalStatus::Error => no("Error"),
         OperationalStatus::Servicing => no("Servicing"),
         OperationalStatus::Detached => no("Detached"),
+        _ if state == State::Provisioned && lacks_image => no("NotProvisioned"),
         _ => provisioned,
     };
     let verdicts = [

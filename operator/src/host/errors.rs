@@ -1,20 +1,29 @@
-//! Following an operation, and what happens when it fails: errors, back-off and retries.
+//! What happens when something fails: errors, back-off and retries.
 
 use jiff::{SignedDuration, Timestamp};
-use pyrite_api_spec::wire::Node;
-use pyrite_api_spec::{PowerTarget, Verb};
-use pyrite_provisioner::{Call, Next, Waiting};
+use pyrite_provisioner::Call;
 
-use crate::crd::{ErrorType, OperationalStatus};
-use crate::host::draft::{Draft, Flow, Halt};
-use crate::host::{Step, conditions};
+use crate::crd::ErrorType;
+use crate::host::draft::Draft;
+use crate::host::incident::{BadInput, Incident, Input};
+use crate::host::memory::{Hint, Memory, Scope};
+use crate::host::step::{Flow, Halt};
+use crate::host::transitions::Why;
 use crate::object::{Event, meta};
 use crate::seam::{Timer, Wake};
 
-/// Error messages and conditions have a size limit, and Ironic's can hold whole tracebacks.
-const LONGEST_MESSAGE: usize = 4000;
-/// Shorter passwords occur by chance in any text, and hiding them would give them away.
-const SHORTEST_HIDDEN_PASSWORD: usize = 4;
+#[derive(Clone, Default)]
+struct Retry {
+    /// The stored error is waiting out its back-off. A new spec or Secret ends that early.
+    is_backing_off: bool,
+    generation: Option<i64>,
+    /// Ironic accepted a verb since the stored error, which is therefore history.
+    has_begun: bool,
+}
+
+impl Hint for Retry {
+    const SCOPE: Scope = Scope::Host;
+}
 
 /// 2^count minutes, at most 512, times a factor in (0.5, 1] that differs from host to host.
 fn backoff(error_count: u32, host_uid: &str) -> SignedDuration {
@@ -23,170 +32,138 @@ fn backoff(error_count: u32, host_uid: &str) -> SignedDuration {
     SignedDuration::from_secs((60 - spread) << error_count.clamp(1, 9))
 }
 
-impl Draft<'_> {
-    /// Works out whether the stored error still holds the host back.
-    pub fn review_error(&mut self) {
-        let generation = self.host.metadata.generation;
-        let spec_changed = std::mem::replace(&mut self.memory.generation, generation) != generation;
-        if spec_changed || self.seen.now >= self.retry_time() {
-            self.memory.backing_off = false;
+/// Works out whether the stored error still holds the host back.
+pub fn review(draft: &mut Draft) {
+    let generation = meta::generation(&draft.seen.raw);
+    let is_due = draft.seen.now >= retry_time(draft);
+    let retry = draft.memory.edit::<Retry>();
+    if std::mem::replace(&mut retry.generation, generation) != generation || is_due {
+        retry.is_backing_off = false;
+    }
+    if retry.has_begun {
+        draft.clear_error();
+    }
+}
+
+pub fn note_accepted(memory: &mut Memory, call: &Call) {
+    memory.edit::<Retry>().has_begun |= call.verb().is_some();
+}
+
+/// The status now shows whether a retry has begun.
+pub fn note_stored(memory: &mut Memory) {
+    memory.edit::<Retry>().has_begun = false;
+}
+
+pub fn end_backoff(draft: &mut Draft) {
+    draft.memory.edit::<Retry>().is_backing_off = false;
+}
+
+/// Whether an error of this kind is stored and has waited long enough.
+pub fn may_retry(draft: &Draft, kind: ErrorType) -> bool {
+    draft.status.error_type == Some(kind) && !draft.memory.get::<Retry>().is_backing_off
+}
+
+/// Goes on unless an error of this kind is waiting out its back-off.
+pub fn hold_back(draft: &Draft, kind: ErrorType) -> Flow<()> {
+    if draft.status.error_type != Some(kind) || may_retry(draft, kind) {
+        return Ok(());
+    }
+    let timer = Timer::Backoff { failures: draft.status.error_count };
+    Err(Halt::Rest(Wake::At(retry_time(draft), timer)))
+}
+
+/// Records a failure, unless it is already recorded and waiting out its back-off.
+pub fn fail<T>(draft: &mut Draft, kind: ErrorType, message: &str) -> Flow<T> {
+    hold_back(draft, kind)?;
+    record(draft, kind, message)
+}
+
+pub fn record<T>(draft: &mut Draft, kind: ErrorType, message: &str) -> Flow<T> {
+    let event = Event::of_error(kind, &draft.redact(message));
+    set(draft, kind, event);
+    draft.incidents.push(Incident::Failure(kind));
+    draft.memory.edit::<Retry>().is_backing_off = true;
+    draft.memory.end_attempt();
+    Err(Halt::Store)
+}
+
+/// Reports what trying again cannot mend. There is no back-off: the error is written once, and the
+/// host goes on as soon as its cause has gone. False if it is stored already.
+pub fn report(draft: &mut Draft, kind: ErrorType, event: Event) -> bool {
+    end_backoff(draft);
+    let is_new =
+        draft.stored.error_type != Some(kind) || draft.stored.error_message != event.message;
+    if is_new {
+        set(draft, kind, event);
+    } else {
+        (draft.status.error_type, draft.status.error_message) = (Some(kind), event.message);
+        draft.status.error_count = draft.stored.error_count;
+    }
+    is_new
+}
+
+/// Reports a state of affairs that only waiting or a person can end. It is no failure that could
+/// count towards giving up.
+pub fn block<T>(draft: &mut Draft, kind: ErrorType, event: Event, wake: Wake) -> Flow<T> {
+    if report(draft, kind, event) {
+        draft.status.error_count = 1;
+    }
+    Err(Halt::Rest(wake))
+}
+
+/// Reports input that cannot work. No watch covers a Secret that does not exist yet.
+pub fn reject<T>(draft: &mut Draft, kind: ErrorType, bad: BadInput) -> Flow<T> {
+    let message = draft.redact(&bad.message);
+    let event = match bad.input {
+        Input::Credentials => Event::new(Event::BAD_CREDENTIALS, &message),
+        _ => Event::of_error(kind, &message),
+    };
+    if report(draft, kind, event) {
+        draft.incidents.push(Incident::BadInput(bad.input));
+        if let Input::PullSecret(reason) = bad.input {
+            draft.events.push(Event::warning(reason, message));
         }
-        if self.memory.retried {
-            self.clear_error();
-        }
     }
+    Err(Halt::Rest(Wake::Soon))
+}
 
-    /// Does what an operation asks. It goes on only once the operation is done.
-    pub fn follow(&mut self, next: Next, kind: ErrorType) -> Flow<()> {
-        match next {
-            Next::Done => Ok(()),
-            Next::Wait(Waiting::Fault(fault)) => {
-                let message = format!("Ironic cannot go on until the node's fault clears: {fault}");
-                // Failures are counted so that a BMC that is dead for good cannot hold a deletion.
-                if self.is_terminating() {
-                    self.fail(kind, &message)
-                } else {
-                    self.reject(kind, &message)
-                }
-            }
-            Next::Wait(waiting) => self.wait_for_node(&waiting),
-            Next::Call(call) => self.call(call, kind),
-            Next::Failed { retry: Some(retry), .. } if self.may_retry(kind) => {
-                self.follow(*retry, kind)
-            }
-            Next::Failed { reason, .. } => self.fail(kind, &reason),
-        }
-    }
+/// The type of an error about the node itself. The CRD has none that comes closer.
+pub fn registration_kind(draft: &Draft) -> ErrorType {
+    if draft.is_running() { ErrorType::ProvisionedRegistration } else { ErrorType::Registration }
+}
 
-    pub fn call<T>(&mut self, call: Call, kind: ErrorType) -> Flow<T> {
-        self.hold_back(kind)?;
-        if let Some(why) = self.refusal(&call) {
-            return self.record(kind, &format!("Ironic refused to {call}: {why}"));
-        }
-        let node = self.node()?;
-        if self.detach_pending && matches!(call.verb(), Some(Verb::Abort | Verb::Deleted)) {
-            return self.detach_now();
-        }
-        if call.starts_work() || call.verb() == Some(Verb::Service) {
-            self.require_agent()?;
-        }
-        if let Some(node) = node.filter(|_| call.starts_work()) {
-            self.clear_for_work(node)?;
-        }
-        if matches!(call.verb(), Some(Verb::Clean | Verb::Service)) {
-            self.announce_changes()?;
-        }
-        if let Some(verb) = call.verb() {
-            self.memory.retried = true;
-            self.memory.doubt_firmware();
-            if matches!(verb, Verb::Clean | Verb::Service) {
-                self.memory.sent = self.sending.take();
-            }
-        }
-        self.memory.inspection_started =
-            call.verb() == Some(Verb::Inspect) && self.inspection_is_requested();
-        if let Call::Power(_, target) = call {
-            self.memory.power_requested = Some(target == PowerTarget::On);
-        }
-        Err(Halt::Step(Step::Ironic(call)))
-    }
+/// Lets a deletion go on without the rest of this state's work.
+pub fn give_up<T>(draft: &mut Draft, why: Why, consequence: &str) -> Flow<T> {
+    let state = draft.state();
+    let message = format!("The deletion goes on without finishing `{state}`: {consequence}");
+    draft.events.push(Event::warning(Event::CLEANUP_ABANDONED, message));
+    draft.enter(why)
+}
 
-    /// After a crash, every host that is stored as working and not as delayed counts as busy.
-    fn clear_for_work(&mut self, node: &Node) -> Flow<()> {
-        self.take_slot(node)?;
-        match self.stored.operational_status {
-            OperationalStatus::Delayed => Err(Halt::Store),
-            _ => Ok(()),
-        }
+/// Goes on unless the host is deleted, and has failed too often in this state.
+pub fn give_up_after_failures(draft: &mut Draft, why: Why, consequence: &str) -> Flow<()> {
+    const MOST_FAILURES: u32 = 4;
+    let failures = draft.status.error_count;
+    if !draft.desired.is_terminating()
+        || draft.status.error_type.is_none()
+        || failures < MOST_FAILURES
+    {
+        return Ok(());
     }
+    give_up(draft, why, &format!("{consequence}, after {failures} failures"))
+}
 
-    fn wait_for_node<T>(&mut self, waiting: &Waiting) -> Flow<T> {
-        // Every heartbeat of an agent takes the lock for a moment, which is not worth a write.
-        let said = conditions::note(&self.stored);
-        if *waiting == Waiting::Lock
-            && self.notes.is_empty()
-            && !said.is_empty()
-            && self.memory.outage.is_none()
-        {
-            self.notes.push(said.to_owned());
-            return Err(Halt::Rest(Wake::OnChange));
-        }
-        self.wait_for(waiting)
-    }
+fn set(draft: &mut Draft, kind: ErrorType, event: Event) {
+    draft.status.error_type = Some(kind);
+    draft.status.error_message.clone_from(&event.message);
+    draft.status.error_count = draft.status.error_count.saturating_add(1);
+    draft.events.push(event);
+}
 
-    /// Whether an error of this kind is stored and has waited long enough.
-    pub fn may_retry(&self, kind: ErrorType) -> bool {
-        self.status.error_type == Some(kind) && !self.memory.backing_off
-    }
-
-    /// Records a failure, unless it is already recorded and waiting out its back-off.
-    pub fn fail<T>(&mut self, kind: ErrorType, message: &str) -> Flow<T> {
-        self.hold_back(kind)?;
-        self.record(kind, message)
-    }
-
-    pub fn record<T>(&mut self, kind: ErrorType, message: &str) -> Flow<T> {
-        let event = Event::of_error(kind, &self.redact(message));
-        self.set_error(kind, event);
-        self.memory.backing_off = true;
-        self.memory.login_sent = None;
-        self.memory.power_requested = None;
-        Err(Halt::Store)
-    }
-
-    /// Reports input that cannot work. Trying again is pointless, so there is no back-off: the
-    /// error is written once, and the host goes on as soon as the input is right.
-    pub fn reject<T>(&mut self, kind: ErrorType, message: &str) -> Flow<T> {
-        self.reject_with(kind, Event::of_error(kind, message), Wake::OnChange)
-    }
-
-    pub fn reject_with<T>(&mut self, kind: ErrorType, event: Event, wake: Wake) -> Flow<T> {
-        self.memory.backing_off = false;
-        if self.status.error_type != Some(kind) || self.status.error_message != event.message {
-            self.set_error(kind, event);
-        }
-        Err(Halt::Rest(wake))
-    }
-
-    /// The count stays, so that the back-off grows if the next try fails too.
-    pub fn clear_error(&mut self) {
-        self.status.error_type = None;
-        self.status.error_message.clear();
-    }
-
-    pub fn forget_errors(&mut self) {
-        self.clear_error();
-        self.status.error_count = 0;
-    }
-
-    pub fn redact(&self, text: &str) -> String {
-        let password = self.password.as_deref().filter(|it| it.len() >= SHORTEST_HIDDEN_PASSWORD);
-        let text =
-            password.map_or_else(|| text.to_owned(), |password| text.replace(password, "***"));
-        text[..text.floor_char_boundary(LONGEST_MESSAGE)].to_owned()
-    }
-
-    fn set_error(&mut self, kind: ErrorType, event: Event) {
-        self.status.error_type = Some(kind);
-        self.status.error_message.clone_from(&event.message);
-        self.status.error_count = self.status.error_count.saturating_add(1);
-        self.events.push(event);
-    }
-
-    /// Goes on unless an error of this kind is waiting out its back-off.
-    pub fn hold_back(&mut self, kind: ErrorType) -> Flow<()> {
-        if self.status.error_type != Some(kind) || !self.memory.backing_off {
-            return Ok(());
-        }
-        let timer = Timer::Backoff { failures: self.status.error_count };
-        Err(Halt::Rest(Wake::At(self.retry_time(), timer)))
-    }
-
-    fn retry_time(&self) -> Timestamp {
-        let Some(written) = &self.stored.last_updated else { return Timestamp::MIN };
-        let wait = backoff(self.stored.error_count, meta::uid(&self.seen.raw));
-        written.0.saturating_add(wait).unwrap_or(Timestamp::MAX)
-    }
+fn retry_time(draft: &Draft) -> Timestamp {
+    let Some(written) = &draft.stored.last_updated else { return Timestamp::MIN };
+    let wait = backoff(draft.stored.error_count, meta::uid(&draft.seen.raw));
+    written.0.saturating_add(wait).unwrap_or(Timestamp::MAX)
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::families::Families;
 use super::{Metrics, PLAIN};
 use crate::crd::{ErrorType, HostState, OperationalStatus};
-use crate::host::{AGENT_IMAGE_WAIT, Observed};
+use crate::host::{Incident, Input, Observed};
 use crate::object::annotations::{DETACHED, Detach};
 use crate::object::{Event, meta};
 use crate::seam::{Key, Kind};
@@ -68,7 +68,13 @@ impl Metrics {
     }
 
     /// The API server has stored `new` in place of the host in `seen`, for these reasons.
-    pub fn host_stored(&self, seen: &Observed, new: &Value, events: &[Event]) {
+    pub fn host_stored(
+        &self,
+        seen: &Observed,
+        new: &Value,
+        events: &[Event],
+        incidents: &[Incident],
+    ) {
         let (all, old, key) = (&self.families, &*seen.raw, Key::of(new));
         let (from, to) = (meta::state_of(old), meta::state_of(new));
         if from != to {
@@ -92,42 +98,36 @@ impl Metrics {
             [old, new].map(|it| &it["status"]["triedCredentials"]["credentialsVersion"]);
         count_if(had != has && has.is_string(), &all.updated_credentials);
 
-        let waits = |host: &Value| {
-            let mut conditions = host["status"]["conditions"].as_array().into_iter().flatten();
-            conditions
-                .any(|it| it["message"].as_str().is_some_and(|it| it.contains(AGENT_IMAGE_WAIT)))
-        };
-        count_if(waits(new) && !waits(old), &all.waits_for_agent_image);
-
         for event in events {
             let gave_up = event.reason == Event::CLEANUP_ABANDONED;
             count_if(gave_up && from == HostState::Deprovisioning, &all.skipped_deprovisioning);
             count_if(gave_up && to == HostState::Deleting, &all.skipped_power_off);
-            self.count_error(seen, event);
+            if event.error_type().is_some() || event.reason == Event::DETACH_ERROR {
+                all.host_errors.with_label_values(&[event.reason]).inc();
+            }
         }
+        incidents.iter().for_each(|incident| self.count_incident(seen, *incident));
     }
 
-    /// An error about input starts with the name of its field.
-    fn count_error(&self, seen: &Observed, event: &Event) {
+    fn count_incident(&self, seen: &Observed, incident: Incident) {
         let all = &self.families;
-        if event.reason == Event::BAD_CREDENTIALS {
-            let secret = seen.facts.objects.get(&(Kind::SECRET, bmc_secret(&seen.raw).to_owned()));
-            let missing = secret.is_some_and(|secret| secret.found.is_none());
-            count_if(missing, &all.missing_credentials);
-            count_if(!missing, &all.invalid_credentials);
-        }
-        if event.error_type().is_some() || event.reason == Event::DETACH_ERROR {
-            all.host_errors.with_label_values(&[event.reason]).inc();
-        }
-        let Some(kind) = event.error_type() else { return };
-        let field = event.message.strip_prefix("spec.");
-        let is_about = |name| field.is_some_and(|field| field.starts_with(name));
-        count_if(is_about("bmc.address"), &all.invalid_credentials);
-        count_if(kind == ErrorType::Registration && field.is_none(), &all.no_management_access);
-        if let Some(data) =
-            ["userData", "networkData", "metaData"].into_iter().find(|it| is_about(it))
-        {
-            all.bad_config_data.with_label_values(&[data]).inc();
+        match incident {
+            Incident::BadInput(Input::Credentials) => {
+                let secret =
+                    seen.facts.objects.get(&(Kind::SECRET, bmc_secret(&seen.raw).to_owned()));
+                let missing = secret.is_some_and(|secret| secret.found.is_none());
+                count_if(missing, &all.missing_credentials);
+                count_if(!missing, &all.invalid_credentials);
+            }
+            Incident::BadInput(Input::BmcAddress) => count_if(true, &all.invalid_credentials),
+            Incident::BadInput(Input::ConfigDrive(field)) => {
+                all.bad_config_data.with_label_values(&[field]).inc()
+            }
+            Incident::BadInput(Input::PullSecret(_) | Input::Other) => {}
+            Incident::Failure(kind) => {
+                count_if(kind == ErrorType::Registration, &all.no_management_access)
+            }
+            Incident::WaitForAgentImage => count_if(true, &all.waits_for_agent_image),
         }
     }
 }

@@ -13,6 +13,18 @@ pub const REBOOT: &str = "reboot.metal3.io";
 /// On a deleted host: let it go without a word to its BMC.
 pub const FORCE_DELETE: &str = "pyrite.dev/force-delete";
 
+/// On a host that is in doubt: a [`Resolution`].
+pub const RESOLVE: &str = "pyrite.dev/resolve";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Resolution {
+    /// What the server holds is right.
+    Keep,
+    /// The spec is right.
+    Erase,
+}
+
 /// By the annotation or by the spec.
 pub fn inspection_is_disabled(host: &Value) -> bool {
     host["spec"]["inspectionMode"] == "disabled"

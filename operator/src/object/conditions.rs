@@ -16,7 +16,7 @@ pub const fn no(reason: &'static str) -> Verdict {
 /// Sets the condition of this type, verdict and message. Its time moves only with its status.
 pub fn set(
     conditions: &mut Vec<Condition>,
-    (name, (truth, reason), message): (&str, Verdict, String),
+    (name, (truth, reason), message): (&str, (&str, &str), String),
     generation: Option<i64>,
     now: &Time,
 ) {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::dry_run::Plan;
 use super::queue::{Cause, Outcome, Target};
+use super::write::Written;
 use super::{Context, MOST_STEPS};
 use crate::controllers::{Flow, Step, View};
 use crate::object::meta;
@@ -40,7 +41,7 @@ impl Reconcile<'_> {
     async fn run(&mut self, decide: impl Fn(&View) -> Flow) -> Result<Outcome, Failure> {
         for _ in 0..MOST_STEPS {
             let Err(step) = self.with_view(&decide);
-            // A read of the host that this is a resource of covers only the very next request.
+            // A read of the host that this resource belongs to covers only the very next request.
             if self.is_for_resource {
                 self.live.retain(|(kind, _), _| *kind != Kind::HOST);
             }
@@ -75,19 +76,13 @@ impl Reconcile<'_> {
             self.live.insert((kind, key), plan.pretend(request, old));
             return Ok(());
         }
-        match self.context.cluster.call(request).await {
-            Ok(object) => {
-                self.written.insert((kind, key.clone()));
-                events.into_iter().for_each(|event| self.context.publish(event));
-                if meta::is_final(&object) {
-                    self.saw(kind, key, Some(object));
-                    return Ok(());
-                }
-            }
-            Err(Failure::Conflict | Failure::AlreadyExists | Failure::NotFound) => {}
-            Err(failure) => return Err(failure),
+        let Written { is_accepted, current } = self.context.write(request).await?;
+        if is_accepted {
+            self.written.insert((kind, key.clone()));
+            events.into_iter().for_each(|event| self.context.publish(event));
         }
-        self.read(kind, key).await
+        self.saw(kind, key, current?);
+        Ok(())
     }
 
     fn saw(&mut self, kind: Kind, key: Key, found: Option<Object>) {

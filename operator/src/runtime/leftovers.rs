@@ -3,7 +3,7 @@
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::NodeStatus;
 use pyrite_provisioner::ops::{self, Interrupt};
-use pyrite_provisioner::{Call, Error, Next};
+use pyrite_provisioner::{Call, Error, Next, marks};
 use serde_json::Value;
 
 use super::dry_run::Plan;
@@ -11,6 +11,7 @@ use super::queue::{Cause, Outcome, Target};
 use super::{Context, MOST_STEPS};
 use crate::Settings;
 use crate::controllers::{Flow, View, rest, soon, write};
+use crate::host::Cleared;
 use crate::object::meta;
 use crate::seam::{Key, Kind, Object, Request, Wake};
 use crate::shard::{self, Ownership};
@@ -21,7 +22,7 @@ const DONE: Outcome = Outcome::Rest(Wake::OnChange);
 pub async fn remove_orphan(context: &Context, key: &Key) -> Outcome {
     for _ in 0..MOST_STEPS {
         let call = match next_removal(context, key).await {
-            Ok(Some(call)) => call,
+            Ok(Some(call)) => call.into_call(),
             Ok(None) => return DONE,
             Err(cause) => return Outcome::Retry(cause),
         };
@@ -43,7 +44,7 @@ pub async fn remove_orphan(context: &Context, key: &Key) -> Outcome {
     Outcome::Retry(Cause::Restless)
 }
 
-async fn next_removal(context: &Context, key: &Key) -> Result<Option<Call>, Cause> {
+async fn next_removal(context: &Context, key: &Key) -> Result<Option<Cleared>, Cause> {
     let suspect = {
         let state = context.state.lock();
         let host = state.cache.get(Kind::HOST, key).map(Object::as_ref);
@@ -52,13 +53,13 @@ async fn next_removal(context: &Context, key: &Key) -> Result<Option<Call>, Caus
     };
     let Some(uuid) = suspect else { return Ok(None) };
     let node = context.ironic.node(uuid).await?;
-    let Some(node) = node.filter(|node| ops::host_uid(node).is_some()) else { return Ok(None) };
+    let Some(node) = node.filter(|node| marks::host_uid(node).is_some()) else { return Ok(None) };
     let host = context.get(Kind::HOST, key.clone()).await?;
     if !is_left_behind(&node.status, host.as_deref(), &context.settings) {
         return Ok(None);
     }
     Ok(match ops::remove(&node, Interrupt::Never) {
-        Next::Call(call) => Some(call),
+        Next::Call(call) => Cleared::for_orphan(call),
         // The watcher wakes us when the node changes.
         _ => None,
     })
@@ -71,7 +72,7 @@ fn is_left_behind(node: &NodeStatus, host: Option<&Value>, settings: &Settings) 
     let Some(host) = host else { return is_new };
     let id = host["status"]["provisioning"]["ID"].as_str().unwrap_or_default();
     let has_another = !id.is_empty() && id != node.uuid.to_string();
-    Ownership::of(host, settings) == Ownership::Foreign
+    Ownership::of(host, settings.shard.as_ref()) == Ownership::Foreign
         && shard::owner(host).is_some()
         && has_another
 }
@@ -84,7 +85,9 @@ pub fn release(view: &View, kind: Kind, key: &Key) -> Flow {
     };
     let finalizer = meta::finalizer_of(kind);
     let is_held = meta::has_finalizer(object, finalizer);
-    if !is_held && (meta::is_terminating(object) || object["status"]["error"] == NO_HOST) {
+    let mut told = Value::clone(object);
+    told["status"]["error"] = NO_HOST.into();
+    if !is_held && (meta::is_terminating(object) || told == **object) {
         return rest();
     }
     // The watch of hosts may lag behind that of their resources.
@@ -95,7 +98,5 @@ pub fn release(view: &View, kind: Kind, key: &Key) -> Flow {
     if is_held {
         return write(Request::Update(kind, meta::without_finalizer(object, finalizer)));
     }
-    let mut subscription = Value::clone(object);
-    subscription["status"]["error"] = NO_HOST.into();
-    write(Request::UpdateStatus(kind, subscription))
+    write(Request::UpdateStatus(kind, told))
 }

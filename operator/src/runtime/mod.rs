@@ -12,6 +12,7 @@ mod queue;
 mod slots;
 mod state;
 mod watcher;
+mod write;
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
@@ -27,12 +28,10 @@ use pyrite_provisioner::{Client, Transport};
 
 use self::queue::{Outcome, Target};
 use self::state::State;
-use crate::backoff::after;
-use crate::host::GRACE;
 use crate::metrics::{Ending, Metrics};
 use crate::object::meta::{PER_HOST, SECRET_LABEL};
 use crate::seam::{Clock, Cluster, Failure, Key, Kind, Object, Request, Selection, Timer, Wake};
-use crate::{Settings, controllers};
+use crate::{Settings, controllers, grace};
 
 /// Events are dropped beyond this backlog, rather than holding up hosts.
 const EVENT_BACKLOG: usize = 4096;
@@ -138,7 +137,7 @@ async fn work(context: &Context) -> Infallible {
         unlisted.retain(|waiting| *waiting != selection);
         context.state.lock().apply(selection, event);
     }
-    let grace_ends = after(context.clock.now(), GRACE);
+    let grace_ends = grace::ends(context.clock.now(), &context.settings);
     context.state.lock().begin_grace(grace_ends);
     let mut grace = context.clock.sleep_until(grace_ends, Timer::Work).fuse();
     tracing::info!("watching hosts");

@@ -131,6 +131,11 @@ impl Nodes {
             .as_ref()
             .is_none_or(|old| old.status != status || old.recheck.is_some_and(|it| it.wake));
         let (mut settings, known_host) = old.map_or((None, None), |old| (old.settings, old.host));
+        // Work that has ended may have been another client's, and have changed the rest of the node.
+        settings.take_if(|node| {
+            node.status.provision_updated_at != status.provision_updated_at
+                && Activity::of(&status).is_none()
+        });
         if let Some(node) = &mut settings {
             Arc::make_mut(node).status = status.clone();
         }

@@ -15,7 +15,7 @@ use super::queue::{Outcome, Queue, Target};
 use super::slots::Slots;
 use crate::cache::{Cache, Change};
 use crate::crd::{BareMetalHost, HostState, OperationalStatus};
-use crate::host::{Memory, Slot, is_working_state};
+use crate::host::{Memory, Slot, is_working};
 use crate::metrics::Metrics;
 use crate::object::meta::{self, operational_status, state_of};
 use crate::seam::{Key, Kind, Object, Selection, Timer, WatchEvent};
@@ -110,13 +110,14 @@ impl State {
         let may_have_sent_a_verb = |host: &Value| {
             let idle = [OperationalStatus::Delayed, OperationalStatus::Detached];
             let bmc = host["spec"]["bmc"]["address"].as_str().and_then(|it| it.parse().ok());
-            is_working_state(state_of(host))
+            is_working(state_of(host))
                 && !idle.contains(&operational_status(host))
                 && bmc.is_none_or(|bmc: pyrite_provisioner::Bmc| bmc.boots_from_network())
         };
         let hosts = (self.cache.list(Kind::HOST, None)).filter(|(_, host)| {
             let host = host.peek();
-            may_have_sent_a_verb(&host) && Ownership::of(&host, &self.settings).is_held()
+            may_have_sent_a_verb(&host)
+                && Ownership::of(&host, self.settings.shard.as_ref()).is_held()
         });
         self.slots.inherit(hosts.map(|(key, _)| key.clone()));
     }
@@ -150,8 +151,9 @@ impl State {
             return self.queue.finish(target, outcome, began, now);
         };
         let host = self.cache.get(Kind::HOST, key);
-        let host =
-            host.filter(|it| Ownership::of(it, &self.settings) != Ownership::Foreign).cloned();
+        let host = host
+            .filter(|it| Ownership::of(it, self.settings.shard.as_ref()) != Ownership::Foreign)
+            .cloned();
         let unseen = match (&host, self.notes.get(key)) {
             (Some(host), Some(notes)) => {
                 let version = meta::version(host);
@@ -165,7 +167,7 @@ impl State {
         }
         let timer = self.queue.finish(target, outcome, began, now);
 
-        let stalled = self.notes.get(key).is_some_and(|notes| notes.memory.stalled);
+        let stalled = self.notes.get(key).is_some_and(|notes| notes.memory.stall.is_some());
         if !self.queue.is_queued(target) && (stalled || !host.is_some_and(|host| keeps_slot(&host)))
         {
             self.slots.release(key);
@@ -208,14 +210,16 @@ impl State {
             for rival in self
                 .cache
                 .hosts_with_mac_of(old)
+                .chain(self.cache.hosts_with_bmc_of(old))
                 .map(|it| Key::of(it))
                 .filter(|it| *it != change.key)
             {
                 self.queue.wake(Target::Host(rival));
             }
         }
-        let is_foreign =
-            new.is_some_and(|it| Ownership::of(it, &self.settings) == Ownership::Foreign);
+        let is_foreign = new.is_some_and(|it| {
+            Ownership::of(it, self.settings.shard.as_ref()) == Ownership::Foreign
+        });
         // Most changes during a reconcile are its own writes. `finish` finds those that were not.
         let target = Target::Host(change.key);
         if !self.queue.is_running(&target) || is_foreign {
@@ -250,7 +254,7 @@ impl State {
     }
 
     /// A host that is past registration with the same boot MAC as this one.
-    pub fn rival_of(&self, host: &Value) -> Option<Key> {
+    pub fn mac_rival_of(&self, host: &Value) -> Option<Key> {
         use HostState::{Deleting, Registering, Unmanaged};
         let registered = |other: &&Object| {
             !matches!(state_of(other), HostState::None | Unmanaged | Registering | Deleting)
@@ -258,6 +262,14 @@ impl State {
         let mut rivals =
             self.cache.hosts_with_mac_of(host).filter(registered).map(|other| Key::of(other));
         rivals.find(|other| *other != Key::of(host))
+    }
+
+    /// The other hosts that may name this one's server, and have not let go of it.
+    pub fn bmc_rivals_of(&self, host: &Value) -> Vec<Object> {
+        let is_rival = |other: &&Object| {
+            Key::of(other) != Key::of(host) && state_of(other) != HostState::Deleting
+        };
+        self.cache.hosts_with_bmc_of(host).filter(is_rival).cloned().collect()
     }
 
     fn node_changed(&mut self, host: Option<Key>) {
@@ -271,7 +283,7 @@ impl State {
 
 /// A host keeps its slot between the verbs of one operation, but not while it is stuck.
 fn keeps_slot(host: &Value) -> bool {
-    is_working_state(state_of(host))
+    is_working(state_of(host))
         && operational_status(host) == OperationalStatus::Ok
         && meta::annotation(host, meta::PAUSED).is_none()
 }

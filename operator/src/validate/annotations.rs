@@ -6,8 +6,10 @@ use serde_json::Value;
 use super::{Fault, unreadable};
 use crate::crd::{BareMetalHostStatus, HardwareDetails};
 use crate::object::annotations::{
-    HARDWARE_DETAILS, INSPECT, Reboot, RebootFlaw, STATUS, inspection_is_disabled,
+    HARDWARE_DETAILS, INSPECT, RESOLVE, Reboot, RebootFlaw, Resolution, STATUS,
+    inspection_is_disabled,
 };
+use crate::object::meta;
 
 pub fn annotation_faults(host: &Value) -> Vec<Fault> {
     let inspects = matches!(host["spec"]["inspectionMode"].as_str(), Some("agent" | "fast"));
@@ -19,6 +21,9 @@ pub fn annotation_faults(host: &Value) -> Vec<Fault> {
         INSPECT if inspects => Some("contradicts spec.inspectionMode".into()),
         _ => None,
     });
+    if meta::annotation(host, RESOLVE).is_some_and(|it| it.parse::<Resolution>().is_err()) {
+        faults.push(Fault::in_annotation(RESOLVE, "must be keep or erase"));
+    }
     faults.extend(reboot_faults(host));
     faults
 }

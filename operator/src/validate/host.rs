@@ -25,10 +25,10 @@ const MAC: &str = "spec.bootMACAddress";
 /// By the start of a fault's field. The fields that are not listed have no effect on a server.
 const BLOCKS: [(&str, Blocks); 11] = [
     ("spec.bmc", Blocks::Registration),
-    (MAC, Blocks::Registration),
-    ("spec.bootMode", Blocks::Registration),
+    (MAC, Blocks::Agent),
+    ("spec.bootMode", Blocks::Agent),
     ("spec.disablePowerOff", Blocks::Registration),
-    ("spec.inspectionMode", Blocks::Registration),
+    ("spec.inspectionMode", Blocks::Agent),
     ("spec.raid", Blocks::Preparation),
     ("spec.image", Blocks::Provisioning),
     ("spec.metaData", Blocks::Provisioning),
@@ -67,6 +67,10 @@ pub fn host_faults(host: &Value, spec: &BareMetalHostSpec) -> Vec<Fault> {
     faults.extend(spec.image.iter().flat_map(image_faults));
     faults.extend(storage::faults(spec, bmc.as_ref()));
     faults.extend(interface_faults(&spec.network_interfaces));
+    with_phases(faults)
+}
+
+fn with_phases(mut faults: Vec<Fault>) -> Vec<Fault> {
     for fault in &mut faults {
         let row = BLOCKS.iter().find(|(field, _)| fault.field.starts_with(field));
         fault.blocks = row.map_or(Blocks::Nothing, |(_, blocks)| *blocks);
@@ -95,7 +99,7 @@ pub fn conflicts(host: &Value, spec: &BareMetalHostSpec, bmc: Option<&Bmc>) -> V
     let ipmi = bmc.is_some_and(|bmc| !bmc.speaks_redfish());
     let secure_boot = spec.boot_mode == Some(BootMode::UefiSecureBoot);
     let fast = spec.inspection_mode == Some(InspectionMode::Fast);
-    those_that_hold([
+    with_phases(those_that_hold([
         (bmc.is_some() && !mac.is_empty() && !is_mac(mac), MAC, "is not a MAC address"),
         (lacks_mac && bmc.is_some_and(Bmc::is_libvirt), MAC, "is required for libvirt"),
         (lacks_mac && inspection_is_disabled(host), MAC, "is required when inspection is disabled"),
@@ -106,7 +110,7 @@ pub fn conflicts(host: &Value, spec: &BareMetalHostSpec, bmc: Option<&Bmc>) -> V
             "spec.disablePowerOff",
             "needs spec.online to be true",
         ),
-    ])
+    ]))
 }
 
 /// An OCI image brings its own digest. Any other may be `required` to have a checksum.

@@ -42,6 +42,8 @@ pub struct Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blocks {
     Registration,
+    /// Any that boots the agent. A server that runs can do without.
+    Agent,
     Preparation,
     Provisioning,
     /// It is only worth a note, or is not about a host.

@@ -2,11 +2,14 @@
 
 use pyrite_api_spec::wire::Node;
 use pyrite_api_spec::{ProvisionState as State, Verb};
+use serde_json::Value;
 
-use super::{Activity, Next, Waiting, failed, resting, start, stranded, when_unlocked};
-use crate::deployment::forget_instance;
+use super::{
+    Activity, Next, Waiting, failed, is_being_removed, resting, start, stranded, when_unlocked,
+};
+use crate::deployment::{declare_live_iso, forget_instance};
 use crate::patch::Patch;
-use crate::{Call, Deployment};
+use crate::{Call, Deployment, marks};
 
 /// Whether Ironic erases the disks between deployments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,18 +69,34 @@ pub fn deprovision(node: &Node, cleaning: Cleaning) -> Next {
 }
 
 /// Makes the node active without touching the server. It never sends a verb that erases or boots.
-pub fn adopt(node: &Node) -> Next {
+pub fn adopt(node: &Node, live_iso: Option<&str>) -> Next {
+    let declaration = live_iso.and_then(|url| declare_live_iso(node, url));
     match resting(node) {
         Err(waiting) => Next::Wait(waiting),
-        Ok(State::Manageable) => start(node, Verb::Adopt),
+        Ok(State::Manageable) => {
+            declaration.map_or_else(|| start(node, Verb::Adopt), |call| when_unlocked(node, call))
+        }
         Ok(State::Available | State::InspectFailed | State::CleanFailed) => {
             start(node, Verb::Manage)
         }
+        // Ironic changes no interface in this state.
+        Ok(State::AdoptFailed) if declaration.is_some() => start(node, Verb::Manage),
         Ok(State::AdoptFailed) => failed(node, "Adoption", start(node, Verb::Adopt)),
         // Left over from a removal that was called off.
-        Ok(State::Active) if node.status.maintenance && node.status.fault.is_none() => {
+        Ok(State::Active) if is_being_removed(node) => {
             when_unlocked(node, Call::EndMaintenance(node.status.uuid))
         }
         Ok(_) => Next::Done,
+    }
+}
+
+/// Takes the mark of a deployment off the node, once nobody answers for what it stood for.
+pub fn unmark(node: &Node) -> Next {
+    let mut patch = Patch::default();
+    patch.keys("instance_info", &node.instance_info, [(marks::DEPLOYMENT, Value::Null)]);
+    match (patch.into_call(node), resting(node)) {
+        (None, _) => Next::Done,
+        (Some(_), Err(waiting)) => Next::Wait(waiting),
+        (Some(call), Ok(_)) => when_unlocked(node, call),
     }
 }

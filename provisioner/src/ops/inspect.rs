@@ -14,7 +14,6 @@ pub enum Inventory {
 
 /// Done once the node has an inventory to read.
 pub fn inspect(node: &Node, inventory: Inventory) -> Next {
-    let aborted = node.status.last_error.as_ref().is_some_and(|error| error.contains("aborted"));
     match resting(node) {
         Err(waiting) => Next::Wait(waiting),
         Ok(State::Manageable | State::Available)
@@ -22,7 +21,7 @@ pub fn inspect(node: &Node, inventory: Inventory) -> Next {
         {
             Next::Done
         }
-        Ok(State::InspectFailed) if !aborted && inventory == Inventory::Any => {
+        Ok(State::InspectFailed) if inventory == Inventory::Any => {
             failed(node, "Inspection", start_inspection(node))
         }
         Ok(_) => start_inspection(node),

@@ -13,18 +13,18 @@ use pyrite_api_spec::wire::{Node, NodeStatus, ProvisionRequest};
 use pyrite_api_spec::{ProvisionState as State, Verb};
 
 pub use change::{Changes, Raid, prepare, service, stop_servicing};
-pub use deploy::{Cleaning, adopt, deprovision, provision};
+pub use deploy::{Cleaning, adopt, deprovision, provision, unmark};
 pub use inspect::{Inventory, inspect, start_inspection};
-pub use power::{Power, interrupt_for_reboot, power, power_off_for_removal, reboot};
-pub use register::{
-    BootMode, Enrollment, Login, Ramdisk, configure, enroll, has_agent, host_uid, verify,
-};
+pub use power::{Power, interrupt_for_reboot, is_off, power, power_off_for_removal, reboot};
+pub use register::{BootMode, Enrollment, Login, Ramdisk, configure, enroll, has_agent, verify};
 pub use remove::{Interrupt, remove};
 
 use crate::Call;
 
 /// Our reason for maintenance.
 const REMOVING: &str = "pyrite is removing this node";
+/// baremetal-operator's, for a removal that we may have taken over.
+const REMOVING_FOR_BMO: &str = "forcing deletion in baremetal-operator";
 
 /// What an operation needs next.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +51,8 @@ pub enum Waiting {
     /// The running step cannot be interrupted; Ironic aborts when it ends.
     DeferredAbort,
     Fault(String),
+    /// Someone else has put the node in maintenance, which is theirs to end.
+    Maintenance,
     UnknownState,
 }
 
@@ -95,6 +97,9 @@ impl fmt::Display for Waiting {
             Self::PowerChange => f.write_str("a power change to finish"),
             Self::DeferredAbort => f.write_str("a step that cannot be interrupted to end"),
             Self::Fault(fault) => write!(f, "Ironic to clear the node's fault ({fault})"),
+            Self::Maintenance => {
+                f.write_str("the end of the node's maintenance, which someone else has set")
+            }
             Self::UnknownState => {
                 f.write_str("the node to leave a state that pyrite does not know")
             }
@@ -122,10 +127,61 @@ pub fn takes_capacity(status: &NodeStatus) -> bool {
         && status.boot_interface.as_deref().is_none_or(crate::Bmc::is_network_boot)
 }
 
+/// What a node's state says of its server's disks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Contents {
+    /// Ironic has not touched them, or not lately.
+    Unknown,
+    /// Ironic takes the server for a free one.
+    Nothing,
+    /// An image is on its way on or off, or has failed to be.
+    PartOfImage,
+    Image,
+}
+
+impl Contents {
+    pub fn of(node: &Node) -> Self {
+        use State::*;
+        match node.status.provision_state {
+            None | Some(Enroll | Verifying | Manageable | Adopting | AdoptFailed) => Self::Unknown,
+            Some(
+                Inspecting | InspectWait | InspectFailed | Cleaning | CleanWait | CleanHold
+                | CleanFailed | Available,
+            ) => Self::Nothing,
+            Some(Deploying | DeployWait | DeployHold | DeployFailed | Deleting | Error) => {
+                Self::PartOfImage
+            }
+            Some(
+                Active | Rescuing | RescueWait | RescueFailed | Rescue | Unrescuing
+                | UnrescueFailed | Servicing | ServiceWait | ServiceHold | ServiceFailed,
+            ) => Self::Image,
+        }
+    }
+
+    /// Whether the node is past `available`, so that its server may be in someone's use.
+    pub fn is_deployed(self) -> bool {
+        matches!(self, Self::PartOfImage | Self::Image)
+    }
+}
+
+/// The fault of a node whose BMC does not answer. Ironic ends it by itself when the BMC is back.
+pub fn power_fault(node: &Node) -> Option<Waiting> {
+    node.status.fault.clone().filter(|fault| fault == "power failure").map(Waiting::Fault)
+}
+
+/// Whether the node is in a maintenance that neither Ironic nor a removal has set.
+pub fn is_held_by_another(node: &Node) -> bool {
+    node.status.maintenance && node.status.fault.is_none() && !is_being_removed(node)
+}
+
+fn is_being_removed(node: &Node) -> bool {
+    node.status.maintenance
+        && matches!(node.status.maintenance_reason.as_deref(), Some(REMOVING | REMOVING_FOR_BMO))
+}
+
 /// Work stalls in maintenance. A late request can start some on a node that we were removing.
 fn let_finish(node: &Node, waiting: Waiting) -> Next {
-    let ours = node.status.maintenance_reason.as_deref() == Some(REMOVING);
-    match ours && node.status.reservation.is_none() {
+    match is_being_removed(node) && node.status.reservation.is_none() {
         true => Next::Call(Call::EndMaintenance(node.status.uuid)),
         false => Next::Wait(waiting),
     }
@@ -144,9 +200,9 @@ fn when_unlocked(node: &Node, call: Call) -> Next {
 /// Sends a verb that starts work. In maintenance Ironic would accept it and then stall.
 fn start(node: &Node, request: impl Into<ProvisionRequest>) -> Next {
     let uuid = node.status.uuid;
-    match node.status.fault.as_deref() {
-        // Ironic ends this one by itself when the BMC answers again.
-        Some(fault @ "power failure") => Next::Wait(Waiting::Fault(fault.into())),
+    match power_fault(node) {
+        Some(fault) => Next::Wait(fault),
+        _ if is_held_by_another(node) => Next::Wait(Waiting::Maintenance),
         _ if node.status.maintenance => when_unlocked(node, Call::EndMaintenance(uuid)),
         _ => when_unlocked(node, Call::Provision(uuid, Box::new(request.into()))),
     }

@@ -3,7 +3,10 @@
 use pyrite_api_spec::wire::Node;
 use pyrite_api_spec::{PowerState, PowerTarget, ProvisionState as State, Verb};
 
-use super::{Cleaning, Next, Waiting, abort, failed, occupation, resting, start, when_unlocked};
+use super::{
+    Cleaning, Next, Waiting, abort, failed, is_held_by_another, occupation, resting, start,
+    when_unlocked,
+};
 use crate::Call;
 
 /// A wanted power state, and whether Ironic has already accepted a request for it.
@@ -30,6 +33,10 @@ pub fn power(node: &Node, power: Power) -> Next {
     if node.status.power_state == Some(wanted) {
         return Next::Done;
     }
+    // Someone may have their hands in the server. Switching it off endangers nobody.
+    if wanted == PowerState::On && is_held_by_another(node) {
+        return Next::Wait(Waiting::Maintenance);
+    }
     let request = when_unlocked(node, Call::Power(node.status.uuid, target));
     match power {
         Power::Requested(_) if node.status.last_error.is_some() => {
@@ -39,11 +46,17 @@ pub fn power(node: &Node, power: Power) -> Next {
     }
 }
 
+/// Off, and with nothing under way that would change it.
+pub fn is_off(node: &Node) -> bool {
+    power(node, Power::Wanted(PowerTarget::Off)) == Next::Done
+}
+
 /// Restarts a server without ever leaving it off. Done once a requested reboot has ended well.
 pub fn reboot(node: &Node, reboot: Power) -> Next {
     let request = |target| Next::Call(Call::Power(node.status.uuid, target));
     match (occupation(node), reboot) {
         (Some(waiting), _) => Next::Wait(waiting),
+        (None, Power::Wanted(_)) if is_held_by_another(node) => Next::Wait(Waiting::Maintenance),
         (None, Power::Wanted(target)) => request(target),
         (None, Power::Requested(target)) if node.status.last_error.is_some() => {
             failed(node, "The reboot", request(target))
@@ -56,6 +69,8 @@ pub fn reboot(node: &Node, reboot: Power) -> Next {
 pub fn interrupt_for_reboot(node: &Node) -> Next {
     match node.status.provision_state {
         Some(State::InspectWait) => abort(node),
+        // Or the abort would count as a failure once the reboot is no longer asked for.
+        Some(State::InspectFailed) => start(node, Verb::Manage),
         Some(State::DeployWait) => start(node, Verb::Deleted),
         _ => Next::Done,
     }

@@ -5,11 +5,8 @@ use pyrite_api_spec::{ProvisionState as State, Verb};
 use serde_json::{Value, json};
 
 use super::{Activity, Cleaning, Next, Waiting, failed, let_finish, resting, start, when_unlocked};
-use crate::patch::Patch;
-use crate::{Bmc, Call, Credentials};
-
-/// The key in `extra` that marks a node as created by pyrite.
-const CREATED_FOR: &str = "pyrite_host_uid";
+use crate::patch::{Patch, is_masked};
+use crate::{Bmc, Call, Credentials, marks};
 
 /// What a node's settings should be.
 #[derive(Clone, Debug)]
@@ -110,11 +107,6 @@ impl Enrollment {
     }
 }
 
-/// The host that pyrite created this node for, if it did.
-pub fn host_uid(node: &Node) -> Option<&str> {
-    node.extra.get(CREATED_FOR)?.as_str()
-}
-
 /// Whether the node names an agent to boot.
 pub fn has_agent(node: &Node) -> bool {
     ["deploy_iso", "deploy_ramdisk"].iter().any(|key| node.driver_info.contains_key(*key))
@@ -133,7 +125,7 @@ pub fn enroll(wanted: &Enrollment) -> Call {
         ("driver", json!(wanted.bmc.driver())),
         ("driver_info", object(driver_info).into()),
         ("properties", object(wanted.properties(&Properties::new()).into()).into()),
-        ("extra", json!({CREATED_FOR: wanted.host_uid})),
+        ("extra", json!({marks::HOST: wanted.host_uid})),
         ("boot_interface", json!(wanted.bmc.boot_interface())),
         ("inspect_interface", json!(wanted.inspect_interface())),
         ("automated_clean", json!(wanted.cleaning == Cleaning::Automated)),
@@ -164,9 +156,19 @@ pub fn configure(node: &Node, wanted: &Enrollment, login: Login) -> Next {
         return Next::Failed { reason, retry: None };
     }
 
+    let interfaces = [
+        ("boot_interface", node.status.boot_interface.as_deref(), wanted.bmc.boot_interface()),
+        ("inspect_interface", node.inspect_interface.as_deref(), wanted.inspect_interface()),
+    ];
+    // The retry of an inspection goes through no state in which Ironic changes an interface.
+    if state == State::InspectFailed && interfaces.iter().any(|(_, is, wanted)| *is != Some(wanted))
+    {
+        return start(node, Verb::Manage);
+    }
+
     let mut patch = Patch::default();
     patch.text("name", node.status.name.as_deref(), &wanted.name);
-    patch.keys("driver_info", &node.driver_info, wanted.driver_info());
+    sync_driver_info(&mut patch, node, wanted.driver_info());
     if login == Login::Unsent {
         patch.keys("driver_info", &Properties::new(), wanted.bmc.login(&wanted.credentials));
     }
@@ -182,18 +184,24 @@ pub fn configure(node: &Node, wanted: &Enrollment, login: Login) -> Next {
     }
     // Ironic changes interfaces only on a node that runs nothing.
     if matches!(state, State::Enroll | State::Manageable | State::Available) {
-        patch.text(
-            "boot_interface",
-            node.status.boot_interface.as_deref(),
-            wanted.bmc.boot_interface(),
-        );
-        patch.text(
-            "inspect_interface",
-            node.inspect_interface.as_deref(),
-            wanted.inspect_interface(),
-        );
+        for (field, current, wanted) in interfaces {
+            patch.text(field, current, wanted);
+        }
     }
     patch.into_call(node).map_or(Next::Done, |call| when_unlocked(node, call))
+}
+
+/// A value such as a URL with a token cannot be read back, so a digest says what was sent.
+fn sync_driver_info(patch: &mut Patch, node: &Node, wanted: Vec<(&str, Value)>) {
+    let shown = &node.driver_info;
+    let masked = wanted.iter().filter(|(key, _)| shown.get(*key).is_some_and(is_masked));
+    let masked: Vec<_> = masked.collect();
+    let digest = (!masked.is_empty()).then(|| json!(marks::digest(&json!(masked).to_string())));
+    if digest.as_ref() == node.extra.get(marks::MASKED) {
+        return patch.keys("driver_info", shown, wanted);
+    }
+    patch.keys_anew("driver_info", shown, wanted);
+    patch.keys("extra", &node.extra, [(marks::MASKED, digest.unwrap_or_default())]);
 }
 
 /// Has Ironic log in to the BMC of a new node.

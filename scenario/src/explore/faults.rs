@@ -39,11 +39,18 @@ pub fn trap(dice: &mut Dice, timing: Timing, likely: &[RequestKind]) -> Step {
         }
         _ => 0,
     };
-    // Ironic has no way to fence off a stale request, so none may outlive the 30-second time-out.
-    let millis = if timing == Timing::Realistic {
-        dice.pick([1, 500, 5_000, 25_000])
-    } else {
-        dice.pick([1, 15])
+    // Only a verb can be fenced off. Any other request lands within the 30-second time-out.
+    let is_fenced = {
+        use RequestKind::{Active, Adopt, Clean, Deleted, Inspect, Provide, Service};
+        matches!(request, Inspect | Provide | Clean | Active | Deleted | Adopt | Service)
+    };
+    let millis = match timing {
+        Timing::Realistic if is_fenced && then != Fault::DelayReply => {
+            dice.pick([1, 500, 5_000, 25_000, 45_000, 200_000, 600_000, 7_200_000])
+        }
+        Timing::Realistic => dice.pick([1, 500, 5_000, 25_000]),
+        _ if is_fenced => dice.pick([1, 15, 300, 2_000, 25_000]),
+        _ => dice.pick([1, 15]),
     };
     let late = matches!(then, Fault::Delay | Fault::DelayReply | Fault::CrashInFlight);
     let by = late.then_some(Span(Duration::from_millis(millis)));

@@ -13,7 +13,9 @@ pub const EVENT_REASONS: &[&str] = &[
     "DetachFallback",
     "Detached",
     "Discovered",
+    "DoubtResolved",
     "ExternallyProvisioned",
+    "HostInDoubt",
     "ImageAuthFormatUnsupported",
     "ImageAuthParseError",
     "InspectionComplete",
@@ -22,6 +24,7 @@ pub const EVENT_REASONS: &[&str] = &[
     "InspectionStarted",
     "InvalidAnnotationValue",
     "InvalidHost",
+    "NodeReplaced",
     "OperationInterrupted",
     "PowerManagementError",
     "PowerOff",
@@ -71,7 +74,9 @@ pub const CONDITION_TYPES: &[&str] = &[
     "AvailableForProvisioning",
     "ChangeRequested",
     "Healthy",
+    "InDoubt",
     "Interrupted",
+    "InvalidAnnotation",
     "Manageable",
     "Progressing",
     "Provisioned",
@@ -89,17 +94,24 @@ pub const CONDITION_REASONS: &[&str] = &[
     "Deprovisioning",
     "Detached",
     "Error",
+    "ExternallyProvisioned",
+    "ForeignNode",
     "Hardware",
     "Healthy",
+    "Ignored",
+    "ImageGone",
     "Inspecting",
     "InspectionAborted",
     "Manageable",
+    "NotAsked",
     "NotAvailable",
     "NotManageableReason",
     "NotManaged",
     "NotProgressing",
     "NotProvisioned",
+    "OtherDeployment",
     "OtherError",
+    "OtherServer",
     "PowerFailure",
     "PoweringOffBeforeDelete",
     "Preparing",
@@ -108,7 +120,9 @@ pub const CONDITION_REASONS: &[&str] = &[
     "Registering",
     "RegistrationFailed",
     "Servicing",
+    "SharedBMC",
     "SoftwareRAID",
+    "UnexpectedImage",
     "Unknown",
     "Warning",
 ];
@@ -138,8 +152,11 @@ mod tests {
                     look_up(&object["reason"], &[EVENT_REASONS, POOL_EVENT_REASONS].concat());
                 }
                 let conditions = object["status"]["conditions"].as_array();
+                let conditions =
+                    conditions.filter(|_| change.kind == Kind::HOST).into_iter().flatten();
+                // The reasons of the operator's own record hold digests, and no file names them.
                 for condition in
-                    conditions.filter(|_| change.kind == Kind::HOST).into_iter().flatten()
+                    conditions.filter(|it| !it["type"].to_string().contains("pyrite.dev/"))
                 {
                     look_up(&condition["type"], CONDITION_TYPES);
                     look_up(&condition["reason"], CONDITION_REASONS);

@@ -34,7 +34,7 @@ pub struct Flight {
     /// The terms of the host that the request was decided on, or that its reply shows.
     terms: Terms,
     fault: Option<(Fault, Duration)>,
-    /// The operator that sent it has crashed.
+    /// The operator that sent it has crashed, or has stopped waiting for it.
     pub orphaned: bool,
 }
 
@@ -62,7 +62,7 @@ impl System {
     /// Lets the operator run, and takes charge of what it sends.
     pub(super) fn run_operator(&mut self, mut cue: Option<Cue>) {
         let mut crashed = false;
-        for sent in self.process.run(self.now) {
+        for mut sent in self.process.run(self.now) {
             let mut label = requests::label(&sent, |node| self.monitor.host_of(node));
             let terms = self.terms_of(&mut label, &mut cue);
             let trap = self.traps.spring(&label);
@@ -78,6 +78,24 @@ impl System {
                     due = later(self.now, by);
                 }
             }
+            let mut orphaned = false;
+            if let (Sent::Ironic(_, reply), Some((Fault::Delay, by))) = (&mut sent, fault)
+                && by > IRONIC_TIMEOUT
+            {
+                let reply = std::mem::replace(reply, oneshot::channel().0);
+                let (stage, due) = (timed_out(reply), later(self.now, IRONIC_TIMEOUT));
+                let (landed, label) = (None, label.clone());
+                self.flights.push(Flight {
+                    stage,
+                    due,
+                    landed,
+                    label,
+                    terms,
+                    fault: None,
+                    orphaned,
+                });
+                orphaned = true;
+            }
             if !matches!(fault, Some((Fault::CrashBefore, _))) {
                 self.flights.push(Flight {
                     stage: Stage::Sent(sent),
@@ -86,7 +104,7 @@ impl System {
                     label,
                     terms,
                     fault,
-                    orphaned: false,
+                    orphaned,
                 });
             }
         }
@@ -125,12 +143,15 @@ impl System {
                 Some((Fault::Conflict, _)) => {
                     Stage::Answered(turn_away(sent, StatusCode::CONFLICT))
                 }
-                _ => self.land(sent, &flight.label, flight.terms, flight.orphaned),
+                Some((_, by)) if flight.orphaned && by > IRONIC_TIMEOUT => {
+                    self.land(sent, &flight.label, flight.terms, Actor::Overdue)
+                }
+                _ if flight.orphaned => {
+                    self.land(sent, &flight.label, flight.terms, Actor::CrashedOperator)
+                }
+                _ => self.land(sent, &flight.label, flight.terms, Actor::Operator),
             },
-            Stage::Held(_, reply) => Stage::Answered(Answer::Ironic(
-                Box::new(Err("the request timed out".into())),
-                reply,
-            )),
+            Stage::Held(_, reply) => timed_out(reply),
             Stage::Answered(answer) => {
                 if matches!(answer, Answer::Ironic(..)) {
                     self.operator_hears_of(landed);
@@ -184,14 +205,14 @@ impl System {
         .boxed()
     }
 
-    fn land(&mut self, sent: Sent, label: &Label, terms: Terms, orphaned: bool) -> Stage {
+    fn land(&mut self, sent: Sent, label: &Label, terms: Terms, actor: Actor) -> Stage {
         match sent {
             Sent::Cluster(request, reply) => {
                 let before = self.cluster.history().len();
                 let answer = self.cluster.handle(request, self.now);
                 if self.cluster.history().len() > before {
                     self.monitor.write_arrives(label, terms, &self.simulator);
-                    if orphaned {
+                    if actor != Actor::Operator {
                         self.monitor.pools.stale_write_landed();
                     }
                     self.review_cluster(Actor::Operator);
@@ -207,8 +228,7 @@ impl System {
                     Some(answer) => Stage::Answered(Answer::Ironic(Box::new(answer), reply)),
                     None => Stage::Held(answer, reply),
                 };
-                let late = orphaned.then_some(Actor::CrashedOperator);
-                self.review_world(late.unwrap_or(Actor::Operator));
+                self.review_world(actor);
                 stage
             }
         }
@@ -232,6 +252,10 @@ impl System {
         }
         self.run_operator(Some(cue));
     }
+}
+
+fn timed_out(reply: oneshot::Sender<IronicReply>) -> Stage {
+    Stage::Answered(Answer::Ironic(Box::new(Err("the request timed out".into())), reply))
 }
 
 fn shows_host(label: &Label, stage: &Stage) -> bool {

@@ -233,8 +233,11 @@ impl Player {
                     system.disturbed_until.max(later(system.now, restart.down_for.0));
             }
             Step::Server(change) => {
-                let server =
-                    system.presently().server(&change.host).ok_or("the host has no server yet")?;
+                let server = system
+                    .presently()
+                    .server(&change.host)
+                    .filter(|it| !it.id.is_empty())
+                    .ok_or("the host has no server yet")?;
                 system
                     .simulator
                     .change_server(&server.id, *change.with.clone())

@@ -91,7 +91,12 @@ impl View for Snapshot<'_> {
     }
 
     fn server(&self, host: &HostName) -> Option<Server> {
-        self.system.simulator.server(&node_name(&host.key()))
+        // A node of the host's name can be left from another host, and lead to another server.
+        let (simulator, stored) = (&self.system.simulator, self.host(host));
+        let address = stored.as_ref().and_then(|host| host["spec"]["bmc"]["address"].as_str());
+        address
+            .and_then(|it| simulator.server_at(it))
+            .or_else(|| simulator.server(&node_name(&host.key())))
     }
 
     fn verbs(&self, host: &HostName) -> Vec<Verb> {

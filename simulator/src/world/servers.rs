@@ -154,6 +154,17 @@ impl World {
     }
 
     /// By its ID, or else by its node.
+    /// The server behind this BMC address. One that no node has led to yet has no ID.
+    pub fn server_at(&self, address: &str) -> Option<Server> {
+        let address = bmc::declared(address)?;
+        Some(match self.servers.by_bmc.get(&address) {
+            Some(&known) => self.servers[known].shown.clone(),
+            None => {
+                Machine::generate(self.seed, label(&address), String::new(), Some(address)).shown
+            }
+        })
+    }
+
     fn find_server(&self, name: &str) -> Result<ServerId, Error> {
         self.servers.find(name).or_else(|error| self.server_of(name).ok_or(error))
     }

@@ -1,7 +1,10 @@
 //! The resources that show a server's BIOS settings and firmware, and say whether changes are due.
 
+use std::collections::BTreeMap;
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use pyrite_api_spec::wire::{BiosSetting, FirmwareComponent, Node};
+use pyrite_provisioner::Call;
 use pyrite_provisioner::ops::Activity;
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -11,10 +14,13 @@ use crate::crd::{
     HostFirmwareComponentsStatus, HostFirmwareSettingsSpec, HostFirmwareSettingsStatus, HostState,
     NamespacedName,
 };
-use crate::host::Fact;
-use crate::host::draft::{Draft, Flow, known};
+use crate::host::draft::Draft;
+use crate::host::errors;
 use crate::host::firmware::bios;
-use crate::host::resources::{Freshness, new_object, section, status_write};
+use crate::host::memory::{Hint, Memory, Scope};
+use crate::host::objects::{self, Freshness, new_object, section, status_write};
+use crate::host::observed::Fact;
+use crate::host::step::{Flow, Halt, known};
 use crate::object::conditions::{self, no, yes};
 use crate::object::{Event, meta};
 use crate::seam::{Key, Kind, Request};
@@ -29,13 +35,20 @@ const VALID: &str = "Valid";
 
 /// When a resource was last found to agree with Ironic, whose copy changes only in the course of work.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mirrored {
+struct Mirrored {
     node: Uuid,
     /// The node's last change of state. `None` if work has been under way since.
-    pub as_of: Option<String>,
+    as_of: Option<String>,
     /// Empty if there was no resource.
-    pub version: String,
+    version: String,
     generation: Option<i64>,
+}
+
+#[derive(Clone, Default)]
+struct Mirrors(BTreeMap<Kind, Mirrored>);
+
+impl Hint for Mirrors {
+    const SCOPE: Scope = Scope::Host;
 }
 
 /// Whether the resource's present spec asks for a change, and can be met.
@@ -86,204 +99,215 @@ fn review_updates(resource: &Value, flashed: &mut Vec<FirmwareUpdate>) -> (bool,
     (true, objections)
 }
 
-impl<'a> Draft<'a> {
-    /// Goes on once both resources exist, if they should, and agree with Ironic.
-    pub fn mirror_firmware(&mut self, node: &Node, freshness: Freshness) -> Flow<()> {
-        if let Some(policy) = self.resource(Kind::UPDATE_POLICY, Freshness::Cached)? {
-            self.own(Kind::UPDATE_POLICY, policy, &self.seen.raw)?;
-        }
-        self.mirror(SETTINGS, node, freshness)?;
-        self.mirror(COMPONENTS, node, freshness)?;
-        if !self.lacks_firmware {
-            self.memory.backoffs.remove(meta::uid(&self.seen.raw));
-        }
-        Ok(())
+/// Goes on once both resources exist, if they should, and agree with Ironic. False if Ironic does
+/// not show the BIOS settings or the firmware just now.
+pub fn sync(draft: &mut Draft, node: &Node, freshness: Freshness) -> Flow<bool> {
+    if let Some(policy) = objects::resource(draft, Kind::UPDATE_POLICY, Freshness::Cached)? {
+        objects::own(draft, Kind::UPDATE_POLICY, policy, &draft.seen.raw)?;
+    }
+    let is_shown =
+        mirror(draft, SETTINGS, node, freshness)? & mirror(draft, COMPONENTS, node, freshness)?;
+    if is_shown {
+        objects::end_backoff(draft, &draft.seen.raw);
+    }
+    Ok(is_shown)
+}
+
+/// A verb can make Ironic read the BIOS and the firmware anew.
+pub fn note_sent(memory: &mut Memory, call: &Call) {
+    if call.verb().is_some() {
+        memory.edit::<Mirrors>().0.values_mut().for_each(|mirrored| mirrored.as_of = None);
+    }
+}
+
+/// Whether a resource's spec asks for anything, met or not.
+pub fn asks_for_any(draft: &Draft, kind: Kind) -> Flow<bool> {
+    let spec = objects::resource(draft, kind, Freshness::Cached)?
+        .map_or(&Value::Null, |resource| &resource["spec"]);
+    Ok(spec["updates"].as_array().is_some_and(|it| !it.is_empty())
+        || spec["settings"].as_object().is_some_and(|it| !it.is_empty()))
+}
+
+fn mirror(draft: &mut Draft, kind: Kind, node: &Node, freshness: Freshness) -> Flow<bool> {
+    let Mirrors(all) = draft.memory.get();
+    let last = all.get(&kind).filter(|last| last.node == node.status.uuid);
+    let resource = objects::resource(draft, kind, freshness)?;
+    // Between the verbs of one operation, a fresh reading would be of use to nobody.
+    let is_settled = Activity::of(&node.status).is_none()
+        && (draft.is_stable() || draft.state() == HostState::Preparing);
+    let now = Mirrored {
+        node: node.status.uuid,
+        as_of: is_settled.then(|| node.status.provision_updated_at.clone().unwrap_or_default()),
+        version: resource.map_or("", meta::version).into(),
+        generation: resource.and_then(meta::generation),
+    };
+    if last.is_some_and(|last| *last == now || !is_settled && last.version == now.version) {
+        return Ok(true);
+    }
+    if last.is_some_and(|last| last.generation != now.generation) {
+        errors::end_backoff(draft);
+    }
+    if let Some(resource) = resource {
+        objects::own(draft, kind, resource, &draft.seen.raw)?;
+    }
+    if kind == SETTINGS && resource.is_none() {
+        create_resource(draft, SETTINGS, json!({"settings": {}}))?;
+    }
+    let (facts, host) = (&draft.seen.facts, &*draft.seen.raw);
+    if objects::is_backing_off(draft, host) {
+        return Ok(false);
+    }
+    let shown = match kind {
+        SETTINGS => known(facts.bios.as_ref(), || Fact::Bios(now.node))?
+            .as_ref()
+            .map(|found| mirror_settings(draft, found, resource)),
+        _ => known(facts.firmware.as_ref(), || Fact::Firmware(now.node))?
+            .as_ref()
+            .map(|found| mirror_components(draft, found, resource)),
+    };
+    if shown.transpose()?.is_none() {
+        objects::back_off(draft, host);
+        return Ok(false);
+    }
+    objects::note_presence(draft, kind, resource.is_some());
+    draft.memory.edit::<Mirrors>().0.insert(kind, now);
+    Ok(true)
+}
+
+fn create_resource(draft: &Draft, kind: Kind, spec: Value) -> Flow<()> {
+    objects::try_write(
+        draft,
+        Request::Create(kind, new_object(kind, &draft.key(), &draft.seen.raw, spec)),
+    )
+}
+
+fn mirror_settings(draft: &mut Draft, found: &[BiosSetting], resource: Option<&Value>) -> Flow<()> {
+    let Some(resource) = resource else { return Ok(()) };
+    let old: HostFirmwareSettingsStatus = section(resource, "status").unwrap_or_default();
+    let mut new = old.clone();
+    let shown = found.iter().filter(|setting| !bios::is_secret(setting));
+    new.settings =
+        shown.map(|it| (it.name.clone(), it.value.clone().unwrap_or_default())).collect();
+
+    let schema = Key::new(draft.key().namespace, bios::schema_name(found));
+    let Key { namespace, name } = schema.clone();
+    new.schema = Some(NamespacedName { name, namespace });
+    // A status that was carried over from another cluster can name a schema that was not.
+    let is_first_look = !draft.memory.get::<Mirrors>().0.contains_key(&SETTINGS);
+    if new.schema != old.schema || is_first_look {
+        share_schema(draft, &schema, resource, found)?;
     }
 
-    /// Whether a resource's spec asks for anything, met or not.
-    pub fn asks_for_any(&self, kind: Kind) -> Flow<bool> {
-        let spec = self
-            .resource(kind, Freshness::Cached)?
-            .map_or(&Value::Null, |resource| &resource["spec"]);
-        Ok(spec["updates"].as_array().is_some_and(|it| !it.is_empty())
-            || spec["settings"].as_object().is_some_and(|it| !it.is_empty()))
+    let (differs, objections) = match section::<HostFirmwareSettingsSpec>(resource, "spec") {
+        Ok(HostFirmwareSettingsSpec { settings: desired }) => {
+            let differs = desired
+                .iter()
+                .any(|(name, desired)| !bios::is_met(desired, new.settings.get(name)));
+            let objections = desired.iter().filter(|_| differs).filter_map(|(name, desired)| {
+                Some(format!("spec.settings.{name} {}", bios::objection(found, name, desired)?))
+            });
+            (differs, objections.collect())
+        }
+        Err(why) => (true, vec![why]),
+    };
+    let event = judge(
+        draft,
+        resource,
+        &mut new.conditions,
+        differs,
+        &objections,
+        ["Success", "ConfigurationError"],
+    );
+    if new == old {
+        return Ok(());
     }
+    new.last_updated = Some(draft.time());
+    write_status(draft, status_write(SETTINGS, resource, &old, &new), event)
+}
 
-    fn mirror(&mut self, kind: Kind, node: &Node, freshness: Freshness) -> Flow<()> {
-        let last = self.memory.mirrored.get(&kind).filter(|last| last.node == node.status.uuid);
-        let resource = self.resource(kind, freshness)?;
-        // Between the verbs of one operation, a fresh reading would be of use to nobody.
-        let is_settled = Activity::of(&node.status).is_none()
-            && (self.is_stable() || self.state() == HostState::Preparing);
-        let now = Mirrored {
-            node: node.status.uuid,
-            as_of: is_settled.then(|| node.status.provision_updated_at.clone().unwrap_or_default()),
-            version: resource.map_or("", meta::version).into(),
-            generation: resource.and_then(meta::generation),
-        };
-        if last.is_some_and(|last| *last == now || !is_settled && last.version == now.version) {
-            return Ok(());
-        }
-        if last.is_some_and(|last| last.generation != now.generation) {
-            self.memory.backing_off = false;
-        }
-        if let Some(resource) = resource {
-            self.own(kind, resource, &self.seen.raw)?;
-        }
-        if kind == SETTINGS && resource.is_none() {
-            self.create_resource(SETTINGS, json!({"settings": {}}))?;
-        }
-        let (facts, host) = (&self.seen.facts, &*self.seen.raw);
-        if self.is_backing_off(host) {
-            self.lacks_firmware = true;
-            return Ok(());
-        }
-        let shown = match kind {
-            SETTINGS => known(facts.bios.as_ref(), || Fact::Bios(now.node))?
-                .as_ref()
-                .map(|found| self.mirror_settings(found, resource)),
-            _ => known(facts.firmware.as_ref(), || Fact::Firmware(now.node))?
-                .as_ref()
-                .map(|found| self.mirror_components(found, resource)),
-        };
-        if shown.transpose()?.is_none() {
-            self.back_off(host);
-            self.lacks_firmware = true;
-            return Ok(());
-        }
-        self.memory.mirrored.insert(kind, now);
-        Ok(())
-    }
-
-    fn create_resource(&self, kind: Kind, spec: Value) -> Flow<()> {
-        self.try_write(Request::Create(kind, new_object(kind, &self.key(), &self.seen.raw, spec)))
-    }
-
-    fn mirror_settings(&mut self, found: &[BiosSetting], resource: Option<&Value>) -> Flow<()> {
-        let Some(resource) = resource else { return Ok(()) };
-        let old: HostFirmwareSettingsStatus = section(resource, "status").unwrap_or_default();
-        let mut new = old.clone();
-        let shown = found.iter().filter(|setting| !bios::is_secret(setting));
-        new.settings =
-            shown.map(|it| (it.name.clone(), it.value.clone().unwrap_or_default())).collect();
-
-        let schema = Key::new(self.key().namespace, bios::schema_name(found));
-        let Key { namespace, name } = schema.clone();
-        new.schema = Some(NamespacedName { name, namespace });
-        // A status that was carried over from another cluster can name a schema that was not.
-        let is_first_look = !self.memory.mirrored.contains_key(&SETTINGS);
-        if new.schema != old.schema || is_first_look {
-            self.share_schema(&schema, resource, found)?;
-        }
-
-        let (differs, objections) = match section::<HostFirmwareSettingsSpec>(resource, "spec") {
-            Ok(HostFirmwareSettingsSpec { settings: desired }) => {
-                let differs = desired
-                    .iter()
-                    .any(|(name, desired)| !bios::is_met(desired, new.settings.get(name)));
-                let objections =
-                    desired.iter().filter(|_| differs).filter_map(|(name, desired)| {
-                        Some(format!(
-                            "spec.settings.{name} {}",
-                            bios::objection(found, name, desired)?
-                        ))
-                    });
-                (differs, objections.collect())
+/// One FirmwareSchema serves all servers with the same registry, and goes with the last.
+fn share_schema(draft: &Draft, key: &Key, resource: &Value, found: &[BiosSetting]) -> Flow<()> {
+    let kind = Kind::FIRMWARE_SCHEMA;
+    if let Some(schema) = objects::live_object(draft, kind, &key.name)? {
+        return match schema["metadata"]["ownerReferences"].as_array().map_or(0, Vec::len) {
+            0 => Ok(()),
+            MOST_SCHEMA_OWNERS.. if !meta::is_owned_by(schema, resource) => {
+                let mut ownerless = schema.clone();
+                ownerless["metadata"]["ownerReferences"] = json!([]);
+                objects::try_write(draft, Request::Update(kind, ownerless))
             }
-            Err(why) => (true, vec![why]),
+            _ => objects::own(draft, kind, schema, resource),
         };
-        self.judge(
-            resource,
-            &mut new.conditions,
-            differs,
-            &objections,
-            ["Success", "ConfigurationError"],
-        );
-        if new == old {
-            return Ok(());
-        }
-        new.last_updated = Some(self.time());
-        self.try_write(status_write(SETTINGS, resource, &old, &new))
     }
+    let vendor =
+        draft.status.hardware.as_ref().map(|it| it.system_vendor.clone()).unwrap_or_default();
+    let spec = FirmwareSchemaSpec {
+        hardware_vendor: vendor.manufacturer,
+        hardware_model: vendor.product_name,
+        schema: bios::schema(found),
+    };
+    objects::try_write(draft, Request::Create(kind, new_object(kind, key, resource, json!(spec))))
+}
 
-    /// One FirmwareSchema serves all servers with the same registry, and goes with the last.
-    fn share_schema(&self, key: &Key, resource: &Value, found: &[BiosSetting]) -> Flow<()> {
-        let kind = Kind::FIRMWARE_SCHEMA;
-        if let Some(schema) = self.live_object(kind, &key.name)? {
-            return match schema["metadata"]["ownerReferences"].as_array().map_or(0, Vec::len) {
-                0 => Ok(()),
-                MOST_SCHEMA_OWNERS.. if !meta::is_owned_by(schema, resource) => {
-                    let mut ownerless = schema.clone();
-                    ownerless["metadata"]["ownerReferences"] = json!([]);
-                    self.try_write(Request::Update(kind, ownerless))
-                }
-                _ => self.own(kind, schema, resource),
-            };
-        }
-        let vendor =
-            self.status.hardware.as_ref().map(|it| it.system_vendor.clone()).unwrap_or_default();
-        let spec = FirmwareSchemaSpec {
-            hardware_vendor: vendor.manufacturer,
-            hardware_model: vendor.product_name,
-            schema: bios::schema(found),
-        };
-        self.try_write(Request::Create(kind, new_object(kind, key, resource, json!(spec))))
+fn mirror_components(
+    draft: &mut Draft,
+    found: &[FirmwareComponent],
+    resource: Option<&Value>,
+) -> Flow<()> {
+    let components: Vec<_> =
+        found.iter().filter(|it| is_component(&it.component)).map(component_status).collect();
+    let resource = match resource {
+        None if components.is_empty() => return Ok(()),
+        None => return create_resource(draft, COMPONENTS, json!({"updates": []})),
+        Some(resource) => resource,
+    };
+    let old: HostFirmwareComponentsStatus = section(resource, "status").unwrap_or_default();
+    let mut new = HostFirmwareComponentsStatus { components, ..old.clone() };
+    let (differs, objections) = review_updates(resource, &mut new.updates);
+    let event = judge(
+        draft,
+        resource,
+        &mut new.conditions,
+        differs,
+        &objections,
+        ["OK", "InvalidComponent"],
+    );
+    if new == old {
+        return Ok(());
     }
+    new.last_updated = Some(draft.time());
+    write_status(draft, status_write(COMPONENTS, resource, &old, &new), event)
+}
 
-    fn mirror_components(
-        &mut self,
-        found: &[FirmwareComponent],
-        resource: Option<&Value>,
-    ) -> Flow<()> {
-        let components: Vec<_> =
-            found.iter().filter(|it| is_component(&it.component)).map(component_status).collect();
-        let resource = match resource {
-            None if components.is_empty() => return Ok(()),
-            None => return self.create_resource(COMPONENTS, json!({"updates": []})),
-            Some(resource) => resource,
-        };
-        let old: HostFirmwareComponentsStatus = section(resource, "status").unwrap_or_default();
-        let mut new = HostFirmwareComponentsStatus { components, ..old.clone() };
-        let (differs, objections) = review_updates(resource, &mut new.updates);
-        self.judge(resource, &mut new.conditions, differs, &objections, ["OK", "InvalidComponent"]);
-        if new == old {
-            return Ok(());
-        }
-        new.last_updated = Some(self.time());
-        self.try_write(status_write(COMPONENTS, resource, &old, &new))
-    }
+fn write_status(draft: &Draft, request: Request, event: Option<Event>) -> Flow<()> {
+    objects::try_write(draft, request.clone()).map_err(|_| Halt::Write(request.into(), event))
+}
 
-    fn judge(
-        &mut self,
-        resource: &Value,
-        stored: &mut Vec<Condition>,
-        differs: bool,
-        objections: &[String],
-        [good, bad]: [&'static str; 2],
-    ) {
-        let (generation, now) = (meta::generation(resource), self.time());
-        let message = self.redact(&objections.join("; "));
-        if !message.is_empty()
-            && conditions::find(stored, VALID).is_none_or(|old| old.message != message)
-        {
-            self.side_event = Some(Event::new("ValidationFailed", &message).about(resource));
-        }
-        let changed = if differs { yes(good) } else { no(good) };
-        let valid = if message.is_empty() { yes(good) } else { no(bad) };
-        conditions::set(stored, (CHANGE_DETECTED, changed, String::new()), generation, &now);
-        conditions::set(stored, (VALID, valid, message), generation, &now);
-    }
+/// Sets the two conditions, and gives the event for a new objection.
+fn judge(
+    draft: &Draft,
+    resource: &Value,
+    stored: &mut Vec<Condition>,
+    differs: bool,
+    objections: &[String],
+    [good, bad]: [&'static str; 2],
+) -> Option<Event> {
+    let (generation, now) = (meta::generation(resource), draft.time());
+    let message = draft.redact(&objections.join("; "));
+    let is_new = conditions::find(stored, VALID).is_none_or(|old| old.message != message);
+    let event = (is_new && !message.is_empty())
+        .then(|| Event::new("ValidationFailed", &message).about(resource));
+    let changed = if differs { yes(good) } else { no(good) };
+    let valid = if message.is_empty() { yes(good) } else { no(bad) };
+    conditions::set(stored, (CHANGE_DETECTED, changed, String::new()), generation, &now);
+    conditions::set(stored, (VALID, valid, message), generation, &now);
+    event
 }
 
 #[cfg(test)]
 mod tests {
-    use jiff::Timestamp;
-    use pyrite_api_spec::Microversion;
-
     use super::*;
-    use crate::crd::BareMetalHost;
-    use crate::host::draft::Halt;
-    use crate::host::{Facts, Lookup, Memory, Observed, Step};
+    use crate::host::observed::{Lookup, Observed};
     use crate::seam::Object;
 
     #[test]
@@ -302,23 +326,15 @@ mod tests {
     fn owners_written(owners: usize, resource: &str) -> Option<usize> {
         let owners: Vec<_> = (0..owners).map(|uid| json!({"uid": uid.to_string()})).collect();
         let schema = json!({"metadata": {"name": "schema", "ownerReferences": owners}});
-        let mut facts = Facts::default();
+        let mut seen = Observed::of(json!({"metadata": {}, "spec": {}}));
         let lookup = Lookup::live(Some(Object::new(schema)));
-        facts.objects.insert((Kind::FIRMWARE_SCHEMA, "schema".into()), lookup);
-        let seen = Observed {
-            settings: Default::default(),
-            now: Timestamp::UNIX_EPOCH,
-            grace_ends: Timestamp::UNIX_EPOCH,
-            ironic_version: Microversion::NEWEST,
-            raw: Object::new(json!({})),
-            host: Err(String::new()),
-            memory: Memory::default(),
-            facts,
-        };
-        let (host, resource) = (BareMetalHost::default(), json!({"metadata": {"uid": resource}}));
-        match Draft::new(&seen, &host).share_schema(&Key::new("lab", "schema"), &resource, &[]) {
+        seen.facts.objects.insert((Kind::FIRMWARE_SCHEMA, "schema".into()), lookup);
+        let draft = Draft::new(&seen, seen.host.as_ref().unwrap());
+        let resource = json!({"metadata": {"uid": resource}});
+        match share_schema(&draft, &Key::new("lab", "schema"), &resource, &[]) {
             Ok(()) => None,
-            Err(Halt::Step(Step::Write(Request::Update(_, schema)))) => {
+            Err(Halt::Write(request, _)) => {
+                let Request::Update(_, schema) = *request else { panic!("it is no update") };
                 Some(schema["metadata"]["ownerReferences"].as_array().unwrap().len())
             }
             Err(_) => panic!("the schema is neither updated nor left alone"),

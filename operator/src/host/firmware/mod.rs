@@ -3,6 +3,5 @@
 pub mod bios;
 pub mod changes;
 pub mod mirror;
-pub mod prepare;
 pub mod raid;
 pub mod service;

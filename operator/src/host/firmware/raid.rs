@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use crate::crd::{HardwareRaidVolume, RaidConfig, SoftwareRaidLevel, SoftwareRaidVolume, Volumes};
 use crate::host::draft::Draft;
-use crate::host::firmware::changes::SOFTWARE_RAID;
+use crate::host::incident::BadInput;
 use crate::host::inputs::image;
-use crate::host::inputs::secrets::BadInput;
+use crate::host::progress::Change;
 use crate::validate::Blocks;
 
 fn software(raid: Option<&RaidConfig>) -> &[SoftwareRaidVolume] {
@@ -21,7 +21,7 @@ fn hardware(raid: Option<&RaidConfig>) -> Option<&[HardwareRaidVolume]> {
 #[derive(Clone, Copy)]
 struct Site {
     has_controller: bool,
-    software_in_doubt: bool,
+    software_is_unknown: bool,
 }
 
 /// The change, and what the status is to say once it is under way. Software volumes go first.
@@ -30,7 +30,7 @@ fn next_change(
     built: Option<&RaidConfig>,
     site: Site,
 ) -> Option<(Raid, RaidConfig)> {
-    if site.software_in_doubt || software(wanted) != software(built) {
+    if site.software_is_unknown || software(wanted) != software(built) {
         let record = match wanted.filter(|_| !software(wanted).is_empty()) {
             Some(wanted) => wanted.clone(),
             None => RaidConfig {
@@ -44,6 +44,11 @@ fn next_change(
         ));
     }
     let volumes = hardware(wanted).filter(|volumes| Some(*volumes) != hardware(built))?;
+    // To baremetal-operator any list of software volumes hides the other list, so manifests that
+    // have both empty have never cost anyone a controller's volumes.
+    if volumes.is_empty() && wanted?.software_volumes.listed().is_some() {
+        return None;
+    }
     // Without a controller there is nothing to remove; volumes for one are refused as input.
     if !software(wanted).is_empty() || volumes.is_empty() && !site.has_controller {
         return None;
@@ -79,54 +84,53 @@ fn software_disk(volume: &SoftwareRaidVolume) -> Value {
     logical_disk(volume.size_gibibytes, disk)
 }
 
-impl Draft<'_> {
-    pub fn raid_change(&self) -> Option<(Raid, RaidConfig)> {
-        let (wanted, built) = (self.spec.raid.as_ref(), self.status.provisioning.raid.as_ref());
-        let has_controller = wanted.is_some() && self.bmc().is_some_and(|bmc| bmc.speaks_redfish());
-        next_change(
-            wanted,
-            built,
-            Site { has_controller, software_in_doubt: self.announced() == Some(SOFTWARE_RAID) },
-        )
-    }
+pub fn change(draft: &Draft) -> Option<(Raid, RaidConfig)> {
+    let (wanted, built) =
+        (draft.desired.spec.raid.as_ref(), draft.status.provisioning.raid.as_ref());
+    let has_controller =
+        wanted.is_some() && draft.desired.bmc().is_some_and(|bmc| bmc.speaks_redfish());
+    next_change(
+        wanted,
+        built,
+        Site {
+            has_controller,
+            software_is_unknown: draft.progress.change == Some(Change::SoftwareRaid),
+        },
+    )
+}
 
-    pub fn check_raid(&self) -> Result<(), BadInput> {
-        self.fault_blocking(Blocks::Preparation)?;
-        let wanted = self.spec.raid.as_ref();
-        if software(wanted).first().is_some_and(|first| first.level != SoftwareRaidLevel::Raid1) {
-            return Err(BadInput("spec.raid.softwareRAIDVolumes[0].level must be 1".into()));
-        }
-        let volumes = hardware(wanted).unwrap_or_default();
-        let repeats = |(index, volume): &(usize, &HardwareRaidVolume)| {
-            !volume.name.is_empty()
-                && volumes.iter().take(*index).any(|earlier| earlier.name == volume.name)
-        };
-        match volumes.iter().enumerate().find(repeats) {
-            Some((index, _)) => Err(BadInput(format!(
-                "spec.raid.hardwareRAIDVolumes[{index}].name is already in use"
-            ))),
-            None => Ok(()),
-        }
+pub fn check(draft: &Draft) -> Result<(), BadInput> {
+    draft.desired.fault_blocking(Blocks::Preparation)?;
+    let wanted = draft.desired.spec.raid.as_ref();
+    if software(wanted).first().is_some_and(|first| first.level != SoftwareRaidLevel::Raid1) {
+        return Err(BadInput::new("spec.raid.softwareRAIDVolumes[0].level must be 1"));
     }
-
-    pub fn has_root_volume(&self) -> bool {
-        software(self.spec.raid.as_ref()).iter().any(|volume| volume.root_volume)
+    let volumes = hardware(wanted).unwrap_or_default();
+    let repeats = |(index, volume): &(usize, &HardwareRaidVolume)| {
+        !volume.name.is_empty()
+            && volumes.iter().take(*index).any(|earlier| earlier.name == volume.name)
+    };
+    match volumes.iter().enumerate().find(repeats) {
+        Some((index, _)) => Err(BadInput::new(format!(
+            "spec.raid.hardwareRAIDVolumes[{index}].name is already in use"
+        ))),
+        None => Ok(()),
     }
+}
 
-    /// What ran on the server may have changed the software volumes, so they are built anew.
-    pub fn doubt_software_raid(&mut self) {
-        let is_wanted = !software(self.spec.raid.as_ref()).is_empty();
-        if let Some(built) = self.status.provisioning.raid.as_mut().filter(|_| is_wanted) {
-            built.software_volumes = Volumes::Null;
-        }
+/// What ran on the server may have changed the software volumes, so they are built anew.
+pub fn distrust_software(draft: &mut Draft) {
+    let is_wanted = !software(draft.desired.spec.raid.as_ref()).is_empty();
+    if let Some(built) = draft.status.provisioning.raid.as_mut().filter(|_| is_wanted) {
+        built.software_volumes = Volumes::Null;
     }
+}
 
-    /// After a change that may be half done, so that it is made again.
-    pub fn doubt_raid(&mut self) {
-        let wanted = self.spec.raid.as_ref();
-        if hardware(wanted).is_some() || !software(wanted).is_empty() {
-            self.status.provisioning.raid = None;
-        }
+/// After a change that may be half done, so that it is made again.
+pub fn distrust(draft: &mut Draft) {
+    let wanted = draft.desired.spec.raid.as_ref();
+    if hardware(wanted).is_some() || !software(wanted).is_empty() {
+        draft.status.provisioning.raid = None;
     }
 }
 
@@ -140,7 +144,7 @@ mod tests {
         next_change(
             wanted.as_ref(),
             built.as_ref(),
-            Site { has_controller: true, software_in_doubt: false },
+            Site { has_controller: true, software_is_unknown: false },
         )
         .map(|(change, _)| change)
     }
@@ -157,6 +161,8 @@ mod tests {
             change(json!({"hardwareRAIDVolumes": []}), hard.clone()),
             Some(Raid::Hardware(Vec::new()))
         );
+        let both_empty = json!({"hardwareRAIDVolumes": [], "softwareRAIDVolumes": []});
+        assert_eq!(change(both_empty, hard.clone()), None);
         assert_eq!(change(Value::Null, soft.clone()), Some(Raid::Software(Vec::new())));
         assert_eq!(
             change(hard, soft),

@@ -4,7 +4,7 @@ use pyrite_api_spec::wire::Properties;
 use pyrite_provisioner::{Checksum, ImageSource};
 
 use crate::crd::{ChecksumType, Image, ImageFormat, RootDeviceHints};
-use crate::host::inputs::secrets::BadInput;
+use crate::host::incident::BadInput;
 use crate::validate;
 
 /// A profile's name, and the device name or SCSI address of its root disk.
@@ -20,7 +20,7 @@ const PROFILES: [(&str, &str, &str); 6] = [
 pub fn profile_hints(profile: &str) -> Result<RootDeviceHints, BadInput> {
     let Some((_, device, hctl)) = PROFILES.into_iter().find(|(name, ..)| *name == profile) else {
         let names = PROFILES.map(|(name, ..)| name).join(", ");
-        return Err(BadInput(format!("spec.hardwareProfile must be one of {names}")));
+        return Err(BadInput::new(format!("spec.hardwareProfile must be one of {names}")));
     };
     Ok(RootDeviceHints { device_name: device.into(), hctl: hctl.into(), ..Default::default() })
 }
@@ -54,7 +54,7 @@ pub fn source(image: &Image, custom_deploy: bool) -> Result<ImageSource, BadInpu
         return Ok(ImageSource::LiveIso { url });
     }
     if let Some(fault) = validate::checksum_fault(image, !custom_deploy) {
-        return Err(BadInput(fault.to_string()));
+        return Err(BadInput::new(fault));
     }
     let value = image.checksum.clone();
     let checksum = match image.checksum_type {

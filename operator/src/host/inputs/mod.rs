@@ -1,7 +1,11 @@
 //! From a host's spec, its Secrets and its inventory to the values that a decision uses.
 
-pub mod config_drive;
+pub mod agent;
+pub mod carried;
+mod config_drive;
+pub mod deployment;
+pub mod enrollment;
 pub mod image;
 pub mod inventory;
-pub mod pull_secret;
+mod pull_secret;
 pub mod secrets;

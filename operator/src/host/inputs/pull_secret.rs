@@ -6,35 +6,30 @@ use secrecy::SecretString;
 use serde_json::Value;
 
 use crate::host::draft::Draft;
-use crate::host::inputs::secrets::{BadInput, Checked, Hold, checked, text};
-use crate::object::Event;
+use crate::host::incident::{BadInput, Checked, Input, checked};
+use crate::host::inputs::secrets::{self, Hold, text};
 
 const FIELD: &str = "spec.image.ociAuthSecretName";
 const TYPES: [&str; 2] = ["kubernetes.io/dockerconfigjson", "kubernetes.io/dockercfg"];
 
-impl Draft<'_> {
-    pub fn pull_secret(&mut self) -> Checked<Option<SecretString>> {
-        let image = self.wanted_image().filter(|image| !image.oci_auth_secret_name.is_empty());
-        let Some(image) = image.filter(|image| image.url.starts_with("oci://")) else {
-            return Ok(Ok(None));
-        };
-        let name = &image.oci_auth_secret_name;
-        let secret = checked!(self.secret(FIELD, name, Hold::Watch)?);
-        let config =
-            checked!(text(secret, FIELD, &[".dockerconfigjson", ".dockercfg"])).unwrap_or_default();
-        let (reason, why) = match login(&config, &image.url) {
-            _ if !TYPES.iter().any(|known| secret["type"] == *known) => {
-                ("ImageAuthFormatUnsupported", format!("is not of type {}", TYPES.join(" or ")))
-            }
-            Ok(login) => return Ok(Ok(Some(login.into()))),
-            Err(why) => ("ImageAuthParseError", why),
-        };
-        let message = format!("{FIELD}: the Secret {name} {why}");
-        if self.stored.error_message != message {
-            self.events.push(Event::warning(reason, &message));
+pub fn get(draft: &mut Draft) -> Checked<Option<SecretString>> {
+    let image = draft.desired.image().filter(|image| !image.oci_auth_secret_name.is_empty());
+    let Some(image) = image.filter(|image| image.url.starts_with("oci://")) else {
+        return Ok(Ok(None));
+    };
+    let name = &image.oci_auth_secret_name;
+    let secret = checked!(secrets::get(draft, FIELD, name, Hold::Watch)?);
+    let config =
+        checked!(text(secret, FIELD, &[".dockerconfigjson", ".dockercfg"])).unwrap_or_default();
+    let (reason, why) = match login(&config, &image.url) {
+        _ if !TYPES.iter().any(|known| secret["type"] == *known) => {
+            ("ImageAuthFormatUnsupported", format!("is not of type {}", TYPES.join(" or ")))
         }
-        Ok(Err(BadInput(message)))
-    }
+        Ok(login) => return Ok(Ok(Some(login.into()))),
+        Err(why) => ("ImageAuthParseError", why),
+    };
+    let bad = BadInput::new(format!("{FIELD}: the Secret {name} {why}"));
+    Ok(Err(bad.about(Input::PullSecret(reason))))
 }
 
 /// The host and port in a URL or in a key of the configuration, which may lack a scheme.

@@ -1,112 +1,101 @@
 //! Deleting a host: which way it takes, and letting go of all that it held.
 
-use crate::crd::{ErrorType, HostState, OperationalStatus};
-use crate::host::Fact;
-use crate::host::draft::{Draft, Flow, edit, known, write};
-use crate::object::Event;
+use crate::crd::{ErrorType, HostState};
+use crate::host::draft::Draft;
+use crate::host::incident::BadInput;
+use crate::host::lifecycle::{deprovision, detach, power, register, resolve};
+use crate::host::observed::Fact;
+use crate::host::resources::subscriptions;
+use crate::host::step::{Flow, edit, known, write};
+use crate::host::transitions::Why;
+use crate::host::{errors, objects};
 use crate::object::annotations::FORCE_DELETE;
 use crate::object::meta::{self, HOST_FINALIZER};
 use crate::seam::{Kind, Request};
 
-/// A deleted host tries this often to clean or power off its server, and then once more.
-const RETRIES_BEFORE_GIVING_UP: u32 = 3;
-
-impl Draft<'_> {
-    /// Goes on unless a deletion has just been asked for.
-    pub fn begin_deletion(&mut self) -> Flow<()> {
-        self.report_garbled_detach();
-        if !self.is_terminating() || self.state() == HostState::Deleting {
-            return Ok(());
-        }
-        // The annotation alone decides: the status may not have caught up with it.
-        let detach = self.detach_request();
-        // Without it, the host is attached again first, and then deleted like any other.
-        if detach.map_or(self.stored.operational_status == OperationalStatus::Detached, |it| {
-            it.delay_deletion
-        }) {
-            return Ok(());
-        }
-        if detach.is_some() {
-            if self.is_stable() {
-                // In `deleting` nothing would show any more that `force` must not interrupt.
-                self.remove_node()?;
-            }
-            return self.enter(HostState::Deleting);
-        }
-        if self.is_abandoned() {
-            let why = format!("{FORCE_DELETE} is set, so the server may stay on and keep its data");
-            return self.give_up(HostState::Deleting, &why);
-        }
-        match self.state() {
-            HostState::Deprovisioning | HostState::PoweringOffBeforeDelete => Ok(()),
-            HostState::Provisioning | HostState::Provisioned => {
-                self.enter(HostState::Deprovisioning)
-            }
-            HostState::None | HostState::Unmanaged | HostState::Registering => {
-                self.enter(HostState::Deleting)
-            }
-            _ => self.enter(HostState::PoweringOffBeforeDelete),
-        }
+/// Goes on unless a deletion has just been asked for.
+pub fn begin(draft: &mut Draft) -> Flow<()> {
+    use HostState::{
+        Deleting, Deprovisioning, PoweringOffBeforeDelete, Provisioned, Provisioning, Registering,
+        Unmanaged,
+    };
+    let (desired, state) = (draft.desired, draft.state());
+    if !desired.is_terminating() || state == Deleting {
+        return Ok(());
     }
-
-    /// A detach has its own promises, which come first.
-    pub fn is_abandoned(&self) -> bool {
-        self.is_terminating()
-            && self.annotation(FORCE_DELETE).is_some()
-            && self.detach_request().is_none()
+    // The annotation alone decides: the status may not have caught up with it. Without it, the host
+    // is attached again first, and then deleted like any other.
+    if desired.detach().map_or(draft.was_detached(), |it| it.delay_deletion) {
+        return Ok(());
     }
-
-    pub fn give_up_after_errors(&mut self, next: HostState, consequence: &str) -> Flow<()> {
-        let failures = self.status.error_count;
-        let Some(kind) = self.status.error_type else { return Ok(()) };
-        if !self.is_terminating() || failures <= RETRIES_BEFORE_GIVING_UP {
-            return Ok(());
+    if desired.detach().is_some() {
+        if draft.is_stable() {
+            // In `deleting` nothing would show any more that `force` must not interrupt.
+            detach::remove_node(draft)?;
         }
-        let next = if kind == ErrorType::Registration { HostState::Deleting } else { next };
-        self.give_up(next, &format!("{consequence}, after {failures} failures"))
+        return draft.enter(Why::LeftAlone);
     }
-
-    pub fn give_up<T>(&mut self, next: HostState, why: &str) -> Flow<T> {
-        let message = format!("The deletion goes on without finishing `{}`: {why}", self.state());
-        self.events.push(Event::warning(Event::CLEANUP_ABANDONED, message));
-        self.enter(next)
+    if desired.is_abandoned() {
+        let why = format!("{FORCE_DELETE} is set, so the server may stay on and keep its data");
+        return errors::give_up(draft, Why::LeftAlone, &why);
     }
-
-    pub fn delete(&mut self) -> Flow {
-        if !self.is_terminating() {
-            // Only a status annotation from a host that was being deleted can lead here.
-            return self.reject(
-                ErrorType::Registration,
-                "the state is `deleting`, but the host has not been deleted",
-            );
-        }
-        if !self.is_abandoned() {
-            self.sync_subscriptions()?;
-        }
-        self.remove_node()?;
-        for (kind, key) in meta::held_objects(&self.seen.raw) {
-            self.release(kind, &key.name)?;
-        }
-        edit(meta::without_finalizer(&self.seen.raw, HOST_FINALIZER))
+    let is_spared =
+        desired.is_external() && matches!(state, Provisioning | Provisioned | Deprovisioning);
+    match state {
+        HostState::None | Unmanaged | Registering => return draft.enter(Why::Deleted),
+        Deprovisioning | PoweringOffBeforeDelete if !is_spared => return Ok(()),
+        _ => {}
     }
+    // The next state would no longer say what the server is expected to hold.
+    let node = draft.node()?;
+    resolve::require_certainty(draft, node)?;
+    match node {
+        _ if is_spared => draft.enter(Why::DeletedExternal),
+        Some(node) if matches!(state, Provisioning | Provisioned) => {
+            deprovision::begin(draft, node, Why::Deleted)
+        }
+        _ => draft.enter(Why::Deleted),
+    }
+}
 
-    fn release(&mut self, kind: Kind, name: &str) -> Flow<()> {
-        let shared = || known(self.seen.facts.shared.get(name), || Fact::Shared(name.into()));
-        if kind == Kind::SECRET && (!meta::is_object_name(name) || *shared()?) {
-            return Ok(());
-        }
-        let finalizer = meta::finalizer_of(kind);
-        // A resource that the cache has yet to see is released as a leftover.
-        let held = if kind == Kind::SECRET {
-            self.live_object(kind, name)?
-        } else {
-            self.object(kind, name)?
-        };
-        match held {
-            Some(held) if meta::has_finalizer(held, finalizer) => {
-                write(Request::Update(kind, meta::without_finalizer(held, finalizer)))
-            }
-            _ => Ok(()),
-        }
+pub fn power_off(draft: &mut Draft) -> Flow {
+    if !draft.desired.spec.disable_power_off {
+        errors::give_up_after_failures(draft, Why::LeftAlone, "its server may still be on")?;
+        let node = register::node(draft)?;
+        power::stop_everything(draft, node)?;
+    }
+    draft.enter(Why::PoweredOff)
+}
+
+pub fn finish(draft: &mut Draft) -> Flow {
+    if !draft.desired.is_terminating() {
+        // Only a status annotation from a host that was being deleted can lead here.
+        let bad = BadInput::new("the state is `deleting`, but the host has not been deleted");
+        return errors::reject(draft, ErrorType::Registration, bad);
+    }
+    if !draft.desired.is_abandoned() {
+        subscriptions::sync(draft)?;
+    }
+    detach::remove_node(draft)?;
+    for (kind, key) in meta::held_objects(&draft.seen.raw) {
+        release(draft, kind, &key.name)?;
+    }
+    edit(meta::without_finalizer(&draft.seen.raw, HOST_FINALIZER))
+}
+
+fn release(draft: &Draft, kind: Kind, name: &str) -> Flow<()> {
+    let shared = || known(draft.seen.facts.shared.get(name), || Fact::Shared(name.into()));
+    if kind == Kind::SECRET && (!meta::is_object_name(name) || *shared()?) {
+        return Ok(());
+    }
+    let finalizer = meta::finalizer_of(kind);
+    // A resource that the cache has yet to see is released as a leftover.
+    let held = match kind {
+        Kind::SECRET => objects::live_object(draft, kind, name)?,
+        _ => objects::object(draft, kind, name)?,
+    };
+    match held.filter(|held| meta::has_finalizer(held, finalizer)) {
+        Some(held) => write(Request::Update(kind, meta::without_finalizer(held, finalizer))),
+        None => Ok(()),
     }
 }

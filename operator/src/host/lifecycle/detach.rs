@@ -2,159 +2,141 @@
 
 use jiff::SignedDuration;
 use pyrite_api_spec::Verb;
-use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::Next;
-use pyrite_provisioner::ops::{self, Interrupt};
+use pyrite_provisioner::ops::{self, Activity, Contents, Interrupt};
 
 use crate::backoff::after;
-use crate::crd::{ErrorType, HostState, OperationalStatus};
-use crate::host::Step;
-use crate::host::draft::{Draft, Flow, Halt, edit};
-use crate::host::lifecycle::register::has_id;
-use crate::object::annotations::{DETACHED, Detach};
-use crate::object::{Event, meta};
+use crate::crd::{HostState, OperationalStatus};
+use crate::host::draft::Draft;
+use crate::host::firmware::service;
+use crate::host::lifecycle::{interruption, provision};
+use crate::host::progress::Fenced;
+use crate::host::step::{Flow, Halt, edit_and_tell};
+use crate::host::{errors, evidence};
+use crate::object::Event;
 use crate::seam::{Timer, Wake};
-use crate::shard::{self, Ownership};
+use crate::shard;
 
-const GARBLED: &str = "The value of the detached annotation is not understood, but the host counts \
-    as detached; leave it empty, or give JSON with force and deleteAction.";
 const FALLBACK: &str = "Ironic before API 1.110 cannot abort a deployment, so the forced detach \
     undeploys the node and aborts the cleaning that follows. The disk may be erased.";
-const REFUSED: &str = "The node cannot be removed";
 const AFTER_REFUSAL: SignedDuration = SignedDuration::from_mins(1);
 
-impl Draft<'_> {
-    /// A host goes to another shard by way of a plain detach.
-    pub fn detach_request(&self) -> Option<Detach> {
-        let asked = self.annotation(DETACHED).map(Detach::parse);
-        asked.or_else(|| self.is_leaving().then(Detach::default))
+/// Goes on only if the host is not detached, or must finish an operation first.
+pub fn if_asked(draft: &mut Draft) -> Flow<()> {
+    match draft.desired.detach() {
+        _ if draft.state() == HostState::Deleting => Ok(()),
+        None if draft.was_detached() => Err(Halt::Store),
+        None => Ok(()),
+        Some(detach)
+            if detach.force || draft.was_detached() || !has_operation_to_finish(draft)? =>
+        {
+            now(draft)
+        }
+        Some(_) => {
+            draft.note("The host will detach when this operation has ended.");
+            Ok(())
+        }
     }
+}
 
-    fn is_leaving(&self) -> bool {
-        Ownership::of(&self.seen.raw, &self.seen.settings) == Ownership::Leaving
+pub fn now<T>(draft: &mut Draft) -> Flow<T> {
+    let was_detached = draft.was_detached();
+    draft.standing = was_detached.then_some(OperationalStatus::Detached);
+    let node = draft.node()?;
+    if let Some(node) = node.filter(|_| !was_detached) {
+        // Otherwise the image would be deployed again when the host is attached.
+        provision::detect_end(draft, node)?;
     }
+    if !was_detached && node.is_none_or(|node| Activity::of(&node.status).is_none()) {
+        service::abandon(draft, node)?;
+    }
+    // Once the host is detached, another operator may make a node of that name.
+    if !was_detached || node.is_some_and(|node| evidence::is_ours(draft, node)) {
+        remove_node(draft)?;
+    }
+    draft.standing = Some(OperationalStatus::Detached);
+    // All this was about the node, and nobody knows what becomes of the server now.
+    let progress = &mut draft.progress;
+    (progress.out, progress.replacing, progress.running) = Default::default();
+    if draft.status.error_type == Some(errors::registration_kind(draft))
+        && draft.progress.doubt.is_none()
+    {
+        draft.forget_errors();
+    }
+    if !was_detached {
+        draft.events.push(Event::new("Detached", "Ironic no longer manages the server"));
+    }
+    if was_detached && draft.desired.is_leaving() {
+        let why = "The host no longer matches this shard's selector, and is free for another";
+        return edit_and_tell(
+            shard::with_owner(&draft.seen.raw, None),
+            Event::new("ShardReleased", why),
+        );
+    }
+    if draft.desired.is_terminating() {
+        draft.note("The deletion is held by deleteAction: delay.");
+    }
+    Err(Halt::Rest(Wake::OnChange))
+}
 
-    pub fn report_garbled_detach(&mut self) {
-        if self.detach_request().is_some_and(|detach| detach.garbled) {
-            self.note_bad_annotation(GARBLED.into());
-        }
+/// Goes on only once a look-up by ID and by name finds no node, or one that is another's in use.
+pub fn remove_node(draft: &mut Draft) -> Flow<()> {
+    let node = draft.node()?;
+    let Some(node) =
+        node.filter(|it| evidence::is_ours(draft, it) || !Contents::of(it).is_deployed())
+    else {
+        return Ok(());
+    };
+    // The doubt must outlast the node that gave cause for it.
+    let doubt = evidence::find(draft, Some(node))?;
+    if let Some(doubt) = doubt.as_ref().filter(|_| draft.recorded.doubt.is_none()) {
+        return evidence::raise(draft, doubt);
     }
+    let detach = draft.desired.detach();
+    let purpose = if detach.is_some() { "detach" } else { "delete" };
+    // An abort can switch the server off, which a host in a stable state is promised it won't.
+    let interrupt = match detach.is_some_and(|it| it.force) && !draft.is_stable() && doubt.is_none()
+    {
+        true => Interrupt::Force(draft.seen.ironic_version),
+        false if draft.desired.is_abandoned() => Interrupt::Abandon,
+        false => Interrupt::Never,
+    };
+    let call = match ops::remove(node, interrupt) {
+        Next::Call(call) => call,
+        Next::Wait(waiting) => return draft.wait_for(format!("{waiting}, to {purpose} the host")),
+        Next::Done | Next::Failed { .. } => return draft.wait_for("the node to go"),
+    };
+    if let Some(why) = draft.refusal(&call) {
+        let message =
+            draft.redact(&format!("The node cannot be removed: Ironic refused to {call}: {why}"));
+        errors::report(
+            draft,
+            errors::registration_kind(draft),
+            Event::new(Event::DETACH_ERROR, message),
+        );
+        let retry = after(draft.seen.now, AFTER_REFUSAL);
+        return Err(Halt::Rest(Wake::At(retry, Timer::Backoff { failures: u32::MAX })));
+    }
+    interruption::record(draft, node, &call)?;
+    let warning = Event::warning("DetachFallback", FALLBACK);
+    let is_recorded = draft.recorded.out.contains(&Fenced::Undeploy);
+    if call.verb() == Some(Verb::Deleted) && is_recorded && draft.memory.is_news(&warning) {
+        return Err(Halt::Report(warning));
+    }
+    Err(Halt::Call(call))
+}
 
-    /// Goes on only if the host is not detached, or must finish an operation first.
-    pub fn detach_if_asked(&mut self) -> Flow<()> {
-        let was_detached = self.stored.operational_status == OperationalStatus::Detached;
-        match self.detach_request() {
-            _ if self.state() == HostState::Deleting => Ok(()),
-            None if was_detached => Err(Halt::Store),
-            None => Ok(()),
-            Some(detach) if detach.force || was_detached || !self.has_operation_to_finish()? => {
-                self.detach_now()
-            }
-            Some(_) => {
-                self.detach_pending = true;
-                self.notes.push("The host will detach when this operation has ended.".into());
-                Ok(())
-            }
-        }
+/// Once this is false it stays false while the node is removed, so the two never alternate.
+fn has_operation_to_finish(draft: &mut Draft) -> Flow<bool> {
+    let is_over = draft.is_stable()
+        || draft.desired.is_terminating()
+        || draft.stored.error_type.is_some()
+        || (draft.state() == HostState::Provisioning && provision::is_cancelled(draft));
+    if is_over || matches!(draft.state(), HostState::None | HostState::Unmanaged) {
+        return Ok(!is_over);
     }
-
-    pub fn detach_now<T>(&mut self) -> Flow<T> {
-        let was_detached = self.stored.operational_status == OperationalStatus::Detached;
-        self.standing = was_detached.then_some(OperationalStatus::Detached);
-        if let Some(node) = self.node()?.filter(|_| !was_detached) {
-            // Otherwise the image would be deployed again when the host is attached.
-            self.notice_finished_deployment(node)?;
-        }
-        let node = self.node_as_seen();
-        if !was_detached && node.is_none_or(|node| ops::Activity::of(&node.status).is_none()) {
-            self.doubt_servicing(node)?;
-        }
-        let (id, uid) = (&self.stored.provisioning.id, meta::uid(&self.seen.raw));
-        let is_ours = |node: &Node| has_id(node, id) || ops::host_uid(node) == Some(uid);
-        // Once the host is detached, another operator may make a node of that name.
-        if !was_detached || self.node_as_seen().is_some_and(is_ours) {
-            self.remove_node()?;
-        }
-        self.standing = Some(OperationalStatus::Detached);
-        if self.status.error_message.starts_with(REFUSED) {
-            self.forget_errors();
-        }
-        if !was_detached {
-            self.events.push(Event::new("Detached", "Ironic no longer manages the server"));
-        }
-        if was_detached && self.is_leaving() {
-            let why = "The host no longer matches this shard's selector, and is free for another";
-            self.side_event = Some(Event::new("ShardReleased", why));
-            return edit(shard::with_owner(&self.seen.raw, None));
-        }
-        if self.is_terminating() {
-            self.notes.push("The deletion is held by deleteAction: delay.".into());
-        }
-        Err(Halt::Rest(Wake::OnChange))
-    }
-
-    /// Goes on only once a look-up by ID and by name finds no node.
-    pub fn remove_node(&mut self) -> Flow<()> {
-        let Some(node) = self.node()? else { return Ok(()) };
-        let detach = self.detach_request();
-        let purpose = if detach.is_some() { "detach" } else { "delete" };
-        // An abort can switch the server off, which a host in a stable state is promised it won't.
-        let interrupt = match detach.is_some_and(|detach| detach.force) && !self.is_stable() {
-            true => Interrupt::Force(self.seen.ironic_version),
-            false if self.is_abandoned() => Interrupt::Abandon,
-            false => Interrupt::Never,
-        };
-        let call = match ops::remove(node, interrupt) {
-            Next::Call(call) => call,
-            Next::Wait(waiting) => {
-                return self.wait_for(format!("{waiting}, to {purpose} the host"));
-            }
-            Next::Done | Next::Failed { .. } => return self.wait_for("the node to go"),
-        };
-        if let Some(why) = self.refusal(&call) {
-            // The CRD has no type for this, and undoing a registration comes closest.
-            let kind = if self.is_running() {
-                ErrorType::ProvisionedRegistration
-            } else {
-                ErrorType::Registration
-            };
-            let event = Event::new(
-                Event::DETACH_ERROR,
-                self.redact(&format!("{REFUSED}: Ironic refused to {call}: {why}")),
-            );
-            let retry = after(self.seen.now, AFTER_REFUSAL);
-            return self.reject_with(
-                kind,
-                event,
-                Wake::At(retry, Timer::Backoff { failures: u32::MAX }),
-            );
-        }
-        self.tell_of_interruption(node, &call)?;
-        let warning = (call.verb() == Some(Verb::Deleted))
-            .then(|| Event::warning("DetachFallback", FALLBACK));
-        let report = warning.and_then(|warning| self.memory.report_once(warning));
-        Err(Halt::Step(report.unwrap_or(Step::Ironic(call))))
-    }
-
-    pub fn is_stable(&self) -> bool {
-        use HostState::{Available, ExternallyProvisioned, Provisioned, Ready};
-        matches!(self.state(), Available | Ready | Provisioned | ExternallyProvisioned)
-    }
-
-    /// Once this is false it stays false while the node is removed, so the two never alternate.
-    fn has_operation_to_finish(&mut self) -> Flow<bool> {
-        let over = self.is_stable()
-            || self.is_terminating()
-            || self.stored.error_type.is_some()
-            || (self.state() == HostState::Provisioning && self.provisioning_is_cancelled());
-        if over || matches!(self.state(), HostState::None | HostState::Unmanaged) {
-            return Ok(!over);
-        }
-        Ok(match self.node()? {
-            Some(node) => !node.status.maintenance,
-            None => {
-                self.state() == HostState::Registering && self.status.provisioning.id.is_empty()
-            }
-        })
-    }
+    Ok(match draft.node()? {
+        Some(node) => !node.status.maintenance,
+        None => draft.state() == HostState::Registering && draft.status.provisioning.id.is_empty(),
+    })
 }

@@ -1,86 +1,71 @@
-//! Inspection, and the HardwareData that results.
+//! `inspecting`: finding out what hardware a server has.
 
-use pyrite_provisioner::Next;
+use pyrite_api_spec::Verb;
 use pyrite_provisioner::ops::{self, Activity, Inventory};
-use serde_json::json;
+use pyrite_provisioner::{Call, Next};
 
-use crate::crd::{ErrorType, HardwareDetails, HostState};
-use crate::host::Fact;
-use crate::host::draft::{Draft, Flow, edit, known, write};
+use crate::crd::ErrorType;
+use crate::host::draft::Draft;
 use crate::host::inputs::inventory;
-use crate::host::lifecycle::intake::hardware_in;
-use crate::object::annotations::{self, INSPECT};
+use crate::host::lifecycle::{reboot, register};
+use crate::host::memory::{Hint, Memory, Scope};
+use crate::host::observed::Fact;
+use crate::host::operation;
+use crate::host::resources::hardware_data;
+use crate::host::step::{Flow, edit, known};
+use crate::host::transitions::Why;
+use crate::object::annotations::INSPECT;
 use crate::object::{Event, meta};
-use crate::seam::{Kind, Request};
 
 const ERROR: ErrorType = ErrorType::Inspection;
 
-impl Draft<'_> {
-    pub fn inspection_is_disabled(&self) -> bool {
-        annotations::inspection_is_disabled(&self.seen.raw)
-    }
+/// How far the inspection has got that the annotation asks for.
+#[derive(Clone, Default, PartialEq)]
+enum Requested {
+    #[default]
+    Due,
+    Sending,
+    Started,
+}
 
-    pub fn inspection_is_requested(&self) -> bool {
-        self.annotation(INSPECT).is_some() && !self.inspection_is_disabled()
-    }
+impl Hint for Requested {
+    const SCOPE: Scope = Scope::State;
+}
 
-    pub fn skip_inspection(&mut self) -> Flow {
-        self.events.push(Event::new("InspectionSkipped", "Inspection is disabled for this host"));
-        self.enter(HostState::Preparing)
+pub fn note_accepted(memory: &mut Memory, call: &Call) {
+    if call.verb() == Some(Verb::Inspect) && memory.get::<Requested>() == Requested::Sending {
+        *memory.edit() = Requested::Started;
     }
+}
 
-    pub fn inspect(&mut self) -> Flow {
-        let node = self.registered_node()?;
-        self.reboot_work(node, ERROR)?;
-        let running = Activity::of(&node.status) == Some(Activity::Inspection);
-        if self.inspection_is_disabled() && !running {
-            return self.skip_inspection();
-        }
-        let requested = self.inspection_is_requested();
-        if requested && (running || self.memory.inspection_started) {
-            self.memory.inspection_started = false;
-            return edit(meta::without_annotation(&self.seen.raw, INSPECT));
-        }
-        self.follow(
-            ops::inspect(node, if requested { Inventory::New } else { Inventory::Any }),
-            ERROR,
-        )?;
-
-        let uuid = node.status.uuid;
-        let Some(found) = known(self.seen.facts.inventory.as_ref(), || Fact::Inventory(uuid))?
-        else {
-            let reason = "Ironic finished the inspection, but kept no inventory".into();
-            let retry = Some(Box::new(ops::start_inspection(node)));
-            self.follow(Next::Failed { reason, retry }, ERROR)?;
-            return self.wait_for("an inventory");
-        };
-        let hardware = inventory::hardware_details(found);
-        self.publish(&hardware)?;
-        self.status.hardware = Some(hardware);
-        self.events.push(Event::new("InspectionComplete", "The hardware details are stored"));
-        self.enter(HostState::Preparing)
+pub fn run(draft: &mut Draft) -> Flow {
+    let node = register::node(draft)?;
+    reboot::interrupt_work(draft, node, ERROR)?;
+    let is_running = Activity::of(&node.status) == Some(Activity::Inspection);
+    if draft.desired.inspection_is_disabled() && !is_running {
+        return register::skip_inspection(draft);
     }
-
-    /// Makes the HardwareData resource hold this result. An outdated resource is replaced, not edited.
-    fn publish(&mut self, hardware: &HardwareDetails) -> Flow<()> {
-        let (kind, key, host) = (Kind::HARDWARE_DATA, self.key(), &self.seen.raw);
-        let finalizer = meta::finalizer_of(kind);
-        let Some(resource) = self.live_object(kind, &key.name)? else {
-            let resource = self.new_held_resource(kind, json!({"hardware": hardware}));
-            return write(Request::Create(kind, resource));
-        };
-        let terminating = meta::is_terminating(resource);
-        if !terminating
-            && meta::is_owned_by(resource, host)
-            && hardware_in(resource).unwrap_or_default() == *hardware
-        {
-            Ok(())
-        } else if meta::has_finalizer(resource, finalizer) {
-            write(Request::Update(kind, meta::without_finalizer(resource, finalizer)))
-        } else if terminating {
-            self.wait_for("the old HardwareData to be deleted")
-        } else {
-            write(Request::Delete(kind, key, meta::uid(resource).into()))
-        }
+    let is_requested = draft.desired.inspection_is_requested();
+    let has_started = std::mem::take(draft.memory.edit::<Requested>()) == Requested::Started;
+    if is_requested && (is_running || has_started) {
+        return edit(meta::without_annotation(&draft.seen.raw, INSPECT));
     }
+    if is_requested {
+        *draft.memory.edit() = Requested::Sending;
+    }
+    let next = ops::inspect(node, if is_requested { Inventory::New } else { Inventory::Any });
+    operation::follow(draft, next, ERROR)?;
+
+    let uuid = node.status.uuid;
+    let Some(found) = known(draft.seen.facts.inventory.as_ref(), || Fact::Inventory(uuid))? else {
+        let reason = "Ironic finished the inspection, but kept no inventory".into();
+        let retry = Some(Box::new(ops::start_inspection(node)));
+        operation::follow(draft, Next::Failed { reason, retry }, ERROR)?;
+        return draft.wait_for("an inventory");
+    };
+    let hardware = inventory::hardware_details(found);
+    hardware_data::publish(draft, &hardware)?;
+    draft.status.hardware = Some(hardware);
+    draft.events.push(Event::new("InspectionComplete", "The hardware details are stored"));
+    draft.enter(Why::Inspected)
 }

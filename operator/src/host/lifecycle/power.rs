@@ -1,112 +1,95 @@
-//! Keeping a server on or off.
+//! One change of a server's power, followed until the server obeys.
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use pyrite_api_spec::wire::Node;
 use pyrite_api_spec::{PowerTarget, ProvisionState};
 use pyrite_provisioner::ops::{self, Power};
 use pyrite_provisioner::{Call, Next};
 
 use crate::backoff::after;
-use crate::crd::{ErrorType, HostState};
-use crate::host::draft::{Draft, Flow, Halt};
-use crate::host::lifecycle::reboot::removal_of;
-use crate::host::resources::Freshness;
+use crate::crd::ErrorType;
+use crate::host::draft::Draft;
+use crate::host::memory::{Hint, Memory, Scope};
+use crate::host::objects::{self, Freshness};
+use crate::host::step::{Flow, Halt};
+use crate::host::{errors, operation};
 use crate::seam::{Kind, Timer, Wake};
 
 const ERROR: ErrorType = ErrorType::PowerManagement;
 /// Ironic reads the power state every minute or two, unless its power sync is turned off.
 const LONGEST_WAIT_FOR_READING: SignedDuration = SignedDuration::from_mins(5);
 
-/// Off, and with nothing under way that would change it.
-pub fn is_off(node: &Node) -> bool {
-    ops::power(node, Power::Wanted(PowerTarget::Off)) == Next::Done
+/// Ironic accepted a request to switch the server on (true), or off for good or for a reboot.
+#[derive(Clone, Default)]
+struct Accepted(Option<bool>);
+
+impl Hint for Accepted {
+    const SCOPE: Scope = Scope::Attempt;
 }
 
-impl Draft<'_> {
-    /// The last thing to do for a host in a stable state.
-    pub fn keep_power(&mut self, node: &Node) -> Flow {
-        if self.status.error_type != Some(ERROR) {
-            self.clear_error();
-        }
-        let reboots = self.reboots();
-        if self.spec.disable_power_off {
-            self.reboot_in_place(node, &reboots)?;
-        }
-        let target = match self.wants_power() {
-            true => PowerTarget::On,
-            false if self.may_shut_down(node, PowerTarget::SoftOff) => PowerTarget::SoftOff,
-            false => PowerTarget::Off,
-        };
-        self.follow_power(ops::power(node, self.power_request(target)))?;
-        if self.spec.online && target != PowerTarget::On {
-            self.note(format!("Waiting for {}.", removal_of(&reboots)));
-        }
-        self.forget_errors();
-        Err(Halt::Rest(Wake::OnChange))
-    }
+/// Since when the host has waited for Ironic to read the power state.
+#[derive(Clone, Default)]
+struct UnknownSince(Option<Timestamp>);
 
-    pub fn power_off_before_delete(&mut self) -> Flow {
-        if !self.spec.disable_power_off {
-            self.give_up_after_errors(HostState::Deleting, "its server may still be on")?;
-            let node = self.registered_node()?;
-            let off = self.power_request(PowerTarget::Off);
-            self.follow_power(ops::power_off_for_removal(node, off, self.cleaning()))?;
-        }
-        self.enter(HostState::Deleting)
-    }
+impl Hint for UnknownSince {
+    const SCOPE: Scope = Scope::Host;
+}
 
-    /// A server that may not be off is rebooted instead of being held.
-    pub fn wants_power(&self) -> bool {
-        self.spec.online && (self.spec.disable_power_off || self.reboots().is_empty())
+pub fn note_accepted(memory: &mut Memory, call: &Call) {
+    if let Call::Power(_, target) = call {
+        *memory.edit() = Accepted(Some(*target == PowerTarget::On));
     }
+}
 
-    /// Whether a running server is off, and nothing but the request is missing for it to be on.
-    pub fn is_due_to_come_on(&self, node: &Node) -> bool {
-        self.wants_power() && is_off(node)
+pub fn request(draft: &Draft, target: PowerTarget) -> Power {
+    match draft.memory.get::<Accepted>().0 {
+        Some(on) if on == (target == PowerTarget::On) => Power::Requested(target),
+        _ => Power::Wanted(target),
     }
+}
 
-    /// A failed adoption makes Ironic forget the power state. A server that was last seen off may
-    /// be owed a disc or servicing before it comes on, and only one known to be off may get them.
-    pub fn require_power_reading(&mut self, node: &Node) -> Flow<()> {
-        let is_unread = node.status.power_state.is_none()
-            && node.status.provision_state == Some(ProvisionState::Active)
-            && !node.status.maintenance;
-        if !is_unread || self.status.powered_on || !self.wants_power() {
-            self.memory.power_unknown_since = None;
-            return Ok(());
-        }
-        let may_be_owed = self.resource(Kind::DATA_IMAGE, Freshness::Live)?.is_some()
-            || self.resource(Kind::UPDATE_POLICY, Freshness::Live)?.is_some();
-        let since = *self.memory.power_unknown_since.get_or_insert(self.seen.now);
-        let until = after(since, LONGEST_WAIT_FOR_READING);
-        if !may_be_owed || self.seen.now >= until {
-            return Ok(());
-        }
-        self.note("Waiting for Ironic to read the server's power state.".into());
-        Err(Halt::Rest(Wake::At(until, Timer::Work)))
-    }
+/// Whether the operating system is to be asked, with this `soft` target.
+pub fn may_shut_down(draft: &Draft, node: &Node, soft: PowerTarget) -> bool {
+    draft.stored.error_type != Some(ERROR)
+        && draft.refusal(&Call::Power(node.status.uuid, soft)).is_none()
+        && !draft.reboots().iter().any(|reboot| reboot.hard)
+}
 
-    /// Whether the operating system is to be asked, with this `soft` target.
-    pub fn may_shut_down(&self, node: &Node, soft: PowerTarget) -> bool {
-        self.status.error_count == 0
-            && self.refusal(&Call::Power(node.status.uuid, soft)).is_none()
-            && !self.reboots().iter().any(|reboot| reboot.hard)
+/// Unlike others, a power error stays through its retries, until the server obeys.
+pub fn follow(draft: &mut Draft, next: Next) -> Flow<()> {
+    match next {
+        Next::Failed { reason, .. } => return errors::record(draft, ERROR, &reason),
+        Next::Done => *draft.memory.edit() = Accepted(None),
+        Next::Call(_) | Next::Wait(_) => {}
     }
+    operation::follow(draft, next, ERROR)
+}
 
-    pub fn power_request(&self, target: PowerTarget) -> Power {
-        match self.memory.power_requested {
-            Some(on) if on == (target == PowerTarget::On) => Power::Requested(target),
-            _ => Power::Wanted(target),
-        }
-    }
+/// Switches the server off, and first stops work that nobody needs any more.
+pub fn stop_everything(draft: &mut Draft, node: &Node) -> Flow<()> {
+    follow(
+        draft,
+        ops::power_off_for_removal(node, request(draft, PowerTarget::Off), draft.cleaning()),
+    )
+}
 
-    /// Unlike others, a power error stays through its retries, until the server obeys.
-    pub fn follow_power(&mut self, next: Next) -> Flow<()> {
-        match next {
-            Next::Failed { reason, .. } => return self.record(ERROR, &reason),
-            Next::Done => self.memory.power_requested = None,
-            Next::Call(_) | Next::Wait(_) => {}
-        }
-        self.follow(next, ERROR)
+/// A failed adoption makes Ironic forget the power state. A server that was last seen off may
+/// be owed a disc or servicing before it comes on, and only one known to be off may get them.
+pub fn require_reading(draft: &mut Draft, node: &Node) -> Flow<()> {
+    let is_unread = node.status.power_state.is_none()
+        && node.status.provision_state == Some(ProvisionState::Active)
+        && !node.status.maintenance;
+    let since = draft.memory.edit::<UnknownSince>().0.take().unwrap_or(draft.seen.now);
+    if !is_unread || draft.status.powered_on || !draft.wants_power() {
+        return Ok(());
     }
+    let may_be_owed = objects::resource(draft, Kind::DATA_IMAGE, Freshness::Live)?.is_some()
+        || objects::resource(draft, Kind::UPDATE_POLICY, Freshness::Live)?.is_some();
+    *draft.memory.edit() = UnknownSince(Some(since));
+    let until = after(since, LONGEST_WAIT_FOR_READING);
+    if !may_be_owed || draft.seen.now >= until {
+        return Ok(());
+    }
+    draft.note("Waiting for Ironic to read the server's power state.");
+    Err(Halt::Rest(Wake::At(until, Timer::Work)))
 }

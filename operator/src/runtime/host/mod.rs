@@ -14,19 +14,21 @@ use super::queue::{Cause, Outcome, Target};
 use super::state::Notes;
 use super::{Context, MOST_STEPS, leftovers};
 use crate::crd;
-use crate::host::{Decision, Facts, Lookup, Memory, Observed, Step, decide, tell_of_outage};
+use crate::host::{
+    Decision, Facts, Incident, Lookup, Memory, Observed, Step, decide, tell_of_outage,
+};
 use crate::object::{Event, meta};
-use crate::seam::{Key, Kind, Object, Request, Wake};
+use crate::seam::{Key, Kind, Object, Wake};
 use crate::shard::Ownership;
 
 /// Whether the reconcile goes on.
-type Progress<T = ()> = ControlFlow<Outcome, T>;
+type Onward<T = ()> = ControlFlow<Outcome, T>;
 
-fn retry<T>(why: impl Into<Cause>) -> Progress<T> {
+fn retry<T>(why: impl Into<Cause>) -> Onward<T> {
     Break(Outcome::Retry(why.into()))
 }
 
-fn rest<T>() -> Progress<T> {
+fn rest<T>() -> Onward<T> {
     Break(Outcome::Rest(Wake::OnChange))
 }
 
@@ -42,20 +44,20 @@ struct Reconcile<'a> {
 
 pub async fn reconcile(context: &Context, key: &Key) -> Outcome {
     let was_ours = context.state.lock().notes.contains_key(key);
-    let Some(mut reconcile) = Reconcile::begin(context, key) else {
+    let Some(mut this) = Reconcile::begin(context, key) else {
         if was_ours {
             context.count(|metrics| metrics.host_is_gone(key));
         }
         return leftovers::remove_orphan(context, key).await;
     };
-    context.count(|metrics| metrics.host_visited(key, &reconcile.seen.raw));
-    let unpretended = reconcile.plan.is_some().then(|| reconcile.notes());
-    let outcome = reconcile.run().await;
-    reconcile.note_outage(&outcome).await;
-    if let Some(plan) = reconcile.plan {
+    context.count(|metrics| metrics.host_visited(key, &this.seen.raw));
+    let unpretended = this.plan.is_some().then(|| this.notes());
+    let outcome = this.run().await;
+    this.note_outage(&outcome).await;
+    if let Some(plan) = this.plan {
         plan.announce(context, &Target::Host(key.clone()), &outcome);
     }
-    let Observed { raw, host, memory, .. } = reconcile.seen;
+    let Observed { raw, host, memory, .. } = this.seen;
     let notes = unpretended.unwrap_or_else(|| Notes::new(&raw, host, memory));
     context.state.lock().notes.insert(key.clone(), notes);
     outcome
@@ -67,7 +69,7 @@ impl<'a> Reconcile<'a> {
         let mut state = context.state.lock();
         let notes = state.notes.remove(key);
         let raw = Object::clone(state.cache.get(Kind::HOST, key)?);
-        if Ownership::of(&raw, &context.settings) == Ownership::Foreign {
+        if Ownership::of(&raw, context.settings.shard.as_ref()) == Ownership::Foreign {
             return None;
         }
         let notes = notes.filter(|notes| notes.uid == meta::uid(&raw));
@@ -75,6 +77,7 @@ impl<'a> Reconcile<'a> {
             node: state.nodes.node_of(key).map(|node| Lookup::cached(Some(node))),
             ..Facts::default()
         };
+        facts.bmc_rivals = state.bmc_rivals_of(&raw).is_empty().then(Vec::new);
         let subscriptions = state.cache.subscriptions_of(key);
         facts.subscriptions = subscriptions.map(|it| it.name.clone()).collect();
         let subscriptions =
@@ -129,7 +132,7 @@ impl<'a> Reconcile<'a> {
                 .then_some(since);
         if let Some(decision) = tell_of_outage(&self.seen) {
             // If this fails, the retry that is due anyway comes here again.
-            let _: Progress = self.perform(decision).await;
+            let _: Onward = self.perform(decision).await;
         }
     }
 
@@ -138,9 +141,9 @@ impl<'a> Reconcile<'a> {
         Notes::new(raw, host.clone(), memory.clone())
     }
 
-    async fn perform(&mut self, decision: Decision) -> Progress {
-        let Decision { step, memory, events } = decision;
-        let mut success = Success { memory, events };
+    async fn perform(&mut self, decision: Decision) -> Onward {
+        let Decision { step, memory, events, incidents } = decision;
+        let mut success = Success { memory, events, incidents };
         let request = match step {
             Step::Read(fact) => return self.read(fact).await,
             Step::Rest(wake) => {
@@ -153,7 +156,8 @@ impl<'a> Reconcile<'a> {
                 return Continue(());
             }
             Step::Report(event) => return self.report(&event, success).await,
-            Step::Ironic(call) => {
+            Step::Ironic(cleared) => {
+                let call = cleared.into_call();
                 let Some(plan) = &mut self.plan else {
                     return self.call_ironic(call, success).await;
                 };
@@ -161,9 +165,7 @@ impl<'a> Reconcile<'a> {
                 self.succeed(success);
                 return self.pretend_call(call);
             }
-            Step::Store(host) => Request::UpdateStatus(Kind::HOST, host),
-            Step::Edit(host) => Request::Update(Kind::HOST, host),
-            Step::Write(request) => request,
+            Step::Write(request) => *request,
         };
         if self.plan.is_some() {
             let progress = self.pretend_write(request);
@@ -178,19 +180,21 @@ impl<'a> Reconcile<'a> {
 
     fn succeed(&mut self, success: Success) {
         self.seen.memory = success.memory;
-        for event in success.events {
-            match &mut self.plan {
-                Some(plan) => plan.add(format!("publish {}: {}", event.reason, event.message)),
-                None => {
-                    tracing::info!(host = %self.key, "{}: {}", event.reason, event.message);
-                    self.context.publish(event.request(&self.seen.raw, self.seen.now));
-                }
+        success.events.into_iter().for_each(|event| self.publish(event));
+    }
+
+    fn publish(&mut self, event: Event) {
+        match &mut self.plan {
+            Some(plan) => plan.add(format!("publish {}: {}", event.reason, event.message)),
+            None => {
+                tracing::info!(host = %self.key, "{}: {}", event.reason, event.message);
+                self.context.publish(event.request(&self.seen.raw, self.seen.now));
             }
         }
     }
 
     /// Goes on with the host as the API server has just shown it.
-    fn adopt_host(&mut self, raw: Object) -> Progress {
+    fn adopt_host(&mut self, raw: Object) -> Onward {
         self.context.state.lock().refresh(Kind::HOST, &raw, Some(self.key));
         if meta::uid(&raw) != meta::uid(&self.seen.raw) {
             // Another host of the same name. It gets a reconcile of its own.
@@ -198,6 +202,9 @@ impl<'a> Reconcile<'a> {
         }
         self.confirmed = true;
         if meta::version(&raw) != meta::version(&self.seen.raw) {
+            if meta::generation(&raw) != meta::generation(&self.seen.raw) {
+                (self.seen.facts.mac_rival, self.seen.facts.bmc_rivals) = (None, None);
+            }
             self.seen.host = parse(&raw);
             self.seen.raw = raw;
         }
@@ -209,6 +216,7 @@ impl<'a> Reconcile<'a> {
 struct Success {
     memory: Memory,
     events: Vec<Event>,
+    incidents: Vec<Incident>,
 }
 
 fn parse(raw: &Object) -> Result<crd::BareMetalHost, String> {

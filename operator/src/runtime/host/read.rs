@@ -9,14 +9,14 @@ use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::Error;
 use uuid::Uuid;
 
-use super::{Progress, Reconcile, rest, retry};
+use super::{Onward, Reconcile, rest, retry};
 use crate::host::{Fact, Lookup, host_of_node, node_name};
 use crate::runtime::nodes::Recheck;
 use crate::seam::{Key, Kind, Object};
 
 const LOOK_UP_TIMEOUT: Duration = Duration::from_secs(5);
 
-fn answer<T>(reply: Result<T, Error>) -> Progress<T> {
+fn answer<T>(reply: Result<T, Error>) -> Onward<T> {
     reply.map_or_else(retry, Continue)
 }
 
@@ -38,10 +38,10 @@ async fn is_ipv6(name: &str) -> bool {
 }
 
 impl Reconcile<'_> {
-    pub(super) async fn read(&mut self, fact: Fact) -> Progress {
+    pub(super) async fn read(&mut self, fact: Fact) -> Onward {
         let (context, key) = (self.context, self.key);
         let ironic = &context.ironic;
-        self.confirmed &= matches!(fact, Fact::Slot | Fact::Shared(_) | Fact::Rival);
+        self.confirmed &= matches!(fact, Fact::Slot | Fact::Shared(_) | Fact::MacRival);
         let facts = &mut self.seen.facts;
         match fact {
             Fact::Node => {
@@ -53,7 +53,22 @@ impl Reconcile<'_> {
                 Err(Error::Refused(_)) => facts.namesake = Some(None),
                 reply => facts.namesake = Some(answer(reply)?),
             },
-            Fact::Rival => facts.rival = Some(context.state.lock().rival_of(&self.seen.raw)),
+            Fact::MacRival => {
+                facts.mac_rival = Some(context.state.lock().mac_rival_of(&self.seen.raw))
+            }
+            Fact::BmcRivals => {
+                let (hosts, mut rivals) =
+                    (context.state.lock().bmc_rivals_of(&self.seen.raw), Vec::new());
+                for host in hosts {
+                    let known = context.state.lock().nodes.node_of(&Key::of(&host));
+                    let node = match known {
+                        Some(node) => Some(Node::clone(&node)),
+                        None => answer(ironic.node_named(&node_name(&Key::of(&host))).await)?,
+                    };
+                    rivals.push((host, node));
+                }
+                facts.bmc_rivals = Some(rivals);
+            }
             Fact::MacOwner(mac) => {
                 let owner = match answer(ironic.port_with(&mac).await)? {
                     Some(port) => answer(ironic.node(port.node_uuid).await)?,
@@ -93,7 +108,7 @@ impl Reconcile<'_> {
     }
 
     /// A BMC's failure is a fact like any other.
-    fn bmc_answer<T>(&self, node: Uuid, reply: Result<T, Error>) -> Progress<Result<T, String>> {
+    fn bmc_answer<T>(&self, node: Uuid, reply: Result<T, Error>) -> Onward<Result<T, String>> {
         match reply {
             Err(Error::Refused(why) | Error::Failed(why) | Error::NotFound(why)) => {
                 Continue(Err(why))
@@ -106,13 +121,13 @@ impl Reconcile<'_> {
         }
     }
 
-    pub(super) async fn read_object(&mut self, kind: Kind, name: String) -> Progress {
+    async fn read_object(&mut self, kind: Kind, name: String) -> Onward {
         let found = self.get(kind, &name).await?;
         self.saw_object(kind, name, found);
         Continue(())
     }
 
-    pub(super) async fn read_host(&mut self) -> Progress {
+    pub(super) async fn read_host(&mut self) -> Onward {
         match self.get(Kind::HOST, &self.key.name).await? {
             Some(host) => self.adopt_host(host),
             None => rest(),
@@ -134,7 +149,7 @@ impl Reconcile<'_> {
         self.seen.facts.node = Some(Lookup::live(node));
     }
 
-    async fn get(&self, kind: Kind, name: &str) -> Progress<Option<Object>> {
+    async fn get(&self, kind: Kind, name: &str) -> Onward<Option<Object>> {
         match self.context.get(kind, Key::new(&self.key.namespace, name)).await {
             Ok(found) => Continue(found),
             Err(failure) => {

@@ -10,12 +10,12 @@ use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::{Call, Reply};
 use serde_json::Value;
 
-use super::{Progress, Reconcile, parse, rest};
-use crate::host::Lookup;
+use super::{Onward, Reconcile, parse, rest};
+use crate::host::{self, Lookup};
 use crate::seam::{Kind, Request};
 
 impl Reconcile<'_> {
-    pub(super) fn pretend_write(&mut self, request: Request) -> Progress {
+    pub(super) fn pretend_write(&mut self, request: Request) -> Onward {
         let Some(plan) = &mut self.plan else { return rest() };
         let (kind, key) = request.target();
         if kind == Kind::HOST {
@@ -31,7 +31,8 @@ impl Reconcile<'_> {
         Continue(())
     }
 
-    pub(super) fn pretend_call(&mut self, call: Call) -> Progress {
+    pub(super) fn pretend_call(&mut self, call: Call) -> Onward {
+        host::note_accepted(&mut self.seen.memory, &call, &Reply::Nothing);
         let node = self.seen.facts.node.as_ref().and_then(|it| it.found.as_deref());
         let node = node.filter(|node| Some(node.status.uuid) == call.node());
         match (&call, node) {

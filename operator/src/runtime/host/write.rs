@@ -5,74 +5,66 @@ use std::ops::ControlFlow::Continue;
 use pyrite_api_spec::wire::Port;
 use pyrite_provisioner::{Call, Error, Reply};
 
-use super::{Progress, Reconcile, Success, rest, retry};
+use super::{Onward, Reconcile, Success, rest, retry};
 use crate::object::{Event, meta};
 use crate::runtime::nodes::Recheck;
+use crate::runtime::write::Written;
 use crate::seam::{Failure, Request};
+use crate::{grace, host};
 
 impl Reconcile<'_> {
     /// The API server itself checks the version.
-    pub(super) async fn write_host(&mut self, request: Request, success: Success) -> Progress {
+    pub(super) async fn write_host(&mut self, request: Request, success: Success) -> Onward {
         self.confirmed = false;
-        match self.context.cluster.call(request).await {
-            Ok(host) => {
-                let state = meta::state_of(&host);
-                if state != meta::state_of(&self.seen.raw) {
-                    tracing::info!(host = %self.key, "now \"{state}\"");
-                }
-                self.context.count(|it| it.host_stored(&self.seen, &host, &success.events));
-                self.succeed(success);
-                self.adopt_host(host)
-            }
-            Err(Failure::Conflict) => self.read_host().await,
-            Err(Failure::NotFound) => rest(),
-            Err(failure @ Failure::Refused(_)) => {
+        let Written { is_accepted, current } = match self.context.write(request).await {
+            Ok(written) => written,
+            Err(failure) => {
                 // The status cannot say that it cannot be written.
                 let event =
                     Event::warning("InvalidHost", format!("The host cannot be updated: {failure}"));
-                let mut memory = self.seen.memory.clone();
-                let events = memory.report_once(event.clone()).map(|_| event).into_iter().collect();
-                self.succeed(Success { memory, events });
-                retry(failure)
+                if matches!(failure, Failure::Refused(_)) && self.seen.memory.is_news(&event) {
+                    self.publish(event);
+                }
+                return retry(failure);
             }
-            Err(failure) => retry(failure),
+        };
+        let Some(host) = current.map_or_else(retry, Continue)? else { return rest() };
+        if is_accepted {
+            let state = meta::state_of(&host);
+            if state != meta::state_of(&self.seen.raw) {
+                tracing::info!(host = %self.key, "now \"{state}\"");
+            }
+            self.context
+                .count(|it| it.host_stored(&self.seen, &host, &success.events, &success.incidents));
+            self.succeed(success);
         }
+        self.adopt_host(host)
     }
 
-    pub(super) async fn write_object(&mut self, request: Request, success: Success) -> Progress {
+    pub(super) async fn write_object(&mut self, request: Request, success: Success) -> Onward {
         if !self.confirm().await? {
             return Continue(());
         }
         let (kind, key) = request.target();
-        let is_new = matches!(request, Request::Create(..));
-        let reply = self.context.cluster.call(request).await.map_err(|failure| match failure {
-            Failure::NotFound if is_new => {
-                Failure::Refused("the cluster lacks its CRD or namespace".into())
-            }
-            other => other,
-        });
-        match reply {
-            Ok(object) => {
-                self.succeed(success);
-                if meta::is_final(&object) {
-                    self.saw_object(kind, key.name, Some(object));
-                    return Continue(());
+        match self.context.write(request).await {
+            Ok(Written { is_accepted, current }) => {
+                if is_accepted {
+                    self.succeed(success);
                 }
+                self.saw_object(kind, key.name, current.map_or_else(retry, Continue)?);
             }
-            Err(Failure::Conflict | Failure::AlreadyExists | Failure::NotFound) => {}
             // The decision may do without. If it asks again, the reconcile fails.
             Err(Failure::Refused(why))
                 if self.seen.facts.unwritable.insert((kind, key.name.clone())) =>
             {
                 tracing::warn!(host = %self.key, "cannot write the {} {}: {why}", kind.name, key.name);
-                return Continue(());
             }
             Err(failure) => return retry(failure),
         }
-        self.read_object(kind, key.name).await
+        Continue(())
     }
 
-    pub(super) async fn report(&mut self, event: &Event, success: Success) -> Progress {
+    pub(super) async fn report(&mut self, event: &Event, success: Success) -> Onward {
         if !self.confirm().await? {
             return Continue(());
         }
@@ -87,20 +79,18 @@ impl Reconcile<'_> {
         }
     }
 
-    pub(super) async fn call_ironic(&mut self, call: Call, success: Success) -> Progress {
+    pub(super) async fn call_ironic(&mut self, call: Call, success: Success) -> Onward {
         if !self.confirm().await? {
             return Continue(());
         }
         tracing::debug!(host = %self.key, "asking Ironic to {call}");
-        if call.verb().is_some() {
-            self.seen.memory.doubt_firmware();
-        }
         let reply = self.context.ironic.perform(&call).await;
         self.seen.facts.obstacles = None;
         match reply {
             Ok(reply) => {
                 self.context.count(|metrics| metrics.ironic_accepted(self.key, &call));
                 self.succeed(success);
+                host::note_accepted(&mut self.seen.memory, &call, &reply);
                 return self.accepted(call, reply);
             }
             // No observation will wake a host that has no node yet.
@@ -111,6 +101,7 @@ impl Reconcile<'_> {
             }
             Err(Error::Busy(why)) => {
                 tracing::debug!(host = %self.key, "Ironic is busy: {why}");
+                host::note_busy(&mut self.seen.memory, &call);
                 // Ironic has been seen to answer 409 to a request that took effect.
                 self.recheck(&call, Recheck { wake: true, busy: call.starts_work() });
                 return rest();
@@ -122,6 +113,10 @@ impl Reconcile<'_> {
             }
             Err(Error::NotFound(_)) if matches!(call, Call::Delete(_)) => {}
             Err(error) => {
+                if error.leaves_fate_unknown() {
+                    let grace_ends = grace::ends(self.context.clock.now(), &self.context.settings);
+                    host::note_unanswered(&mut self.seen.memory, &call, grace_ends);
+                }
                 self.recheck(&call, Recheck { wake: false, busy: call.starts_work() });
                 return retry(error);
             }
@@ -130,12 +125,7 @@ impl Reconcile<'_> {
         Continue(())
     }
 
-    pub(super) fn accepted(&mut self, call: Call, reply: Reply) -> Progress {
-        if let (Reply::Subscription(id), Some((_, noted))) =
-            (&reply, &mut self.seen.memory.subscribed)
-        {
-            noted.clone_from(id);
-        }
+    pub(super) fn accepted(&mut self, call: Call, reply: Reply) -> Onward {
         let node = reply.into_node();
         let facts = &mut self.seen.facts;
         match &call {
@@ -151,9 +141,6 @@ impl Reconcile<'_> {
             }
             Call::Enroll(_) => {
                 facts.ports = Some(Vec::new());
-                if let (Some(node), Some((uuid, _))) = (&node, &mut self.seen.memory.login_sent) {
-                    *uuid = node.status.uuid;
-                }
                 self.saw_node(node);
             }
             Call::Subscribe { .. } | Call::Unsubscribe(..) => facts.bmc_subscriptions = None,
@@ -173,7 +160,7 @@ impl Reconcile<'_> {
     }
 
     /// Whether the host is still as the decision saw it. One confirmation covers one attempt.
-    async fn confirm(&mut self) -> Progress<bool> {
+    async fn confirm(&mut self) -> Onward<bool> {
         let decided_on = meta::version(&self.seen.raw).to_owned();
         if !self.confirmed {
             self.read_host().await?;

@@ -8,7 +8,8 @@ use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
 
 use super::terms::{
-    FINALIZER, deployment, detach_options, has_our_finalizer, is_annotated, is_held_off, state,
+    FINALIZER, FORCE_DELETE, STATUS, deployment, detach_options, has_our_finalizer, is_annotated,
+    is_held_off, is_in_doubt, state,
 };
 use super::{Breach, MARK, breach, features, pools};
 use crate::actions::PER_HOST;
@@ -97,7 +98,7 @@ fn check_host(system: &System, host: &Value) -> Result<(), Breach> {
     if is_terminating(host) && !(delayed && ours_to_release) {
         let stuck =
             || breach(P7, &key, format_args!("its deletion is stuck in state `{}`", state(host)));
-        return if ours_to_release { Err(stuck()) } else { Ok(()) };
+        return if ours_to_release && !has_to_wait(system, host) { Err(stuck()) } else { Ok(()) };
     }
     if detach.is_some() {
         let stays = || {
@@ -119,16 +120,35 @@ fn check_host(system: &System, host: &Value) -> Result<(), Breach> {
     let mismatch = match status["errorMessage"].as_str().filter(|message| !message.is_empty()) {
         Some(message) if has_cause(system, host, message) => None,
         Some(message) => Some(format!("it keeps an error whose cause is gone: {message}")),
-        None if is_held_by_its_annotation(system, host) => None,
+        None if is_held_by_its_annotation(system, host) || is_in_maintenance(system, host) => None,
         None => mismatch(system, host, server.as_ref()),
     };
     mismatch.map_or(Ok(()), |what| Err(breach(P7, &key, what)))
 }
 
+/// A deletion waits for the erase that a dead BMC or someone's maintenance holds up, and for the
+/// end of a doubt, unless it is forced.
+fn has_to_wait(system: &System, host: &Value) -> bool {
+    let name = node_name(&Key::of(host));
+    let is_dead = system.simulator.server(&name).is_some_and(|server| !server.bmc.reachable);
+    let is_held = is_dead && host["status"]["operationalStatus"] == "error"
+        || is_in_maintenance(system, host);
+    !is_annotated(host, FORCE_DELETE)
+        && (is_in_doubt(host) || state(host) == "deprovisioning" && is_held)
+}
+
+/// Whether the host says that it waits for a maintenance that another client has set.
+fn is_in_maintenance(system: &System, host: &Value) -> bool {
+    let key = Key::of(host);
+    system.monitor.record(&key).is_some_and(|record| record.tampered)
+        && system.simulator.node(&node_name(&key)).is_some_and(|node| node.maintenance)
+        && condition(host, "Progressing")["message"].as_str().is_some_and(|it| !it.is_empty())
+}
+
 /// An unreadable status annotation keeps a host from being taken in, and an event says so.
 fn is_held_by_its_annotation(system: &System, host: &Value) -> bool {
     let record = system.monitor.record(&Key::of(host));
-    is_annotated(host, "baremetalhost.metal3.io/status")
+    is_annotated(host, STATUS)
         && record
             .is_some_and(|record| record.events.iter().any(|reason| reason.starts_with("Invalid")))
 }
@@ -140,8 +160,11 @@ fn has_cause(system: &System, host: &Value, message: &str) -> bool {
     let key = Key::of(host);
     let broken = system.monitor.record(&key).is_some_and(|record| record.tampered)
         || system.simulator.server(&node_name(&key)).is_some_and(|server| !server.bmc.reachable);
-    // Input that cannot work is reported by the name of its field.
-    at_limit || broken || ["spec.", "metadata."].iter().any(|field| message.starts_with(field))
+    // A doubt was judged when it arose. Input that cannot work is reported by the name of its field.
+    is_in_doubt(host)
+        || at_limit
+        || broken
+        || ["spec.", "metadata."].iter().any(|field| message.starts_with(field))
 }
 
 fn mismatch(system: &System, host: &Value, server: Option<&Server>) -> Option<String> {

@@ -45,9 +45,13 @@ fn open_order(host: &Value, available: bool) -> Option<String> {
 
 fn raid(host: &Value, server: &Server) -> Option<String> {
     let raid = &host["spec"]["raid"];
-    // Without a list of hardware volumes, the operator leaves alone what it did not build.
+    // Without a list of hardware volumes, the operator leaves alone what it did not build. Beside
+    // a list of software volumes, an empty one is none.
+    let is_listed = |it: &&Value| {
+        !items(it).is_empty() || it.is_array() && !raid["softwareRAIDVolumes"].is_array()
+    };
     let software = Some(&raid["softwareRAIDVolumes"]).filter(|it| !items(it).is_empty());
-    let volumes = software.or(Some(&raid["hardwareRAIDVolumes"]).filter(|it| it.is_array()))?;
+    let volumes = software.or(Some(&raid["hardwareRAIDVolumes"]).filter(is_listed))?;
     let wanted: Vec<_> = items(volumes).iter().map(|volume| &volume["level"]).collect();
     let built: Vec<_> = server.raid.iter().map(|disk| &disk["raid_level"]).collect();
     (wanted != built)

@@ -15,16 +15,17 @@ use pyrite_api_spec::{Microversion, ProvisionState as State, Verb};
 use pyrite_operator::Settings;
 use pyrite_operator::seam::{Key, Kind, Object};
 use pyrite_simulator::{NodeSummary, Simulator};
+use serde_json::Value;
 use uuid::Uuid;
 
 pub use self::terms::Terms;
-use self::terms::{Detach, REBOOT, has_our_finalizer, is_annotated};
+use self::terms::{Detach, REBOOT, STATUS, has_our_finalizer, is_annotated, is_in_doubt};
 use super::requests::{is_about_pool, subject_of};
 use crate::actions::PER_HOST;
 use crate::check::{accepted_verb, host_of_node, node_name};
 use crate::cluster::{Change, is_terminating};
 use crate::file::HostName;
-use crate::promise::Promise::{self, P1, P2, P4, P6};
+use crate::promise::Promise::{self, P1, P2, P4, P6, P7};
 use crate::timeline::describe_effect;
 
 /// The key in `extra` with which the operator marks the nodes that it creates.
@@ -38,6 +39,8 @@ pub enum Actor {
     Operator,
     /// A request of an operator that has crashed since it sent it.
     CrashedOperator,
+    /// A request that has outlived its sender's time-out.
+    Overdue,
     Other,
 }
 
@@ -60,6 +63,10 @@ pub struct Record {
     fell_back: bool,
     /// The scenario has changed the server or node behind the operator's back, or swapped them.
     tampered: bool,
+    /// Someone has rewritten its status, or given it the flag in the midst of its work.
+    was_rewritten: bool,
+    /// The BMC address of its latest version.
+    bmc: Option<String>,
     /// It reached `provisioned` through `provisioning`.
     deployed_by_operator: bool,
     /// An update policy has at some time allowed its servicing.
@@ -87,6 +94,8 @@ pub struct Monitor {
     busy_nodes: BTreeSet<Uuid>,
     /// Nodes that a crashed operator's request made, which no look-up could have been sure to find.
     latecomers: BTreeSet<Uuid>,
+    /// Another client has made nodes, which a host may meet under any name.
+    has_foreign_nodes: bool,
 }
 
 fn breach(promise: Promise, host: &Key, what: impl std::fmt::Display) -> Breach {
@@ -120,6 +129,7 @@ impl Monitor {
             hosts_of_nodes: BTreeMap::new(),
             busy_nodes: BTreeSet::new(),
             latecomers: BTreeSet::new(),
+            has_foreign_nodes: false,
         }
     }
 
@@ -202,6 +212,18 @@ impl Monitor {
         let [old_bmc, new_bmc] = [old, new].map(|host| host?["spec"]["bmc"]["address"].as_str());
         let moved = old_bmc.zip(new_bmc).is_some_and(|(old, new)| old != new);
         record.tampered |= moved || (released.is_some() && actor == Actor::Other);
+        record.bmc = new_bmc.map(String::from);
+        if let Some(new) = new.filter(|_| actor == Actor::Other) {
+            let is_working = matches!(terms::state(new), "provisioning" | "deprovisioning");
+            record.was_rewritten |= old.is_some_and(|old| old["status"] != new["status"])
+                || is_annotated(new, STATUS)
+                || is_working && new["spec"]["externallyProvisioned"] == true;
+        }
+        if actor == Actor::Operator && new.is_some_and(is_in_doubt) && !old.is_some_and(is_in_doubt)
+        {
+            self.note(self.check_doubt(&change.key, simulator));
+        }
+        let record = self.record_mut(&change.key);
         let delayed = new.is_some_and(|host| host["status"]["operationalStatus"] == "delayed");
         if delayed && !record.tampered && new_bmc.is_some_and(|it| it.contains("virtualmedia")) {
             return self.note(Some(breach(
@@ -210,19 +232,34 @@ impl Monitor {
                 "it is delayed although it boots an ISO",
             )));
         }
-        let Some(released) = released.filter(|_| actor == Actor::Operator) else { return };
-        let name = node_name(&change.key);
+        if let Some(released) = released.filter(|_| actor == Actor::Operator) {
+            self.note(self.check_release(released, simulator));
+        }
+    }
+
+    /// The operator's own work, its crashes and a lost database are no cause for doubt.
+    fn check_doubt(&self, host: &Key, simulator: &Simulator) -> Option<Breach> {
+        let record = self.record(host)?;
+        let server = |record: &Record| Some(simulator.server_at(record.bmc.as_ref()?)?.bmc.address);
+        let is_shared =
+            self.records.iter().any(|(key, other)| key != host && server(other) == server(record));
+        let is_meddled_with = record.tampered || record.was_rewritten || self.has_foreign_nodes;
+        (!is_meddled_with && !is_shared).then(|| breach(P7, host, "it is in doubt for no reason"))
+    }
+
+    fn check_release(&self, released: &Value, simulator: &Simulator) -> Option<Breach> {
+        let key = Key::of(released);
+        let name = node_name(&key);
         let by_id =
             released["status"]["provisioning"]["ID"].as_str().and_then(|id| simulator.node(id));
         let by_id = by_id.filter(|node| node.name.as_deref().and_then(host_of_node).is_none());
-        if simulator.node(&name).or(by_id).is_some_and(|node| !self.latecomers.contains(&node.uuid))
-        {
-            self.note(Some(breach(
-                P4,
-                &change.key,
-                "the finalizer went although the node is still there",
-            )));
-        }
+        let node =
+            simulator.node(&name).or(by_id).filter(|node| !self.latecomers.contains(&node.uuid))?;
+        // The node in use that an earlier host has left is not this one's to remove.
+        let is_its_own = released["status"]["provisioning"]["ID"] == node.uuid.to_string()
+            || node.extra[MARK] == released["metadata"]["uid"]
+            || matches!(node.state, State::Enroll | State::Manageable | State::Available);
+        is_its_own.then(|| breach(P4, &key, "the finalizer went although the node is still there"))
     }
 
     pub fn world_changed(&mut self, entry: &Entry, actor: Actor, simulator: &Simulator) {
@@ -233,6 +270,8 @@ impl Monitor {
             self.busy_nodes.remove(&uuid);
             self.busy_nodes.extend(is_busy(*to).then_some(uuid));
         }
+        self.has_foreign_nodes |=
+            actor == Actor::Other && entry.event == Event::Node { event: NodeEvent::Created };
         let (Some(uuid), Some(host)) = (entry.uuid, entry.node.as_deref().and_then(host_of_node))
         else {
             return;
@@ -271,11 +310,13 @@ impl Monitor {
                 let over = *to == State::Available || (*to == State::Active && prompt);
                 record.has_waited = *to == State::DeployWait || (record.has_waited && !over);
                 record.interrupted &= !is_busy(*to) || is_busy(*from);
-                let starts = is_busy(*to) && !is_busy(*from) && actor != Actor::Other;
+                let starts = is_busy(*to)
+                    && !is_busy(*from)
+                    && !matches!(actor, Actor::Other | Actor::Overdue);
                 starts.then(|| self.check_limit(&host, uuid, simulator)).flatten()
             }
             Event::Node { event: NodeEvent::Created } => {
-                if actor == Actor::CrashedOperator {
+                if matches!(actor, Actor::CrashedOperator | Actor::Overdue) {
                     self.latecomers.insert(uuid);
                 }
                 self.check_single_node(&host, uuid, simulator)

@@ -4,12 +4,14 @@
 
 use serde_json::Value;
 
-use crate::cluster::{finalizers, is_terminating};
+use crate::cluster::{finalizers, is_terminating, items};
 
 pub const FINALIZER: &str = "baremetalhost.metal3.io";
 pub const DETACHED: &str = "baremetalhost.metal3.io/detached";
 pub const PAUSED: &str = "baremetalhost.metal3.io/paused";
 pub const FORCE_DELETE: &str = "pyrite.dev/force-delete";
+pub const RESOLVE: &str = "pyrite.dev/resolve";
+pub const STATUS: &str = "baremetalhost.metal3.io/status";
 pub const INSPECT: &str = "inspect.metal3.io";
 pub const REBOOT: &str = "reboot.metal3.io";
 /// On a Machine, the host that it has chosen.
@@ -39,6 +41,10 @@ pub fn state(host: &Value) -> &str {
     host["status"]["provisioning"]["state"].as_str().unwrap_or_default()
 }
 
+pub fn is_in_doubt(host: &Value) -> bool {
+    items(&host["status"]["conditions"]).iter().any(|condition| condition["type"] == "InDoubt")
+}
+
 pub fn has_our_finalizer(host: &Value) -> bool {
     finalizers(host).iter().any(|it| it == FINALIZER)
 }
@@ -55,10 +61,11 @@ pub fn is_held_off(host: &Value) -> bool {
         options.is_ok_and(|options| options["force"] == true)
     };
     let mut annotations = host["metadata"]["annotations"].as_object().into_iter().flatten();
-    annotations.any(|(name, value)| {
-        name.strip_prefix(REBOOT).is_some_and(|key| key.starts_with('/'))
-            && (state(host).ends_with("provisioned") || is_forced(value))
-    })
+    host["spec"]["disablePowerOff"] != true
+        && annotations.any(|(name, value)| {
+            name.strip_prefix(REBOOT).is_some_and(|key| key.starts_with('/'))
+                && (state(host).ends_with("provisioned") || is_forced(value))
+        })
 }
 
 /// The value of the detached annotation as JSON in lower case, or null if it is something else.
@@ -91,8 +98,12 @@ impl Terms {
         };
         let deployed = match state {
             _ if is_terminating(new) => false,
+            // The user has said that the spec is right, and the server is not.
+            _ if new["metadata"]["annotations"][RESOLVE] == "erase" && !external => false,
             "provisioned" => {
-                wanted != [None, None] && wanted == deployment(&new["status"]["provisioning"])
+                external
+                    || wanted != [None, None]
+                        && wanted == deployment(&new["status"]["provisioning"])
             }
             "externally provisioned" => external || wanted != [None, None],
             _ => self.deployed && old.is_some_and(asks_the_same),

@@ -1,0 +1,60 @@
+//! `available`: waiting for something to be asked of a free server.
+
+use crate::crd::ErrorType;
+use crate::host::draft::Draft;
+use crate::host::firmware::raid;
+use crate::host::inputs::deployment;
+use crate::host::lifecycle::{online, prepare, provision, reboot, register};
+use crate::host::objects::Freshness;
+use crate::host::progress::{Attempt, Fenced};
+use crate::host::step::Flow;
+use crate::host::transitions::Why;
+use crate::host::{errors, fence, operation};
+use crate::object::Event;
+use crate::seam::Wake;
+
+const ERROR: ErrorType = ErrorType::Provisioning;
+
+pub fn run(draft: &mut Draft) -> Flow {
+    let (node, desired) = (register::node(draft)?, draft.desired);
+    if desired.is_external() {
+        raid::distrust_software(draft);
+        return draft.enter(Why::FlagSet);
+    }
+    if desired.inspection_is_requested() {
+        operation::take_slot(draft, node)?;
+        fence::expect(draft, Fenced::Inspect);
+        return draft.enter(Why::InspectionRequested);
+    }
+    if !desired.wants_deployment() || desired.image().map(Attempt::of) != draft.progress.attempt {
+        draft.progress.failures = 0;
+        provision::note_attempt(draft, None);
+    }
+    if prepare::is_needed(draft, node, Freshness::Cached)? {
+        return draft.enter(Why::ChangesWanted);
+    }
+    if !desired.wants_deployment() || !draft.wants_power() {
+        if desired.wants_deployment() && !desired.spec.online {
+            draft.note("Provisioning waits for spec.online to be true.");
+        }
+        reboot::finish(draft, node)?;
+        return online::keep(draft, node);
+    }
+
+    let (failures, limit) = (draft.progress.failures, draft.seen.settings.max_provisioning_retries);
+    if limit > 0 && failures >= limit {
+        let advice = "change spec.image or reset status.provisioningFailCount to try again";
+        let message =
+            format!("Provisioning has failed {failures} times, which is the limit; {advice}");
+        return errors::block(draft, ERROR, Event::of_error(ERROR, &message), Wake::OnChange);
+    }
+    // Bad input is found here, before anything has been erased for its sake.
+    deployment::check(draft)?.or_else(|bad| errors::reject(draft, ERROR, bad))?;
+    draft.clear_error();
+    operation::take_slot(draft, node)?;
+    // The watch of a resource may lag behind that of the host, and this is the last chance.
+    if prepare::is_needed(draft, node, Freshness::Live)? {
+        return draft.enter(Why::ChangesWanted);
+    }
+    provision::begin(draft, node)
+}

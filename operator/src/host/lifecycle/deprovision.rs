@@ -1,0 +1,48 @@
+//! `deprovisioning`: taking the image off the server, and erasing it. Once a host has shown this
+//! state it goes on, since people remove and restore an image to get a fresh disk.
+
+use pyrite_api_spec::wire::Node;
+use pyrite_provisioner::ops::{self, Contents};
+
+use crate::crd::ErrorType;
+use crate::host::draft::Draft;
+use crate::host::firmware::raid;
+use crate::host::lifecycle::{reboot, register, replace};
+use crate::host::progress::{Fenced, Replacement};
+use crate::host::step::Flow;
+use crate::host::transitions::Why;
+use crate::host::{errors, fence, operation};
+use crate::object::Event;
+
+const ERROR: ErrorType = ErrorType::Provisioning;
+
+pub fn begin<T>(draft: &mut Draft, node: &Node, why: Why) -> Flow<T> {
+    if Contents::of(node).is_deployed() {
+        fence::expect(draft, Fenced::Undeploy);
+    }
+    draft.enter(why)
+}
+
+pub fn run(draft: &mut Draft) -> Flow {
+    let node = register::node(draft)?;
+    // While the BMC is away, that is the failure, and Ironic will tell when it is over.
+    if ops::power_fault(node).is_none() {
+        errors::give_up_after_failures(
+            draft,
+            Why::DeprovisioningOver,
+            "its disks may not be erased",
+        )?;
+    }
+    operation::follow(draft, ops::deprovision(node, draft.cleaning()), ERROR)?;
+    let is_terminating = draft.desired.is_terminating();
+    if !is_terminating {
+        // No host becomes available with a node that may still get a request.
+        replace::require_trusted(draft, node, Replacement::AfterErasing, |_| true)?;
+        reboot::drop_plain(draft)?;
+    }
+    raid::distrust_software(draft);
+    draft.status.provisioning.image = None;
+    draft.status.provisioning.custom_deploy = None;
+    draft.events.push(Event::new("DeprovisioningComplete", "The image is off the server"));
+    draft.enter(if is_terminating { Why::DeprovisioningOver } else { Why::Deprovisioned })
+}
