@@ -94,9 +94,10 @@ pub fn inherit(draft: &mut Draft, node: &Node) -> Flow<()> {
     let can_undeploy = Contents::of(node).is_deployed() && state != Some(Deleting);
     let interrupted = draft.recorded.interrupted.as_ref().map(|it| it.what);
     let due = match (draft.state(), state) {
-        (HostState::Deprovisioning, _) if can_undeploy => Fenced::Undeploy,
+        _ if draft.progress.out.contains(&Fenced::Undeploy) => return Ok(()),
+        (HostState::Deprovisioning, _) if can_undeploy => Fenced::PossibleUndeploy,
         _ if can_undeploy && interrupted == Some(Interruption::DeploymentUndone) => {
-            Fenced::Undeploy
+            Fenced::PossibleUndeploy
         }
         (HostState::Provisioning, Some(Available)) => Fenced::Deploy,
         (HostState::Preparing, Some(Manageable)) if draft.recorded.change.is_some() => {

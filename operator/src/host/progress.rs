@@ -65,6 +65,8 @@ pub enum Fenced {
     Clean,
     Deploy,
     Undeploy,
+    /// Nobody knows that it was sent, but it was due when an operator without this record stopped.
+    PossibleUndeploy,
     Adopt,
     Service,
 }

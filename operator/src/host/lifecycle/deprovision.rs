@@ -36,8 +36,9 @@ pub fn run(draft: &mut Draft) -> Flow {
     operation::follow(draft, ops::deprovision(node, draft.cleaning()), ERROR)?;
     let is_terminating = draft.desired.is_terminating();
     if !is_terminating {
-        // No host becomes available with a node that may still get a request.
-        replace::require_trusted(draft, node, Replacement::AfterErasing, |_| true)?;
+        // A mere suspicion is not worth a new node until there is an image to lose.
+        let spoils = |request| request != Fenced::PossibleUndeploy;
+        replace::require_trusted(draft, node, Replacement::AfterErasing, spoils)?;
         reboot::drop_plain(draft)?;
     }
     raid::distrust_software(draft);

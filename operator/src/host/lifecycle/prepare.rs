@@ -48,7 +48,7 @@ pub fn run(draft: &mut Draft) -> Flow {
     }
     let is_idle = !is_busy && !has_failed;
     if is_idle {
-        // No host becomes available with a node that may still get a request.
+        // A late request would undo what is done here, or boot a server that is at rest.
         replace::require_trusted(draft, node, Replacement::AtRest, |_| true)?;
         // Deploying to disks that are not laid out as asked would be worse than not deploying.
         if let Some(Err(bad)) = wanted.raid.as_ref().map(|_| raid::check(draft)) {

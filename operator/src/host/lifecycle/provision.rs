@@ -8,9 +8,9 @@ use pyrite_provisioner::{Call, Next, marks};
 use crate::crd::{ErrorType, HostState, Image, ProvisioningStatus};
 use crate::host::draft::Draft;
 use crate::host::inputs::deployment;
-use crate::host::lifecycle::{deprovision, reboot, register};
+use crate::host::lifecycle::{deprovision, reboot, register, replace};
 use crate::host::observed::Fact;
-use crate::host::progress::{Attempt, Fenced};
+use crate::host::progress::{Attempt, Fenced, Replacement};
 use crate::host::step::{Flow, known};
 use crate::host::transitions::Why;
 use crate::host::{errors, evidence, fence, operation};
@@ -40,9 +40,7 @@ pub fn run(draft: &mut Draft) -> Flow {
     if is_cancelled(draft) || is_outdated(draft, node) {
         return deprovision::begin(draft, node, Why::ImageChanged);
     }
-    if may_be_undeployed(draft) {
-        return deprovision::begin(draft, node, Why::UndeployUnanswered);
-    }
+    require_trusted(draft, node)?;
     note_attempt(draft, draft.desired.image());
     if matches!(Activity::of(&node.status), Some(Activity::Cleaning)) {
         fence::expect(draft, Fenced::Deploy);
@@ -104,9 +102,24 @@ fn is_outdated(draft: &Draft, node: &Node) -> bool {
     Contents::of(node).is_deployed() && marks::deployment(node).is_some_and(|mark| mark != wanted)
 }
 
-/// No deployment on this node could be relied on to last.
 fn may_be_undeployed(draft: &Draft) -> bool {
-    fence::stale(draft).contains(&Fenced::Undeploy)
+    fence::stale(draft).into_iter().any(undeploys)
+}
+
+fn undeploys(request: Fenced) -> bool {
+    matches!(request, Fenced::Undeploy | Fenced::PossibleUndeploy)
+}
+
+/// No deployment can be relied on to last on a node that may still be undeployed.
+fn require_trusted(draft: &mut Draft, node: &Node) -> Flow<()> {
+    if Contents::of(node).is_deployed() && may_be_undeployed(draft) {
+        return deprovision::begin(draft, node, Why::UndeployUnanswered);
+    }
+    if node.status.provision_state == Some(ProvisionState::Available) {
+        replace::require_trusted(draft, node, Replacement::AfterErasing, undeploys)?;
+        draft.progress.replacing = None;
+    }
+    Ok(())
 }
 
 fn finish<T>(draft: &mut Draft, node: &Node) -> Flow<T> {

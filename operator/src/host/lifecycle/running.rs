@@ -101,7 +101,7 @@ fn require_trusted(draft: &mut Draft, node: &Node) -> Flow<()> {
     let (state, is_servicing) = (node.status.provision_state, draft.progress.servicing);
     let spoils = |request| match (state, request) {
         _ if Activity::of(&node.status).is_some() => false,
-        (_, Fenced::Undeploy) => true,
+        (_, Fenced::Undeploy | Fenced::PossibleUndeploy) => true,
         (_, Fenced::Adopt) => false,
         (Some(ProvisionState::Active), Fenced::Service) => !is_servicing,
         _ => Contents::of(node) != Contents::Image,
