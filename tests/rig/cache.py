@@ -56,13 +56,17 @@ def from_ansible(requirements: Path, prefix: Path) -> None:
 
 
 def from_debian(requirements: Path, prefix: Path) -> None:
-    """Unpacks packages, and those that they need and this machine lacks. Needs no root."""
+    """Unpacks packages and all that they need, whatever this machine has. Needs no root."""
     prefix.mkdir()
     with tempfile.TemporaryDirectory(dir=prefix) as folder:
         lists, archives = Path(folder, "lists"), Path(folder, "archives")
         for store in (lists, archives):
             (store / "partial").mkdir(parents=True)
+        # Programs look for their data beside themselves, so apt must take nothing for installed.
+        nothing = Path(folder, "status")
+        nothing.touch()
         settings = {
+            "Dir::State::status": nothing,
             "Dir::State::Lists": lists,
             "Dir::Cache": folder,
             "Dir::Cache::Archives": archives,
@@ -73,10 +77,12 @@ def from_debian(requirements: Path, prefix: Path) -> None:
         }
         apt = ["apt-get", "-qq", *(f"-o{name}={value}" for name, value in settings.items())]
         run([*apt, "update"], stdout=sys.stderr)
-        fetch = ["install", "--download-only", "--reinstall", "--no-install-recommends"]
+        fetch = ["install", "--download-only", "--no-install-recommends"]
         run([*apt, *fetch, *requirements.read_text().split()], stdout=sys.stderr)
         for package in archives.glob("*.deb"):
-            run(["dpkg-deb", "--extract", package, prefix])
+            # The C library works only with the loader of its own build, which is the machine's.
+            if not package.name.startswith("libc6_"):
+                run(["dpkg-deb", "--extract", package, prefix])
 
 
 # Each name has its pins in requirements/NAME.txt. Debian keeps no old versions to pin.
@@ -96,6 +102,8 @@ SOURCES: dict[str, Callable[[Path, Path], None]] = {
     "web-linters": with_typescript,
     "wrk": from_debian,
 }
+# Raise a source's number when a change to it makes the copies in users' caches unfit.
+REVISIONS: dict[Callable[[Path, Path], None], str] = {from_debian: "2"}
 
 
 def programs(name: str) -> Path:
@@ -112,6 +120,7 @@ def installed(name: str) -> Path:
     requirements = HERE / "requirements" / f"{name}.txt"
     # A virtual environment is tied to the interpreter that made it.
     recipe = requirements.read_text() + sys.base_prefix + sys.version
+    recipe += REVISIONS.get(SOURCES[name], "")
     cache = CACHE / "components"
     prefix = cache / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
     cache.mkdir(parents=True, exist_ok=True)
