@@ -29,6 +29,8 @@ FILES = {
     "deploy_iso_url": "agent.iso",
     "live_iso_url": "live.iso",
 }
+# file_server.py sends the first on to `image_url`.
+PATHS = FILES | {"redirecting_image_url": "moved/image.raw", "missing_image_url": "missing.raw"}
 
 
 def start_fake(services: Services, configs: Sequence[str] = FAKE) -> str:
@@ -61,7 +63,7 @@ def start(services: Services, configs: Sequence[str] = METAL3, count: int = MACH
         "lose_database_url": keeper.serve(services, lambda: lose_database(services, ironic)),
         "image_sha256": hashlib.sha256(BLANK_IMAGE).hexdigest(),
         "machines": [machine(index, password, bmc, agents) for index in range(count)],
-        **{key: f"{files}/{name}" for key, name in FILES.items()},
+        **{key: f"{files}/{name}" for key, name in PATHS.items()},
     }
     machines = state / "machines.json"
     machines.write_text(json.dumps(description, indent=2))
@@ -79,7 +81,7 @@ def start(services: Services, configs: Sequence[str] = METAL3, count: int = MACH
     python = binaries / "python"
     commands: dict[str, list[str | Path]] = {
         "bmc": [python, HERE / "bmc_emulator.py", bmc_port, machines, f"{agents}/bmc"],
-        "files": [python, "-m", "http.server", "-b", "127.0.0.1", "-d", state / "http", files_port],
+        "files": [python, HERE / "file_server.py", files_port, state / "http"],
         "agents": [python, HERE / "stub_agent.py", agents_port, machines],
     }
     for name, command in commands.items():

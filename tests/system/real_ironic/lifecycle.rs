@@ -66,11 +66,12 @@ async fn a_live_iso_is_booted_and_no_disk_is_written() {
         "instance_info": {"boot_iso": rig()["live_iso_url"]},
     });
     assert_contains(&site.node(&host).await.unwrap(), booted);
-    assert_eq!(machine.bmc("/VirtualMedia/Cd").await["Inserted"], true);
+    assert!(machine.disc().await.is_some());
+    assert_eq!(machine.boot_device().await, "Cd");
     machine.wait_for(json!({"events": [["live image up"]]})).await;
 
     host.delete().await;
     assert_eq!(machine.events().await, ["power on from Cd", "live image up", "power off"]);
-    assert_eq!(machine.bmc("/VirtualMedia/Cd").await["Inserted"], false);
+    assert_eq!(machine.disc().await, None);
     host.assert_never_failed().await;
 }

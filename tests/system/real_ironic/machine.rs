@@ -72,6 +72,17 @@ impl Machine {
         self.ask_bmc(Method::GET, route).await
     }
 
+    /// The URL in its virtual CD drive, which is that of Ironic's own copy of the image.
+    pub async fn disc(&self) -> Option<String> {
+        let drive = self.bmc("/VirtualMedia/Cd").await;
+        drive["Inserted"].as_bool().unwrap().then(|| text(&drive["Image"]).into())
+    }
+
+    /// `Hdd`, `Cd` or `Pxe`.
+    pub async fn boot_device(&self) -> String {
+        text(&self.bmc("").await["Boot"]["BootSourceOverrideTarget"]).into()
+    }
+
     /// A machine that has BIOS settings and a BIOS version.
     pub async fn equipped() -> Self {
         let machine = Self::unused();
