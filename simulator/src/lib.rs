@@ -38,3 +38,4 @@ pub use pyrite_api_spec as spec;
 pub use refusal::Error;
 pub use running::Running;
 pub use simulator::{NodeSummary, Simulator};
+pub use world::locate_image;

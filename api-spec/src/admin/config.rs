@@ -44,6 +44,14 @@ spelled! {
     }
 }
 
+/// A URL that sends whoever asks for it on to another.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Redirect {
+    pub from: String,
+    pub to: String,
+}
+
 /// A YAML key whose entries are all commented out is null.
 fn null_as_empty<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(
     input: D,
@@ -181,6 +189,10 @@ settings! {
     max_limit: u32,
     /// Deploy steps of custom agents that rules, waits and durations may name.
     custom_steps: Vec<String>,
+    /// Image URLs that redirect. Ironic writes where they lead into `instance_info.image_source`.
+    image_redirects: Vec<Redirect>,
+    /// Image URLs at which there is nothing. Every other image is there.
+    missing_images: Vec<String>,
 }
 
 spelled! {

@@ -30,7 +30,8 @@ mod time;
 mod wait;
 
 pub use config::{
-    AddPorts, Config, Database, KeepPorts, Profile, Restart, Settings, SettingsPatch, Timing,
+    AddPorts, Config, Database, KeepPorts, Profile, Redirect, Restart, Settings, SettingsPatch,
+    Timing,
 };
 pub use controls::{BootDevice, Controls, Drive, Health, Light, Subscription};
 pub use journal::{Entry, Event, Journal, NodeEvent, Request, ServerEvent};

@@ -117,6 +117,8 @@ impl World {
             durations: settings::defaults(self.profile).durations,
             max_concurrent_clean: 0,
             max_concurrent_deploy: 0,
+            // A node may run an image that has since gone.
+            missing_images: Vec::new(),
             ..self.settings.clone()
         };
         let settings = std::mem::replace(&mut self.settings, hurried);

@@ -7,9 +7,9 @@ use pyrite_api_spec::admin::{AddPorts, KeepPorts, Profile, Settings, SettingsPat
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::World;
 use super::chance::Chance;
 use super::steps::{self, Effect, Place, Step};
+use super::{World, images};
 use crate::Error;
 
 /// A stretch of time with a name in `durations`. Each step has one of its own as well.
@@ -111,6 +111,8 @@ pub fn defaults(profile: Profile) -> Settings {
         increment_firmware: false,
         max_limit: 1000,
         custom_steps: vec!["install_coreos".into(), "start_assisted_install".into()],
+        image_redirects: Vec::new(),
+        missing_images: Vec::new(),
         durations: Default::default(),
     }
 }
@@ -124,7 +126,7 @@ pub(super) fn check_ranges(settings: &Settings) -> Result<(), Error> {
     if settings.max_limit == 0 {
         return Err(Error::field("max_limit", "must be at least 1"));
     }
-    Ok(())
+    images::check(settings)
 }
 
 impl World {

@@ -1,6 +1,7 @@
 //! The simulator, as its clients see it. Most tests run in process with no runtime at all.
 #![expect(clippy::unwrap_used, clippy::panic, reason = "test helpers fail the test")]
 
+mod adoption;
 mod agent;
 mod api;
 mod bad_input;
@@ -10,6 +11,7 @@ mod drivers;
 mod endings;
 mod fake_flows;
 mod flows;
+mod images;
 mod inspection;
 mod inspection_rules;
 mod keystone;

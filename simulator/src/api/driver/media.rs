@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Lock, manage, unsupported};
 use crate::api::{Call, Reply};
 use crate::refusal::{Refusable, Refusal, listed};
-use crate::world::{Machine, Protocol, Severity, World};
+use crate::world::{Machine, Protocol, Severity, World, locate_image};
 
 const DRIVES: [(Drive, [&str; 2]); 2] =
     [(Drive::Cdrom, ["CD", "DVD"]), (Drive::Floppy, ["Floppy", "USBStick"])];
@@ -47,10 +47,12 @@ pub fn attach(world: &mut World, call: &Call) -> Refusable<Reply> {
         let schemes = listed(WEB_SCHEMES.iter().chain(&SHARE_SCHEMES));
         return Err(Refusal::invalid(format!("The scheme of image_url is none of {schemes}.")));
     }
+    let found = locate_image(&world.settings, url);
     change(world, call, "attached", |machine| {
         if is_share {
             return Err(Refusal::invalid(format!("Ironic cannot download from {scheme}.")));
         }
+        found.map_err(|cause| Refusal::invalid(format!("The download failed: {cause}.")))?;
         machine.shown.controls.media.insert(drive, url.to_owned());
         Ok(())
     })

@@ -1,5 +1,6 @@
 //! The boot mode and secure boot that a node asks for, and how its server comes to have them.
 
+use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::{BootDevice, Drive};
 use pyrite_api_spec::fields::NodeField as F;
 use serde_json::{Map, Value};
@@ -79,13 +80,16 @@ impl Node {
 
 impl World {
     /// Gives the server the boot mode that the node names, or else notes the one that it has.
+    /// An adopted server keeps its own.
     pub(super) fn settle_boot_mode(&mut self, id: Id) -> Planned {
         self.reach_bmc(id)?;
         let can_change = self.management(id) == Protocol::Redfish;
         let node = &mut self.nodes[id];
+        let is_adopting = node.state() == ProvisionState::Adopting;
         let machine = &mut self.servers[node.server];
         match node.wanted_boot_mode()? {
             None => node.note(DEPLOY_MODE, machine.boot_mode()),
+            Some(mode) if is_adopting && mode != machine.boot_mode() => self.read_boot_mode(id),
             Some(mode) if can_change && machine.set_boot_mode(&mode) => self.read_boot_mode(id),
             Some(_) => {}
         }
@@ -116,7 +120,7 @@ impl World {
         }
     }
 
-    fn follow_secure_boot(&mut self, id: Id, wanted: bool) -> Result<(), String> {
+    pub(super) fn follow_secure_boot(&mut self, id: Id, wanted: bool) -> Result<(), String> {
         if self.nodes[id].wants_secure_boot() && self.management(id) == Protocol::Redfish {
             self.servers[self.nodes[id].server].set_secure_boot(wanted)?;
             self.read_boot_mode(id);

@@ -139,6 +139,8 @@ impl World {
         if self.nodes[id].uses_virtual_media() {
             self.insert_boot_media(id)?;
         }
+        self.settle_boot_mode(id)?;
+        self.fetch_live_image(id)?;
         self.settle_instance_boot(id)?;
         let node = &self.nodes[id];
         let info = |key| node.record.entry(F::InstanceInfo, key);

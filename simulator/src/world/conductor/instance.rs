@@ -6,8 +6,8 @@ use uuid::Uuid;
 
 use super::step_lists::Stepped;
 use crate::resource::{Id, is_given};
-use crate::world::World;
 use crate::world::node::Node;
+use crate::world::{World, locate_image};
 
 /// Where `autodetect` is remembered while a real deploy interface stands in for it.
 const ORIGINAL_INTERFACE: &str = "original_deploy_interface";
@@ -77,17 +77,11 @@ impl Node {
         Ok(true)
     }
 
-    /// Works out where the agent is to get the image that it writes.
-    pub(super) fn resolve_image(&mut self) -> Result<(), String> {
-        if self.deploy_method() != "direct" {
-            return Ok(());
-        }
-        if *self.noted(WHOLE_DISK) == false && !self.instance_has("root_gb") {
-            return Err("a partition image needs root_gb in instance_info".into());
-        }
-        let source = self.record[F::InstanceInfo]["image_source"].clone();
-        self.put(F::InstanceInfo, "image_url", source);
-        Ok(())
+    /// Whether the conductor fetches the image, and gives the agent a copy.
+    fn downloads_image(&self) -> bool {
+        let places = [F::InstanceInfo, F::DriverInfo];
+        let named = places.map(|field| self.record.entry(field, "image_download_source"));
+        named.into_iter().flatten().find(|source| !source.is_empty()) == Some("local")
     }
 
     pub(super) fn lease_to_project(&mut self) {
@@ -100,6 +94,38 @@ impl Node {
 }
 
 impl World {
+    /// Works out where the agent is to get the image that it writes.
+    pub(super) fn resolve_image(&mut self, id: Id) -> Result<(), String> {
+        let node = &mut self.nodes[id];
+        if node.deploy_method() != "direct" {
+            return Ok(());
+        }
+        let source = node.record.entry(F::InstanceInfo, "image_source").unwrap_or_default();
+        let found = locate_image(&self.settings, source)?;
+        if *node.noted(WHOLE_DISK) == false && !node.instance_has("root_gb") {
+            return Err("a partition image needs root_gb in instance_info".into());
+        }
+        if node.downloads_image() {
+            // Ironic writes all three back, as null where none was given.
+            for key in ["image_checksum", "image_os_hash_algo", "image_os_hash_value"] {
+                node.put(F::InstanceInfo, key, node.record[F::InstanceInfo][key].clone());
+            }
+        } else {
+            node.put(F::InstanceInfo, "image_source", found.clone());
+        }
+        node.put(F::InstanceInfo, "image_url", found);
+        Ok(())
+    }
+
+    /// The conductor downloads these itself, so their URLs stay as they were given.
+    pub(super) fn fetch_live_image(&self, id: Id) -> Result<(), String> {
+        let node = &self.nodes[id];
+        let keys: &[_] =
+            if node.instance_has("boot_iso") { &["boot_iso"] } else { &["kernel", "ramdisk"] };
+        let mut urls = keys.iter().filter_map(|key| node.record.entry(F::InstanceInfo, key));
+        urls.try_for_each(|url| locate_image(&self.settings, url).map(drop))
+    }
+
     /// Refuses `instance_info.traits` that the node lacks.
     pub fn check_instance_traits(&self, id: Id) -> Result<(), String> {
         let record = &self.nodes[id].record;

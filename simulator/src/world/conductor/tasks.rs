@@ -87,7 +87,7 @@ tasks! {
     PrepareServicing = "prepare_servicing" => World::prepare_servicing,
     RecordRescueAbort = "record_rescue_abort" => World::record_rescue_abort,
     RemoveVolumeTargets = "remove_volume_targets" => World::remove_volume_targets,
-    ResolveImage = "resolve_image" => |world, id| world.nodes[id].resolve_image(),
+    ResolveImage = "resolve_image" => World::resolve_image,
     RunAgentHooks = "run_agent_hooks" => World::run_agent_hooks,
     SettleBootMode = "settle_boot_mode" => World::settle_boot_mode,
     SettleDeploySteps = "settle_deploy_steps" => World::settle_deploy_steps,
