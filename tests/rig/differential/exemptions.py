@@ -68,7 +68,10 @@ EXEMPTIONS: tuple[Exemption, ...] = (
     Exemption(
         "more-drivers", "GET /v1/drivers/*", "body/enabled_boot_interfaces", story="redfish/*"
     ),
-    Exemption("media-url", "GET /v1/nodes/*/vmedia", "body/#/image", story="redfish/*"),
+    *(
+        Exemption("media-url", "GET /v1/nodes/*/vmedia", "body/#/image", story=story)
+        for story in ("redfish/*", "adoption/*", "images/media")
+    ),
     Exemption(
         "bmc-failure", "GET /v1/nodes/*", "status", "500 500", story="redfish/wrong-password"
     ),

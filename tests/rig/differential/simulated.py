@@ -30,6 +30,14 @@ SERVER = {
     "cpus": 4,
     "memory_mb": 8192,
 }
+# What the rig's file server does with the URLs that the stories use.
+IMAGES = {
+    "image_redirects": [
+        {"from": f"{MACHINE['files']}/moved/{path}", "to": f"{MACHINE['files']}/{path}"}
+        for path in ("image.raw", "moved/image.raw", "missing.raw")
+    ],
+    "missing_images": [f"{MACHINE['files']}/missing.raw"],
+}
 BIOS = {"AssetTag": "none", "BootMode": "Uefi", "NumCores": "4", "ProcTurboMode": "Enabled"}
 
 
@@ -47,7 +55,7 @@ class Simulator:
     def begin(self) -> dict[str, str]:
         self.holds.clear()
         self.admin("POST", "reset", {})
-        self.admin("PATCH", "config", STEADY)
+        self.admin("PATCH", "config", STEADY | IMAGES)
         if self.profile == "fake":
             return {}
         self.server = self.admin("POST", "servers", SERVER)["id"]

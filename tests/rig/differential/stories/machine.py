@@ -5,7 +5,7 @@ import hashlib
 from rig import ironic
 from rig.differential.story import Json, Steps, Until, enroll, post, uid, verb
 
-URLS = {key.removesuffix("_url"): f"<files>/{name}" for key, name in ironic.FILES.items()}
+URLS = {key.removesuffix("_url"): f"<files>/{name}" for key, name in ironic.PATHS.items()}
 DRIVER_INFO = {
     "redfish_address": "<bmc>",
     "redfish_system_id": "/redfish/v1/Systems/<system>",
