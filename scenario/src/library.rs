@@ -63,6 +63,9 @@ pub const FILES: &[(&str, &str)] = bundle![
     "bmc-comes-back",
     "others-meddle",
     "node-in-maintenance",
+    "restored-backup",
+    "another-client-undeploys",
+    "late-undeploy",
     // Images
     "switch-to-live-iso",
     "custom-deploy",

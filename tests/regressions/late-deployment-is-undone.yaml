@@ -1,5 +1,5 @@
 name: late-deployment-is-undone
-description: Requests of two crashed operators deploy a host that is available again; it is cleaned.
+description: Requests of two crashed operators do not leave an image on a host that is available again.
 ironic: {timing: fast}
 steps:
   - host: {name: worker-0, image: true}

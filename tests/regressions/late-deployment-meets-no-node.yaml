@@ -1,5 +1,5 @@
 name: late-deployment-meets-no-node
-description: The same late requests find their node replaced, so a host that is available again stays empty.
+description: Late requests of two crashed operators find their node replaced, so a host that is available again stays empty.
 ironic: {timing: fast}
 steps:
   - host: {name: worker-0, image: true}

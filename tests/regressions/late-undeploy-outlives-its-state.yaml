@@ -1,5 +1,5 @@
 name: late-undeploy-outlives-its-state
-description: An operator that finds the host past `deprovisioning` still waits for a late `deleted`.
+description: An operator that finds the host past `deprovisioning` has nothing to fear from a late `deleted`.
 ironic: {timing: realistic}
 steps:
   - host: {name: w, image: true, spec: {automatedCleaningMode: disabled}}

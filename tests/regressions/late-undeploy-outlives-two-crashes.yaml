@@ -1,5 +1,5 @@
 name: late-undeploy-outlives-two-crashes
-description: The third operator, too, waits for the first one's `deleted` before it deploys.
+description: The third operator, too, knows of the first one's `deleted` before it deploys.
 ironic: {timing: instant}
 steps:
   - trap: {request: deleted, by: 1ms, then: crash-in-flight}

@@ -1,5 +1,5 @@
 name: late-undeploy-spares-a-live-iso
-description: A live ISO deploys faster than a crashed operator's `deleted` may travel, so it waits.
+description: A live ISO deploys faster than a crashed operator's `deleted` may travel, so it gets a new node.
 ironic: {timing: realistic}
 steps:
   - host: {name: worker-0, image: true, spec: {automatedCleaningMode: disabled}}

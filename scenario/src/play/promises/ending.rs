@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::{Power, Server};
 use pyrite_operator::seam::{Key, Kind};
+use pyrite_simulator::locate_image;
 use serde_json::Value;
 
 use super::terms::{
@@ -200,6 +201,11 @@ fn mismatch(system: &System, host: &Value, server: Option<&Server>) -> Option<St
     // The operator takes a user's word for what is on a server that it did not deploy.
     let deployed_by_us = record.deployed_by_operator;
     let runs = server.iso.as_deref().or(server.image.as_deref());
+    // A server shows the URL that its disk image came from in the end.
+    let located = image
+        .filter(|_| server.iso.is_none())
+        .and_then(|url| locate_image(&system.monitor.ironic, url).ok());
+    let image = located.as_deref().or(image);
     let provisioned = state.ends_with("provisioned");
     let on = online && !is_held_off(host);
     // Every way out of a failed servicing would switch the server on.

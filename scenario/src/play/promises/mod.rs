@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use pyrite_api_spec::admin::{
     self, Entry, Event, NodeEvent, Power, ServerEvent, ServerSpec, Timing,
 };
-use pyrite_api_spec::{Microversion, ProvisionState as State, Verb};
+use pyrite_api_spec::{ProvisionState as State, Verb};
 use pyrite_operator::Settings;
 use pyrite_operator::seam::{Key, Kind, Object};
 use pyrite_simulator::{NodeSummary, Simulator};
@@ -85,7 +85,7 @@ pub struct Monitor {
     pub caches_keep_up: bool,
     /// With shorter timing, a wait state can be over before any poll could see it.
     waits_are_long: bool,
-    can_abort_deployments: bool,
+    ironic: admin::Settings,
     provisioning_limit: usize,
     max_provisioning_retries: u32,
     records: BTreeMap<Key, Record>,
@@ -122,7 +122,7 @@ impl Monitor {
             prompt: true,
             caches_keep_up: ironic.timing != Timing::Instant && ironic.durations.is_empty(),
             waits_are_long: ironic.timing == Timing::Realistic && ironic.durations.is_empty(),
-            can_abort_deployments: ironic.max_version >= Microversion::ABORT_DEPLOYMENT,
+            ironic: ironic.clone(),
             provisioning_limit: operator.provisioning_limit.get(),
             max_provisioning_retries: operator.max_provisioning_retries,
             records: BTreeMap::new(),

@@ -1,6 +1,6 @@
 //! What the promises forbid the operator to send.
 
-use pyrite_api_spec::ProvisionState as State;
+use pyrite_api_spec::{Microversion, ProvisionState as State};
 use pyrite_simulator::Simulator;
 
 use super::terms::{Detach, Terms};
@@ -21,7 +21,8 @@ impl Monitor {
                 }),
             );
         };
-        let (can_abort, prompt) = (self.can_abort_deployments, self.prompt);
+        let (can_abort, prompt) =
+            (self.ironic.max_version >= Microversion::ABORT_DEPLOYMENT, self.prompt);
         let record = self.record_mut(host);
         let (kind, terms) = (write.kind, terms.and(record.terms));
         record.writes += 1;

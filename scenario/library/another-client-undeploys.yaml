@@ -1,0 +1,13 @@
+name: another-client-undeploys
+description: A host whose image is taken off behind its back is not ready, and is deployed again only when told to.
+steps:
+  - host: {name: w, image: true}
+  - wait: {host: w, status: {provisioning: {state: provisioned}}}
+  - settle: {}
+  - request: {method: PUT, path: /v1/nodes/default~w/states/provision, body: {target: deleted}}
+  - wait: {host: w, event: HostInDoubt, status: {operationalStatus: error, conditions: [{type: InDoubt, reason: ImageGone}, {type: Ready, status: "False"}]}}
+  - settle: {}
+  - expect: {server: w, image: false, counters: {deploys: 1}}
+  - annotate: {host: w, with: {pyrite.dev/resolve: erase}}
+  - wait: {server: w, image: true}
+  - wait: {host: w, has: {metadata: {annotations: {pyrite.dev/resolve: null}}}, status: {operationalStatus: OK, provisioning: {state: provisioned}}}
