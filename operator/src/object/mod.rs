@@ -6,5 +6,6 @@ mod event;
 pub mod links;
 pub mod meta;
 pub mod secret;
+pub mod yaml;
 
 pub use self::event::Event;
