@@ -11,9 +11,8 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail};
-use kube::config::Kubeconfig;
-use pyrite_operator::process::{Election, IronicAccess, IronicPlace, LeaseTimes, Process};
-use pyrite_operator::seam::{Cluster, Key, KubeCluster, RateLimit};
+use pyrite_operator::process::{Election, Halt, IronicAccess, IronicPlace, LeaseTimes, Process};
+use pyrite_operator::seam::{Cluster, Key, KubeCluster, RateLimit, find_cluster};
 use pyrite_operator::{Settings, Shard};
 
 pub use self::flags::Args;
@@ -24,7 +23,10 @@ const ACCOUNT_NAMESPACE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/n
 pub async fn run(args: Args) -> Result<(), Failure> {
     let stop = crate::stop_signal()?;
     let process = args.process().await.map_err(Failure::Usage)?;
-    process.run(stop).await.map_err(|lost| Failure::Run(lost.into()))
+    process.run(stop).await.map_err(|halt| match halt {
+        Halt::Crds(unusable) => Failure::Usage(unusable.into()),
+        Halt::Lease(lost) => Failure::Run(lost.into()),
+    })
 }
 
 impl Args {
@@ -44,8 +46,8 @@ impl Args {
             tracing::warn!("this is a dry run: nothing is written, and no lease is taken");
         }
 
-        let cluster = self.cluster().await?;
-        let client = cluster.client();
+        let cluster = self.cluster()?;
+        let (client, denials) = (cluster.client(), cluster.denials());
         let cluster: Arc<dyn Cluster> = Arc::new(cluster);
         let name = variable("POD_NAME").or_else(|| variable("HOSTNAME"));
         let name = name.as_deref().unwrap_or("pyrite");
@@ -64,6 +66,8 @@ impl Args {
             settings,
             ironic: access.into_transport(Arc::clone(&cluster)),
             cluster,
+            discovery: client.clone(),
+            denials,
             elections,
             listeners: self.listeners.open(&tls, client).await?,
         })
@@ -167,17 +171,8 @@ impl Args {
         })
     }
 
-    async fn cluster(&self) -> anyhow::Result<KubeCluster> {
-        let config = match &self.kubeconfig {
-            Some(path) => {
-                let file = Kubeconfig::read_from(path).context("--kubeconfig")?;
-                let config = kube::Config::from_custom_kubeconfig(file, &Default::default()).await;
-                config.context("--kubeconfig")?
-            }
-            None => kube::Config::infer()
-                .await
-                .map_err(|error| anyhow!("no cluster to talk to; set KUBECONFIG ({error})"))?,
-        };
+    fn cluster(&self) -> anyhow::Result<KubeCluster> {
+        let config = find_cluster(self.kubeconfig.as_deref()).map_err(anyhow::Error::msg)?;
         let limit = RateLimit::new(self.kube_api_qps, self.kube_api_burst);
         KubeCluster::new(config, limit).context("the kubeconfig is not usable")
     }

@@ -3,6 +3,7 @@
 //! Only production runs this. It uses real time, files and sockets, and hands the runtime an
 //! [`Environment`] just as a simulation does.
 
+mod crds;
 mod files;
 mod gate;
 mod health;
@@ -25,13 +26,14 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use self::gate::Gate;
+use self::health::Readiness;
 pub use self::https::{HttpsListener, ServingCertificate};
 pub use self::ironic::{IronicAccess, IronicPlace};
 pub use self::lease::{Election, LeaseLost, LeaseTimes};
 pub use self::tls_policy::{TlsPolicy, TlsVersion};
 use crate::metrics::Metrics;
 use crate::runtime::run_counted;
-use crate::seam::{Cluster, SystemClock};
+use crate::seam::{Cluster, Denials, SystemClock};
 use crate::{Environment, Settings};
 
 /// Together these fit into the ten seconds that Metal3's manifest gives a pod to end.
@@ -43,10 +45,22 @@ const RELEASE_MAY_TAKE: Duration = Duration::from_secs(3);
 #[error("{0}")]
 pub struct Unusable(String);
 
+/// Why the operator ended without being asked to.
+#[derive(Debug, thiserror::Error)]
+pub enum Halt {
+    #[error(transparent)]
+    Crds(#[from] Unusable),
+    #[error(transparent)]
+    Lease(#[from] LeaseLost),
+}
+
 /// All that a running operator consists of.
 pub struct Process {
     pub settings: Settings,
     pub cluster: Arc<dyn Cluster>,
+    /// For what the API server says about itself.
+    pub discovery: kube::Client,
+    pub denials: Denials,
     pub ironic: Transport,
     /// Hosts are managed only while all of these are won.
     pub elections: Vec<Election>,
@@ -64,13 +78,13 @@ impl Listeners {
     /// They serve until the result is dropped. The operator's own last writes need the webhooks.
     fn serve(
         self,
-        gate: &Gate,
+        readiness: &Readiness,
         metrics: &Arc<Metrics>,
         hosts: webhook::Hosts,
     ) -> JoinSet<std::io::Result<()>> {
         let mut tasks = JoinSet::new();
         if let Some(listener) = self.health {
-            tasks.spawn(health::serve(listener, gate.clone()));
+            tasks.spawn(health::serve(listener, readiness.clone()));
         }
         if let Some((listener, client)) = self.metrics {
             tasks.spawn(scrape::serve(listener, Arc::clone(metrics), client));
@@ -84,14 +98,15 @@ impl Listeners {
 
 impl Process {
     /// Serves at once, and manages hosts while it leads, until `stop` ends.
-    pub async fn run(self, stop: impl Future<Output = ()>) -> Result<(), LeaseLost> {
-        let Self { settings, cluster, ironic, mut elections, listeners } = self;
+    pub async fn run(self, stop: impl Future<Output = ()>) -> Result<(), Halt> {
+        let Self { settings, cluster, discovery, denials, ironic, mut elections, listeners } = self;
         let gate = Gate::new(settings.dry_run);
         let metrics = Arc::new(Metrics::new(settings.concurrency.get()));
         let counted = listeners.metrics.is_some().then(|| Arc::clone(&metrics));
         let namespaces = settings.namespaces.clone();
         let hosts = webhook::Hosts { cluster: Arc::clone(&cluster), namespaces };
-        let _serving = listeners.serve(&gate, &metrics, hosts);
+        let readiness = Readiness::new(gate.clone(), denials);
+        let _serving = listeners.serve(&readiness, &metrics, hosts);
         let environment = Environment {
             cluster: gate.before_cluster(cluster),
             ironic: gate.before_ironic(ironic),
@@ -104,6 +119,13 @@ impl Process {
             gate.close();
         }
         .shared();
+        // Before the election, so that an operator which cannot work displaces none that can.
+        tokio::select! {
+            biased;
+            () = stopped.clone() => return Ok(()),
+            checked = crds::require_usable(&discovery) => checked?,
+        }
+        readiness.accept_crds();
         let manage = async {
             let settled = stopped.clone().then(|()| timeout(WRITES_MAY_TAKE, gate.settled()));
             // The operator is polled first, so that the events of its last writes count too.

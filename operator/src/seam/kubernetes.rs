@@ -2,24 +2,24 @@
 
 use std::time::Duration;
 
-use futures::future::{BoxFuture, ready};
+use futures::FutureExt;
+use futures::future::BoxFuture;
 use futures::stream::BoxStream;
-use futures::{FutureExt, StreamExt};
 use kube::api::{
     Api, ApiResource, DeleteParams, DynamicObject, GroupVersionKind, PostParams, Preconditions,
 };
-use kube::runtime::{WatchStreamExt, watcher};
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::{Cluster, Failure, Key, Kind, Object, Request, Selection, WatchEvent};
+use super::{Cluster, Denials, Failure, Key, Kind, Object, Request, Selection, WatchEvent, watch};
 
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+pub(super) const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct KubeCluster {
     client: kube::Client,
     limit: Option<RateLimit>,
+    denials: Denials,
 }
 
 /// Spaces requests evenly, after a first burst. Watches are not counted.
@@ -50,12 +50,16 @@ impl KubeCluster {
     pub fn new(mut config: kube::Config, limit: Option<RateLimit>) -> Result<Self, kube::Error> {
         // A repeated write would rest on a read that is no longer fresh.
         config.default_retry = false;
-        Ok(Self { client: config.try_into()?, limit })
+        Ok(Self { client: config.try_into()?, limit, denials: Denials::default() })
     }
 
     /// For requests that must not wait behind the rate limit, such as the renewal of a lease.
     pub fn client(&self) -> kube::Client {
         self.client.clone()
+    }
+
+    pub fn denials(&self) -> Denials {
+        self.denials.clone()
     }
 }
 
@@ -76,43 +80,7 @@ impl Cluster for KubeCluster {
     }
 
     fn watch(&self, selection: Selection) -> BoxStream<'static, WatchEvent> {
-        let kind = selection.kind;
-        let api = kind.api(self.client.clone(), selection.namespace.as_deref());
-        let label_selector = selection.label.map(|(key, value)| format!("{key}={value}"));
-        let config = watcher::Config { label_selector, ..watcher::Config::default() };
-        let (mut listing, mut has_warned) = (Vec::new(), false);
-        let translate = move |event| {
-            match event {
-                Ok(watcher::Event::Init) => listing.clear(),
-                Ok(watcher::Event::InitApply(item)) => {
-                    let mut listed = object(kind, item);
-                    listed.pack();
-                    listing.push(listed);
-                }
-                Ok(watcher::Event::InitDone) => {
-                    return Some(WatchEvent::Listed(std::mem::take(&mut listing)));
-                }
-                Ok(watcher::Event::Apply(item)) => {
-                    return Some(WatchEvent::Applied(object(kind, item)));
-                }
-                Ok(watcher::Event::Delete(item)) => {
-                    return Some(WatchEvent::Deleted(object(kind, item)));
-                }
-                Err(watcher::Error::InitialListFailed(kube::Error::Api(status)))
-                    if status.code == 404 =>
-                {
-                    let hint = "pyrite crds | kubectl apply -f -";
-                    if !std::mem::replace(&mut has_warned, true) {
-                        tracing::warn!("the cluster has no {} yet; run `{hint}`", kind.plural);
-                    }
-                    // An older Metal3 has fewer kinds, and its hosts need not wait for the rest.
-                    return (kind != Kind::HOST).then_some(WatchEvent::Listed(Vec::new()));
-                }
-                Err(error) => tracing::warn!("watching {}: {error}", kind.plural),
-            }
-            None
-        };
-        watcher(api, config).default_backoff().map(translate).filter_map(ready).boxed()
+        watch::follow(self.client.clone(), &selection, self.denials.clone())
     }
 }
 
@@ -152,7 +120,7 @@ impl Kind {
     }
 }
 
-fn object(kind: Kind, mut item: DynamicObject) -> Object {
+pub(super) fn object(kind: Kind, mut item: DynamicObject) -> Object {
     // They are often half of the object. A write without them leaves the server's copy as it is.
     item.metadata.managed_fields = None;
     let mut value = if item.data.is_object() { item.data } else { json!({}) };
