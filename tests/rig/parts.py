@@ -22,8 +22,13 @@ SLOW_IRONIC_TESTS = "real_ironic::full::"
 # The stories on real Ironic mostly wait for it.
 AT_ONCE = f"--test-threads={ironic.MACHINES}"
 WHOLE_CLUSTER_TESTS = "whole_cluster::"
+RELEASE_TESTS = "releases::"
 # The tests that cannot share the components of `workspace`, each with its part.
-SET_APART = {REAL_IRONIC_TESTS: "real-ironic", WHOLE_CLUSTER_TESTS: "whole-cluster"}
+SET_APART = {
+    REAL_IRONIC_TESTS: "real-ironic",
+    WHOLE_CLUSTER_TESTS: "whole-cluster",
+    RELEASE_TESTS: "releases",
+}
 SKIP_SET_APART = [word for tests in SET_APART for word in ("--skip", tests)]
 RACE_TESTS = ("detach_then_delete::", "forced_detach::", "deletion::")
 ROUNDS = 20
@@ -77,6 +82,10 @@ def whole_cluster(variables: Variables) -> None:
 
 def whole_cluster_full(variables: Variables) -> None:
     run(system_tests(f"{WHOLE_CLUSTER_TESTS}the_library"), variables)
+
+
+def releases(variables: Variables) -> None:
+    run(system_tests(RELEASE_TESTS), variables)
 
 
 def metal3_crds(variables: Variables) -> None:
@@ -147,11 +156,12 @@ def docs(variables: Variables) -> None:
 
 PARTS = {
     "patches": Part("the planted bugs still apply", mutants.check_patches),
-    "workspace": Part("every test but those of the next two", workspace, [curl, kube.start]),
+    "workspace": Part("every test but those of the next three", workspace, [curl, kube.start]),
     "real-ironic": Part("the operator on real Ironic", real_ironic, [kube.start, ironic.start]),
     "whole-cluster": Part(
         "a sample of the library through `run --cluster`", whole_cluster, [kube.start]
     ),
+    "releases": Part("the operator with the CRDs of other Metal3 releases", releases, [kube.start]),
     "tempest": Part("Ironic's own API suite on the simulator", clients.tempest),
     "clients": Part(
         "openstacksdk, the `baremetal` CLI and Ansible on the simulator", clients.lives

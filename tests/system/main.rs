@@ -18,6 +18,8 @@ mod annotations;
 #[cfg(feature = "components")]
 mod bad_input;
 #[cfg(feature = "components")]
+mod cluster_access;
+#[cfg(feature = "components")]
 mod cluster_runs;
 #[cfg(feature = "components")]
 mod credentials;
@@ -47,6 +49,8 @@ mod lifecycle;
 mod metrics;
 #[cfg(feature = "components")]
 mod real_ironic;
+#[cfg(feature = "components")]
+mod releases;
 #[cfg(feature = "components")]
 mod settings;
 #[cfg(feature = "components")]

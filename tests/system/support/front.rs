@@ -67,9 +67,9 @@ fn acceptor((server, clients): (&Issued, &Authority)) -> TlsAcceptor {
     TlsAcceptor::from(Arc::new(config.unwrap()))
 }
 
-struct Secured {
-    tcp: TcpListener,
-    tls: TlsAcceptor,
+pub struct Secured {
+    pub tcp: TcpListener,
+    pub tls: TlsAcceptor,
 }
 
 impl Listener for Secured {

@@ -1,7 +1,9 @@
 //! What the stories are written with. Nothing here sleeps: every wait ends on a condition.
 
 mod account;
+mod api_server;
 mod cluster_run;
+mod definitions;
 mod front;
 mod host;
 mod namespace;
@@ -15,8 +17,10 @@ use serde_json::{Value, json};
 use tokio::process::Command;
 
 pub use self::account::{DEPLOY, HOME, deployed, kube_program, kustomized};
+pub use self::api_server::{Account, kubeconfig_with};
 pub use self::cluster_run::ClusterRun;
-pub use self::front::Front;
+pub use self::definitions::Definitions;
+pub use self::front::{Front, Secured};
 pub use self::host::{DETACHED, FORCE_DELETE, Host, PAUSED, REBOOT};
 pub use self::namespace::Namespace;
 pub use self::object::*;

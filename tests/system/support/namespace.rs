@@ -16,7 +16,7 @@ use super::{Host, account, component, eventually, patience};
 /// It is left behind when its test ends; the whole cluster is thrown away after the run.
 pub struct Namespace {
     pub name: String,
-    client: Client,
+    pub(super) client: Client,
 }
 
 impl Namespace {
@@ -186,7 +186,7 @@ async fn names(api: Api<DynamicObject>) -> Vec<String> {
 }
 
 /// What `pyrite crds` prints, but for those in the file that `METAL3_CRDS` may name.
-async fn crds() -> Vec<Value> {
+pub(super) async fn crds() -> Vec<Value> {
     let output = pyrite("crds").output().await.unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let read = |yaml: &str| serde_saphyr::from_multiple::<Value>(yaml).unwrap();
@@ -206,7 +206,7 @@ async fn install_crds(client: &Client) {
 }
 
 /// The API server builds it at the first request, and cannot follow a host that is older than it.
-async fn await_watch_cache(client: &Client) {
+pub(super) async fn await_watch_cache(client: &Client) {
     let hosts = Api::<DynamicObject>::all_with(client.clone(), &HOST.resource());
     let served = async || {
         let now = hosts.list(&Default::default()).await.ok()?.metadata.resource_version?;

@@ -7,7 +7,7 @@ use rustix::process::{Signal, WaitId, WaitIdOptions, waitid};
 use tempfile::NamedTempFile;
 use tokio::process::{Child, Command};
 
-use super::{account, eventually, patience};
+use super::{account, eventually, http_client, patience};
 use crate::common::{pid_of, send_signal};
 
 /// The built binary, out of reach of whatever the developer's shell has set.
@@ -129,6 +129,16 @@ impl Operator {
     /// Where the listener of that name is.
     pub async fn address_of(&self, listener: &str) -> String {
         self.wait_for_log(&format!("serving {listener} on ")).await
+    }
+
+    /// Waits until `/readyz` answers with `status`, and a text that has `part` in it.
+    pub async fn wait_for_readiness(&self, status: u16, part: &str) {
+        let url = format!("http://{}/readyz", self.address_of("health").await);
+        let ask = async || {
+            let reply = http_client().get(&url).send().await.unwrap();
+            (reply.status() == status && reply.text().await.unwrap().contains(part)).then_some(())
+        };
+        eventually(&format!("/readyz answer {status} {part}"), ask).await;
     }
 
     /// Returns once the process is dead. It gets no chance to tidy up.
