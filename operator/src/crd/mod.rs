@@ -3,6 +3,8 @@
 //! The JSON matches the Go operator's, so either can take over from the other. An empty string,
 //! a zero and `false` mean "absent" and are left out, unless the schema requires the field.
 //! Doc comments on structs and fields become the descriptions in the CRDs.
+//!
+//! Users get the CRDs themselves. The Rust types stay in the crate, so that they are free to change.
 
 mod choices;
 mod claim;
@@ -23,17 +25,18 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-pub use self::choices::*;
-pub use self::claim::*;
-pub use self::firmware::*;
-pub use self::hardware::*;
-pub use self::host::*;
-pub use self::media::*;
-pub use self::network::*;
+pub use self::choices::HostState;
+pub(crate) use self::choices::*;
+pub(crate) use self::claim::*;
+pub(crate) use self::firmware::*;
+pub(crate) use self::hardware::*;
+pub(crate) use self::host::*;
+pub(crate) use self::media::*;
+pub(crate) use self::network::*;
 pub(crate) use self::pool::*;
-pub use self::status::*;
-pub use self::storage::*;
-pub use self::subscription::*;
+pub(crate) use self::status::*;
+pub(crate) use self::storage::*;
+pub(crate) use self::subscription::*;
 
 /// Every CRD that the operator needs.
 pub fn definitions() -> Vec<CustomResourceDefinition> {
@@ -107,7 +110,7 @@ pub fn definitions_yaml() -> String {
 /// Reads a stored object. An error names the field at fault.
 ///
 /// The API server admits an object without a `spec`, which reads as an empty one.
-pub fn parse<T: DeserializeOwned>(
+pub(crate) fn parse<T: DeserializeOwned>(
     object: &Value,
 ) -> Result<T, serde_path_to_error::Error<serde_json::Error>> {
     match object {
