@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::{Index, reindex};
-use crate::controllers::Member;
 use crate::object::links;
+use crate::object::member::Member;
 use crate::seam::{Key, Kind};
 
 /// A namespace and a host selector. The Machines that have it take hosts in the order of their names.

@@ -17,7 +17,6 @@ use std::convert::Infallible;
 use jiff::Timestamp;
 use serde_json::Value;
 
-pub use self::pools::Member;
 use crate::Settings;
 use crate::cache::Cache;
 use crate::object::meta;

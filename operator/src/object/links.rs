@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::crd::{HostState, OperationalStatus, Phase};
+use crate::crd::{ConditionType, HostState, MachineReason, OperationalStatus, Phase};
 use crate::object::annotations::DETACHED;
 use crate::object::meta;
 use crate::seam::{Key, Kind};
@@ -73,6 +73,13 @@ fn host_beside(machine: &Value, name: &str) -> Option<Key> {
 
 pub fn phase_of(machine: &Value) -> Option<Phase> {
     machine["status"]["phase"].as_str()?.parse().ok()
+}
+
+/// The reason of the Machine's `Ready` condition.
+pub fn reason_of(machine: &Value) -> Option<MachineReason> {
+    let mut conditions = machine["status"]["conditions"].as_array()?.iter();
+    let ready = conditions.find(|it| it["type"] == <&str>::from(ConditionType::Ready))?;
+    ready["reason"].as_str()?.parse().ok()
 }
 
 /// The reference to the object of this kind that controls `object`.

@@ -4,6 +4,7 @@ pub mod annotations;
 pub mod conditions;
 mod event;
 pub mod links;
+pub mod member;
 pub mod meta;
 pub mod secret;
 pub mod yaml;

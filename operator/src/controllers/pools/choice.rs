@@ -4,8 +4,9 @@ use kube::core::{Selector, SelectorExt};
 use serde_json::Value;
 
 use super::machine::{equipped, point_at};
-use super::report::{Reason, rest_with};
+use super::report::rest_with;
 use crate::controllers::{Flow, View, consumer, write_and_tell};
+use crate::crd::MachineReason as Reason;
 use crate::object::{Event, links, meta};
 use crate::seam::{Key, Kind, Object, Request};
 use crate::validate;

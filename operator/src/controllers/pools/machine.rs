@@ -2,13 +2,15 @@
 
 use serde_json::Value;
 
-use super::report::{Finding, Reason, hands_off, rest_with, work_of};
-use super::{MACHINE_FINALIZER, Member, choice, release};
+use super::report::{Finding, hands_off, rest_with, work_of};
+use super::{MACHINE_FINALIZER, choice, release};
 use crate::cache::Cache;
 use crate::controllers::consumer::{self, Life};
 use crate::controllers::{Controller, Flow, View, rest, write};
+use crate::crd::MachineReason as Reason;
 use crate::crd::{HostState, Phase};
 use crate::object::links::{self, CHOSEN_HOST, deployed_image};
+use crate::object::member::Member;
 use crate::object::meta;
 use crate::seam::{Key, Kind, Object, Request};
 use crate::{Settings, validate};

@@ -16,7 +16,6 @@ mod set;
 
 use serde_json::{Value, json};
 
-pub use self::census::Member;
 pub use self::deployment::CONTROLLER as DEPLOYMENT;
 pub use self::machine::CONTROLLER as MACHINE;
 pub use self::set::CONTROLLER as SET;
@@ -24,10 +23,6 @@ use crate::object::{links, meta};
 use crate::seam::{Key, Kind};
 
 const MACHINE_FINALIZER: &str = "pyrite.dev/machine";
-/// On a Machine, by the user: it is the first to go when its set shrinks.
-const DELETE_FIRST: &str = "cluster.x-k8s.io/delete-machine";
-/// On a Machine, by its set: the generation of the set that is about to delete it.
-const LEAVING: &str = "pyrite.dev/leaving";
 /// On a set, as `true`: it creates no Machine.
 const DISABLE_CREATE: &str = "cluster.x-k8s.io/disable-machine-create";
 /// On a set, as `true`: a rollout is emptying it, and counts on its running Machines going last.

@@ -2,13 +2,14 @@
 
 use serde_json::Value;
 
-use super::census::{Census, Member, Standing};
+use super::census::Census;
 use super::history::History;
 use super::rollout::Share;
 use super::{DEPLOYMENT_LABEL, INVALID_SPEC, READY, choice, machines};
 use crate::controllers::status::{self, Status};
 use crate::controllers::{Flow, View};
 use crate::object::conditions::{no, yes};
+use crate::object::member::{Member, Standing};
 use crate::object::{Event, meta};
 use crate::seam::{Key, Kind};
 use crate::validate::Goal;

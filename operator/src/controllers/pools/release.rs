@@ -3,10 +3,11 @@
 use serde_json::Value;
 
 use super::machine::own_host;
-use super::report::{self, Reason, hands_off, rest_with, work_of};
+use super::report::{self, hands_off, rest_with, work_of};
 use super::{MACHINE_FINALIZER, SET_LABEL};
 use crate::controllers::{Flow, Step, View, consumer, write, write_and_tell};
 use crate::crd::HostState;
+use crate::crd::MachineReason as Reason;
 use crate::object::{Event, links, meta};
 use crate::seam::{Key, Kind, Request, Timer, Wake};
 

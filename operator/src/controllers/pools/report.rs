@@ -5,45 +5,13 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::READY;
-use super::census::Standing;
 use crate::controllers::status::Status;
 use crate::controllers::{Flow, View, rest};
-use crate::crd::Phase;
+use crate::crd::{MachineReason as Reason, Phase};
 use crate::object::conditions::{no, yes};
+use crate::object::member::Standing;
 use crate::object::{Event, links, meta};
 use crate::seam::{Key, Kind};
-
-/// The reason of a Machine's `Ready` condition.
-#[derive(Clone, Copy, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
-pub enum Reason {
-    InvalidSpec,
-    NoFreeHost,
-    HostProvisioning,
-    HostDeprovisioning,
-    HostError,
-    HostPaused,
-    HostDetached,
-    Running,
-    HostMissing,
-    HostTaken,
-    OperatorRestarted,
-}
-
-impl Reason {
-    pub fn standing(self) -> Standing {
-        match self {
-            Self::HostMissing | Self::HostTaken => Standing::Failed,
-            Self::NoFreeHost => Standing::NoHost,
-            Self::InvalidSpec | Self::HostError | Self::HostPaused | Self::HostDetached => {
-                Standing::Held
-            }
-            Self::HostProvisioning | Self::HostDeprovisioning | Self::OperatorRestarted => {
-                Standing::Busy
-            }
-            Self::Running => Standing::Running,
-        }
-    }
-}
 
 pub type Finding = (Reason, String);
 
@@ -75,7 +43,7 @@ pub fn work_of(host: &Value, busy: Reason) -> Finding {
 /// Goes on once the status says this. Without a `host`, the one that it names stays.
 pub fn store(view: &View, machine: &Value, host: Option<&Value>, finding: &Finding) -> Flow<()> {
     let (reason, message) = finding;
-    let phase = match reason.standing() {
+    let phase = match Standing::of(*reason) {
         _ if meta::is_terminating(machine) => Phase::Deleting,
         Standing::Failed => Phase::Failed,
         Standing::Running => Phase::Running,
@@ -91,7 +59,7 @@ pub fn store(view: &View, machine: &Value, host: Option<&Value>, finding: &Findi
     }
     let verdict = if phase == Phase::Running { yes } else { no };
     let status = status.condition(READY, verdict(reason.into()), message);
-    match reason.standing() {
+    match Standing::of(*reason) {
         // The events of the host tell of its work.
         Standing::Busy => status,
         Standing::Running => status.announcing(READY, Event::new(reason.into(), message)),

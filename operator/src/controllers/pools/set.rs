@@ -10,13 +10,14 @@ use serde_json::{Value, json};
 
 use super::census::Census;
 use super::{
-    DEPLOYMENT_LABEL, DISABLE_CREATE, DRAINING, INVALID_SPEC, LEAVING, MACHINE_FINALIZER, READY,
-    SET_LABEL, child_of, is_on, machines, pools_above,
+    DEPLOYMENT_LABEL, DISABLE_CREATE, DRAINING, INVALID_SPEC, MACHINE_FINALIZER, READY, SET_LABEL,
+    child_of, is_on, machines, pools_above,
 };
 use crate::cache::Cache;
 use crate::controllers::status::Status;
 use crate::controllers::{Controller, Flow, View, rest, soon, write, write_and_tell};
 use crate::object::conditions::{no, yes};
+use crate::object::member::LEAVING;
 use crate::object::{Event, meta};
 use crate::seam::{Key, Kind, Request};
 use crate::{Settings, validate};
