@@ -63,9 +63,8 @@ impl Pools {
         let lines = |it: &Value| Vec::from_iter(Member::of(it).wants_host().then(|| line_of(it)));
         reindex(&mut self.lines, key, versions, lines);
 
-        let [old, new] = versions.map(|machine| {
-            Some((links::controller_of(machine?, Kind::MACHINE_SET)?["uid"].as_str()?, machine?))
-        });
+        let [old, new] = versions
+            .map(|machine| Some((links::controller_uid(machine?, Kind::MACHINE_SET)?, machine?)));
         if let Some((set, _)) = old
             && let Some(members) = self.members.get_mut(set)
             && members.remove(key).is_some()
@@ -80,5 +79,5 @@ impl Pools {
 }
 
 fn line_of(machine: &Value) -> Line {
-    (Key::of(machine).namespace, machine["spec"]["hostSelector"].to_string())
+    (Key::of(machine).namespace, links::selector_text(machine))
 }

@@ -4,9 +4,12 @@
 //! `consumerRef`, on the condition that it has not changed since it was seen free. So neither a
 //! crash nor a lagging watch leads to a second host, and no other consumer is overwritten.
 
-use serde_json::{Value, json};
+use k8s_openapi::api::core::v1::ObjectReference;
+use serde_json::Value;
 
+use super::host_view::{Host, HostSpec};
 use super::{Flow, View, rest, write};
+use crate::object::stored::{Stored, Typed};
 use crate::object::{links, meta};
 use crate::seam::{Key, Kind, Request};
 
@@ -19,24 +22,29 @@ pub enum Life {
 }
 
 /// Goes on once the consumer has its finalizer, unless it was deleted without.
-pub fn hold(kind: Kind, consumer: &Value, finalizer: &str) -> Flow<Life> {
+pub fn hold<K: Typed>(consumer: &Stored<K>, finalizer: &str) -> Flow<Life> {
     match (meta::is_terminating(consumer), meta::has_finalizer(consumer, finalizer)) {
         (true, true) => Ok(Life::Ending),
         (true, false) => rest(),
-        (false, false) => write(Request::Update(kind, meta::with_finalizer(consumer, finalizer))),
+        (false, false) => {
+            write(Request::Update(K::KIND, meta::with_finalizer(consumer, finalizer)))
+        }
         (false, true) => Ok(Life::Wanted),
     }
 }
 
-pub fn taken(host: &Value, kind: Kind, consumer: &Key) -> Value {
-    let mut taken = meta::without_annotation(host, DECLINED);
-    taken["spec"]["consumerRef"] = json!({
-        "apiVersion": kind.api_version,
-        "kind": kind.name,
-        "namespace": consumer.namespace,
-        "name": consumer.name,
+/// The request that gives the host this `spec` and this consumer.
+pub fn take<K: Typed>(host: &Host, spec: HostSpec, consumer: &Stored<K>) -> Request {
+    let Key { namespace, name } = consumer.key();
+    let consumer_ref = Some(ObjectReference {
+        api_version: Some(K::KIND.api_version.into()),
+        kind: Some(K::KIND.name.into()),
+        namespace: Some(namespace),
+        name: Some(name),
+        ..ObjectReference::default()
     });
-    taken
+    let taken = host.with_spec(&HostSpec { consumer_ref, ..spec });
+    Request::Update(Kind::HOST, meta::without_annotation(&taken, DECLINED))
 }
 
 /// Goes on once no request to take the `chosen` host can still land.

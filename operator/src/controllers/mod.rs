@@ -6,6 +6,7 @@
 mod agent_image;
 mod claim;
 mod consumer;
+mod host_view;
 mod pools;
 mod secrets;
 mod status;
@@ -20,6 +21,7 @@ use serde_json::Value;
 use crate::Settings;
 use crate::cache::Cache;
 use crate::object::meta;
+use crate::object::stored::{Stored, Typed};
 use crate::seam::{Key, Kind, Object, Request, Wake};
 
 pub const ALL: &[Controller] = &[
@@ -69,6 +71,11 @@ impl<'a> View<'a> {
     /// The newest version that this reconcile or the cache has seen.
     pub fn get(&self, kind: Kind, key: &Key) -> Option<&'a Object> {
         self.read(kind, key).unwrap_or_else(|_| self.cache.get(kind, key))
+    }
+
+    /// As [`Self::get`], with types.
+    pub fn stored<K: Typed>(&self, key: &Key) -> Option<Stored<'a, K>> {
+        self.get(K::KIND, key).map(|object| Stored::of(object))
     }
 
     pub fn has_written(&self, kind: Kind, key: &Key) -> bool {

@@ -1,82 +1,121 @@
-//! Editing a status as raw JSON, which keeps what others have put there.
+//! Drawing up an object's next status, and storing it if it differs.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
 
 use super::{Flow, Step, View};
-use crate::object::conditions::{self, Verdict};
-use crate::object::{Event, meta};
-use crate::seam::{Kind, Request};
+use crate::crd::{self, ConditionType};
+use crate::object::stored::{Stored, Typed};
+use crate::object::{Event, conditions, meta};
+use crate::seam::Request;
 
 /// Far below what a condition can store.
 const LONGEST_MESSAGE: usize = 2000;
 
-pub struct Status<'a> {
-    object: &'a Value,
+/// A kind whose status has conditions.
+pub trait Reported: Typed {
+    type Reason: Copy + Into<&'static str>;
+
+    fn conditions(status: &Self::Status) -> &[Condition];
+    fn conditions_mut(status: &mut Self::Status) -> &mut Vec<Condition>;
+}
+
+macro_rules! reported {
+    ($($name:ident: $reason:ident;)*) => {$(
+        impl Reported for crd::$name {
+            type Reason = crd::$reason;
+
+            fn conditions(status: &Self::Status) -> &[Condition] {
+                &status.conditions
+            }
+
+            fn conditions_mut(status: &mut Self::Status) -> &mut Vec<Condition> {
+                &mut status.conditions
+            }
+        }
+    )*};
+}
+
+reported! {
+    BareMetalSwitch: SwitchReason;
+    HostClaim: ClaimReason;
+    Machine: MachineReason;
+    MachineDeployment: DeploymentReason;
+    MachineSet: SetReason;
+}
+
+/// A condition's status.
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+pub enum Truth {
+    True,
+    False,
+    Unknown,
+}
+
+impl From<bool> for Truth {
+    fn from(holds: bool) -> Self {
+        if holds { Self::True } else { Self::False }
+    }
+}
+
+pub struct Status<'a, K: Reported> {
+    object: &'a Stored<'a, K>,
     now: Time,
-    fields: Map<String, Value>,
+    next: K::Status,
     event: Option<Event>,
 }
 
-impl<'a> Status<'a> {
-    pub fn of(object: &'a Value, view: &View) -> Self {
-        let fields = object["status"].as_object().cloned().unwrap_or_default();
-        Self { object, now: Time(view.now), fields, event: None }
+impl<'a, K: Reported> Status<'a, K> {
+    pub fn of(object: &'a Stored<'a, K>, view: &View) -> Self {
+        Self { object, now: Time(view.now), next: object.status().clone(), event: None }
     }
 
-    /// Says that this status is about the object's present generation.
-    pub fn observed(self) -> Self {
-        let generation = self.object["metadata"]["generation"].clone();
-        self.with("observedGeneration", generation)
-    }
-
-    /// Publishes the event with this status, unless that condition had its reason before.
-    pub fn announcing(self, name: &str, event: Event) -> Self {
-        let is_news = condition(self.object, name)["reason"] != event.reason;
-        Self { event: is_news.then_some(event), ..self }
-    }
-
-    /// Null or an empty text removes the field.
-    pub fn with(mut self, field: &str, value: Value) -> Self {
-        if value.is_null() || value == "" {
-            self.fields.remove(field);
-        } else {
-            self.fields.insert(field.into(), value);
-        }
+    pub fn edit(mut self, change: impl FnOnce(&mut K::Status)) -> Self {
+        change(&mut self.next);
         self
     }
 
-    pub fn condition(self, name: &str, verdict: Verdict, message: &str) -> Self {
-        let mut all = conditions_in(self.fields.get("conditions"));
-        let message = format!("{message:.LONGEST_MESSAGE$}");
+    pub fn condition(
+        mut self,
+        name: ConditionType,
+        truth: impl Into<Truth>,
+        reason: K::Reason,
+        message: &str,
+    ) -> Self {
+        let verdict = (truth.into().into(), reason.into());
+        let condition = (name.into(), verdict, format!("{message:.LONGEST_MESSAGE$}"));
         let generation = meta::generation(self.object);
-        conditions::set(&mut all, (name, verdict, message), generation, &self.now);
-        self.with("conditions", json!(all))
+        conditions::set(K::conditions_mut(&mut self.next), condition, generation, &self.now);
+        self
+    }
+
+    /// Publishes the event with this status, unless that condition had its reason before.
+    pub fn announcing(self, name: ConditionType, event: Event) -> Self {
+        let is_news = condition(self.object, name).is_none_or(|it| it.reason != event.reason);
+        Self { event: is_news.then_some(event), ..self }
     }
 
     /// Goes on once the stored status is this one.
-    pub fn store(self, kind: Kind) -> Flow<()> {
-        if self.object["status"].as_object() == Some(&self.fields) {
+    pub fn store(self) -> Flow<()> {
+        if self.next == *self.object.status() {
             return Ok(());
         }
-        let mut object = self.object.clone();
-        object["status"] = self.fields.into();
+        let request = Request::UpdateStatus(K::KIND, self.object.with_status(&self.next));
         let event = self.event.map(|event| event.request(self.object, self.now.0));
-        Err(Step::Write(Request::UpdateStatus(kind, object).into(), Vec::from_iter(event)))
+        Err(Step::Write(request.into(), Vec::from_iter(event)))
     }
 }
 
-pub fn is_true(object: &Value, name: &str) -> bool {
-    condition(object, name)["status"] == "True"
+pub fn condition<'a, K: Reported>(
+    object: &'a Stored<K>,
+    name: ConditionType,
+) -> Option<&'a Condition> {
+    conditions::find(K::conditions(object.status()), name.into())
 }
 
-/// Null if the object has none of this type.
-pub fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
-    let mut all = object["status"]["conditions"].as_array().into_iter().flatten();
-    all.find(|condition| condition["type"] == name).unwrap_or(&Value::Null)
+pub fn is_true<K: Reported>(object: &Stored<K>, name: ConditionType) -> bool {
+    condition(object, name).is_some_and(|it| it.status == <&str>::from(Truth::True))
 }
 
-fn conditions_in(list: Option<&Value>) -> Vec<Condition> {
-    list.and_then(|list| Vec::deserialize(list).ok()).unwrap_or_default()
+pub fn has_reason<K: Reported>(object: &Stored<K>, name: ConditionType, reason: K::Reason) -> bool {
+    condition(object, name).is_some_and(|it| it.reason == reason.into())
 }

@@ -1,4 +1,6 @@
 //! The custom resources of `pyrite.dev/v1alpha1`: pools of hosts.
+//!
+//! A count in a status is stored even when it is zero, for the columns and for those who wait on it.
 
 #![expect(clippy::duplicated_attributes, reason = "several columns have the same type")]
 
@@ -94,7 +96,7 @@ pub struct MachineStatus {
     pub host: String,
     /// The generation that this status is about.
     #[serde(skip_serializing_if = "is_default")]
-    pub observed_generation: i64,
+    pub observed_generation: Option<i64>,
     /// Where the Machine is in its life.
     #[serde(skip_serializing_if = "is_default")]
     pub phase: Option<Phase>,
@@ -182,16 +184,19 @@ pub struct MachineSetStatus {
     pub creation_disabled: bool,
     /// The highest number in a Machine's name so far.
     #[serde(skip_serializing_if = "is_default")]
-    pub last_serial: i64,
+    #[schemars(with = "Option<i64>")]
+    pub last_serial: Option<u64>,
     /// The generation that this status is about.
     #[serde(skip_serializing_if = "is_default")]
-    pub observed_generation: i64,
+    pub observed_generation: Option<i64>,
     /// Its Machines that are running.
     #[serde(skip_serializing_if = "is_default")]
-    pub ready_replicas: i32,
+    #[schemars(with = "Option<i32>")]
+    pub ready_replicas: Option<usize>,
     /// All its Machines, with those that are being deleted.
     #[serde(skip_serializing_if = "is_default")]
-    pub replicas: i32,
+    #[schemars(with = "Option<i32>")]
+    pub replicas: Option<usize>,
     /// A label selector for its Machines.
     #[serde(skip_serializing_if = "is_default")]
     pub selector: String,
@@ -289,17 +294,20 @@ pub struct MachineDeploymentStatus {
     pub conditions: Vec<Condition>,
     /// The generation that this status is about.
     #[serde(skip_serializing_if = "is_default")]
-    pub observed_generation: i64,
+    pub observed_generation: Option<i64>,
     /// Its Machines that are running.
     #[serde(skip_serializing_if = "is_default")]
-    pub ready_replicas: i32,
+    #[schemars(with = "Option<i32>")]
+    pub ready_replicas: Option<usize>,
     /// All its Machines, with those that are being deleted.
     #[serde(skip_serializing_if = "is_default")]
-    pub replicas: i32,
+    #[schemars(with = "Option<i32>")]
+    pub replicas: Option<usize>,
     /// A label selector for its Machines.
     #[serde(skip_serializing_if = "is_default")]
     pub selector: String,
     /// Its Machines of the present template.
     #[serde(skip_serializing_if = "is_default")]
-    pub updated_replicas: i32,
+    #[schemars(with = "Option<i32>")]
+    pub updated_replicas: Option<usize>,
 }

@@ -26,3 +26,53 @@ pub enum MachineReason {
     HostTaken,
     OperatorRestarted,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+pub enum SetReason {
+    InvalidSpec,
+    CreationDisabled,
+    Scaling,
+    Running,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+pub enum DeploymentReason {
+    InvalidSpec,
+    RollingOut,
+    Scaling,
+    Paused,
+    WaitingForDeletion,
+    Complete,
+    MachineFailed,
+    MachineHeld,
+    NoFreeHost,
+    // These two are of `Available`.
+    EnoughRunning,
+    TooFewRunning,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+pub enum ClaimReason {
+    BareMetalHostAssociated,
+    NoBareMetalHost,
+    MissingBareMetalHost,
+    HostPaused,
+    HostClaimDeleting,
+    // These two are of `Ready`.
+    IssuesReported,
+    UnknownReported,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+pub enum SwitchReason {
+    Reconciled,
+    CredentialError,
+    ConfigurationError,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+pub enum AgentImageReason {
+    ImageSuccess,
+    ConfigurationError,
+    MissingNetworkData,
+}

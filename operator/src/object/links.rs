@@ -1,4 +1,6 @@
-//! How hosts, their consumers, and the pools of those refer to each other.
+//! How objects refer to each other, and the few other fields that are read of many objects at once.
+//!
+//! These read the raw object, since an index or a walk through a fleet cannot afford to parse.
 
 use serde_json::Value;
 
@@ -56,6 +58,41 @@ pub fn machine_of(host: &Value) -> Option<Key> {
     given("name").filter(|_| is_ours).map(|name| Key::new(namespace, name))
 }
 
+/// The HostClaim that is the host's consumer. No UID is compared here either.
+pub fn claim_of(host: &Value) -> Option<Key> {
+    let consumer = &host["spec"]["consumerRef"];
+    let is_metal3 = consumer["apiVersion"].as_str()?.starts_with("metal3.io/");
+    key_in(consumer).filter(|_| is_metal3 && consumer["kind"] == Kind::CLAIM.name)
+}
+
+/// The host that the HostClaim has once seen to be its own.
+pub fn claimed_host(claim: &Value) -> Option<Key> {
+    key_in(&claim["status"]["bareMetalHost"])
+}
+
+fn key_in(reference: &Value) -> Option<Key> {
+    Some(Key::new(reference["namespace"].as_str()?, reference["name"].as_str()?))
+}
+
+/// The name of the Secret that a switch logs in with.
+pub fn login_of(switch: &Value) -> Option<&str> {
+    switch["spec"]["credentials"]["name"].as_str()
+}
+
+/// The name of the Secret that an agent image is built with.
+pub fn network_data_of(image: &Value) -> Option<&str> {
+    image["spec"]["networkDataName"].as_str()
+}
+
+pub fn label<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
+    object["metadata"]["labels"][name].as_str()
+}
+
+/// The Machine's host selector as it is written, to tell which Machines have the same.
+pub fn selector_text(machine: &Value) -> String {
+    machine["spec"]["hostSelector"].to_string()
+}
+
 /// The host in the Machine's annotation, which need not be its own yet.
 pub fn chosen_host(machine: &Value) -> Option<Key> {
     let (namespace, name) = meta::annotation(machine, CHOSEN_HOST)?.split_once('/')?;
@@ -83,13 +120,17 @@ pub fn reason_of(machine: &Value) -> Option<MachineReason> {
 }
 
 /// The reference to the object of this kind that controls `object`.
-pub fn controller_of(object: &Value, kind: Kind) -> Option<&Value> {
+fn controller_of(object: &Value, kind: Kind) -> Option<&Value> {
     let mut owners = object["metadata"]["ownerReferences"].as_array()?.iter();
     owners.find(|owner| {
         owner["controller"] == true
             && owner["kind"] == kind.name
             && owner["apiVersion"] == kind.api_version
     })
+}
+
+pub fn controller_uid(object: &Value, kind: Kind) -> Option<&str> {
+    controller_of(object, kind)?["uid"].as_str()
 }
 
 pub fn controller_key(object: &Value, kind: Kind) -> Option<Key> {

@@ -8,5 +8,6 @@ pub mod member;
 pub mod meta;
 pub mod secret;
 pub mod yaml;
+pub mod stored;
 
 pub use self::event::Event;

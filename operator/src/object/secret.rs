@@ -1,10 +1,11 @@
-//! What all who use a Secret share: marking it as in use, and decoding its data.
+//! What all who use a Secret share: marking it as in use, and reading and writing its data.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::object::meta::{self, SECRET_LABEL};
 use crate::seam::{Kind, Request};
@@ -53,6 +54,20 @@ pub fn bytes(secret: &Value, key: &str) -> Option<Vec<u8>> {
     STANDARD.decode(secret["data"][key].as_str()?).ok()
 }
 
-pub fn encoded(bytes: impl AsRef<[u8]>) -> Value {
-    STANDARD.encode(bytes).into()
+/// A Secret's keys, and what each holds.
+pub type Data = BTreeMap<String, Vec<u8>>;
+
+pub fn has_data(secret: &Value, data: &Data) -> bool {
+    secret["data"].as_object().unwrap_or(&Map::new()) == &encoded(data)
+}
+
+/// The Secret with this data and no other.
+pub fn with_data(secret: &Value, data: &Data) -> Value {
+    let mut edited = secret.clone();
+    edited["data"] = encoded(data).into();
+    edited
+}
+
+fn encoded(data: &Data) -> Map<String, Value> {
+    data.iter().map(|(key, bytes)| (key.clone(), STANDARD.encode(bytes).into())).collect()
 }

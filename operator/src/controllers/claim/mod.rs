@@ -6,17 +6,22 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use self::offer::Offer;
 use super::consumer::{self, Life};
-use super::status::{self, Status};
+use super::host_view::{Host, HostSpec};
+use super::status::{self, Status, Truth};
 use super::{Controller, Flow, View, rest, soon, write};
+use crate::Settings;
 use crate::cache::Cache;
-use crate::object::conditions::{no, yes};
-use crate::object::{links, meta};
+use crate::crd::ConditionType::{Associated, Ready};
+use crate::crd::{ClaimReason as Reason, HostClaim, NamespacedName};
+use crate::object::links::{self, claim_of, claimed_host};
+use crate::object::meta;
+use crate::object::stored::Stored;
 use crate::seam::{Key, Kind, Object, Request};
-use crate::{Settings, validate};
+use crate::validate::{self, Fault};
 
 pub const CONTROLLER: Controller = Controller {
     name: "hostclaim",
@@ -30,51 +35,50 @@ pub const CONTROLLER: Controller = Controller {
 const FINALIZER: &str = "metal3.io/hostclaim";
 /// `namespace/name`. It is not in the status, where the Go operator would take it for a binding.
 const CHOICE: &str = "pyrite.dev/chosen-host";
-const NO_HOST: &str = "NoBareMetalHost";
-const DELETING: &str = "HostClaimDeleting";
 
 fn woken_by(cache: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key> {
     match kind {
         Kind::CLAIM => vec![Key::of(object)],
         Kind::HOST if !links::is_unclaimed(object) => Vec::from_iter(claim_of(object)),
         _ => {
-            let unbound = cache.list(Kind::CLAIM, None).filter(|(_, it)| bound_host(it).is_none());
+            let unbound =
+                cache.list(Kind::CLAIM, None).filter(|(_, it)| claimed_host(it).is_none());
             unbound.map(|(key, _)| key.clone()).collect()
         }
     }
 }
 
 fn decide(view: &View, key: &Key) -> Flow {
-    let Some(claim) = view.get(Kind::CLAIM, key) else { return rest() };
-    if let Life::Ending = consumer::hold(Kind::CLAIM, claim, FINALIZER)? {
+    let Some(claim) = &view.stored::<HostClaim>(key) else { return rest() };
+    if let Life::Ending = consumer::hold(claim, FINALIZER)? {
         return release(view, claim);
     }
-    let faults = validate::sentence(&validate::claim_faults(claim));
-    let Some(host) = bound_host(claim).or_else(|| chosen_host(claim)) else {
+    let faults = validate::claim_faults(claim);
+    let Some(host) = claimed_host(claim).or_else(|| chosen_host(claim)) else {
         return bind(view, claim, &faults);
     };
     let cached = view.get(Kind::HOST, &host).filter(|host| claim_of(host).as_ref() == Some(key));
     if cached.is_some() || held(view, key, &host)?.is_some() {
-        associated(view, claim, &host, &faults)?;
-    } else if bound_host(claim).is_some() {
+        associated(view, claim, &host, &validate::sentence(&faults))?;
+    } else if claimed_host(claim).is_some() {
         let why = format!("The host {host} is gone, or no longer names this claim as its consumer");
-        unassociated(view, claim, "MissingBareMetalHost", &why)?;
+        unassociated(view, claim, Reason::MissingBareMetalHost, &why)?;
     } else {
         return bind(view, claim, &faults);
     }
     rest()
 }
 
-fn bind(view: &View, claim: &Value, faults: &str) -> Flow {
-    let key = Key::of(claim);
+fn bind(view: &View, claim: &Stored<HostClaim>, faults: &[Fault]) -> Flow {
+    let key = claim.key();
     if !faults.is_empty() {
-        unassociated(view, claim, NO_HOST, faults)?;
+        unassociated(view, claim, Reason::NoBareMetalHost, &validate::sentence(faults))?;
         return rest();
     }
     let offer = Offer::to(view, claim)?;
     let chosen = chosen_host(claim);
     let Some(host) = offer.pick(chosen.as_ref()) else {
-        unassociated(view, claim, NO_HOST, &offer.why_none())?;
+        unassociated(view, claim, Reason::NoBareMetalHost, &offer.why_none())?;
         return if offer.depends_on_namespace_labels { soon() } else { rest() };
     };
     if chosen != Some(Key::of(host)) {
@@ -83,40 +87,43 @@ fn bind(view: &View, claim: &Value, faults: &str) -> Flow {
         return write(Request::Update(Kind::CLAIM, decided));
     }
     view.read(Kind::CLAIM, &key)?;
-    write(Request::Update(Kind::HOST, consumer::taken(host, Kind::CLAIM, &key)))
+    let host = Host::of(host);
+    write(consumer::take(&host, host.spec().clone(), claim))
 }
 
-fn decline(view: &View, claim: &Value) -> Flow<()> {
+fn decline(view: &View, claim: &Stored<HostClaim>) -> Flow<()> {
     let chosen = chosen_host(claim).filter(|host| is_within_reach(view, host));
     let Some(chosen) = chosen else { return Ok(()) };
-    view.read(Kind::CLAIM, &Key::of(claim))?;
+    view.read(Kind::CLAIM, &claim.key())?;
     consumer::decline(view, claim, &chosen)
 }
 
 /// Frees every host that names the claim, and then lets the claim go.
-fn release(view: &View, claim: &Value) -> Flow {
-    let key = Key::of(claim);
+fn release(view: &View, claim: &Stored<HostClaim>) -> Flow {
+    let key = claim.key();
     let cached = view.cache.list(Kind::HOST, None);
     let cached = cached.filter(|(_, host)| claim_of(host).as_ref() == Some(&key));
     let hosts = cached.map(|(host, _)| host.clone());
-    let hosts: BTreeSet<_> = hosts.chain(bound_host(claim)).chain(chosen_host(claim)).collect();
+    let hosts: BTreeSet<_> = hosts.chain(claimed_host(claim)).chain(chosen_host(claim)).collect();
     for name in hosts {
         let Some(host) = held(view, &key, &name)? else { continue };
         if meta::annotation(host, meta::PAUSED).is_some() {
             let why = format!("The host {name} is released once it is no longer paused");
-            unassociated(view, claim, "HostPaused", &why)?;
+            unassociated(view, claim, Reason::HostPaused, &why)?;
             return rest();
         }
         view.read(Kind::CLAIM, &key)?;
-        let mut freed = Value::clone(host);
-        meta::set_in_spec(&mut freed, "consumerRef", Value::Null);
+        let host = Host::of(host);
+        let freed = host.with_spec(&HostSpec { consumer_ref: None, ..host.spec().clone() });
         return write(Request::Update(Kind::HOST, freed));
     }
-    if bound_host(claim).is_none() && status::condition(claim, "Associated")["reason"] != DELETING {
+    if claimed_host(claim).is_none()
+        && !status::has_reason(claim, Associated, Reason::HostClaimDeleting)
+    {
         decline(view, claim)?;
     }
-    let unbound = Status::of(claim, view).with("bareMetalHost", Value::Null);
-    not_ready(unbound, DELETING, "").store(Kind::CLAIM)?;
+    let unbound = Status::of(claim, view).edit(|status| status.bare_metal_host = None);
+    not_ready(unbound, Reason::HostClaimDeleting, "").store()?;
     write(Request::Update(Kind::CLAIM, meta::without_finalizer(claim, FINALIZER)))
 }
 
@@ -129,21 +136,27 @@ fn held<'a>(view: &View<'a>, claim: &Key, host: &Key) -> Flow<Option<&'a Object>
 }
 
 /// `Ready` also sums up `Synchronized` and `Provisioned`, which Metal3 defines and never sets.
-fn associated(view: &View, claim: &Value, host: &Key, faults: &str) -> Flow<()> {
+fn associated(view: &View, claim: &Stored<HostClaim>, host: &Key, faults: &str) -> Flow<()> {
+    let Key { namespace, name } = host.clone();
+    let unknown = "A claim does not provision its host";
     Status::of(claim, view)
-        .with("bareMetalHost", json!({"namespace": host.namespace, "name": host.name}))
-        .condition("Associated", yes("BareMetalHostAssociated"), faults)
-        .condition("Ready", ("Unknown", "UnknownReported"), "A claim does not provision its host")
-        .store(Kind::CLAIM)
+        .edit(|status| status.bare_metal_host = Some(NamespacedName { name, namespace }))
+        .condition(Associated, true, Reason::BareMetalHostAssociated, faults)
+        .condition(Ready, Truth::Unknown, Reason::UnknownReported, unknown)
+        .store()
 }
 
-fn unassociated(view: &View, claim: &Value, reason: &'static str, why: &str) -> Flow<()> {
-    not_ready(Status::of(claim, view), reason, why).store(Kind::CLAIM)
+fn unassociated(view: &View, claim: &Stored<HostClaim>, reason: Reason, why: &str) -> Flow<()> {
+    not_ready(Status::of(claim, view), reason, why).store()
 }
 
-fn not_ready<'a>(status: Status<'a>, reason: &'static str, why: &str) -> Status<'a> {
-    let status = status.condition("Associated", no(reason), why);
-    status.condition("Ready", no("IssuesReported"), why)
+fn not_ready<'a>(
+    status: Status<'a, HostClaim>,
+    reason: Reason,
+    why: &str,
+) -> Status<'a, HostClaim> {
+    let status = status.condition(Associated, false, reason, why);
+    status.condition(Ready, false, Reason::IssuesReported, why)
 }
 
 fn is_within_reach(view: &View, host: &Key) -> bool {
@@ -152,23 +165,7 @@ fn is_within_reach(view: &View, host: &Key) -> bool {
         && meta::is_object_name(&host.name)
 }
 
-fn key_in(reference: &Value) -> Option<Key> {
-    Some(Key::new(reference["namespace"].as_str()?, reference["name"].as_str()?))
-}
-
-fn bound_host(claim: &Value) -> Option<Key> {
-    key_in(&claim["status"]["bareMetalHost"])
-}
-
 fn chosen_host(claim: &Value) -> Option<Key> {
     let (namespace, name) = meta::annotation(claim, CHOICE)?.split_once('/')?;
     Some(Key::new(namespace, name))
-}
-
-/// The claim that is the host's consumer. No UID is compared, since a move between clusters
-/// changes it.
-fn claim_of(host: &Value) -> Option<Key> {
-    let consumer = &host["spec"]["consumerRef"];
-    let is_metal3 = consumer["apiVersion"].as_str()?.starts_with("metal3.io/");
-    key_in(consumer).filter(|_| is_metal3 && consumer["kind"] == Kind::CLAIM.name)
 }

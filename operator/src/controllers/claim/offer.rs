@@ -4,14 +4,12 @@ use std::collections::BTreeSet;
 
 use kube::core::SelectorExt;
 use regex::Regex;
-use serde::Deserialize;
-use serde_json::Value;
 
-use super::claim_of;
 use crate::controllers::{Flow, View};
-use crate::crd::{HostClaimNamespaces, HostClaimSpec, NameValuePair};
-use crate::object::links::is_unclaimed;
+use crate::crd::{HostClaim, HostClaimNamespaces, HostDeployPolicy, NameValuePair};
+use crate::object::links::{claim_of, is_unclaimed, label};
 use crate::object::meta::labels;
+use crate::object::stored::Stored;
 use crate::seam::{Key, Kind, Object};
 use crate::validate;
 
@@ -29,11 +27,11 @@ pub struct Offer<'a> {
 }
 
 impl<'a> Offer<'a> {
-    pub fn to(view: &View<'a>, claim: &Value) -> Flow<Self> {
-        let spec = HostClaimSpec::deserialize(&claim["spec"]).unwrap_or_default();
+    pub fn to(view: &View<'a>, claim: &Stored<HostClaim>) -> Flow<Self> {
+        let spec = claim.spec();
         let mut offer = Self {
-            claim: Key::of(claim),
-            failure_domain: spec.failure_domain,
+            claim: claim.key(),
+            failure_domain: spec.failure_domain.clone(),
             namespaces: BTreeSet::new(),
             hosts: Vec::new(),
             unreadable_policy: None,
@@ -55,19 +53,20 @@ impl<'a> Offer<'a> {
         Ok(offer)
     }
 
-    fn admits(&mut self, view: &View, key: &'a Key, policy: &Value) -> Flow<bool> {
-        let tests = &policy["spec"]["hostClaimNamespaces"];
-        if tests.is_null() {
-            return Ok(false);
-        }
-        let tests = HostClaimNamespaces::deserialize(tests).ok();
+    fn admits(&mut self, view: &View, key: &'a Key, policy: &Object) -> Flow<bool> {
+        let policy = Stored::<HostDeployPolicy>::of(policy);
+        let tests = match policy.whole_spec().map(|spec| &spec.host_claim_namespaces) {
+            Some(None) => return Ok(false),
+            tests => tests.and_then(Option::as_ref),
+        };
         let readable = tests.and_then(|it| Some((Regex::new(&it.name_matches).ok()?, it)));
         let Some((pattern, HostClaimNamespaces { names, has_labels, .. })) = readable else {
             self.unreadable_policy.get_or_insert(key);
             return Ok(false);
         };
         let name = &self.claim.namespace;
-        let is_named = names.is_none_or(|names| names.contains(name)) && pattern.is_match(name);
+        let is_named =
+            names.as_ref().is_none_or(|names| names.contains(name)) && pattern.is_match(name);
         if !is_named || has_labels.is_empty() {
             return Ok(is_named);
         }
@@ -83,9 +82,7 @@ impl<'a> Offer<'a> {
     /// else any.
     pub fn pick(&self, chosen: Option<&Key>) -> Option<&'a Object> {
         let hosts = || self.hosts.iter().copied();
-        let in_domain = |host: &&Object| {
-            host["metadata"]["labels"][FAILURE_DOMAIN] == self.failure_domain.as_str()
-        };
+        let in_domain = |host: &&Object| label(host, FAILURE_DOMAIN) == Some(&self.failure_domain);
         let near: Vec<_> = hosts().filter(in_domain).collect();
         let pool = if near.is_empty() { &self.hosts } else { &near };
         // The claim's name spreads claims over the pool, so that few of them contend for one host.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::json;
+
 use super::*;
 use crate::controllers::Step;
 use crate::seam::{Selection, WatchEvent};
@@ -115,7 +117,7 @@ fn of_two_claims_that_chose_one_host_the_loser_waits() {
     world.reconcile("b", usize::MAX);
     world.reconcile("a", usize::MAX);
     assert_eq!((world.hosts_of("a"), world.hosts_of("b")), (vec![], vec!["only"]));
-    assert_eq!(bound_host(&world.stored[&(Kind::CLAIM, Key::new("team", "a"))]), None);
+    assert_eq!(claimed_host(&world.stored[&(Kind::CLAIM, Key::new("team", "a"))]), None);
 }
 
 #[test]
@@ -128,7 +130,7 @@ fn a_host_that_names_the_claim_already_is_the_one() {
     world.reconcile("a", usize::MAX);
     assert_eq!(world.hosts_of("a"), ["mine"]);
     let claim = &world.stored[&(Kind::CLAIM, Key::new("team", "a"))];
-    assert_eq!(bound_host(claim), Some(Key::new("pool", "mine")));
+    assert_eq!(claimed_host(claim), Some(Key::new("pool", "mine")));
 }
 
 #[test]
@@ -138,6 +140,7 @@ fn only_a_policy_opens_a_host_whatever_the_claim_says_it_chose() {
         (json!(null), false),
         (json!({}), true),
         (json!({"names": []}), false),
+        (json!({"names": "team"}), false),
         (json!({"names": ["other", "team"]}), true),
         (json!({"names": ["team"], "nameMatches": "^x"}), false),
         (json!({"nameMatches": "ea"}), true),

@@ -1,22 +1,24 @@
 //! Finding a host for a Machine that has none.
 
 use kube::core::{Selector, SelectorExt};
-use serde_json::Value;
 
+use super::Action;
 use super::machine::{equipped, point_at};
 use super::report::rest_with;
+use crate::controllers::host_view::Host;
 use crate::controllers::{Flow, View, consumer, write_and_tell};
-use crate::crd::MachineReason as Reason;
-use crate::object::{Event, links, meta};
-use crate::seam::{Key, Kind, Object, Request};
+use crate::crd::{Machine, MachineReason as Reason};
+use crate::object::stored::Stored;
+use crate::object::{links, meta};
+use crate::seam::{Key, Kind, Object};
 use crate::validate;
 
-pub fn choose(view: &View, machine: &Value) -> Flow {
+pub fn choose(view: &View, machine: &Stored<Machine>) -> Flow {
     let selector = match validate::machine_desired(machine) {
         Ok(selector) => selector,
         Err(faults) => return rest_with(view, machine, None, &(Reason::InvalidSpec, faults)),
     };
-    let (key, chosen) = (Key::of(machine), links::chosen_host(machine));
+    let (key, chosen) = (machine.key(), links::chosen_host(machine));
     let kept = chosen.as_ref().and_then(|host| fitting(view, &selector, host));
     let host = kept.or_else(|| {
         free_hosts(view, &selector, &key.namespace).nth(view.cache.pools.place_in_line(machine))
@@ -33,9 +35,10 @@ pub fn choose(view: &View, machine: &Value) -> Flow {
         return rest_with(view, machine, None, &(Reason::NoFreeHost, why.into()));
     };
     view.read(Kind::MACHINE, &key)?;
-    let taken = equipped(consumer::taken(host, Kind::MACHINE, &key), machine);
-    let event = Event::new("HostClaimed", format!("Took the host {}", Key::of(host).name));
-    write_and_tell(Request::Update(Kind::HOST, taken), event.request(machine, view.now))
+    let host = Host::of(host);
+    let request = consumer::take(&host, equipped(&host, machine), machine);
+    let event = Action::HostClaimed.event(format!("Took the host {}", host.key().name));
+    write_and_tell(request, event.request(machine, view.now))
 }
 
 pub fn free_hosts<'a, 'b>(

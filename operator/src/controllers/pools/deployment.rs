@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::history::History;
 use super::set::is_settled;
-use super::{DISABLE_CREATE, DRAINING, REVISION, is_on, pools_above, progress, rollout};
+use super::{Action, DISABLE_CREATE, DRAINING, REVISION, is_on, pools_above, progress, rollout};
 use crate::Settings;
 use crate::cache::Cache;
 use crate::controllers::{Controller, Flow, View, rest, soon, write, write_and_tell};
-use crate::crd::StrategyType;
+use crate::crd::{MachineDeployment, MachineSetSpec, StrategyType};
 use crate::object::{Event, links, meta};
 use crate::seam::{Key, Kind, Request};
 use crate::validate::{self, Goal};
@@ -33,8 +33,8 @@ fn woken_by(cache: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key>
         }
         // Whether there is a free host is part of the status.
         Kind::HOST if links::is_free(object) => {
-            let beside =
-                cache.list(Kind::MACHINE_DEPLOYMENT, object["metadata"]["namespace"].as_str());
+            let namespace = Key::of(object).namespace;
+            let beside = cache.list(Kind::MACHINE_DEPLOYMENT, Some(&namespace));
             beside.map(|(key, _)| key.clone()).collect()
         }
         Kind::HOST => Vec::new(),
@@ -43,23 +43,23 @@ fn woken_by(cache: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key>
 }
 
 fn decide(view: &View, key: &Key) -> Flow {
-    let found = view.get(Kind::MACHINE_DEPLOYMENT, key).filter(|it| !meta::is_terminating(it));
-    let Some(deployment) = found else { return rest() };
+    let found = view.stored::<MachineDeployment>(key).filter(|it| !meta::is_terminating(it));
+    let Some(deployment) = &found else { return rest() };
     let (goal, history) = (validate::deployment_desired(deployment), History::of(view, deployment));
     let shares = history.shares(view);
-    let reconcile = goal.as_ref().map(|goal| Reconcile { view, goal, history: &history });
-    let next = reconcile.as_ref().ok().and_then(|reconcile| reconcile.next_change(&shares));
-    // The reply to an earlier change may have been lost. The status waits for these readings too,
+    let planner = goal.as_ref().ok().map(|goal| Planner { view, goal, history: &history });
+    let next = planner.and_then(|planner| planner.next_change(&shares));
+    // The reply to an earlier change may have been lost. The status waits for these reads too,
     // or it would swing between them and a lagging cache, and each write would wake the next.
     if next.is_some() {
         view.read(Kind::MACHINE_DEPLOYMENT, key)?;
         for set in &history.sets {
-            view.read(Kind::MACHINE_SET, &Key::of(set))?;
+            view.read(Kind::MACHINE_SET, &set.key())?;
         }
     }
     // While many Machines change, a reconcile that stored each new count would never get further.
     if !view.has_written(Kind::MACHINE_DEPLOYMENT, key) {
-        let is_at_rest = next.is_none() && history.sets.iter().all(|set| is_settled(set));
+        let is_at_rest = next.is_none() && history.sets.iter().all(is_settled);
         progress::report(view, deployment, &goal, &history, &shares, is_at_rest)?;
     }
     let Some(Change(request, event)) = next else { return rest() };
@@ -72,15 +72,15 @@ fn decide(view: &View, key: &Key) -> Flow {
 
 struct Change(Request, Option<Event>);
 
-struct Reconcile<'a> {
+struct Planner<'a> {
     view: &'a View<'a>,
     goal: &'a Goal,
     history: &'a History<'a>,
 }
 
-impl Reconcile<'_> {
+impl Planner<'_> {
     fn next_change(&self, shares: &[rollout::Share]) -> Option<Change> {
-        let is_settled = self.history.sets.iter().all(|set| is_settled(set));
+        let is_settled = self.history.sets.iter().all(is_settled);
         (self.make_current())
             .or_else(|| self.annotate())
             .or_else(|| is_settled.then(|| self.resize(shares).or_else(|| self.prune(shares)))?)
@@ -90,7 +90,7 @@ impl Reconcile<'_> {
     fn make_current(&self) -> Option<Change> {
         let History { sets, .. } = self.history;
         let revision = self.history.next_revision();
-        let (request, how) = match self.history.updated() {
+        let (request, how) = match self.history.updated {
             _ if self.goal.is_paused => return None,
             Some(place) if place + 1 == sets.len() => return None,
             Some(place) => {
@@ -101,7 +101,7 @@ impl Reconcile<'_> {
             None => (Request::Create(Kind::MACHINE_SET, self.history.new_set(self.view)), "is"),
         };
         let message = format!("Revision {revision} {how} the set {}", request.target().1.name);
-        Some(Change(request, Some(Event::new("NewRevision", message))))
+        Some(Change(request, Some(Action::NewRevision.event(message))))
     }
 
     /// These follow from the strategy and the sets as they are now, never from what happened.
@@ -134,10 +134,10 @@ impl Reconcile<'_> {
         rollout::resize(self.goal, &mut resized);
         let mut sizes = self.history.sets.iter().zip(shares.iter().zip(resized));
         let (set, (from, to)) = sizes.find(|(_, (from, to))| from.replicas != to.replicas)?;
-        let mut edited = Value::clone(set);
-        meta::set_in_spec(&mut edited, "replicas", to.replicas.into());
-        let (name, from, to) = (Key::of(set).name, from.replicas, to.replicas);
-        let event = Event::new("SetScaled", format!("Scaled the set {name} from {from} to {to}"));
+        let (name, from, to) = (set.key().name, from.replicas, to.replicas);
+        let replicas = Some(to.try_into().ok()?);
+        let edited = set.with_spec(&MachineSetSpec { replicas, ..set.spec().clone() });
+        let event = Action::SetScaled.event(format!("Scaled the set {name} from {from} to {to}"));
         Some(Change(Request::Update(Kind::MACHINE_SET, edited), Some(event)))
     }
 
@@ -147,6 +147,6 @@ impl Reconcile<'_> {
         let newest_first = old.iter().zip(shares).rev();
         let mut empty = newest_first.filter(|(_, share)| is_empty(share));
         let (set, _) = empty.nth(self.goal.history_limit)?;
-        Some(Change(Request::Delete(Kind::MACHINE_SET, Key::of(set), meta::uid(set).into()), None))
+        Some(Change(Request::Delete(Kind::MACHINE_SET, set.key(), meta::uid(set).into()), None))
     }
 }

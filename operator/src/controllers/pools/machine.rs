@@ -6,13 +6,14 @@ use super::report::{Finding, hands_off, rest_with, work_of};
 use super::{MACHINE_FINALIZER, choice, release};
 use crate::cache::Cache;
 use crate::controllers::consumer::{self, Life};
+use crate::controllers::host_view::{Host, HostSpec};
 use crate::controllers::{Controller, Flow, View, rest, write};
-use crate::crd::MachineReason as Reason;
-use crate::crd::{HostState, Phase};
+use crate::crd::{HostState, Machine, MachineReason as Reason, Phase};
 use crate::object::links::{self, CHOSEN_HOST, deployed_image};
 use crate::object::member::Member;
 use crate::object::meta;
-use crate::seam::{Key, Kind, Object, Request};
+use crate::object::stored::Stored;
+use crate::seam::{Key, Kind, Request};
 use crate::{Settings, validate};
 
 pub const CONTROLLER: Controller = Controller {
@@ -41,33 +42,33 @@ fn woken_by(cache: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key>
 }
 
 fn decide(view: &View, key: &Key) -> Flow {
-    let Some(machine) = view.get(Kind::MACHINE, key) else { return rest() };
-    if let Life::Ending = consumer::hold(Kind::MACHINE, machine, MACHINE_FINALIZER)? {
+    let Some(machine) = &view.stored::<Machine>(key) else { return rest() };
+    if let Life::Ending = consumer::hold(machine, MACHINE_FINALIZER)? {
         return release::release(view, machine);
     }
     match (own_host(view, machine)?, links::bound_host(machine)) {
-        (Some(host), _) => follow(view, machine, host),
+        (Some(host), _) => follow(view, machine, &host),
         (None, Some(lost)) => rest_with(view, machine, None, &loss(view, &lost)),
         (None, None) => choice::choose(view, machine),
     }
 }
 
 /// A host that names the Machine, in whatever state. That there is none is not left to the cache.
-pub fn own_host<'a>(view: &View<'a>, machine: &Value) -> Flow<Option<&'a Object>> {
-    let key = Key::of(machine);
+pub fn own_host<'a>(view: &View<'a>, machine: &Stored<Machine>) -> Flow<Option<Host<'a>>> {
+    let key = machine.key();
     let named = [links::bound_host(machine), links::chosen_host(machine)];
     let named = || named.iter().flatten();
     let known = named().chain(view.cache.pools.hosts_of(&key));
     let mut hosts = known.filter_map(|host| view.get(Kind::HOST, host));
     if let Some(host) = hosts.find(|host| links::machine_of(host).as_ref() == Some(&key)) {
-        return Ok(Some(host));
+        return Ok(Some(Host::of(host)));
     }
     named().try_for_each(|host| view.read(Kind::HOST, host).map(drop))?;
     Ok(None)
 }
 
 /// Goes on once the Machine's annotation names this host, or none.
-pub fn point_at(machine: &Value, host: Option<&Key>) -> Flow<()> {
+pub fn point_at(machine: &Stored<Machine>, host: Option<&Key>) -> Flow<()> {
     let wanted = host.map(Key::to_string);
     let edited = match &wanted {
         _ if meta::annotation(machine, CHOSEN_HOST) == wanted.as_deref() => return Ok(()),
@@ -77,13 +78,11 @@ pub fn point_at(machine: &Value, host: Option<&Key>) -> Flow<()> {
     write(Request::Update(Kind::MACHINE, edited))
 }
 
-/// The host with the Machine's image and user data, and switched on.
-pub fn equipped(mut host: Value, machine: &Value) -> Value {
-    for field in ["image", "userData", "customDeploy"] {
-        meta::set_in_spec(&mut host, field, machine["spec"][field].clone());
-    }
-    meta::set_in_spec(&mut host, "online", true.into());
-    host
+/// The host's spec with the Machine's image and user data, and switched on.
+pub fn equipped(host: &Host, machine: &Stored<Machine>) -> HostSpec {
+    // A Machine spells these fields as a host does.
+    let HostSpec { image, user_data, custom_deploy, .. } = machine.spec_as();
+    HostSpec { image, user_data, custom_deploy, online: Some(true), ..host.spec().clone() }
 }
 
 fn loss(view: &View, host: &Key) -> Finding {
@@ -94,8 +93,8 @@ fn loss(view: &View, host: &Key) -> Finding {
     (reason, format!("The host {} {what}. Delete the Machine to have it replaced", host.name))
 }
 
-fn follow(view: &View, machine: &Value, host: &Value) -> Flow {
-    let key = Key::of(host);
+fn follow(view: &View, machine: &Stored<Machine>, host: &Host) -> Flow {
+    let key = host.key();
     point_at(machine, Some(&key))?;
     let finding = if meta::is_terminating(host) {
         (Reason::HostMissing, format!("The host {} is being deleted", key.name))
@@ -113,20 +112,20 @@ fn follow(view: &View, machine: &Value, host: &Value) -> Flow {
 }
 
 /// This asks less of a host than choosing one does: a server runs whether or not we can manage it.
-fn is_running(machine: &Value, host: &Value) -> bool {
+fn is_running(machine: &Stored<Machine>, host: &Host) -> bool {
     match meta::state_of(host) {
         HostState::Provisioned | HostState::ExternallyProvisioned | HostState::Unmanaged => true,
         _ if links::is_external(host) => true,
         HostState::Registering => {
-            links::phase_of(machine) == Some(Phase::Running) || deployed_image(host).is_some()
+            machine.status().phase == Some(Phase::Running) || deployed_image(host).is_some()
         }
         _ => false,
     }
 }
 
 /// No URL is quoted, because it may be signed.
-fn running_note(machine: &Value, host: &Value) -> String {
-    let wanted = machine["spec"]["image"]["url"].as_str();
+fn running_note(machine: &Stored<Machine>, host: &Host) -> String {
+    let wanted = machine.spec().image.as_ref().map(|image| &image.url);
     let remark = match deployed_image(host) {
         None => " as it was found",
         Some(deployed) if wanted.is_some_and(|it| it != deployed) => {
@@ -134,19 +133,19 @@ fn running_note(machine: &Value, host: &Value) -> String {
         }
         Some(_) => "",
     };
-    format!("The host {} runs{remark}", Key::of(host).name)
+    format!("The host {} runs{remark}", host.key().name)
 }
 
 /// Before it is available, a host may yet turn out to be a server that is in use.
-fn equip(view: &View, machine: &Value, host: &Value) -> Flow<()> {
+fn equip(view: &View, machine: &Stored<Machine>, host: &Host) -> Flow<()> {
     use HostState::{Available, Deprovisioning, Provisioning, Ready};
     if !matches!(meta::state_of(host), Available | Ready | Provisioning | Deprovisioning) {
         return Ok(());
     }
-    let spec = serde_json::json!({"spec": host["spec"]});
-    if equipped(spec, machine)["spec"] == host["spec"] {
+    let spec = equipped(host, machine);
+    if spec == *host.spec() {
         return Ok(());
     }
-    view.read(Kind::MACHINE, &Key::of(machine))?;
-    write(Request::Update(Kind::HOST, equipped(host.clone(), machine)))
+    view.read(Kind::MACHINE, &machine.key())?;
+    write(Request::Update(Kind::HOST, host.with_spec(&spec)))
 }

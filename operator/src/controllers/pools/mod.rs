@@ -13,13 +13,16 @@ mod release;
 mod report;
 mod rollout;
 mod set;
+mod template;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 use serde_json::{Value, json};
 
 pub use self::deployment::CONTROLLER as DEPLOYMENT;
 pub use self::machine::CONTROLLER as MACHINE;
 pub use self::set::CONTROLLER as SET;
-use crate::object::{links, meta};
+use crate::object::stored::{Stored, Typed};
+use crate::object::{Event, links, meta};
 use crate::seam::{Key, Kind};
 
 const MACHINE_FINALIZER: &str = "pyrite.dev/machine";
@@ -31,8 +34,22 @@ const REVISION: &str = "pyrite.dev/revision";
 const DEPLOYMENT_LABEL: &str = "pyrite.dev/deployment";
 const SET_LABEL: &str = "pyrite.dev/set";
 
-const READY: &str = "Ready";
-const INVALID_SPEC: &str = "InvalidSpec";
+/// The reasons of the events that tell of a write. The other events have a condition's reason.
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+enum Action {
+    HostClaimed,
+    HostReleased,
+    MachineCreated,
+    MachineDeleted,
+    NewRevision,
+    SetScaled,
+}
+
+impl Action {
+    fn event(self, message: String) -> Event {
+        Event::new(self.into(), message)
+    }
+}
 
 fn is_on(object: &Value, annotation: &str) -> bool {
     meta::annotation(object, annotation) == Some("true")
@@ -48,13 +65,23 @@ fn pools_above(object: &Value, kind: Kind, separator: &str) -> Vec<Key> {
     pools
 }
 
-/// The header of a new object that `owner` controls.
-fn child_of(owner: &Value, kind: Kind, name: &str) -> Value {
-    let mut reference = meta::reference_to(owner);
-    (reference["controller"], reference["blockOwnerDeletion"]) = (true.into(), true.into());
-    let namespace = Key::of(owner).namespace;
-    let metadata = json!({"namespace": namespace, "name": name, "ownerReferences": [reference]});
-    json!({"apiVersion": kind.api_version, "kind": kind.name, "metadata": metadata})
+/// A new object beside `owner`, which controls it.
+fn child_of<K: Typed>(owner: &Stored<K>, kind: Kind, metadata: ObjectMeta, spec: &Value) -> Value {
+    let Key { namespace, name } = owner.key();
+    let reference = OwnerReference {
+        api_version: K::KIND.api_version.into(),
+        kind: K::KIND.name.into(),
+        name,
+        uid: meta::uid(owner).into(),
+        controller: Some(true),
+        block_owner_deletion: Some(true),
+    };
+    let metadata = ObjectMeta {
+        namespace: Some(namespace),
+        owner_references: Some(vec![reference]),
+        ..metadata
+    };
+    json!({"apiVersion": kind.api_version, "kind": kind.name, "metadata": metadata, "spec": spec})
 }
 
 fn machines(count: usize) -> String {

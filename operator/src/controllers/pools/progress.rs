@@ -1,25 +1,23 @@
 //! A deployment's status: its counts, and what it waits for.
 
-use serde_json::Value;
-
 use super::census::Census;
 use super::history::History;
 use super::rollout::Share;
-use super::{DEPLOYMENT_LABEL, INVALID_SPEC, READY, choice, machines};
+use super::{DEPLOYMENT_LABEL, choice, machines};
 use crate::controllers::status::{self, Status};
 use crate::controllers::{Flow, View};
-use crate::object::conditions::{no, yes};
+use crate::crd::ConditionType::{Available, Progressing, Ready};
+use crate::crd::{DeploymentReason as Reason, Machine, MachineDeployment};
 use crate::object::member::{Member, Standing};
+use crate::object::stored::Stored;
 use crate::object::{Event, meta};
 use crate::seam::{Key, Kind};
 use crate::validate::Goal;
 
-const PROGRESSING: &str = "Progressing";
-
 enum Progress {
-    Moving(&'static str),
-    Resting(&'static str),
-    Stuck(&'static str),
+    Moving(Reason),
+    Resting(Reason),
+    Stuck(Reason),
 }
 
 struct Pool<'a> {
@@ -34,7 +32,7 @@ struct Pool<'a> {
 /// `is_at_rest` says that the deployment has no change to make, and its sets none to take in.
 pub fn report(
     view: &View,
-    deployment: &Value,
+    deployment: &Stored<MachineDeployment>,
     goal: &Result<Goal, String>,
     history: &History,
     shares: &[Share],
@@ -42,22 +40,23 @@ pub fn report(
 ) -> Flow<()> {
     let present: usize = shares.iter().map(|share| share.census.present).sum();
     let ready: usize = shares.iter().map(|share| share.census.ready).sum();
-    let updated = history.updated().and_then(|place| shares.get(place));
+    let updated = history.updated.and_then(|place| shares.get(place));
     let updated = updated.map(|share| share.census).unwrap_or_default();
-    let status = Status::of(deployment, view)
-        .observed()
-        .with("replicas", present.into())
-        .with("readyReplicas", ready.into())
-        .with("updatedReplicas", updated.present.into())
-        .with("selector", format!("{DEPLOYMENT_LABEL}={}", Key::of(deployment).name).into());
+    let status = Status::of(deployment, view).edit(|status| {
+        status.observed_generation = meta::generation(deployment);
+        status.replicas = Some(present);
+        status.ready_replicas = Some(ready);
+        status.updated_replicas = Some(updated.present);
+        status.selector = format!("{DEPLOYMENT_LABEL}={}", deployment.key().name);
+    });
     let goal = match goal {
         Ok(goal) => goal,
         Err(faults) => {
             return status
-                .condition(READY, no(INVALID_SPEC), faults)
-                .condition(PROGRESSING, no(INVALID_SPEC), faults)
-                .announcing(PROGRESSING, Event::warning(INVALID_SPEC, faults))
-                .store(Kind::MACHINE_DEPLOYMENT);
+                .condition(Ready, false, Reason::InvalidSpec, faults)
+                .condition(Progressing, false, Reason::InvalidSpec, faults)
+                .announcing(Progressing, Event::warning(Reason::InvalidSpec.into(), faults))
+                .store();
         }
     };
 
@@ -65,23 +64,25 @@ pub fn report(
     let pool = Pool { view, goal, history, present, ready, updated };
     let (progress, message) = pool.progress(is_at_rest && is_full);
     let (Progress::Moving(reason) | Progress::Resting(reason) | Progress::Stuck(reason)) = progress;
-    let available = if ready >= goal.floor() { yes("EnoughRunning") } else { no("TooFewRunning") };
+    let is_available = ready >= goal.floor();
+    let availability = if is_available { Reason::EnoughRunning } else { Reason::TooFewRunning };
     let is_complete = is_at_rest && pool.is_complete();
-    let status = status.condition("Available", available, "").condition(
-        READY,
-        if is_complete { yes("Complete") } else { no(reason) },
+    let status = status.condition(Available, is_available, availability, "").condition(
+        Ready,
+        is_complete,
+        if is_complete { Reason::Complete } else { reason },
         "",
     );
     match progress {
-        Progress::Moving(_) => status.condition(PROGRESSING, yes(reason), &message),
+        Progress::Moving(_) => status.condition(Progressing, true, reason, &message),
         Progress::Resting(_) => status
-            .condition(PROGRESSING, no(reason), &message)
-            .announcing(PROGRESSING, Event::new(reason, &message)),
+            .condition(Progressing, false, reason, &message)
+            .announcing(Progressing, Event::new(reason.into(), &message)),
         Progress::Stuck(_) => status
-            .condition(PROGRESSING, no(reason), &message)
-            .announcing(PROGRESSING, Event::warning(reason, &message)),
+            .condition(Progressing, false, reason, &message)
+            .announcing(Progressing, Event::warning(reason.into(), &message)),
     }
-    .store(Kind::MACHINE_DEPLOYMENT)
+    .store()
 }
 
 impl<'a> Pool<'a> {
@@ -97,26 +98,32 @@ impl<'a> Pool<'a> {
             machines(self.goal.replicas)
         );
         if self.goal.is_paused {
-            return (Progress::Resting("Paused"), format!("spec.paused is set, with {running}"));
+            return (
+                Progress::Resting(Reason::Paused),
+                format!("spec.paused is set, with {running}"),
+            );
         }
         if !is_at_rest || self.members().any(|(key, member)| self.is_moving(key, member)) {
-            return (Progress::Moving(if old > 0 { "RollingOut" } else { "Scaling" }), running);
+            return (
+                Progress::Moving(if old > 0 { Reason::RollingOut } else { Reason::Scaling }),
+                running,
+            );
         }
         match self.members().min_by_key(|(_, member)| member.standing) {
             Some((key, Member { standing: Standing::Failed, .. })) => {
-                (Progress::Stuck("MachineFailed"), self.trouble_of(key))
+                (Progress::Stuck(Reason::MachineFailed), self.trouble_of(key))
             }
             Some((key, Member { standing: Standing::Held, .. })) => {
-                (Progress::Stuck("MachineHeld"), self.trouble_of(key))
+                (Progress::Stuck(Reason::MachineHeld), self.trouble_of(key))
             }
             Some((_, Member { standing: Standing::NoHost, .. })) => {
-                (Progress::Stuck("NoFreeHost"), self.lack_of_hosts())
+                (Progress::Stuck(Reason::NoFreeHost), self.lack_of_hosts())
             }
             _ if old > 0 => {
                 let what = format!("Delete {} of an earlier template to go on", machines(old));
-                (Progress::Resting("WaitingForDeletion"), what)
+                (Progress::Resting(Reason::WaitingForDeletion), what)
             }
-            _ => (Progress::Resting("Complete"), running),
+            _ => (Progress::Resting(Reason::Complete), running),
         }
     }
 
@@ -141,9 +148,9 @@ impl<'a> Pool<'a> {
     }
 
     fn trouble_of(&self, key: &Key) -> String {
-        let machine = self.view.cache.get(Kind::MACHINE, key);
-        let why = machine.and_then(|it| status::condition(it, READY)["message"].as_str());
-        format!("{}: {}", key.name, why.unwrap_or_default())
+        let machine = self.view.cache.get(Kind::MACHINE, key).map(|it| Stored::<Machine>::of(it));
+        let ready = machine.as_ref().and_then(|machine| status::condition(machine, Ready));
+        format!("{}: {}", key.name, ready.map_or("", |it| &it.message))
     }
 
     fn lack_of_hosts(&self) -> String {

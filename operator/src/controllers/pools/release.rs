@@ -1,23 +1,22 @@
 //! Giving back the host of a deleted Machine.
 
-use serde_json::Value;
-
 use super::machine::own_host;
 use super::report::{self, hands_off, rest_with, work_of};
-use super::{MACHINE_FINALIZER, SET_LABEL};
+use super::{Action, MACHINE_FINALIZER, SET_LABEL};
+use crate::controllers::host_view::Host;
 use crate::controllers::{Flow, Step, View, consumer, write, write_and_tell};
-use crate::crd::HostState;
-use crate::crd::MachineReason as Reason;
-use crate::object::{Event, links, meta};
-use crate::seam::{Key, Kind, Request, Timer, Wake};
+use crate::crd::{HostState, Machine, MachineReason as Reason};
+use crate::object::stored::Stored;
+use crate::object::{links, meta};
+use crate::seam::{Kind, Request, Timer, Wake};
 
-pub fn release(view: &View, machine: &Value) -> Flow {
+pub fn release(view: &View, machine: &Stored<Machine>) -> Flow {
     if let Some(host) = own_host(view, machine)? {
-        return give_back(view, machine, host);
+        return give_back(view, machine, &host);
     }
     let chosen = links::chosen_host(machine);
     if let Some(untaken) = chosen.filter(|it| links::bound_host(machine).as_ref() != Some(it)) {
-        view.read(Kind::MACHINE, &Key::of(machine))?;
+        view.read(Kind::MACHINE, &machine.key())?;
         consumer::decline(view, machine, &untaken)?;
     }
     keep_name(view, machine)?;
@@ -25,8 +24,8 @@ pub fn release(view: &View, machine: &Value) -> Flow {
 }
 
 /// The last operator may have asked for this very Machine too. While it exists, that is refused.
-fn keep_name(view: &View, machine: &Value) -> Flow<()> {
-    let is_in_set = !machine["metadata"]["labels"][SET_LABEL].is_null();
+fn keep_name(view: &View, machine: &Stored<Machine>) -> Flow<()> {
+    let is_in_set = links::label(machine, SET_LABEL).is_some();
     if !is_in_set || view.now >= view.late_machines_until {
         return Ok(());
     }
@@ -35,7 +34,7 @@ fn keep_name(view: &View, machine: &Value) -> Flow<()> {
     Err(Step::Rest(Wake::At(view.late_machines_until, Timer::Work)))
 }
 
-fn give_back(view: &View, machine: &Value, host: &Value) -> Flow {
+fn give_back(view: &View, machine: &Stored<Machine>, host: &Host) -> Flow {
     if let Some(finding) = hands_off(host) {
         return rest_with(view, machine, Some(host), &finding);
     }
@@ -46,27 +45,28 @@ fn give_back(view: &View, machine: &Value, host: &Value) -> Flow {
     let has_image = matches!(state, Provisioning | Provisioned | Deprovisioning)
         || (state == HostState::Registering && links::deployed_image(host).is_some());
 
-    let mut edited = host.clone();
+    let mut spec = host.spec().clone();
     if !is_foreign {
-        for field in ["image", "userData", "customDeploy"] {
-            meta::set_in_spec(&mut edited, field, Value::Null);
-        }
+        (spec.image, spec.user_data, spec.custom_deploy) = (None, None, None);
         // With cleaning turned off, a server that stayed on would boot the old system again.
-        meta::set_in_spec(&mut edited, "online", (host["spec"]["disablePowerOff"] == true).into());
+        spec.online = Some(spec.disable_power_off);
     }
     let finding = work_of(host, Reason::HostDeprovisioning);
-    if edited["spec"] == host["spec"] && has_image && !is_foreign {
+    if spec == *host.spec() && has_image && !is_foreign {
         return rest_with(view, machine, Some(host), &finding);
     }
     // A namesake of this Machine may have the host by now.
-    view.read(Kind::MACHINE, &Key::of(machine))?;
+    view.read(Kind::MACHINE, &machine.key())?;
     report::store(view, machine, Some(host), &finding)?;
     if has_image && !is_foreign {
-        return write(Request::Update(Kind::HOST, edited));
+        return write(Request::Update(Kind::HOST, host.with_spec(&spec)));
     }
-    meta::set_in_spec(&mut edited, "consumerRef", Value::Null);
+    spec.consumer_ref = None;
     let remark = if is_foreign { ", and left its server as it is" } else { "" };
     let event =
-        Event::new("HostReleased", format!("Gave back the host {}{remark}", Key::of(host).name));
-    write_and_tell(Request::Update(Kind::HOST, edited), event.request(machine, view.now))
+        Action::HostReleased.event(format!("Gave back the host {}{remark}", host.key().name));
+    write_and_tell(
+        Request::Update(Kind::HOST, host.with_spec(&spec)),
+        event.request(machine, view.now),
+    )
 }

@@ -2,22 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
-
-use super::READY;
+use crate::controllers::host_view::Host;
 use crate::controllers::status::Status;
 use crate::controllers::{Flow, View, rest};
-use crate::crd::{MachineReason as Reason, Phase};
-use crate::object::conditions::{no, yes};
+use crate::crd::ConditionType::Ready;
+use crate::crd::{Machine, MachineAddress, MachineReason as Reason, Phase};
 use crate::object::member::Standing;
+use crate::object::stored::Stored;
 use crate::object::{Event, links, meta};
-use crate::seam::{Key, Kind};
 
 pub type Finding = (Reason, String);
 
 /// Why the host must be left as it is for now.
-pub fn hands_off(host: &Value) -> Option<Finding> {
-    let name = Key::of(host).name;
+pub fn hands_off(host: &Host) -> Option<Finding> {
+    let name = host.key().name;
     if meta::annotation(host, meta::PAUSED).is_some() {
         return Some((
             Reason::HostPaused,
@@ -29,8 +27,8 @@ pub fn hands_off(host: &Value) -> Option<Finding> {
 }
 
 /// What the host is doing, unless it has an error. `busy` is the reason for ordinary work.
-pub fn work_of(host: &Value, busy: Reason) -> Finding {
-    let name = Key::of(host).name;
+pub fn work_of(host: &Host, busy: Reason) -> Finding {
+    let name = host.key().name;
     match (links::error_of(host), busy) {
         (Some(error), _) => (Reason::HostError, format!("The host {name} has an error: {error}")),
         (_, Reason::HostDeprovisioning) => {
@@ -41,7 +39,12 @@ pub fn work_of(host: &Value, busy: Reason) -> Finding {
 }
 
 /// Goes on once the status says this. Without a `host`, the one that it names stays.
-pub fn store(view: &View, machine: &Value, host: Option<&Value>, finding: &Finding) -> Flow<()> {
+pub fn store(
+    view: &View,
+    machine: &Stored<Machine>,
+    host: Option<&Host>,
+    finding: &Finding,
+) -> Flow<()> {
     let (reason, message) = finding;
     let phase = match Standing::of(*reason) {
         _ if meta::is_terminating(machine) => Phase::Deleting,
@@ -50,38 +53,40 @@ pub fn store(view: &View, machine: &Value, host: Option<&Value>, finding: &Findi
         _ if host.is_some() => Phase::Provisioning,
         _ => Phase::Pending,
     };
-    let mut status = Status::of(machine, view)
-        .observed()
-        .with("phase", json!(phase))
-        .with("addresses", host.map(addresses).unwrap_or_default());
-    if let Some(host) = host {
-        status = status.with("host", Key::of(host).name.into());
-    }
-    let verdict = if phase == Phase::Running { yes } else { no };
-    let status = status.condition(READY, verdict(reason.into()), message);
+    let status = Status::of(machine, view).edit(|status| {
+        status.observed_generation = meta::generation(machine);
+        status.phase = Some(phase);
+        status.addresses = host.map(addresses).unwrap_or_default();
+        if let Some(host) = host {
+            status.host = host.key().name;
+        }
+    });
+    let status = status.condition(Ready, phase == Phase::Running, *reason, message);
     match Standing::of(*reason) {
         // The events of the host tell of its work.
         Standing::Busy => status,
-        Standing::Running => status.announcing(READY, Event::new(reason.into(), message)),
-        _ => status.announcing(READY, Event::warning(reason.into(), message)),
+        Standing::Running => status.announcing(Ready, Event::new(reason.into(), message)),
+        _ => status.announcing(Ready, Event::warning(reason.into(), message)),
     }
-    .store(Kind::MACHINE)
+    .store()
 }
 
-pub fn rest_with(view: &View, machine: &Value, host: Option<&Value>, finding: &Finding) -> Flow {
+pub fn rest_with(
+    view: &View,
+    machine: &Stored<Machine>,
+    host: Option<&Host>,
+    finding: &Finding,
+) -> Flow {
     store(view, machine, host, finding)?;
     rest()
 }
 
-fn addresses(host: &Value) -> Value {
-    let hardware = &host["status"]["hardware"];
-    let nics = hardware["nics"].as_array().into_iter().flatten();
-    let all =
-        nics.map(|nic| ("InternalIP", &nic["ip"])).chain([("Hostname", &hardware["hostname"])]);
+fn addresses(host: &Host) -> Vec<MachineAddress> {
+    let hardware = &host.status().hardware;
+    let ips = hardware.nics.iter().map(|nic| ("InternalIP", &nic.ip));
     let mut seen = BTreeSet::new();
-    let listed: Vec<_> = all
-        .filter(|(_, address)| address.as_str().is_some_and(|it| !it.is_empty() && seen.insert(it)))
-        .map(|(kind, address)| json!({"type": kind, "address": address}))
-        .collect();
-    if listed.is_empty() { Value::Null } else { listed.into() }
+    ips.chain([("Hostname", &hardware.hostname)])
+        .filter(|(_, address)| !address.is_empty() && seen.insert(*address))
+        .map(|(kind, address)| MachineAddress { address: address.clone(), r#type: kind.into() })
+        .collect()
 }

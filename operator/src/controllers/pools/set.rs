@@ -1,24 +1,28 @@
 //! Keeping a number of Machines.
 //!
-//! New Machines are numbered on from the highest number that the watch has shown, so a reconcile that
-//! has yet to see one asks for the same name again, and is refused. A Machine is deleted only once
-//! the watch has shown the set's note on it, and thereby all that the user did to any Machine before.
+//! New Machines are numbered on from the highest number that the watch has shown. So a reconcile
+//! that has yet to see one asks for the same name again, and is refused. A Machine is deleted only
+//! once the watch has shown the set's note on it, and with that every earlier edit of any Machine.
 
 use std::cmp::Reverse;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::{Value, json};
 
 use super::census::Census;
+use super::template::Template;
 use super::{
-    DEPLOYMENT_LABEL, DISABLE_CREATE, DRAINING, INVALID_SPEC, MACHINE_FINALIZER, READY, SET_LABEL,
-    child_of, is_on, machines, pools_above,
+    Action, DEPLOYMENT_LABEL, DISABLE_CREATE, DRAINING, MACHINE_FINALIZER, SET_LABEL, child_of,
+    is_on, machines, pools_above,
 };
 use crate::cache::Cache;
 use crate::controllers::status::Status;
 use crate::controllers::{Controller, Flow, View, rest, soon, write, write_and_tell};
-use crate::object::conditions::{no, yes};
+use crate::crd::ConditionType::Ready;
+use crate::crd::{MachineSet, SetReason as Reason};
 use crate::object::member::LEAVING;
-use crate::object::{Event, meta};
+use crate::object::stored::Stored;
+use crate::object::{Event, links, meta};
 use crate::seam::{Key, Kind, Request};
 use crate::{Settings, validate};
 
@@ -41,14 +45,14 @@ fn woken_by(_: &Cache, _: &Settings, kind: Kind, object: &Value) -> Vec<Key> {
 }
 
 /// Whether the set has taken in its spec and annotation, and the cache shows all that it did before.
-pub fn is_settled(set: &Value) -> bool {
-    set["status"]["observedGeneration"] == set["metadata"]["generation"]
-        && (set["status"]["creationDisabled"] == true) == is_on(set, DISABLE_CREATE)
+pub fn is_settled(set: &Stored<MachineSet>) -> bool {
+    set.status().observed_generation == meta::generation(set)
+        && set.status().creation_disabled == is_on(set, DISABLE_CREATE)
 }
 
 fn decide(view: &View, key: &Key) -> Flow {
-    let set = view.get(Kind::MACHINE_SET, key).filter(|set| !meta::is_terminating(set));
-    let Some(set) = set else { return rest() };
+    let set = view.stored::<MachineSet>(key).filter(|set| !meta::is_terminating(set));
+    let Some(set) = &set else { return rest() };
     let wanted = validate::set_desired(set);
     let census = Census::of(view.cache.pools.members(meta::uid(set)));
     if let Ok(wanted) = wanted
@@ -61,13 +65,13 @@ fn decide(view: &View, key: &Key) -> Flow {
     if !is_settled(set) && view.read(Kind::MACHINE, &member_key(key, serial + 1))?.is_some() {
         return soon();
     }
-    await_reused_names(view, set, serial)?;
+    require_reused_names_cached(view, set, serial)?;
     // While many Machines change, a reconcile that stored each new count would never get further.
     if !view.has_written(Kind::MACHINE_SET, key) {
         report(view, set, &wanted, census, serial)?;
     }
     let may_create =
-        is_settled(set) && set["status"]["lastSerial"] == serial && !is_on(set, DISABLE_CREATE);
+        is_settled(set) && set.status().last_serial == Some(serial) && !is_on(set, DISABLE_CREATE);
     match wanted {
         Ok(wanted) if may_create && census.present < wanted => {
             grow(view, set, serial, wanted - census.present)
@@ -82,9 +86,9 @@ fn member_key(set: &Key, serial: u64) -> Key {
 
 /// Until `lastSerial` passes it, the name of a Machine that came and went can be used again. Goes on
 /// once the cache shows the present bearer of each such name, or that Machine would not be counted.
-fn await_reused_names(view: &View, set: &Value, last: u64) -> Flow<()> {
+fn require_reused_names_cached(view: &View, set: &Stored<MachineSet>, last: u64) -> Flow<()> {
     for serial in (stored_serial(set).saturating_add(1)..=last).take(BATCH) {
-        let name = member_key(&Key::of(set), serial);
+        let name = member_key(&set.key(), serial);
         let cached = view.cache.get(Kind::MACHINE, &name).map(|it| meta::uid(it));
         if view.read(Kind::MACHINE, &name)?.is_some_and(|live| Some(meta::uid(live)) != cached) {
             return soon();
@@ -93,23 +97,23 @@ fn await_reused_names(view: &View, set: &Value, last: u64) -> Flow<()> {
     Ok(())
 }
 
-fn stored_serial(set: &Value) -> u64 {
-    set["status"]["lastSerial"].as_u64().unwrap_or(0)
+fn stored_serial(set: &Stored<MachineSet>) -> u64 {
+    set.status().last_serial.unwrap_or(0)
 }
 
 /// Names that others' Machines have are passed over.
-fn last_serial(view: &View, set: &Value) -> u64 {
+fn last_serial(view: &View, set: &Stored<MachineSet>) -> u64 {
     let members = view.cache.pools.members(meta::uid(set));
     let stored = stored_serial(set);
     let mut last = members.map(|(_, member)| member.serial.into()).fold(stored, u64::max);
-    while view.cache.get(Kind::MACHINE, &member_key(&Key::of(set), last + 1)).is_some() {
+    while view.cache.get(Kind::MACHINE, &member_key(&set.key(), last + 1)).is_some() {
         last += 1;
     }
     last
 }
 
-fn grow(view: &View, set: &Value, last: u64, missing: usize) -> Flow {
-    let key = Key::of(set);
+fn grow(view: &View, set: &Stored<MachineSet>, last: u64, missing: usize) -> Flow {
+    let key = set.key();
     view.read(Kind::MACHINE_SET, &key)?;
     let names = (last + 1..).take(missing.min(BATCH)).map(|serial| member_key(&key, serial));
     for name in names {
@@ -117,7 +121,7 @@ fn grow(view: &View, set: &Value, last: u64, missing: usize) -> Flow {
             Some(machine) if meta::is_owned_by(machine, set) => {}
             Some(_) => break,
             None => {
-                let event = Event::new("MachineCreated", format!("Created {}", name.name));
+                let event = Action::MachineCreated.event(format!("Created {}", name.name));
                 let create = Request::Create(Kind::MACHINE, new_machine(set, &name.name));
                 return write_and_tell(create, event.request(set, view.now));
             }
@@ -126,22 +130,26 @@ fn grow(view: &View, set: &Value, last: u64, missing: usize) -> Flow {
     soon()
 }
 
-fn new_machine(set: &Value, name: &str) -> Value {
-    let template = &set["spec"]["template"];
-    let mut labels = meta::labels(template);
-    labels.extend(meta::labels(set).remove_entry(DEPLOYMENT_LABEL));
-    labels.insert(SET_LABEL.into(), Key::of(set).name);
-    let mut machine = child_of(set, Kind::MACHINE, name);
-    machine["metadata"]["labels"] = json!(labels);
-    if let Some(annotations) = template["metadata"].get("annotations") {
-        machine["metadata"]["annotations"] = annotations.clone();
+fn new_machine(set: &Stored<MachineSet>, name: &str) -> Value {
+    let template = Template::of(set);
+    let ObjectMeta { labels, annotations, .. } = template.metadata();
+    let mut labels = labels.unwrap_or_default();
+    if let Some(deployment) = links::label(set, DEPLOYMENT_LABEL) {
+        labels.insert(DEPLOYMENT_LABEL.into(), deployment.into());
     }
-    machine["spec"] = template["spec"].clone();
-    meta::with_finalizer(&machine, MACHINE_FINALIZER)
+    labels.insert(SET_LABEL.into(), set.key().name);
+    let metadata = ObjectMeta {
+        name: Some(name.into()),
+        labels: Some(labels),
+        annotations,
+        finalizers: Some(vec![MACHINE_FINALIZER.into()]),
+        ..ObjectMeta::default()
+    };
+    child_of(set, Kind::MACHINE, metadata, template.spec())
 }
 
-fn shrink(view: &View, set: &Value, surplus: usize) -> Flow {
-    view.read(Kind::MACHINE_SET, &Key::of(set))?;
+fn shrink(view: &View, set: &Stored<MachineSet>, surplus: usize) -> Flow {
+    view.read(Kind::MACHINE_SET, &set.key())?;
     let (generation, is_draining) = (meta::generation(set), is_on(set, DRAINING));
     let members = view.cache.pools.members(meta::uid(set));
     let mut alive: Vec<_> = members.filter(|(_, member)| !member.is_deleted).collect();
@@ -165,7 +173,7 @@ fn shrink(view: &View, set: &Value, surplus: usize) -> Flow {
             return write(Request::Update(Kind::MACHINE, noted));
         }
         let delete = Request::Delete(Kind::MACHINE, key.clone(), meta::uid(machine).into());
-        let event = Event::new("MachineDeleted", format!("Deleted {}", key.name));
+        let event = Action::MachineDeleted.event(format!("Deleted {}", key.name));
         return write_and_tell(delete, event.request(set, view.now));
     }
     soon()
@@ -173,36 +181,37 @@ fn shrink(view: &View, set: &Value, surplus: usize) -> Flow {
 
 fn report(
     view: &View,
-    set: &Value,
+    set: &Stored<MachineSet>,
     wanted: &Result<usize, String>,
     census: Census,
     serial: u64,
 ) -> Flow<()> {
     let is_disabled = is_on(set, DISABLE_CREATE);
-    let status = Status::of(set, view)
-        .observed()
-        .with("replicas", census.present.into())
-        .with("readyReplicas", census.ready.into())
-        .with("lastSerial", serial.into())
-        .with("creationDisabled", is_disabled.then_some(true).into())
-        .with("selector", format!("{SET_LABEL}={}", Key::of(set).name).into());
+    let status = Status::of(set, view).edit(|status| {
+        status.observed_generation = meta::generation(set);
+        status.replicas = Some(census.present);
+        status.ready_replicas = Some(census.ready);
+        status.last_serial = Some(serial);
+        status.creation_disabled = is_disabled;
+        status.selector = format!("{SET_LABEL}={}", set.key().name);
+    });
     match *wanted {
         Err(ref faults) => status
-            .condition(READY, no(INVALID_SPEC), faults)
-            .announcing(READY, Event::warning(INVALID_SPEC, faults)),
+            .condition(Ready, false, Reason::InvalidSpec, faults)
+            .announcing(Ready, Event::warning(Reason::InvalidSpec.into(), faults)),
         Ok(wanted) if is_disabled && census.alive < wanted => {
             let why = format!("{DISABLE_CREATE} holds back {}", machines(wanted - census.alive));
-            status.condition(READY, no("CreationDisabled"), &why)
+            status.condition(Ready, false, Reason::CreationDisabled, &why)
         }
         Ok(wanted) if (census.ready, census.present) == (wanted, wanted) => {
-            status.condition(READY, yes("Running"), "")
+            status.condition(Ready, true, Reason::Running, "")
         }
         Ok(wanted) => {
             let why = format!("{} of {} running", census.ready, machines(wanted));
-            status.condition(READY, no("Scaling"), &why)
+            status.condition(Ready, false, Reason::Scaling, &why)
         }
     }
-    .store(Kind::MACHINE_SET)
+    .store()
 }
 
 #[cfg(test)]
@@ -222,7 +231,7 @@ mod tests {
             "status": {"observedGeneration": 1, "lastSerial": 0},
         });
         let machine = |uid: &str, version: &str| {
-            let mut machine = new_machine(&set, "pool-1");
+            let mut machine = new_machine(&Stored::of(&set), "pool-1");
             machine["metadata"]["uid"] = uid.into();
             machine["metadata"]["resourceVersion"] = version.into();
             Object::new(machine)

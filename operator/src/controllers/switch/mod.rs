@@ -1,17 +1,20 @@
 //! BareMetalSwitches, written into two Secrets that Ironic's networking service mounts.
 //!
-//! One controller tends each switch's credentials and status, and the other each namespace's file.
+//! One controller keeps each switch's credentials and status, and the other each namespace's file.
 
 mod section;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use self::section::{Flaw, Section, credentials_of, render};
 use super::status::{self, Status};
 use super::{Controller, Flow, View, rest, secrets, soon, write};
 use crate::cache::Cache;
-use crate::object::conditions::{no, yes};
-use crate::object::secret;
+use crate::crd::ConditionType::Valid;
+use crate::crd::{BareMetalSwitch, SwitchReason};
+use crate::object::links;
+use crate::object::secret::{self, Data};
+use crate::object::stored::Stored;
 use crate::seam::{Key, Kind, Request};
 use crate::{Settings, SwitchSecrets};
 
@@ -20,7 +23,7 @@ pub const EACH: Controller = Controller {
     is_enabled: |settings| settings.switches.is_some(),
     watches: &[Kind::SWITCH, Kind::SECRET],
     woken_by: switches_woken_by,
-    decide: tend,
+    decide: sync_switch,
 };
 
 pub const FILE: Controller =
@@ -29,7 +32,6 @@ pub const FILE: Controller =
 const FILE_NAME: &str = "switch-configs.conf";
 /// The Go operator's file starts the same way.
 const MARK: &str = "# This file is managed by ";
-const VALID: &str = "Valid";
 
 fn is_output(settings: &Settings, secret: &str) -> bool {
     settings.switches.iter().any(|it| it.configs == secret || it.credentials == secret)
@@ -40,7 +42,7 @@ fn switches_woken_by(cache: &Cache, settings: &Settings, kind: Kind, object: &Va
     if kind == Kind::SWITCH {
         return vec![key];
     }
-    let uses = |switch: &Value| switch["spec"]["credentials"]["name"] == key.name;
+    let uses = |switch: &Value| links::login_of(switch) == Some(&key.name);
     let switches = cache.list(Kind::SWITCH, Some(&key.namespace));
     let concerned = switches.filter(|(_, switch)| is_output(settings, &key.name) || uses(switch));
     concerned.map(|(switch, _)| switch.clone()).collect()
@@ -54,22 +56,21 @@ fn file_woken_by(cache: &Cache, settings: &Settings, kind: Kind, object: &Value)
     outputs.map(|outputs| Key::new(&key.namespace, &outputs.configs)).collect()
 }
 
-fn tend(view: &View, key: &Key) -> Flow {
-    let (Some(switch), Some(outputs)) = (view.get(Kind::SWITCH, key), &view.settings.switches)
-    else {
-        return rest();
+fn sync_switch(view: &View, key: &Key) -> Flow {
+    let switch = view.stored::<BareMetalSwitch>(key);
+    let (Some(switch), Some(outputs)) = (&switch, &view.settings.switches) else { return rest() };
+    let report = |reason, message: &str| {
+        let is_valid = reason == SwitchReason::Reconciled;
+        Status::of(switch, view).condition(Valid, is_valid, reason, message).store()
     };
-    let report = |verdict, message: &str| {
-        Status::of(switch, view).condition(VALID, verdict, message).store(Kind::SWITCH)
-    };
-    let refuse = |flaw: Flaw| report(no(flaw.reason), &flaw.message);
+    let refuse = |flaw: Flaw| report(flaw.reason, &flaw.message);
     let missing = |name: &str| format!("The Secret {name} does not exist");
 
     let credentials = match credentials_of(switch, outputs) {
         Ok(credentials) => credentials.name,
         Err(flaw) => return refuse(flaw).and(rest()),
     };
-    let Some(secret) = secrets::owned(view, Kind::SWITCH, switch, &credentials)? else {
+    let Some(secret) = secrets::owned(view, switch, &credentials)? else {
         let why = format!("spec.credentials: {}", missing(&credentials));
         return refuse(Flaw::in_credentials(why)).and(soon());
     };
@@ -88,7 +89,7 @@ fn tend(view: &View, key: &Key) -> Flow {
     if file_in(configs).contains(&text)
         && key_file.is_none_or(|(name, key)| secret::bytes(keys, &name) == Some(key))
     {
-        report(yes("Reconciled"), "The switch is in the configuration file")?;
+        report(SwitchReason::Reconciled, "The switch is in the configuration file")?;
     }
     rest()
 }
@@ -104,20 +105,20 @@ fn write_file(view: &View, key: &Key) -> Flow {
     // Each switch reports a missing one, and looks out for it.
     let (Some(keys), Some(configs)) = (keys, secrets::watched(view, key)?) else { return rest() };
 
-    let (mut text, mut key_files) = (String::new(), Map::new());
+    let (mut text, mut key_files) = (String::new(), Data::new());
     for section in sections(view, &key.namespace, outputs)? {
         text += &section.text;
-        key_files.extend(section.key_file.map(|(name, key)| (name, secret::encoded(key))));
+        key_files.extend(section.key_file);
     }
     // The keys go first, so that the file never names one that is yet to come.
-    if keys["data"].as_object().unwrap_or(&Map::new()) != &key_files {
-        return replace_data(keys, key_files);
+    if !secret::has_data(keys, &key_files) {
+        return replace_data(keys, &key_files);
     }
     // A new first line alone is no reason to make Ironic load the file again.
     let stored = file_in(configs);
     if !is_managed || stored.split_once("\n\n").map(|(_, sections)| sections) != Some(&text) {
-        let file = secret::encoded(format!("{MARK}pyrite, which undoes any edit\n\n{text}"));
-        return replace_data(configs, Map::from_iter([(FILE_NAME.into(), file)]));
+        let file = format!("{MARK}pyrite, which undoes any edit\n\n{text}");
+        return replace_data(configs, &Data::from([(FILE_NAME.into(), file.into())]));
     }
     rest()
 }
@@ -126,9 +127,10 @@ fn write_file(view: &View, key: &Key) -> Flow {
 fn sections(view: &View, namespace: &str, outputs: &SwitchSecrets) -> Flow<Vec<Section>> {
     let mut sections = Vec::new();
     for (_, switch) in view.cache.list(Kind::SWITCH, Some(namespace)) {
+        let switch = &Stored::of(switch);
         let Ok(credentials) = credentials_of(switch, outputs) else { continue };
         // A Secret that has only lost its label must not take a working switch out of the file.
-        let secret = if status::is_true(switch, VALID) {
+        let secret = if status::is_true(switch, Valid) {
             view.get_or_read(Kind::SECRET, &credentials)?
         } else {
             view.get(Kind::SECRET, &credentials)
@@ -142,8 +144,6 @@ fn file_in(configs: &Value) -> String {
     String::from_utf8(secret::bytes(configs, FILE_NAME).unwrap_or_default()).unwrap_or_default()
 }
 
-fn replace_data(secret: &Value, data: Map<String, Value>) -> Flow {
-    let mut secret = secret.clone();
-    secret["data"] = data.into();
-    write(Request::Update(Kind::SECRET, secret))
+fn replace_data(secret: &Value, data: &Data) -> Flow {
+    write(Request::Update(Kind::SECRET, secret::with_data(secret, data)))
 }

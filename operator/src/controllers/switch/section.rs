@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::SwitchSecrets;
 use crate::controllers::View;
-use crate::crd::BareMetalSwitchSpec;
+use crate::crd::{BareMetalSwitch, SecretReference, SwitchReason};
+use crate::object::stored::Stored;
 use crate::object::{meta, secret};
 use crate::seam::{Key, Kind};
 
@@ -23,24 +24,27 @@ pub struct Section {
 
 /// Why a switch is left out. The message never quotes a value.
 pub struct Flaw {
-    pub reason: &'static str,
+    pub reason: SwitchReason,
     pub message: String,
 }
 
 impl Flaw {
     pub fn in_credentials(message: impl Into<String>) -> Self {
-        Self { reason: "CredentialError", message: message.into() }
+        Self { reason: SwitchReason::CredentialError, message: message.into() }
     }
 
     pub fn in_configuration(message: impl Into<String>) -> Self {
-        Self { reason: "ConfigurationError", message: message.into() }
+        Self { reason: SwitchReason::ConfigurationError, message: message.into() }
     }
 }
 
 /// The Secret with the switch's login.
-pub fn credentials_of(switch: &Value, outputs: &SwitchSecrets) -> Result<Key, Flaw> {
-    let field = |name| switch["spec"]["credentials"][name].as_str().unwrap_or_default();
-    let (key, namespace) = (Key::new(Key::of(switch).namespace, field("name")), field("namespace"));
+pub fn credentials_of(
+    switch: &Stored<BareMetalSwitch>,
+    outputs: &SwitchSecrets,
+) -> Result<Key, Flaw> {
+    let SecretReference { name, namespace } = switch.spec().credentials.clone().unwrap_or_default();
+    let key = Key::new(switch.key().namespace, name);
     let why = if !meta::is_object_name(&key.name) {
         "spec.credentials.name must name a Secret"
     } else if !namespace.is_empty() && namespace != key.namespace {
@@ -55,12 +59,13 @@ pub fn credentials_of(switch: &Value, outputs: &SwitchSecrets) -> Result<Key, Fl
 
 pub fn render(
     view: &View,
-    switch: &Value,
+    switch: &Stored<BareMetalSwitch>,
     secret: &Value,
     outputs: &SwitchSecrets,
 ) -> Result<Section, Flaw> {
-    let spec = BareMetalSwitchSpec::deserialize(&switch["spec"])
-        .map_err(|_| Flaw::in_configuration("spec is missing or unreadable"))?;
+    let spec = switch
+        .whole_spec()
+        .ok_or_else(|| Flaw::in_configuration("spec is missing or unreadable"))?;
     let of_spec = |field: &str, text: &str| {
         let written = if text.trim().is_empty() { Err("is empty") } else { ini_value(text) };
         written.map(Some).map_err(|why| Flaw::in_configuration(format!("spec.{field} {why}")))
@@ -100,20 +105,28 @@ pub fn render(
         ("enable_secret", of_secret("admin-password")?.filter(|it| !it.is_empty())),
     ];
     // The name of an object has no character that means anything here.
-    let mut text = format!("[switch:{}]\n", Key::of(switch).name);
+    let mut text = format!("[switch:{}]\n", switch.key().name);
     for (key, value) in lines.into_iter().filter_map(|(key, value)| Some((key, value?))) {
         _ = writeln!(text, "{key}={value}");
     }
     Ok(Section { text: text + "\n", key_file })
 }
 
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Chassis<'a> {
+    mac_address: &'a str,
+}
+
 /// After the MAC, and after the UID too if that would overwrite the key of another switch.
-fn key_file_name(view: &View, switch: &Value, mac: &str) -> String {
-    let key = Key::of(switch);
+fn key_file_name(view: &View, switch: &Stored<BareMetalSwitch>, mac: &str) -> String {
+    let key = switch.key();
     let switches = view.cache.list(Kind::SWITCH, Some(&key.namespace));
     let mut earlier = switches.take_while(|(other, _)| **other < key);
     let stem = mac.replace(':', "-");
-    if earlier.any(|(_, other)| other["spec"]["macAddress"] == mac) {
+    if earlier.any(|(_, other)| {
+        Stored::<BareMetalSwitch>::of(other).spec_as::<Chassis>().mac_address == mac
+    }) {
         format!("{stem}.{}.key", meta::uid(switch))
     } else {
         format!("{stem}.key")
