@@ -101,6 +101,8 @@ async fn the_file_and_the_keys_follow_the_switches_and_their_secrets() {
     core.delete().await;
     leaf.delete().await;
     wait_for_sections(&configs, "").await;
+    let header = "# This file is managed by the Baremetal Operator\n\n";
+    assert_eq!(files(&configs.read().await)[FILE], header);
     keys.wait_for(json!({"data": null})).await;
     secret.wait_until_gone().await;
     let log = lab.operator.log();

@@ -3,6 +3,8 @@
 //! One controller keeps each switch's credentials and status, and the other each namespace's file.
 
 mod section;
+#[cfg(test)]
+mod tests;
 
 use serde_json::Value;
 
@@ -30,7 +32,9 @@ pub const FILE: Controller =
     Controller { name: "switchconfig", woken_by: file_woken_by, decide: write_file, ..EACH };
 
 const FILE_NAME: &str = "switch-configs.conf";
-/// The Go operator's file starts the same way.
+/// Part of the format: BMO's end-to-end suite compares it.
+const HEADER: &str = "# This file is managed by the Baremetal Operator\n\n";
+/// Enough to know a file that an operator wrote. Our first release ended the line otherwise.
 const MARK: &str = "# This file is managed by ";
 
 fn is_output(settings: &Settings, secret: &str) -> bool {
@@ -117,7 +121,7 @@ fn write_file(view: &View, key: &Key) -> Flow {
     // A new first line alone is no reason to make Ironic load the file again.
     let stored = file_in(configs);
     if !is_managed || stored.split_once("\n\n").map(|(_, sections)| sections) != Some(&text) {
-        let file = format!("{MARK}pyrite, which undoes any edit\n\n{text}");
+        let file = format!("{HEADER}{text}");
         return replace_data(configs, &Data::from([(FILE_NAME.into(), file.into())]));
     }
     rest()
