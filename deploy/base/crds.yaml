@@ -3048,7 +3048,7 @@ spec:
                     type: string
                 type: object
               template:
-                description: What Machines are made from. Any change starts a rollout.
+                description: What Machines are made from. Any change of its meaning starts a rollout.
                 properties:
                   metadata:
                     description: The Machine's labels and annotations.

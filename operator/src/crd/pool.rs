@@ -245,7 +245,7 @@ pub struct MachineDeploymentSpec {
     /// How Machines of an earlier template are replaced.
     #[serde(skip_serializing_if = "is_default")]
     pub strategy: Strategy,
-    /// What Machines are made from. Any change starts a rollout.
+    /// What Machines are made from. Any change of its meaning starts a rollout.
     pub template: MachineTemplate,
 }
 

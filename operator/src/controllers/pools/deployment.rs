@@ -88,14 +88,14 @@ impl Planner<'_> {
 
     /// From here on, the set with the highest revision is the current one.
     fn make_current(&self) -> Option<Change> {
-        let History { sets, .. } = self.history;
+        let is_current = self.history.sets.last().is_some_and(|set| self.history.is_updated(set));
+        if is_current || self.goal.is_paused {
+            return None;
+        }
         let revision = self.history.next_revision();
-        let (request, how) = match self.history.updated {
-            _ if self.goal.is_paused => return None,
-            Some(place) if place + 1 == sets.len() => return None,
-            Some(place) => {
-                let again =
-                    meta::with_annotation(sets.get(place)?, REVISION, &revision.to_string());
+        let (request, how) = match self.history.best_updated() {
+            Some(set) => {
+                let again = meta::with_annotation(set, REVISION, &revision.to_string());
                 (Request::Update(Kind::MACHINE_SET, again), "returns to")
             }
             None => (Request::Create(Kind::MACHINE_SET, self.history.new_set(self.view)), "is"),
@@ -131,7 +131,12 @@ impl Planner<'_> {
     /// Old sets come first, so the current one grows only into room that they have really left.
     fn resize(&self, shares: &[rollout::Share]) -> Option<Change> {
         let mut resized = shares.to_vec();
-        rollout::resize(self.goal, &mut resized);
+        if self.goal.is_rolling() && self.would_replace_like_with_like(shares) {
+            let (strategy, selector) = (StrategyType::OnDelete, Default::default());
+            rollout::resize(&Goal { strategy, surge: 0, selector, ..*self.goal }, &mut resized);
+        } else {
+            rollout::resize(self.goal, &mut resized);
+        }
         let mut sizes = self.history.sets.iter().zip(shares.iter().zip(resized));
         let (set, (from, to)) = sizes.find(|(_, (from, to))| from.replicas != to.replicas)?;
         let (name, from, to) = (set.key().name, from.replicas, to.replicas);
@@ -139,6 +144,13 @@ impl Planner<'_> {
         let edited = set.with_spec(&MachineSetSpec { replicas, ..set.spec().clone() });
         let event = Action::SetScaled.event(format!("Scaled the set {name} from {from} to {to}"));
         Some(Change(Request::Update(Kind::MACHINE_SET, edited), Some(event)))
+    }
+
+    /// Whether old sets have Machines, but only of the present template.
+    fn would_replace_like_with_like(&self, shares: &[rollout::Share]) -> bool {
+        let old = self.history.sets.iter().zip(shares).rev().skip(1);
+        let mut in_use = old.filter(|(_, share)| share.replicas > 0).peekable();
+        in_use.peek().is_some() && in_use.all(|(set, _)| self.history.is_updated(set))
     }
 
     fn prune(&self, shares: &[rollout::Share]) -> Option<Change> {

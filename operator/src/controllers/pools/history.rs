@@ -1,4 +1,7 @@
 //! A deployment's sets: one for each template, in the order of their revisions.
+//!
+//! Several can have the same template in other spellings, since earlier operators took those for
+//! new ones. A set's template can also be edited.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::{Value, json};
@@ -16,8 +19,6 @@ use crate::seam::{Key, Kind};
 pub struct History<'a> {
     deployment: &'a Stored<'a, MachineDeployment>,
     pub sets: Vec<Stored<'a, MachineSet>>,
-    /// The place of the set that has the deployment's template.
-    pub updated: Option<usize>,
 }
 
 fn size(set: &Stored<MachineSet>) -> usize {
@@ -36,8 +37,25 @@ impl<'a> History<'a> {
             .filter(|set| meta::is_owned_by(set, deployment) && !meta::is_terminating(set))
             .collect();
         sets.sort_by_key(|set| revision(set));
-        let updated = sets.iter().rposition(|set| Template::of(set) == Template::of(deployment));
-        Self { deployment, sets, updated }
+        Self { deployment, sets }
+    }
+
+    /// Whether the set makes the Machines that the deployment asks for.
+    pub fn is_updated(&self, set: &Stored<MachineSet>) -> bool {
+        let namespace = self.deployment.key().namespace;
+        Template::of(set).is_equivalent(Template::of(self.deployment), &namespace)
+    }
+
+    /// Of the sets with the deployment's template, the one that leaves fewest Machines to replace.
+    pub fn best_updated(&self) -> Option<&Stored<'a, MachineSet>> {
+        self.sets.iter().filter(|set| self.is_updated(set)).max_by_key(|set| size(set))
+    }
+
+    /// The Machines that have the deployment's template.
+    pub fn updated_census(&self, view: &View) -> Census {
+        let members = |set: &Stored<MachineSet>| view.cache.pools.members(meta::uid(set));
+        let sets = self.sets.iter().filter(|set| members(set).next().is_some());
+        Census::of(sets.filter(|set| self.is_updated(set)).flat_map(members))
     }
 
     pub fn next_revision(&self) -> u64 {

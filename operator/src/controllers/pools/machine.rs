@@ -82,6 +82,9 @@ pub fn point_at(machine: &Stored<Machine>, host: Option<&Key>) -> Flow<()> {
 pub fn equipped(host: &Host, machine: &Stored<Machine>) -> HostSpec {
     // A Machine spells these fields as a host does.
     let HostSpec { image, user_data, custom_deploy, .. } = machine.spec_as();
+    // An empty reference means none, and would stop the host from provisioning.
+    let is_named = || machine.spec().user_data.as_ref().is_some_and(|it| !it.name.is_empty());
+    let user_data = user_data.filter(|_| is_named());
     HostSpec { image, user_data, custom_deploy, online: Some(true), ..host.spec().clone() }
 }
 

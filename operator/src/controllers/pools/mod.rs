@@ -14,6 +14,8 @@ mod report;
 mod rollout;
 mod set;
 mod template;
+#[cfg(test)]
+mod tests;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 use serde_json::{Value, json};

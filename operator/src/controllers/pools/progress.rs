@@ -40,8 +40,7 @@ pub fn report(
 ) -> Flow<()> {
     let present: usize = shares.iter().map(|share| share.census.present).sum();
     let ready: usize = shares.iter().map(|share| share.census.ready).sum();
-    let updated = history.updated.and_then(|place| shares.get(place));
-    let updated = updated.map(|share| share.census).unwrap_or_default();
+    let updated = history.updated_census(view);
     let status = Status::of(deployment, view).edit(|status| {
         status.observed_generation = meta::generation(deployment);
         status.replicas = Some(present);

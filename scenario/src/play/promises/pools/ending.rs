@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::bounds::Bounds;
 use super::links::is_free;
-use super::{is_ready, machine_of, may_create, owner, phase, replicas, uid};
+use super::{is_ready, machine_of, may_create, owner, phase, replicas, template, uid};
 use crate::actions::POOL_KINDS;
 use crate::cluster::{Embedded, is_terminating};
 use crate::play::promises::ending::condition;
@@ -30,7 +30,7 @@ pub fn check_converged(cluster: &Embedded) -> Result<(), Breach> {
     }
     cluster.list(Kind::MACHINE_DEPLOYMENT).try_for_each(|deployment| {
         let sets = below(Kind::MACHINE_SET, deployment);
-        let is_updated = |set: &&Object| set["spec"]["template"] == deployment["spec"]["template"];
+        let is_updated = |set: &&Object| template::is_same(set, deployment);
         let (updated, old): (Vec<_>, Vec<_>) = sets.into_iter().partition(is_updated);
         let [updated, old] = [updated, old].map(|sets| {
             sets.into_iter().flat_map(|set| below(Kind::MACHINE, set)).collect::<Vec<_>>()

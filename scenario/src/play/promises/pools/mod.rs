@@ -3,6 +3,7 @@
 mod bounds;
 mod ending;
 mod links;
+mod template;
 
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
