@@ -141,6 +141,8 @@ fn is_asked(draft: &Draft, harm: Harm) -> Flow<bool> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::{Value, json};
+
     use super::*;
     use crate::host::observed::{Lookup, Observed};
 

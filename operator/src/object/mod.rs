@@ -7,7 +7,7 @@ pub mod links;
 pub mod member;
 pub mod meta;
 pub mod secret;
-pub mod yaml;
 pub mod stored;
+pub mod yaml;
 
 pub use self::event::Event;

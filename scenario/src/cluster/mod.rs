@@ -102,6 +102,12 @@ impl Embedded {
         }
     }
 
+    /// Takes in an object as it was stored elsewhere, with its UID and status.
+    #[cfg(test)]
+    pub fn restore(&mut self, kind: Kind, object: Value) {
+        self.store(kind, Key::of(&object), object);
+    }
+
     pub fn get(&self, kind: Kind, key: &Key) -> Option<&Object> {
         self.objects.get(&kind)?.get(key)
     }

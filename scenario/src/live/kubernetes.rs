@@ -6,7 +6,7 @@ use futures::StreamExt;
 use kube::ResourceExt;
 use kube::api::{Api, DeleteParams, DynamicObject, Patch, PatchParams};
 use pyrite_operator::seam::{
-    Cluster, Failure, Key, Kind, KubeCluster, Object, Selection, WatchEvent,
+    Cluster, Failure, Key, Kind, KubeCluster, Object, Selection, WatchEvent, find_cluster,
 };
 use serde_json::{Value, json};
 
@@ -24,9 +24,8 @@ pub struct Kubernetes {
 }
 
 impl Kubernetes {
-    pub async fn from_environment() -> Result<Self, String> {
-        let config = kube::Config::infer().await;
-        Self::new(config.map_err(|_| "there is no cluster to talk to; set KUBECONFIG")?)
+    pub fn from_environment() -> Result<Self, String> {
+        Self::new(find_cluster(None)?)
     }
 
     pub fn new(config: kube::Config) -> Result<Self, String> {

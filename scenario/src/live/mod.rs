@@ -125,7 +125,7 @@ async fn prepare(
     if clock.mode == ClockMode::Manual && timing != Timing::Instant {
         return Err("the simulator's clock stands still; start it without `--clock manual`".into());
     }
-    let cluster = Kubernetes::from_environment().await?;
+    let cluster = Kubernetes::from_environment()?;
     let namespace = options.namespace.clone().unwrap_or_else(|| format!("pyrite-{run}"));
     let is_label = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
     if namespace.is_empty() || !namespace.chars().all(is_label) {

@@ -7,6 +7,8 @@ mod requests;
 mod snapshot;
 mod system;
 mod traps;
+#[cfg(test)]
+mod upgrade;
 
 use std::time::Duration;
 

@@ -16,7 +16,7 @@ from rig.processes import Services, Variables, free_ports
 
 HERE = Path(__file__).parent
 # Each story takes machines that no other has used.
-MACHINES = 24
+MACHINES = 28
 EMPTY_DATABASE = "empty.sqlite"
 FAKE = ("base.conf",)
 METAL3 = (*FAKE, "metal3.conf")

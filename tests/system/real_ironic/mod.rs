@@ -3,6 +3,7 @@
 //! The stories run at once, each with machines and an operator of its own.
 
 mod detach;
+mod evidence;
 mod failures;
 mod full;
 mod lifecycle;

@@ -13,6 +13,10 @@ use crate::support::*;
 /// Every story shares this, but for the moment in which one takes the database away.
 static DATABASE: RwLock<()> = RwLock::const_new(());
 
+/// So that a busy machine does not lose it.
+const LONG_LEASE: [(&str, &str); 2] =
+    [("LEASE_DURATION_SECONDS", "120"), ("RENEW_DEADLINE_SECONDS", "100")];
+
 /// The URLs and machines that `tests/run` has set up.
 pub fn rig() -> &'static Value {
     static RIG: LazyLock<Value> = LazyLock::new(|| {
@@ -30,9 +34,8 @@ pub struct Site {
 }
 
 impl Site {
-    /// Its lease is long enough that a busy machine does not lose it.
     pub async fn start() -> Self {
-        Self::with(&[("LEASE_DURATION_SECONDS", "120"), ("RENEW_DEADLINE_SECONDS", "100")]).await
+        Self::with(&LONG_LEASE).await
     }
 
     pub async fn with(variables: &[(&str, &str)]) -> Self {
@@ -43,6 +46,15 @@ impl Site {
         let mut command = pod("first", &folder, &namespace, &tap);
         command.envs(variables.iter().copied());
         Self { operator: Operator::spawn(command), tap, namespace, folder, database }
+    }
+
+    /// Stops the operator, which hands its lease back, and starts another.
+    pub async fn restart_with(&mut self, variables: &[(&str, &str)]) {
+        self.operator.terminate();
+        self.operator.exit_code().await;
+        let mut command = pod("second", &self.folder, &self.namespace, &self.tap);
+        command.envs(LONG_LEASE).envs(variables.iter().copied());
+        self.operator = Operator::spawn(command);
     }
 
     pub fn second_operator(&self) -> Operator {
@@ -78,7 +90,12 @@ impl Site {
     }
 
     pub async fn node(&self, host: &Host) -> Option<Value> {
-        let url = format!("{}/v1/nodes/{}", text(&rig()["ironic_url"]), host.node);
+        self.read(host, "").await
+    }
+
+    /// Reads the host's node, or what is below it.
+    pub async fn read(&self, host: &Host, route: &str) -> Option<Value> {
+        let url = format!("{}/v1/nodes/{}{route}", text(&rig()["ironic_url"]), host.node);
         json_if_found(http_client().get(url).header("X-OpenStack-Ironic-API-Version", "1.110"))
             .await
     }

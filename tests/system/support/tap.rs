@@ -7,6 +7,7 @@ use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, Method, Response, StatusCode, Uri};
 use serde_json::Value;
 use tokio::net::TcpListener;
+use tokio::sync::oneshot;
 
 use super::process::show_end;
 use super::{Host, http_client, text};
@@ -20,6 +21,8 @@ pub struct Tap {
 struct Record {
     names_by_uuid: BTreeMap<String, String>,
     writes: Vec<Write>,
+    /// The next request for this verb is held until the sender is told to let it go.
+    hold: Option<(&'static str, oneshot::Receiver<()>)>,
 }
 
 #[derive(Clone)]
@@ -38,20 +41,28 @@ impl Tap {
         let forward = async move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| {
             let url = format!("{ironic}{}", uri.path_and_query().unwrap());
             let request = http.request(method.clone(), url).headers(headers).body(body.clone());
+            let sent: Value = serde_json::from_slice(&body).unwrap_or_default();
+            let hold = noted.lock().unwrap().hold.take_if(|(verb, _)| sent["target"] == *verb);
+            let is_held = hold.is_some();
             // A task of its own, so that a write is noted even if its sender dies meanwhile.
             let exchange = tokio::spawn(async move {
+                if let Some((_, release)) = hold {
+                    release.await.ok()?;
+                }
                 let reply = request.send().await.ok()?;
                 let (status, headers) = (reply.status(), reply.headers().clone());
                 let answer = reply.bytes().await.ok()?;
                 if method != Method::GET {
-                    let body = serde_json::from_slice(&body).unwrap_or_default();
-                    let write = Write { method, path: uri.path().into(), body, status };
+                    let write = Write { method, path: uri.path().into(), body: sent, status };
                     noted.lock().unwrap().add(write, &answer);
                 }
                 Some((status, headers, answer))
             });
             let away = (StatusCode::SERVICE_UNAVAILABLE, HeaderMap::new(), Bytes::new());
-            let (status, headers, answer) = exchange.await.unwrap().unwrap_or(away);
+            let (status, headers, answer) = match is_held {
+                true => (StatusCode::GATEWAY_TIMEOUT, HeaderMap::new(), Bytes::new()),
+                false => exchange.await.unwrap().unwrap_or(away),
+            };
             let mut reply = Response::new(Body::from(answer));
             (*reply.status_mut(), *reply.headers_mut()) = (status, headers);
             reply
@@ -62,11 +73,23 @@ impl Tap {
         Self { url, record }
     }
 
+    /// Answers the next request for this verb with 504, and passes it on only when told to.
+    pub fn hold(&self, verb: &'static str) -> oneshot::Sender<()> {
+        let (release, released) = oneshot::channel();
+        self.record.lock().unwrap().hold = Some((verb, released));
+        release
+    }
+
     /// What was sent to `route` of any node that the host has had, accepted or not.
     pub fn writes(&self, host: &Host, route: &str) -> Vec<Write> {
         let path = format!("/v1/nodes/{}/{route}", host.node);
         let record = self.record.lock().unwrap();
-        record.writes.iter().filter(|write| write.path == path).cloned().collect()
+        record
+            .writes
+            .iter()
+            .filter(|write| write.path == path.trim_end_matches('/'))
+            .cloned()
+            .collect()
     }
 
     /// The verbs that were accepted, in order.

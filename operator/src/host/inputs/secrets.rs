@@ -7,8 +7,8 @@ use crate::host::draft::Draft;
 use crate::host::incident::{BadInput, Checked};
 use crate::host::objects;
 use crate::host::step::write;
-use crate::object::meta;
 use crate::object::secret::{Claim, bytes};
+use crate::object::{meta, yaml};
 use crate::seam::Kind;
 
 /// How firmly a host holds a Secret. Each level includes the one before.
@@ -57,7 +57,5 @@ pub fn text(secret: &Value, field: &str, keys: &[&str]) -> Result<Option<String>
 
 /// A YAML or JSON mapping.
 pub fn mapping(field: &str, text: &str) -> Result<Properties, BadInput> {
-    serde_saphyr::from_str::<Option<Properties>>(text).map(Option::unwrap_or_default).map_err(
-        |_| BadInput::new(format!("{field}: the Secret does not hold a YAML or JSON mapping")),
-    )
+    yaml::mapping(text).map_err(|why| BadInput::new(format!("{field}: the Secret {why}")))
 }

@@ -1,0 +1,90 @@
+name: before
+description: Leaves a host in each state and with each condition. It is for the first release to play.
+operator: {provisioning_limit: 40}
+steps:
+  - host: {name: unmanaged, spec: {bmc: null}}
+  - rule: {name: registering, when: {node: registering, state: verifying}, then: {pause: true}}
+  - host: {name: registering}
+  - rule: {name: inspecting, when: {node: inspecting, state: inspect wait}, then: {pause: true}}
+  - host: {name: inspecting}
+  - rule: {name: preparing, when: {node: preparing, state: clean wait}, then: {pause: true}}
+  - host: {name: preparing, spec: {raid: {hardwareRAIDVolumes: [{level: "1"}]}}}
+  - rule: {name: change-requested, when: {node: change-requested, method: PUT, target: clean}, then: {status: 503}}
+  - host: {name: change-requested, spec: {raid: {hardwareRAIDVolumes: [{level: "1"}]}}}
+  - rule: {name: software-raid-failed, when: {node: software-raid-failed, step: create_configuration}, then: {fail: broken}}
+  - host: {name: software-raid-failed, server: {disks: [{name: /dev/sda, size_gb: 480}, {name: /dev/sdb, size_gb: 480}]}, spec: {raid: {softwareRAIDVolumes: [{level: "1"}]}}}
+  - host: {name: available}
+  - rule: {name: deploy-due, when: {node: deploy-due, method: PUT, target: active}, then: {status: 503}}
+  - host: {name: deploy-due, image: true}
+  - rule: {name: writing, when: {node: writing, step: write_image}, then: {pause: true}}
+  - host: {name: writing, image: true}
+  - rule: {name: deploy-failed, when: {node: deploy-failed, step: write_image}, then: {fail: broken}}
+  - host: {name: deploy-failed, image: true}
+  - rule: {name: interrupting, when: {node: interrupting, state: wait call-back}, then: {pause: true}}
+  - host: {name: interrupting, image: true}
+  - rule: {name: interrupted, when: {node: interrupted, state: wait call-back}, then: {pause: true}}
+  - host: {name: interrupted, image: true}
+  - host: {name: external, server: {power: "on", image: "http://images.test/own.qcow2"}, spec: {externallyProvisioned: true}}
+  - host: {name: rebooted, image: true, spec: {disablePowerOff: true}}
+  - host: {name: provisioned, image: true}
+  - host: {name: held-off, image: true}
+  - host: {name: servicing, image: true}
+  - host: {name: servicing-owed, image: true}
+  - host: {name: adopting, image: true}
+  - host: {name: undeploy-due, image: true}
+  - host: {name: erasing, image: true}
+  - host: {name: detached, image: true}
+  - host: {name: powering-off}
+  - host: {name: deleting}
+  - advance: 30s
+
+  - annotate: {host: rebooted, with: {reboot.metal3.io/fence: ""}}
+  - annotate: {host: held-off, with: {reboot.metal3.io/fence: ""}}
+  - rule: {name: no-abort, when: {node: interrupting, method: PUT, target: abort}, then: {status: 503}}
+  - annotate: {host: interrupting, with: {baremetalhost.metal3.io/detached: '{"force":true}'}}
+  - annotate: {host: interrupted, with: {baremetalhost.metal3.io/detached: '{"force":true}'}}
+  - annotate: {host: detached, with: {baremetalhost.metal3.io/detached: ""}}
+  - rule: {name: servicing, when: {node: servicing, state: service wait}, then: {pause: true}}
+  - rule: {name: servicing-owed, when: {node: servicing-owed, step: firmware.update}, then: {fail: broken}}
+  - apply: {kind: HostUpdatePolicy, metadata: {name: servicing}, spec: {firmwareUpdates: onReboot}}
+  - patch: {kind: HostFirmwareComponents, metadata: {name: servicing}, spec: {updates: [{component: bmc, url: "http://images.test/2.00.bin"}]}}
+  - annotate: {host: servicing, with: {reboot.metal3.io: ""}}
+  - apply: {kind: HostUpdatePolicy, metadata: {name: servicing-owed}, spec: {firmwareUpdates: onReboot}}
+  - patch: {kind: HostFirmwareComponents, metadata: {name: servicing-owed}, spec: {updates: [{component: bmc, url: "http://images.test/2.00.bin"}]}}
+  - annotate: {host: servicing-owed, with: {reboot.metal3.io: ""}}
+  - rule: {name: adopting, when: {node: adopting, method: PUT, target: adopt}, then: {status: 503}}
+  - request: {method: PUT, path: /v1/nodes/default~adopting/maintenance, body: {}}
+  - request: {method: DELETE, path: /v1/nodes/default~adopting}
+  - rule: {name: undeploy-due, when: {node: undeploy-due, method: PUT, target: deleted}, then: {status: 503}}
+  - rule: {name: erasing, when: {node: erasing, state: clean wait}, then: {pause: true}}
+  - patch: {host: undeploy-due, spec: {image: {url: "http://images.test/os-2.qcow2", checksum: "http://images.test/os-2.sha256"}}}
+  - patch: {host: erasing, spec: {image: {url: "http://images.test/os-2.qcow2", checksum: "http://images.test/os-2.sha256"}}}
+  - rule: {name: powering-off, when: {node: powering-off, method: PUT, target: power off}, then: {status: 503}}
+  - rule: {name: deleting, when: {node: deleting, method: DELETE}, then: {status: 503}}
+  - delete: {host: powering-off}
+  - delete: {host: deleting}
+  - advance: 15s
+  - patch: {kind: Secret, metadata: {name: servicing-owed-bmc}, stringData: {username: ""}}
+  - advance: 1s
+
+  - expect: {host: unmanaged, status: {provisioning: {state: unmanaged}}}
+  - expect: {host: registering, status: {provisioning: {state: registering}}}
+  - expect: {host: inspecting, status: {provisioning: {state: inspecting}}}
+  - expect: {host: preparing, status: {provisioning: {state: preparing}}}
+  - expect: {host: available, status: {provisioning: {state: available}}}
+  - expect: {host: deploy-due, status: {provisioning: {state: provisioning}}}
+  - expect: {host: writing, status: {provisioning: {state: provisioning}}}
+  - expect: {host: external, status: {provisioning: {state: externally provisioned}}}
+  - expect: {host: adopting, status: {provisioning: {state: provisioned}}}
+  - expect: {host: undeploy-due, status: {provisioning: {state: deprovisioning}}}
+  - expect: {host: erasing, status: {provisioning: {state: deprovisioning}}}
+  - expect: {host: powering-off, status: {provisioning: {state: powering off before delete}}}
+  - expect: {host: deleting, status: {provisioning: {state: deleting}}}
+  - expect: {host: change-requested, status: {conditions: [{type: ChangeRequested, reason: Hardware}]}}
+  - expect: {host: software-raid-failed, status: {conditions: [{type: ChangeRequested, reason: SoftwareRAID}]}}
+  - expect: {host: interrupting, status: {conditions: [{type: Interrupted, message: "*is interrupting*"}]}}
+  - expect: {host: interrupted, status: {conditions: [{type: Interrupted, message: "*interrupted*"}]}}
+  - expect: {host: servicing-owed, status: {conditions: [{type: ServicingOwed}]}}
+  - expect: {host: rebooted, status: {conditions: [{type: Progressing, message: "*was rebooted*"}]}}
+  - expect: {host: servicing, status: {operationalStatus: servicing}}
+  - expect: {host: deploy-failed, status: {errorType: provisioning error}}

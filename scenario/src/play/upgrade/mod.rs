@@ -1,0 +1,29 @@
+//! Hosts that the first release stored are taken up where it left them.
+//!
+//! The two JSON files hold its cluster and its Ironic at the end of `before.yaml`, less the rules.
+//! They are stored data, and never change.
+
+use serde_json::Value;
+
+use super::Player;
+use crate::actions::kind_named;
+use crate::file::Scenario;
+
+#[test]
+fn hosts_of_version_1_go_on_from_every_state_and_condition() {
+    let after = Scenario::parse("after.yaml", include_str!("after.yaml")).unwrap();
+    let mut player = Player::new(&after).unwrap();
+    let system = &mut player.system;
+    system.simulator.restore(include_str!("ironic-1.json")).unwrap();
+    system.now = system.simulator.now();
+    system.journal_read = system.simulator.journal_after(0).last().map_or(0, |entry| entry.seq);
+    for object in serde_json::from_str::<Vec<Value>>(include_str!("objects-1.json")).unwrap() {
+        system.cluster.restore(kind_named(object["kind"].as_str().unwrap()).unwrap(), object);
+    }
+    system.monitor.prompt = false;
+    system.disturbed();
+    system.crash();
+    if let Err(stop) = player.play(&after) {
+        panic!("{:?}", stop.into_failure(&after));
+    }
+}
