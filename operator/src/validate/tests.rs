@@ -187,7 +187,7 @@ fn a_stored_fault_blocks_only_an_edit_of_its_own_part() {
 fn a_fault_blocks_only_the_phase_that_needs_its_field() {
     for (changes, blocks) in [
         (spec(json!({"bmc": {"address": "pigeon://bmc.test"}})), Blocks::Registration),
-        (ipmi(json!({"bootMode": "UEFISecureBoot"})), Blocks::Registration),
+        (ipmi(json!({"bootMode": "UEFISecureBoot"})), Blocks::Agent),
         (ipmi(raid("hardware", json!([{"level": "1"}]))), Blocks::Preparation),
         (spec(json!({"image": {"url": "http://i.test/a"}})), Blocks::Provisioning),
         (spec(json!({"userData": {"name": "a", "namespace": "b"}})), Blocks::Provisioning),
