@@ -160,12 +160,10 @@ impl Deployment {
 
 /// The patch that keeps an adoption from ejecting the live ISO that the server runs. With any other
 /// deploy interface, Ironic empties the drive and has the server boot from its disk.
-pub(crate) fn declare_live_iso(node: &Node, url: &str) -> Option<Call> {
-    let mut patch = Patch::default();
+pub(crate) fn declare_live_iso(patch: &mut Patch, node: &Node, url: &str) {
     patch.text("deploy_interface", node.deploy_interface.as_deref(), RAMDISK);
     let image = [("boot_iso", json!(url)), ("image_source", Value::Null)];
     patch.keys("instance_info", &node.instance_info, image);
-    patch.into_call(node)
 }
 
 /// Undoes [`Deployment::patch`] on a node that was never deployed. Ironic then refuses a request

@@ -152,7 +152,7 @@ fn every_kind_of_bmc_gives_a_node_that_deploys() {
 fn adoption_and_removal_leave_the_server_alone() {
     let lab = Lab::with_node("redfish://bmc.test/redfish/v1/Systems/1");
     let server = lab.simulator.server(NAME).unwrap();
-    lab.drive(|node| ops::adopt(node, None));
+    lab.drive(|node| ops::adopt(node, &ops::Running::default()));
     assert_eq!(lab.simulator.node(NAME).unwrap().state, ProvisionState::Active);
     lab.drive(|node| ops::remove(node, Interrupt::Never));
     assert_eq!(lab.simulator.node(NAME), None);

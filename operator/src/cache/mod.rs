@@ -176,9 +176,12 @@ fn boot_mac(host: &Value) -> Vec<String> {
     host["spec"]["bootMACAddress"].as_str().map(str::to_ascii_lowercase).into_iter().collect()
 }
 
+pub fn server_of(host: &Value) -> Option<Server> {
+    Some(Server::at(&host["spec"]["bmc"]["address"].as_str()?.parse().ok()?))
+}
+
 fn server(host: &Value) -> Vec<Server> {
-    let bmc = host["spec"]["bmc"]["address"].as_str().and_then(|address| address.parse().ok());
-    bmc.iter().map(Server::at).collect()
+    Vec::from_iter(server_of(host))
 }
 
 fn reindex<T: Ord>(

@@ -34,7 +34,7 @@ impl Doubt {
     fn ways_out(&self, desired: Desired) -> String {
         let keep = format!("Annotate the host with {RESOLVE}=keep to take the server as it is");
         let ways = match self.cause {
-            Cause::SharedBmc => "Correct spec.bmc.address, or delete one of the two hosts".into(),
+            Cause::SharedBmc => "Correct spec.bmc.address, or delete one of the two".into(),
             _ if desired.is_external() => format!("{keep}, or clear spec.externallyProvisioned"),
             _ => format!("{keep}, or with {RESOLVE}=erase to erase it and go on with the spec"),
         };
@@ -104,7 +104,10 @@ pub fn find(draft: &Draft, node: Option<&Node>) -> Flow<Option<Doubt>> {
         Some(node) => unexplained(draft, node),
         None => outliving_its_node(draft),
     };
-    Ok(shared_bmc(draft, node)?.or(unexplained).or_else(|| bound_for_erasing(draft, node)))
+    match shared_bmc(draft, node)?.or(unexplained).or_else(|| bound_for_erasing(draft, node)) {
+        None => occupied(draft, node),
+        doubt => Ok(doubt),
+    }
 }
 
 fn shown(node: &Node) -> String {
@@ -157,6 +160,24 @@ fn shared_bmc(draft: &Draft, node: Option<&Node>) -> Flow<Option<Doubt>> {
     }))
 }
 
+/// A server can be in use with no host to say so, or none that still names it.
+fn occupied(draft: &Draft, node: Option<&Node>) -> Flow<Option<Doubt>> {
+    let is_in_use = draft.is_running() || node.is_some_and(|it| Contents::of(it).is_deployed());
+    if is_in_use || draft.desired.is_external() {
+        return Ok(None);
+    }
+    let occupant = known(draft.seen.facts.occupant.as_ref(), || Fact::Occupant)?;
+    Ok(occupant.as_ref().map(|occupant| {
+        let found = format!("that {} has it too", shown(occupant));
+        Doubt::new(Cause::SharedBmc, "spec.bmc.address to be this host's alone", found)
+    }))
+}
+
+/// A node that is made for an adoption goes straight there, so this one has been used otherwise.
+pub fn has_a_past(node: &Node) -> bool {
+    Contents::of(node) == Contents::Nothing || node.inspection_finished_at.is_some()
+}
+
 fn unexplained(draft: &Draft, node: &Node) -> Option<Doubt> {
     use HostState::{
         Deprovisioning, ExternallyProvisioned, PoweringOffBeforeDelete, Provisioned, Provisioning,
@@ -179,11 +200,18 @@ fn unexplained(draft: &Draft, node: &Node) -> Option<Doubt> {
         Provisioning | Deprovisioning => None,
         Provisioned | ExternallyProvisioned => {
             let is_gone = match contents {
-                Contents::Image => false,
+                // Whoever took the image off has put something else there.
+                Contents::Image => {
+                    draft.recorded.doubt.as_ref().is_some_and(|it| it.what == Cause::ImageGone)
+                        && state == Provisioned
+                }
                 Contents::PartOfImage => true,
                 // A server that was available can be given an image by hand, and is then adopted.
                 Contents::Nothing => state == Provisioned || has_run.is_some(),
-                Contents::Unknown => has_run.is_some() && node.status.provision_state.is_some(),
+                Contents::Unknown => {
+                    node.status.provision_state.is_some()
+                        && (has_run.is_some() || state == Provisioned && has_a_past(node))
+                }
             };
             let is_at_stake = contents.is_deployed() || !is_image_unwanted(draft);
             doubt(Cause::ImageGone, "a node that runs the host's image")
@@ -213,7 +241,7 @@ fn is_other_deployment(draft: &Draft, node: &Node, has_run: Option<Origin>) -> b
         || expected.is_some_and(|expected| expected != url)
 }
 
-fn is_image_unwanted(draft: &Draft) -> bool {
+pub fn is_image_unwanted(draft: &Draft) -> bool {
     draft.desired.is_terminating()
         || !draft.desired.is_external() && draft.desired.differs_from(&draft.status.provisioning)
 }

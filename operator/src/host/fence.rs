@@ -1,21 +1,21 @@
 //! Requests that may land late. Ironic's queue has no bound, so no wait is long enough; but a
 //! request names its node by UUID, and a node that is made anew gets another.
 //!
-//! A verb is in the stored record before it is sent, and leaves it with the next write after a
+//! A request is in the stored record before it is sent, and leaves it with the next write after a
 //! definite answer. What is in the record and cannot be vouched for is *stale* until the node goes.
 
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use pyrite_api_spec::wire::Node;
-use pyrite_api_spec::{ProvisionState, Verb};
+use pyrite_api_spec::{PowerTarget, ProvisionState, Verb};
 use pyrite_provisioner::Call;
-use pyrite_provisioner::ops::Contents;
+use pyrite_provisioner::ops::{self, Contents};
 
 use crate::crd::{CredentialsStatus, HostState};
 use crate::host::draft::Draft;
 use crate::host::memory::{Hint, Memory, Scope};
-use crate::host::progress::{Fenced, Interruption};
+use crate::host::progress::{Cause, Fenced, Interruption};
 use crate::host::step::{Flow, Halt};
 
 #[derive(Clone, Default)]
@@ -32,6 +32,14 @@ impl Hint for Fence {
 }
 
 pub fn fenced(call: &Call) -> Option<Fenced> {
+    match call {
+        Call::Power(_, PowerTarget::Off | PowerTarget::SoftOff) => return Some(Fenced::PowerOff),
+        Call::Power(_, PowerTarget::Reboot | PowerTarget::SoftReboot) => {
+            return Some(Fenced::Reboot);
+        }
+        _ if call.sets_cleaning() => return Some(Fenced::CleaningMode),
+        _ => {}
+    }
     match call.verb()? {
         Verb::Inspect => Some(Fenced::Inspect),
         Verb::Provide => Some(Fenced::Provide),
@@ -62,6 +70,15 @@ pub fn expect(draft: &mut Draft, request: Fenced) {
 
 pub fn stale(draft: &Draft) -> Vec<Fenced> {
     draft.progress.out.difference(&draft.memory.get::<Fence>().vouched).copied().collect()
+}
+
+/// Whether a host that is stored as spared by its flag has an active node that may yet be undeployed.
+pub fn is_exposed(draft: &Draft, node: &Node) -> bool {
+    draft.recorded.doubt.as_ref().is_some_and(|it| it.what == Cause::ExternallyProvisioned)
+        && draft.names(node)
+        && Contents::of(node) == Contents::Image
+        && !ops::is_held_by_another(node)
+        && stale(draft).into_iter().any(Fenced::undeploys)
 }
 
 pub fn note_unanswered(memory: &mut Memory, call: &Call, grace_ends: Timestamp) {

@@ -104,8 +104,10 @@ pub fn clear(draft: &mut Draft, call: Call) -> Flow<Cleared> {
 }
 
 /// A person has answered the doubt, or has asked for a detach, which the stored doubt outlasts.
+/// Or the node is the very danger.
 fn may_lose_record(draft: &Draft, node: Option<&Node>) -> bool {
     draft.desired.resolution().is_some()
+        || node.is_some_and(|node| fence::is_exposed(draft, node))
         || draft.desired.detach().is_some()
             && draft.recorded.doubt.is_some()
             && node.is_some_and(|node| evidence::is_ours(draft, node))
@@ -155,7 +157,7 @@ mod tests {
         let mut seen =
             Observed::of(json!({"metadata": {"uid": "a"}, "spec": spec, "status": status}));
         seen.facts.node = Some(Lookup::live(Some(serde_json::from_value(node).unwrap())));
-        seen.facts.bmc_rivals = Some(Vec::new());
+        (seen.facts.bmc_rivals, seen.facts.occupant) = (Some(Vec::new()), Some(None));
         let call = Call::Provision(uuid::Uuid::nil(), Box::new(verb.into()));
         clear(&mut Draft::new(&seen, seen.host.as_ref().unwrap()), call).is_ok()
     }

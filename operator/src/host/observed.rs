@@ -38,6 +38,7 @@ pub enum Fact {
     Namesake,
     MacRival,
     BmcRivals,
+    Occupant,
     MacOwner(String),
     Ports(Uuid),
     Inventory(Uuid),
@@ -62,6 +63,8 @@ pub struct Facts {
     pub mac_rival: Option<Option<Key>>,
     /// The other hosts whose BMC address may lead to the same server, and their nodes.
     pub bmc_rivals: Option<Vec<(Object, Option<Node>)>>,
+    /// A deployed node of another name that leads to the same server.
+    pub occupant: Option<Option<Node>>,
     pub mac_owners: BTreeMap<String, Option<Node>>,
     pub ports: Option<Vec<Port>>,
     pub inventory: Option<Option<Value>>,

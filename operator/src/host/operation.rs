@@ -70,11 +70,7 @@ pub fn take_slot(draft: &mut Draft, node: &Node) -> Flow<()> {
 fn wait_for_node<T>(draft: &mut Draft, waiting: &Waiting) -> Flow<T> {
     // Every heartbeat of an agent takes the lock for a moment, which is not worth a write.
     let said = conditions::note(&draft.stored).to_owned();
-    if *waiting == Waiting::Lock
-        && draft.notes.is_empty()
-        && !said.is_empty()
-        && draft.memory.outage.is_none()
-    {
+    if *waiting == Waiting::Lock && draft.notes.is_empty() && draft.memory.outage.is_none() {
         draft.notes.push(said);
         return Err(Halt::Rest(Wake::OnChange));
     }

@@ -69,6 +69,16 @@ pub enum Fenced {
     PossibleUndeploy,
     Adopt,
     Service,
+    PowerOff,
+    Reboot,
+    /// A patch of `automated_clean`.
+    CleaningMode,
+}
+
+impl Fenced {
+    pub fn undeploys(self) -> bool {
+        matches!(self, Self::Undeploy | Self::PossibleUndeploy)
+    }
 }
 
 /// The node is being deleted on purpose, and what it had done stands.

@@ -9,6 +9,7 @@ mod host;
 mod leftovers;
 mod nodes;
 mod queue;
+mod servers;
 mod slots;
 mod state;
 mod watcher;

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use pyrite_api_spec::wire::{Node, NodeStatus};
-use pyrite_provisioner::ops::{self, Activity};
+use pyrite_provisioner::Server;
+use pyrite_provisioner::ops::{self, Activity, Contents};
 use tokio::sync::Notify;
 use uuid::Uuid;
 
 use crate::host::host_of_node;
+use crate::runtime::servers::Servers;
 use crate::seam::Key;
 
 /// A point in the order of reads and writes. A clock could not tell apart those of one instant.
@@ -40,6 +42,7 @@ pub struct Nodes {
     by_host: BTreeMap<Key, Uuid>,
     /// The nodes that must be checked again, or that Ironic is working on.
     unsettled: BTreeSet<Uuid>,
+    servers: Servers,
     clock: Moment,
     /// Set by a write whose effect is awaited, so that the watcher looks soon.
     pub hurry: bool,
@@ -79,6 +82,26 @@ impl Nodes {
         self.entries.get(self.by_host.get(host)?)?.settings.clone()
     }
 
+    /// Whether [`Self::occupants`] can miss a node, until [`Self::learn_servers`] is called.
+    pub fn lacks_servers(&self) -> bool {
+        !self.servers.are_known()
+    }
+
+    pub fn learn_servers(&mut self, listed: Vec<(Uuid, Option<Server>)>) {
+        for (uuid, server) in listed.into_iter().filter(|(it, _)| self.entries.contains_key(it)) {
+            self.servers.learn(uuid, server);
+        }
+    }
+
+    /// The deployed nodes that may lead to this server, but for the host's own.
+    pub fn occupants(&self, server: &Server, host: &Key) -> Vec<Uuid> {
+        let is_occupant = |entry: &Entry| {
+            Contents::shown_by(&entry.status).is_deployed() && entry.host.as_ref() != Some(host)
+        };
+        let nodes = self.servers.nodes_at(server);
+        nodes.filter(|uuid| self.entries.get(uuid).is_some_and(is_occupant)).collect()
+    }
+
     /// The host of each node that takes up a provisioning slot, if it has one.
     pub fn busy_hosts(&self) -> impl Iterator<Item = Option<&Key>> {
         let busy = |entry: &&Entry| {
@@ -90,6 +113,7 @@ impl Nodes {
     /// Takes in a node that a reconcile has just read or written.
     pub fn record(&mut self, host: &Key, node: &Arc<Node>) {
         let (status, as_of) = (node.status.clone(), self.moment());
+        self.servers.learn(status.uuid, Server::of(node));
         // A request whose reply was lost may land yet.
         let recheck = self.entries.get(&status.uuid).and_then(|entry| entry.recheck);
         self.put(Entry {
@@ -155,6 +179,7 @@ impl Nodes {
 
     /// Drops a node that Ironic no longer has, and gives its host.
     pub fn remove(&mut self, uuid: Uuid) -> Option<Key> {
+        self.servers.forget(uuid);
         self.take(uuid)?.host
     }
 
@@ -178,6 +203,9 @@ impl Nodes {
             if !was_unsettled {
                 self.signal.notify_one();
             }
+        }
+        if Contents::shown_by(status).is_deployed() {
+            self.servers.note_deployed(uuid);
         }
         if let Some(host) = &entry.host {
             self.by_host.insert(host.clone(), uuid);

@@ -68,9 +68,28 @@ pub fn deprovision(node: &Node, cleaning: Cleaning) -> Next {
     }
 }
 
+/// What is known of a server that is to be adopted.
+#[derive(Clone, Debug, Default)]
+pub struct Running {
+    pub live_iso: Option<String>,
+    /// The [`Deployment::mark`] of what it runs.
+    pub mark: Option<String>,
+}
+
 /// Makes the node active without touching the server. It never sends a verb that erases or boots.
-pub fn adopt(node: &Node, live_iso: Option<&str>) -> Next {
-    let declaration = live_iso.and_then(|url| declare_live_iso(node, url));
+pub fn adopt(node: &Node, running: &Running) -> Next {
+    let mut patch = Patch::default();
+    if let Some(url) = &running.live_iso {
+        declare_live_iso(&mut patch, node, url);
+    }
+    if let Some(mark) = &running.mark {
+        patch.keys(
+            "instance_info",
+            &node.instance_info,
+            [(marks::DEPLOYMENT, mark.clone().into())],
+        );
+    }
+    let declaration = patch.into_call(node);
     match resting(node) {
         Err(waiting) => Next::Wait(waiting),
         Ok(State::Manageable) => {

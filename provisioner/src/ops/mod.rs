@@ -13,7 +13,7 @@ use pyrite_api_spec::wire::{Node, NodeStatus, ProvisionRequest};
 use pyrite_api_spec::{ProvisionState as State, Verb};
 
 pub use change::{Changes, Raid, prepare, service, stop_servicing};
-pub use deploy::{Cleaning, adopt, deprovision, provision, unmark};
+pub use deploy::{Cleaning, Running, adopt, deprovision, provision, unmark};
 pub use inspect::{Inventory, inspect, start_inspection};
 pub use power::{Power, interrupt_for_reboot, is_off, power, power_off_for_removal, reboot};
 pub use register::{BootMode, Enrollment, Login, Ramdisk, configure, enroll, has_agent, verify};
@@ -141,8 +141,12 @@ pub enum Contents {
 
 impl Contents {
     pub fn of(node: &Node) -> Self {
+        Self::shown_by(&node.status)
+    }
+
+    pub fn shown_by(status: &NodeStatus) -> Self {
         use State::*;
-        match node.status.provision_state {
+        match status.provision_state {
             None | Some(Enroll | Verifying | Manageable | Adopting | AdoptFailed) => Self::Unknown,
             Some(
                 Inspecting | InspectWait | InspectFailed | Cleaning | CleanWait | CleanHold

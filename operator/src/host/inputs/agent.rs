@@ -1,6 +1,7 @@
 //! Which agent a host boots: the operator's own, or that of its PreprovisioningImage.
 //!
-//! Only work that boots the agent waits for it. Power, detaching and deletion never do.
+//! Only work that boots the agent waits for it. Power and detaching never do, and a deletion
+//! only while the image for its erase is being built.
 
 use pyrite_api_spec::wire::{Node, Properties};
 use pyrite_provisioner::ops::{self, Cleaning, Ramdisk};
@@ -16,7 +17,7 @@ use crate::host::incident::{BadInput, Incident};
 use crate::host::inputs::config_drive;
 use crate::host::memory::Stall;
 use crate::host::objects::{self, Freshness, section};
-use crate::host::step::Flow;
+use crate::host::step::{Flow, Halt};
 use crate::object::meta;
 use crate::seam::{Kind, Request};
 
@@ -61,6 +62,7 @@ pub fn require(draft: &mut Draft, node: &Node, kind: ErrorType) -> Flow<()> {
     match choose(draft)? {
         Agent::Ready(_) => Ok(()),
         _ if can_do_without => Ok(()),
+        _ if draft.desired.detach().is_some() => Err(Halt::Detach),
         Agent::Unusable(bad) if is_terminating => errors::fail(draft, kind, &bad.message),
         Agent::Unusable(bad) if !draft.is_stable() => {
             errors::reject(draft, ErrorType::Registration, bad)

@@ -24,7 +24,9 @@ pub fn status(text: &str) -> Result<BareMetalHostStatus, String> {
     }
     match unknown {
         Some(key) => Err(format!("it has no provisioning.state, and the unknown key {key}")),
-        None if status == BareMetalHostStatus::default() => Err("it says nothing".into()),
+        None if status.provisioning.state == HostState::None && status.hardware.is_none() => {
+            Err("it has neither provisioning.state nor hardware".into())
+        }
         None => Ok(status),
     }
 }

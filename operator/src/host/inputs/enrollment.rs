@@ -6,7 +6,7 @@ use pyrite_api_spec::Microversion;
 use pyrite_provisioner::ops::{self, Enrollment};
 use pyrite_provisioner::{Bmc, Credentials};
 
-use crate::crd::{BootMode, CredentialsStatus, InspectionMode, SecretReference};
+use crate::crd::{BootMode, CredentialsStatus, ErrorType, InspectionMode, SecretReference};
 use crate::host::draft::Draft;
 use crate::host::errors;
 use crate::host::incident::{BadInput, Checked, Input, checked};
@@ -110,7 +110,8 @@ fn settings(draft: &mut Draft, login: Credentials) -> Result<Enrollment, BadInpu
     let bad_address = |message: String| BadInput::new(message).about(Input::BmcAddress);
     let bmc: Bmc = (details.map_or("", |it| &it.address).parse())
         .map_err(|why| bad_address(format!("spec.bmc.address: {why}")))?;
-    let may_boot_agent = !draft.is_stable() && !draft.desired.is_external();
+    let may_boot_agent =
+        !draft.is_stable() && !draft.desired.is_external() && !draft.desired.is_terminating();
     let conflicts = validate::conflicts(&draft.seen.raw, spec, Some(&bmc));
     if let Some(fault) = conflicts.iter().find(|it| it.blocks != Blocks::Agent || may_boot_agent) {
         return Err(BadInput::new(fault));
@@ -133,6 +134,10 @@ fn settings(draft: &mut Draft, login: Credentials) -> Result<Enrollment, BadInpu
     let uid = meta::uid(&draft.seen.raw).to_owned();
     let mut wanted = Enrollment::new(node_name(&draft.key()), uid, bmc, login);
     wanted.verify_certificate = !details.is_some_and(|it| it.disable_certificate_verification);
+    // The wrong mode is a common cause of a failed inspection, so its correction cannot wait.
+    if draft.status.error_type == Some(ErrorType::Inspection) {
+        draft.status.provisioning.boot_mode = Some(spec.boot_mode.unwrap_or(BootMode::Uefi));
+    }
     wanted.boot_mode = match draft.status.provisioning.boot_mode.or(spec.boot_mode) {
         Some(BootMode::Uefi) | None => ops::BootMode::Uefi,
         Some(BootMode::UefiSecureBoot) => ops::BootMode::UefiSecure,

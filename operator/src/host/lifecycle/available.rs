@@ -46,10 +46,14 @@ pub fn run(draft: &mut Draft) -> Flow {
         let advice = "change spec.image or reset status.provisioningFailCount to try again";
         let message =
             format!("Provisioning has failed {failures} times, which is the limit; {advice}");
+        online::serve(draft, node)?;
         return errors::block(draft, ERROR, Event::of_error(ERROR, &message), Wake::OnChange);
     }
     // Bad input is found here, before anything has been erased for its sake.
-    deployment::check(draft)?.or_else(|bad| errors::reject(draft, ERROR, bad))?;
+    if let Err(bad) = deployment::check(draft)? {
+        online::serve(draft, node)?;
+        return errors::reject(draft, ERROR, bad);
+    }
     draft.clear_error();
     operation::take_slot(draft, node)?;
     // The watch of a resource may lag behind that of the host, and this is the last chance.

@@ -20,6 +20,12 @@ pub fn keep(draft: &mut Draft, node: &Node) -> Flow {
     Err(Halt::Rest(Wake::OnChange))
 }
 
+/// Power and fencing do not wait for other work that cannot begin.
+pub fn serve(draft: &mut Draft, node: &Node) -> Flow<()> {
+    reboot::finish(draft, node)?;
+    sync(draft, node)
+}
+
 /// Goes on once the server's power is as `spec.online` and the reboot annotations say.
 pub fn sync(draft: &mut Draft, node: &Node) -> Flow<()> {
     reboot::in_place(draft, node)?;

@@ -73,6 +73,12 @@ pub fn stop_everything(draft: &mut Draft, node: &Node) -> Flow<()> {
     )
 }
 
+/// A disc or servicing, which only a server that is off can get.
+pub fn may_be_owed_work(draft: &Draft) -> Flow<bool> {
+    Ok(objects::resource(draft, Kind::DATA_IMAGE, Freshness::Live)?.is_some()
+        || objects::resource(draft, Kind::UPDATE_POLICY, Freshness::Live)?.is_some())
+}
+
 /// A failed adoption makes Ironic forget the power state. A server that was last seen off may
 /// be owed a disc or servicing before it comes on, and only one known to be off may get them.
 pub fn require_reading(draft: &mut Draft, node: &Node) -> Flow<()> {
@@ -83,8 +89,7 @@ pub fn require_reading(draft: &mut Draft, node: &Node) -> Flow<()> {
     if !is_unread || draft.status.powered_on || !draft.wants_power() {
         return Ok(());
     }
-    let may_be_owed = objects::resource(draft, Kind::DATA_IMAGE, Freshness::Live)?.is_some()
-        || objects::resource(draft, Kind::UPDATE_POLICY, Freshness::Live)?.is_some();
+    let may_be_owed = may_be_owed_work(draft)?;
     *draft.memory.edit() = UnknownSince(Some(since));
     let until = after(since, LONGEST_WAIT_FOR_READING);
     if !may_be_owed || draft.seen.now >= until {

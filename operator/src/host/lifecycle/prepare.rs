@@ -10,7 +10,7 @@ use crate::host::draft::Draft;
 use crate::host::errors;
 use crate::host::firmware::{changes, raid};
 use crate::host::inputs::agent;
-use crate::host::lifecycle::{register, replace};
+use crate::host::lifecycle::{online, register, replace};
 use crate::host::objects::Freshness;
 use crate::host::progress::Replacement;
 use crate::host::step::{Flow, Halt};
@@ -52,6 +52,7 @@ pub fn run(draft: &mut Draft) -> Flow {
         replace::require_trusted(draft, node, Replacement::AtRest, |_| true)?;
         // Deploying to disks that are not laid out as asked would be worse than not deploying.
         if let Some(Err(bad)) = wanted.raid.as_ref().map(|_| raid::check(draft)) {
+            online::serve(draft, node)?;
             return errors::reject(draft, ERROR, bad);
         }
     }

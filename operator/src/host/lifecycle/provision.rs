@@ -103,11 +103,7 @@ fn is_outdated(draft: &Draft, node: &Node) -> bool {
 }
 
 fn may_be_undeployed(draft: &Draft) -> bool {
-    fence::stale(draft).into_iter().any(undeploys)
-}
-
-fn undeploys(request: Fenced) -> bool {
-    matches!(request, Fenced::Undeploy | Fenced::PossibleUndeploy)
+    fence::stale(draft).into_iter().any(Fenced::undeploys)
 }
 
 /// No deployment can be relied on to last on a node that may still be undeployed.
@@ -116,7 +112,7 @@ fn require_trusted(draft: &mut Draft, node: &Node) -> Flow<()> {
         return deprovision::begin(draft, node, Why::UndeployUnanswered);
     }
     if node.status.provision_state == Some(ProvisionState::Available) {
-        replace::require_trusted(draft, node, Replacement::AfterErasing, undeploys)?;
+        replace::require_trusted(draft, node, Replacement::AfterErasing, Fenced::undeploys)?;
         draft.progress.replacing = None;
     }
     Ok(())

@@ -12,8 +12,9 @@ use crate::crd::ErrorType;
 use crate::host::draft::Draft;
 use crate::host::lifecycle::power;
 use crate::host::memory::{Hint, Scope};
+use crate::host::progress::Fenced;
 use crate::host::step::{Flow, Halt, edit};
-use crate::host::{errors, operation};
+use crate::host::{errors, fence, operation};
 use crate::object::annotations::{REBOOT, Reboot};
 use crate::object::meta;
 
@@ -81,9 +82,12 @@ pub fn in_place(draft: &mut Draft, node: &Node) -> Flow<()> {
 }
 
 /// Ironic dates each change of power, which tells after a crash or a lost reply whether ours began.
+pub fn last_power_change(node: &Node) -> String {
+    marks::digest(node.driver_internal_info.last_power_state_change.as_deref().unwrap_or_default())
+}
+
 fn reboot_once(draft: &mut Draft, node: &Node) -> Flow<()> {
-    let last_change = node.driver_internal_info.last_power_state_change.as_deref();
-    let last_change = marks::digest(last_change.unwrap_or_default());
+    let last_change = last_power_change(node);
     let soft = PowerTarget::SoftReboot;
     let target = if power::may_shut_down(draft, node, soft) { soft } else { PowerTarget::Reboot };
     let request = match &draft.progress.reboot_after {
@@ -95,6 +99,7 @@ fn reboot_once(draft: &mut Draft, node: &Node) -> Flow<()> {
         Next::Call(_) if draft.progress.reboot_after.is_none() => {
             errors::hold_back(draft, ErrorType::PowerManagement)?;
             draft.progress.reboot_after = Some(last_change);
+            fence::expect(draft, Fenced::Reboot);
             draft.note("About to reboot the server.");
             return Err(Halt::Store);
         }

@@ -133,7 +133,7 @@ fn claim(draft: &mut Draft, node: &Node) -> Flow<()> {
         return Ok(());
     }
     // What it says of cleaning and inspection is true of the server of a host that has gone.
-    if marks::host_uid(node).is_some()
+    if (marks::host_uid(node).is_some() || evidence::has_a_past(node))
         && !evidence::is_ours(draft, node)
         && evidence::is_of_another_server(draft, node)
     {

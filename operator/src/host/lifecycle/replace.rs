@@ -43,3 +43,14 @@ pub fn review(draft: &mut Draft, node: &Node) {
         draft.progress.replacing.take_if(|it| *it == Replacement::AfterErasing);
     }
 }
+
+/// A server that may not be erased any more must not meet the undeploy that was asked for earlier.
+/// The doubt is stored first, and outlasts the node.
+pub fn drop_before_undeploy(draft: &mut Draft, node: &Node) -> Flow<()> {
+    match ops::remove(node, Interrupt::Never) {
+        Next::Call(call) if fence::is_exposed(draft, node) && draft.refusal(&call).is_none() => {
+            Err(Halt::Call(call))
+        }
+        _ => Ok(()),
+    }
+}

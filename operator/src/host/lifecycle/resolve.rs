@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::crd::HostState;
 use crate::host::draft::Draft;
+use crate::host::lifecycle::replace;
 use crate::host::progress::Cause;
 use crate::host::step::{Flow, Halt, edit_and_tell};
 use crate::host::transitions::{self, Why};
@@ -34,9 +35,23 @@ pub fn require_certainty(draft: &mut Draft, node: Option<&Node>) -> Flow<()> {
         (Some(Resolution::Keep), None) if draft.state() == HostState::Registering => {
             apply(draft, Resolution::Keep, node, None)
         }
-        (None, Some(doubt)) => evidence::raise(draft, &doubt),
+        (None, Some(doubt)) => {
+            if let Some(node) = node.filter(|_| doubt.cause == Cause::ExternallyProvisioned) {
+                replace::drop_before_undeploy(draft, node)?;
+            }
+            evidence::raise(draft, &doubt)
+        }
         (_, None) if draft.progress.doubt.is_some() => {
-            draft.progress.doubt = None;
+            let was_gone =
+                draft.progress.doubt.take().is_some_and(|it| it.what == Cause::ImageGone);
+            // Were the edit undone, nothing would say any more that the image is missing.
+            if was_gone
+                && draft.state() == HostState::Provisioned
+                && evidence::is_image_unwanted(draft)
+                && !draft.desired.is_terminating()
+            {
+                return draft.enter(Why::ImageChanged);
+            }
             draft.forget_errors();
             draft.note("The host is no longer in doubt.");
             Err(Halt::Store)
@@ -115,7 +130,13 @@ fn apply(
 fn declare_external<T>(draft: &Draft, node: Option<&Node>) -> Flow<T> {
     let mut host = Value::clone(&draft.seen.raw);
     meta::set_in_spec(&mut host, "externallyProvisioned", true.into());
-    if node.is_some_and(|node| node.status.power_state == Some(PowerState::On)) {
+    // A new host has no reading yet, and its `online: false` would switch a running server off.
+    let was_read = draft.status.good_credentials.credentials.is_some();
+    let is_off = match node.and_then(|node| node.status.power_state) {
+        Some(power) => power == PowerState::Off,
+        None => was_read && !draft.status.powered_on,
+    };
+    if !is_off {
         meta::set_in_spec(&mut host, "online", true.into());
     }
     let why = "The spec names no image, so the server is kept as externally provisioned";

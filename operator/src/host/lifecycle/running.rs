@@ -3,7 +3,7 @@
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::Waiting;
-use pyrite_provisioner::ops::{self, Activity, Contents};
+use pyrite_provisioner::ops::{self, Activity, Contents, Running};
 
 use crate::crd::{ErrorType, HostState, Image, ImageFormat};
 use crate::host::draft::Draft;
@@ -27,11 +27,14 @@ pub fn provisioned(draft: &mut Draft) -> Flow {
     if !desired.differs_from(&draft.status.provisioning) {
         return keep(draft, node);
     }
+    if Contents::of(node) == Contents::Nothing {
+        return deprovision::begin(draft, node, Why::ImageChanged);
+    }
     // A running image is not wiped to make way for one that cannot be deployed.
     if desired.wants_deployment()
         && let Err(bad) = deployment::check(draft)?
     {
-        serve_power(draft, node)?;
+        online::serve(draft, node)?;
         return errors::reject(draft, ErrorType::Provisioning, bad);
     }
     // Until the host shows `deprovisioning` the edit can be undone, and the server is still in use.
@@ -43,7 +46,7 @@ pub fn provisioned(draft: &mut Draft) -> Flow {
         false => operation::take_slot(draft, node),
     };
     if matches!(cleared, Err(Halt::Rest(_))) {
-        serve_power(draft, node)?;
+        online::serve(draft, node)?;
     }
     cleared?;
     service::abandon(draft, Some(node))?;
@@ -55,7 +58,9 @@ pub fn external(draft: &mut Draft) -> Flow {
     // What the server holds is now up to its owner.
     operation::follow(draft, ops::unmark(node), ADOPTION)?;
     // A provisioned host would take a node that has yet to be adopted for one that lost its image.
-    if draft.desired.is_external() || Contents::of(node) == Contents::Nothing {
+    if draft.desired.is_external()
+        || !Contents::of(node).is_deployed() && evidence::has_a_past(node)
+    {
         return keep(draft, node);
     }
     evidence::note_running(draft, node);
@@ -63,19 +68,13 @@ pub fn external(draft: &mut Draft) -> Flow {
     draft.enter(Why::FlagCleared)
 }
 
-/// Power and fencing do not wait for a deployment that cannot begin.
-fn serve_power(draft: &mut Draft, node: &Node) -> Flow<()> {
-    if Contents::of(node) == Contents::Nothing {
-        return Ok(());
-    }
-    reboot::finish(draft, node)?;
-    online::sync(draft, node)
-}
-
 fn keep(draft: &mut Draft, node: &Node) -> Flow {
     require_trusted(draft, node)?;
+    if node.status.provision_state == Some(ProvisionState::AdoptFailed) {
+        serve_unadopted(draft, node)?;
+    }
     if Activity::of(&node.status) != Some(Activity::Servicing) {
-        operation::follow(draft, ops::adopt(node, live_iso(draft).as_deref()), ADOPTION)?;
+        operation::follow(draft, ops::adopt(node, &running(draft)), ADOPTION)?;
     }
     if draft.progress.running.is_none()
         && node.status.provision_state == Some(ProvisionState::Active)
@@ -96,12 +95,27 @@ fn keep(draft: &mut Draft, node: &Node) -> Flow {
     online::keep(draft, node)
 }
 
+/// A server can be fenced, and let go again, although Ironic cannot adopt it.
+fn serve_unadopted(draft: &mut Draft, node: &Node) -> Flow<()> {
+    let is_told = matches!(draft.status.error_type, Some(ADOPTION | ErrorType::PowerManagement));
+    let is_due = !draft.wants_power()
+        || !draft.reboots().is_empty()
+        || ops::is_off(node) && !power::may_be_owed_work(draft)?;
+    if is_told && is_due { online::serve(draft, node) } else { Ok(()) }
+}
+
 /// An active node refuses the other requests, so they can stay on the record until it is undeployed.
 fn require_trusted(draft: &mut Draft, node: &Node) -> Flow<()> {
     let (state, is_servicing) = (node.status.provision_state, draft.progress.servicing);
+    // A fencing comes first, and a reboot that has landed must be noted while its node can tell.
+    let is_wanted_on = draft.wants_power();
+    let is_rebooting = (draft.progress.reboot_after.as_ref())
+        .is_some_and(|before| *before != reboot::last_power_change(node));
     let spoils = |request| match (state, request) {
         _ if Activity::of(&node.status).is_some() => false,
         (_, Fenced::Undeploy | Fenced::PossibleUndeploy) => true,
+        (_, Fenced::PowerOff | Fenced::CleaningMode) => is_wanted_on && !is_servicing,
+        (_, Fenced::Reboot) => !is_rebooting,
         (_, Fenced::Adopt) => false,
         (Some(ProvisionState::Active), Fenced::Service) => !is_servicing,
         _ => Contents::of(node) != Contents::Image,
@@ -109,16 +123,18 @@ fn require_trusted(draft: &mut Draft, node: &Node) -> Flow<()> {
     replace::require_trusted(draft, node, Replacement::AtRest, spoils)
 }
 
-fn live_iso(draft: &Draft) -> Option<String> {
-    let (image, custom) = match draft.state() {
-        HostState::Provisioned => (
-            draft.status.provisioning.image.as_ref(),
-            draft.status.provisioning.custom_deploy.as_ref(),
-        ),
-        _ => (draft.desired.image(), draft.desired.custom_deploy()),
+fn running(draft: &Draft) -> Running {
+    let (desired, deployed) = (draft.desired, &draft.status.provisioning);
+    let is_ours = draft.state() == HostState::Provisioned;
+    let (image, custom) = match is_ours || !desired.wants_deployment() {
+        true => (deployed.image.as_ref(), deployed.custom_deploy.as_ref()),
+        false => (desired.image(), desired.custom_deploy()),
     };
     let is_live = |image: &&Image| {
         image.format == Some(ImageFormat::LiveIso) && custom.is_none_or(|it| it.method.is_empty())
     };
-    image.filter(is_live).map(|image| image.url.clone())
+    Running {
+        live_iso: image.filter(is_live).map(|image| image.url.clone()),
+        mark: is_ours.then(|| evidence::deployment_mark(draft, image)),
+    }
 }

@@ -13,6 +13,7 @@ use super::dry_run::Plan;
 use super::queue::{Cause, Outcome, Target};
 use super::state::Notes;
 use super::{Context, MOST_STEPS, leftovers};
+use crate::cache::server_of;
 use crate::crd;
 use crate::host::{
     Decision, Facts, Incident, Lookup, Memory, Observed, Step, decide, tell_of_outage,
@@ -78,6 +79,9 @@ impl<'a> Reconcile<'a> {
             ..Facts::default()
         };
         facts.bmc_rivals = state.bmc_rivals_of(&raw).is_empty().then(Vec::new);
+        let is_free = |server| state.nodes.occupants(&server, key).is_empty();
+        facts.occupant =
+            (!state.nodes.lacks_servers() && server_of(&raw).is_none_or(is_free)).then_some(None);
         let subscriptions = state.cache.subscriptions_of(key);
         facts.subscriptions = subscriptions.map(|it| it.name.clone()).collect();
         let subscriptions =
@@ -203,7 +207,8 @@ impl<'a> Reconcile<'a> {
         self.confirmed = true;
         if meta::version(&raw) != meta::version(&self.seen.raw) {
             if meta::generation(&raw) != meta::generation(&self.seen.raw) {
-                (self.seen.facts.mac_rival, self.seen.facts.bmc_rivals) = (None, None);
+                let facts = &mut self.seen.facts;
+                (facts.mac_rival, facts.bmc_rivals, facts.occupant) = (None, None, None);
             }
             self.seen.host = parse(&raw);
             self.seen.raw = raw;

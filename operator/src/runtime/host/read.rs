@@ -6,10 +6,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pyrite_api_spec::wire::Node;
-use pyrite_provisioner::Error;
+use pyrite_provisioner::ops::Contents;
+use pyrite_provisioner::{Error, Server};
 use uuid::Uuid;
 
 use super::{Onward, Reconcile, rest, retry};
+use crate::cache::server_of;
 use crate::host::{Fact, Lookup, host_of_node, node_name};
 use crate::runtime::nodes::Recheck;
 use crate::seam::{Key, Kind, Object};
@@ -69,6 +71,7 @@ impl Reconcile<'_> {
                 }
                 facts.bmc_rivals = Some(rivals);
             }
+            Fact::Occupant => self.seen.facts.occupant = Some(answer(self.find_occupant().await)?),
             Fact::MacOwner(mac) => {
                 let owner = match answer(ironic.port_with(&mac).await)? {
                     Some(port) => answer(ironic.node(port.node_uuid).await)?,
@@ -157,6 +160,27 @@ impl Reconcile<'_> {
                 retry(failure)
             }
         }
+    }
+
+    async fn find_occupant(&self) -> Result<Option<Node>, Error> {
+        let (state, ironic) = (&self.context.state, &self.context.ironic);
+        let Some(server) = server_of(&self.seen.raw) else { return Ok(None) };
+        if state.lock().nodes.lacks_servers() {
+            let listed = ironic.node_servers().await?;
+            state.lock().nodes.learn_servers(listed);
+        }
+        let suspects = state.lock().nodes.occupants(&server, self.key);
+        for uuid in suspects {
+            let Some(node) = ironic.node(uuid).await? else { continue };
+            let its = Server::of(&node);
+            if Contents::of(&node).is_deployed()
+                && its.as_ref().is_some_and(|it| it.may_be(&server))
+            {
+                return Ok(Some(node));
+            }
+            state.lock().nodes.learn_servers(vec![(uuid, its)]);
+        }
+        Ok(None)
     }
 
     /// By the watcher's ID, by the stored ID, then by name. Only the last can prove absence.

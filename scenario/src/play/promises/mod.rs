@@ -212,7 +212,8 @@ impl Monitor {
         let [old_bmc, new_bmc] = [old, new].map(|host| host?["spec"]["bmc"]["address"].as_str());
         let moved = old_bmc.zip(new_bmc).is_some_and(|(old, new)| old != new);
         record.tampered |= moved || (released.is_some() && actor == Actor::Other);
-        record.bmc = new_bmc.map(String::from);
+        // A host that is torn away leaves its node behind.
+        record.bmc = new_bmc.or(old_bmc.filter(|_| record.tampered)).map(String::from);
         if let Some(new) = new.filter(|_| actor == Actor::Other) {
             let is_working = matches!(terms::state(new), "provisioning" | "deprovisioning");
             record.was_rewritten |= old.is_some_and(|old| old["status"] != new["status"])

@@ -1,0 +1,12 @@
+name: node-is-rebuilt-by-another
+description: A rebuild keeps the mark, but not the disk.
+ironic: {timing: realistic}
+steps:
+  - host: {name: w, image: true}
+  - settle: {}
+  - request: {method: PATCH, path: /v1/nodes/default~w, body: [{op: add, path: /instance_info/image_source, value: "http://images.test/other.qcow2"}, {op: add, path: /instance_info/image_checksum, value: "http://images.test/other.sha256"}]}
+  - request: {method: PUT, path: /v1/nodes/default~w/states/provision, body: {target: rebuild}}
+  - advance: 1h
+  - expect: {server: w, image: "http://images.test/other.qcow2"}
+  - expect: {host: w, status: {conditions: [{type: Ready, status: "False"}]}}
+  - expect: {host: w, status: {conditions: [{type: InDoubt, reason: ImageGone}]}}
