@@ -81,6 +81,12 @@ impl Scenario {
         Ok(scenario)
     }
 
+    #[cfg(test)]
+    pub(crate) fn unchecked(text: &str) -> Self {
+        let File { ironic, operator, steps, .. } = deserialize(text).unwrap();
+        Self { ironic, operator, steps, ..Self::default() }
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -12,8 +12,7 @@ use crate::file::Scenario;
 #[test]
 fn hosts_of_version_1_go_on_from_every_state_and_condition() {
     // A file is refused for naming hosts that it has not made, so this one is read unchecked.
-    let after: Value = serde_saphyr::from_str(include_str!("after.yaml")).unwrap();
-    let after: Scenario = serde_json::from_value(after).unwrap();
+    let after = Scenario::unchecked(include_str!("after.yaml"));
     let mut player = Player::new(&after).unwrap();
     let system = &mut player.system;
     system.simulator.restore(include_str!("ironic-1.json")).unwrap();
