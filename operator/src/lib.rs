@@ -19,6 +19,8 @@ mod settings;
 mod shard;
 mod validate;
 
+#[doc(hidden)]
+pub use host::host_transitions;
 pub use runtime::{Environment, run};
 pub use settings::{Settings, SwitchSecrets};
 pub use shard::Shard;

@@ -165,7 +165,7 @@ impl Bmc {
         row.map_or("no-raid", |(_, interface)| interface)
     }
 
-    pub(crate) fn driver(&self) -> &'static str {
+    pub fn driver(&self) -> &'static str {
         match self.driver {
             Driver::Ipmi => "ipmi",
             Driver::Redfish => "redfish",

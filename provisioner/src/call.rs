@@ -81,11 +81,6 @@ impl Call {
         matches!(self.verb(), Some(Inspect | Provide | Clean | Active | Deleted))
     }
 
-    /// Whether this decides if the next cleaning erases the disks.
-    pub fn sets_cleaning(&self) -> bool {
-        matches!(self, Self::Patch(_, changes) if changes.iter().any(|it| it["path"] == "/automated_clean"))
-    }
-
     /// Whether Ironic only passes this on, so that a failure says something of the BMC alone.
     pub fn is_for_bmc(&self) -> bool {
         matches!(

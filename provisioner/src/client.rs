@@ -20,7 +20,7 @@ use tower::ServiceExt;
 use uuid::Uuid;
 
 use crate::error::found;
-use crate::{Call, Error, Reply, Server, Transport};
+use crate::{Call, Error, Reply, Transport};
 
 const READ_VIRTUAL_MEDIA: Microversion = Microversion::new(93);
 /// The versions that we speak, oldest first. Each adds something that we use.
@@ -139,10 +139,9 @@ impl Client {
         self.list(&format!("/v1/nodes?fields={}", self.status_fields().await?)).await
     }
 
-    /// The server that each node leads to.
-    pub async fn node_servers(&self) -> Result<Vec<(Uuid, Option<Server>)>, Error> {
-        let nodes: Vec<Node> = self.list("/v1/nodes?fields=uuid,driver_info").await?;
-        Ok(nodes.iter().map(|node| (node.status.uuid, Server::of(node))).collect())
+    /// Every node, with only its name, its state and the settings of its driver.
+    pub async fn node_drivers(&self) -> Result<Vec<Node>, Error> {
+        self.list("/v1/nodes?fields=uuid,name,provision_state,driver_info").await
     }
 
     pub async fn ports_of(&self, node: Uuid) -> Result<Vec<Port>, Error> {

@@ -93,7 +93,7 @@ impl Deployment {
 
     /// Whether this is what an active node was deployed with. Another operator's work has no mark.
     pub(crate) fn is_on(&self, node: &Node) -> bool {
-        node.instance_uuid.is_some() && marks::deployment(node).is_none_or(|mark| mark == self.mark)
+        marks::deployment(node).map_or(node.instance_uuid.is_some(), |mark| mark == self.mark)
     }
 
     pub(crate) fn request(&self) -> ProvisionRequest {

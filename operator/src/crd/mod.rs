@@ -115,6 +115,10 @@ pub fn definitions_yaml() -> String {
 pub(crate) fn parse<T: DeserializeOwned>(
     object: &Value,
 ) -> Result<T, serde_path_to_error::Error<serde_json::Error>> {
+    // Keeping track of the path costs more than the reading, so only a failure pays for it.
+    if let Ok(parsed) = T::deserialize(object) {
+        return Ok(parsed);
+    }
     match object {
         Value::Object(fields) if !fields.contains_key("spec") => {
             let mut fields = fields.clone();

@@ -162,6 +162,10 @@ fn set(draft: &mut Draft, kind: ErrorType, event: Event) {
 
 fn retry_time(draft: &Draft) -> Timestamp {
     let Some(written) = &draft.stored.last_updated else { return Timestamp::MIN };
+    // Another operator's clock was ahead of ours, by nobody knows how much.
+    if written.0 > draft.seen.now {
+        return Timestamp::MIN;
+    }
     let wait = backoff(draft.stored.error_count, meta::uid(&draft.seen.raw));
     written.0.saturating_add(wait).unwrap_or(Timestamp::MAX)
 }

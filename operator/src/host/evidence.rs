@@ -104,7 +104,11 @@ pub fn find(draft: &Draft, node: Option<&Node>) -> Flow<Option<Doubt>> {
         Some(node) => unexplained(draft, node),
         None => outliving_its_node(draft),
     };
-    match shared_bmc(draft, node)?.or(unexplained).or_else(|| bound_for_erasing(draft, node)) {
+    match shared_bmc(draft, node)?
+        .or(unexplained)
+        .or_else(|| redirected(draft, node?))
+        .or_else(|| bound_for_erasing(draft, node))
+    {
         None => occupied(draft, node),
         doubt => Ok(doubt),
     }
@@ -158,6 +162,18 @@ fn shared_bmc(draft: &Draft, node: Option<&Node>) -> Flow<Option<Doubt>> {
         let found = format!("that the host {} had it first", Key::of(rival));
         Doubt::new(Cause::SharedBmc, "spec.bmc.address to be this host's alone", found)
     }))
+}
+
+/// Patched to follow the edit, the node would vouch for a server that it has never seen, and nothing
+/// would show that the other is in use. No patch changes a driver.
+fn redirected(draft: &Draft, node: &Node) -> Option<Doubt> {
+    let would_follow = Contents::of(node).is_deployed()
+        && is_of_another_server(draft, node)
+        && draft.desired.bmc().is_some_and(|bmc| bmc.driver() == node.driver);
+    would_follow.then(|| {
+        let found = format!("{}, which has another BMC", shown(node));
+        Doubt::new(Cause::OtherServer, "spec.bmc.address to lead to the server in use", found)
+    })
 }
 
 /// A server can be in use with no host to say so, or none that still names it.

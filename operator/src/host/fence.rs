@@ -37,7 +37,7 @@ pub fn fenced(call: &Call) -> Option<Fenced> {
         Call::Power(_, PowerTarget::Reboot | PowerTarget::SoftReboot) => {
             return Some(Fenced::Reboot);
         }
-        _ if call.sets_cleaning() => return Some(Fenced::CleaningMode),
+        Call::Patch(..) | Call::SetRaid(..) => return Some(Fenced::Patch),
         _ => {}
     }
     match call.verb()? {

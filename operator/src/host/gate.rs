@@ -92,7 +92,7 @@ pub fn clear(draft: &mut Draft, call: Call) -> Flow<Cleared> {
     if let Some(request) = fence::fenced(&call) {
         fence::expect(draft, request);
         let (new, old) = (&draft.progress, &draft.recorded);
-        let is_stored = old.out.contains(&request)
+        let is_stored = old.out == new.out
             && (old.replacing, old.change) == (new.replacing, new.change)
             && draft.stored.provisioning == draft.status.provisioning;
         if !is_stored {
@@ -150,7 +150,8 @@ mod tests {
 
     /// Whether the gate lets this verb through for a host with this spec, state and node.
     fn passes(verb: Verb, spec: Value, state: &str, node: Value) -> bool {
-        let out = json!({"type": "pyrite.dev/Unanswered", "status": "True", "reason": "Undeploy,Deploy",
+        let reason = if verb == Verb::Active { "Deploy" } else { "Undeploy" };
+        let out = json!({"type": "pyrite.dev/Unanswered", "status": "True", "reason": reason,
             "message": "", "lastTransitionTime": "2030-01-01T00:00:00Z"});
         let provisioning = json!({"state": state, "ID": uuid::Uuid::nil()});
         let status = json!({"provisioning": provisioning, "conditions": [out]});

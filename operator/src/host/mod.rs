@@ -37,7 +37,7 @@ pub use self::incident::{Incident, Input};
 pub use self::inputs::enrollment::{host_of_node, node_name};
 pub use self::memory::Memory;
 pub use self::observed::{Fact, Facts, Lookup, Observed, Slot};
-pub use self::transitions::is_working;
+pub use self::transitions::{host_transitions, is_working};
 use crate::object::{Event, meta};
 use crate::seam::{Kind, Request, Wake};
 use crate::shard::{self, Ownership};

@@ -71,8 +71,8 @@ pub enum Fenced {
     Service,
     PowerOff,
     Reboot,
-    /// A patch of `automated_clean`.
-    CleaningMode,
+    /// Any change of settings, such as the image, the password or the cleaning mode.
+    Patch,
 }
 
 impl Fenced {
@@ -81,11 +81,13 @@ impl Fenced {
     }
 }
 
-/// The node is being deleted on purpose, and what it had done stands.
+/// The node is being deleted on purpose. Unless it is said otherwise, what it had done stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
 pub enum Replacement {
     AtRest,
     AfterErasing,
+    /// It calls the server free, but we have not seen it erased. A new node will erase it.
+    BeforeErasing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]

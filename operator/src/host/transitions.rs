@@ -1,5 +1,7 @@
 //! Every edge of a host's state machine. The table in the docs is made from it.
 
+use std::collections::BTreeSet;
+
 use crate::crd::HostState::{
     self, Available, Deleting, Deprovisioning, ExternallyProvisioned, Inspecting, Preparing,
     Provisioned, Provisioning, Registering, Unmanaged,
@@ -103,6 +105,16 @@ pub fn after(state: HostState, why: Why) -> Option<HostState> {
     };
     let starts_here = |from: &[HostState]| from == ANY || from.contains(&state);
     EDGES.iter().find(|edge| edge.1 == why && starts_here(edge.0)).map(|edge| edge.2)
+}
+
+/// Each pair of states between which a host can move.
+pub fn host_transitions() -> BTreeSet<(HostState, HostState)> {
+    let stored = EDGES.iter().map(|edge| edge.2);
+    let starts = |from: &'static [HostState]| {
+        stored.clone().chain([NEW]).filter(move |it| from.contains(it) || from == ANY && *it != NEW)
+    };
+    let pairs = EDGES.iter().flat_map(|(from, _, to)| starts(from).map(|from| (from, *to)));
+    pairs.filter(|(from, to)| from != to && *from != Deleting).collect()
 }
 
 /// Whether a host in this state may have work started on it, or under way.

@@ -84,21 +84,21 @@ impl Nodes {
 
     /// Whether [`Self::occupants`] can miss a node, until [`Self::learn_servers`] is called.
     pub fn lacks_servers(&self) -> bool {
-        !self.servers.are_known()
+        !self.swept || !self.servers.are_known()
     }
 
-    pub fn learn_servers(&mut self, listed: Vec<(Uuid, Option<Server>)>) {
-        for (uuid, server) in listed.into_iter().filter(|(it, _)| self.entries.contains_key(it)) {
-            self.servers.learn(uuid, server);
+    pub fn learn_servers(&mut self, nodes: &[Node]) {
+        for node in nodes.iter().filter(|it| self.entries.contains_key(&it.status.uuid)) {
+            self.servers.learn(node.status.uuid, Server::of(node));
         }
     }
 
-    /// The deployed nodes that may lead to this server, but for the host's own.
-    pub fn occupants(&self, server: &Server, host: &Key) -> Vec<Uuid> {
+    /// The deployed nodes that may lead to one of these servers, but for the host's own.
+    pub fn occupants(&self, servers: &[Server], host: &Key) -> Vec<Uuid> {
         let is_occupant = |entry: &Entry| {
             Contents::shown_by(&entry.status).is_deployed() && entry.host.as_ref() != Some(host)
         };
-        let nodes = self.servers.nodes_at(server);
+        let nodes = servers.iter().flat_map(|it| self.servers.nodes_at(it));
         nodes.filter(|uuid| self.entries.get(uuid).is_some_and(is_occupant)).collect()
     }
 

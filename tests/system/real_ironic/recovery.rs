@@ -54,7 +54,7 @@ async fn a_provisioned_host_is_adopted_after_ironic_loses_its_database() {
     assert_eq!(running.events().await, before);
     assert_eq!(spare.events().await, [""; 0]);
     assert_eq!((live.disc().await, live.events().await), (Some(disc), live_before));
-    let ports = site.read(&host, "/ports").await.unwrap();
+    let ports = site.ports(&host).await;
     let macs: Vec<_> = items(&ports["ports"]).iter().map(|port| text(&port["address"])).collect();
     assert_eq!(macs, [text(&running.facts["mac"]), "02:00:00:00:f0:02"]);
 

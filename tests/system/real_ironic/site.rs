@@ -100,6 +100,13 @@ impl Site {
             .await
     }
 
+    /// Below a node, Ironic finds them only by its UUID.
+    pub async fn ports(&self, host: &Host) -> Value {
+        let url = format!("{}/v1/ports?node={}", text(&rig()["ironic_url"]), host.node);
+        let request = http_client().get(url).header("X-OpenStack-Ironic-API-Version", "1.110");
+        json_if_found(request).await.unwrap()
+    }
+
     /// Waits for the other stories to end, then kills Ironic and starts it with no nodes.
     pub async fn lose_database(&mut self) {
         self.database = None;

@@ -58,7 +58,17 @@ pub fn begin(draft: &mut Draft) -> Flow<()> {
     }
 }
 
+/// Only a status annotation from a host that was being deleted can lead here without one.
+fn require_deletion(draft: &mut Draft) -> Flow<()> {
+    if draft.desired.is_terminating() {
+        return Ok(());
+    }
+    let why = format!("the state is `{}`, but the host has not been deleted", draft.state());
+    errors::reject(draft, ErrorType::Registration, BadInput::new(why))
+}
+
 pub fn power_off(draft: &mut Draft) -> Flow {
+    require_deletion(draft)?;
     if !draft.desired.spec.disable_power_off {
         errors::give_up_after_failures(draft, Why::LeftAlone, "its server may still be on")?;
         let node = register::node(draft)?;
@@ -68,11 +78,7 @@ pub fn power_off(draft: &mut Draft) -> Flow {
 }
 
 pub fn finish(draft: &mut Draft) -> Flow {
-    if !draft.desired.is_terminating() {
-        // Only a status annotation from a host that was being deleted can lead here.
-        let bad = BadInput::new("the state is `deleting`, but the host has not been deleted");
-        return errors::reject(draft, ErrorType::Registration, bad);
-    }
+    require_deletion(draft)?;
     if !draft.desired.is_abandoned() {
         subscriptions::sync(draft)?;
     }

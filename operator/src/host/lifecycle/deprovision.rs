@@ -2,9 +2,9 @@
 //! state it goes on, since people remove and restore an image to get a fresh disk.
 
 use pyrite_api_spec::wire::Node;
-use pyrite_provisioner::ops::{self, Contents};
+use pyrite_provisioner::ops::{self, Contents, Interrupt};
 
-use crate::crd::ErrorType;
+use crate::crd::{ErrorType, HostState};
 use crate::host::draft::Draft;
 use crate::host::firmware::raid;
 use crate::host::lifecycle::{reboot, register, replace};
@@ -20,11 +20,20 @@ pub fn begin<T>(draft: &mut Draft, node: &Node, why: Why) -> Flow<T> {
     if Contents::of(node).is_deployed() {
         fence::expect(draft, Fenced::Undeploy);
     }
-    draft.enter(why)
+    // Another client may have undeployed it without cleaning, or Ironic's database have gone back.
+    let is_unproven =
+        draft.state() == HostState::Provisioned && Contents::of(node) == Contents::Nothing;
+    let entered = draft.enter(why);
+    draft.progress.replacing = is_unproven.then_some(Replacement::BeforeErasing);
+    entered
 }
 
 pub fn run(draft: &mut Draft) -> Flow {
     let node = register::node(draft)?;
+    if draft.progress.replacing == Some(Replacement::BeforeErasing) {
+        draft.note("Replacing the node, so that the server is erased for certain.");
+        operation::follow(draft, ops::remove(node, Interrupt::Never), ERROR)?;
+    }
     // While the BMC is away, that is the failure, and Ironic will tell when it is over.
     if ops::power_fault(node).is_none() {
         errors::give_up_after_failures(

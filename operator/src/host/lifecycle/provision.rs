@@ -2,7 +2,7 @@
 
 use pyrite_api_spec::wire::Node;
 use pyrite_api_spec::{ProvisionState, Verb};
-use pyrite_provisioner::ops::{self, Activity, Contents};
+use pyrite_provisioner::ops::{self, Contents};
 use pyrite_provisioner::{Call, Next, marks};
 
 use crate::crd::{ErrorType, HostState, Image, ProvisioningStatus};
@@ -21,10 +21,8 @@ const ERROR: ErrorType = ErrorType::Provisioning;
 pub fn begin<T>(draft: &mut Draft, node: &Node) -> Flow<T> {
     note_attempt(draft, draft.desired.image());
     draft.status.provisioning.custom_deploy = draft.desired.custom_deploy().cloned();
-    if node.status.provision_state != Some(ProvisionState::Available) {
-        fence::expect(draft, Fenced::Provide);
-    }
-    fence::expect(draft, Fenced::Deploy);
+    let is_clean = node.status.provision_state == Some(ProvisionState::Available);
+    fence::expect(draft, if is_clean { Fenced::Patch } else { Fenced::Provide });
     draft.enter(Why::ImageWanted)
 }
 
@@ -42,9 +40,6 @@ pub fn run(draft: &mut Draft) -> Flow {
     }
     require_trusted(draft, node)?;
     note_attempt(draft, draft.desired.image());
-    if matches!(Activity::of(&node.status), Some(Activity::Cleaning)) {
-        fence::expect(draft, Fenced::Deploy);
-    }
     reboot::interrupt_work(draft, node, ERROR)?;
     let mut wanted = deployment::build(draft).or_else(|bad| errors::reject(draft, ERROR, bad))?;
     if node.status.provision_state == Some(ProvisionState::Available) {
@@ -112,7 +107,8 @@ fn require_trusted(draft: &mut Draft, node: &Node) -> Flow<()> {
         return deprovision::begin(draft, node, Why::UndeployUnanswered);
     }
     if node.status.provision_state == Some(ProvisionState::Available) {
-        replace::require_trusted(draft, node, Replacement::AfterErasing, Fenced::undeploys)?;
+        let spoils = |it: Fenced| it.undeploys() || it == Fenced::Patch;
+        replace::require_trusted(draft, node, Replacement::AfterErasing, spoils)?;
         draft.progress.replacing = None;
     }
     Ok(())

@@ -141,7 +141,7 @@ fn claim(draft: &mut Draft, node: &Node) -> Flow<()> {
     }
     let was_changing = draft.state() == HostState::Preparing || service::has_begun(draft);
     let is_replacement =
-        draft.progress.replacing.take_if(|it| *it == Replacement::AtRest).is_some();
+        draft.progress.replacing.take_if(|it| *it != Replacement::AfterErasing).is_some();
     let lost_changes = was_changing && !is_replacement && !draft.status.provisioning.id.is_empty();
     if lost_changes {
         changes::forget(draft)?;
@@ -163,6 +163,8 @@ fn node_as_it_is<'a>(draft: &mut Draft<'a>) -> Flow<&'a Node> {
     match node.filter(|node| ops::verify(node) == Next::Done) {
         Some(node) => {
             replace::review(draft, node);
+            // Without its settings, no other node can be made.
+            draft.progress.replacing.take_if(|it| *it == Replacement::BeforeErasing);
             fence::bind(draft, node);
             Ok(node)
         }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::crd::HostState;
 use crate::host::draft::Draft;
-use crate::host::lifecycle::replace;
+use crate::host::lifecycle::{deprovision, replace};
 use crate::host::progress::Cause;
 use crate::host::step::{Flow, Halt, edit_and_tell};
 use crate::host::transitions::{self, Why};
@@ -41,6 +41,11 @@ pub fn require_certainty(draft: &mut Draft, node: Option<&Node>) -> Flow<()> {
             }
             evidence::raise(draft, &doubt)
         }
+        // Only the gate can tell whether this one still stands, and it says so again if it does.
+        (None, None) if draft.progress.doubt.take_if(|it| it.what == Cause::NotAsked).is_some() => {
+            draft.forget_errors();
+            Ok(())
+        }
         (_, None) if draft.progress.doubt.is_some() => {
             let was_gone =
                 draft.progress.doubt.take().is_some_and(|it| it.what == Cause::ImageGone);
@@ -50,7 +55,10 @@ pub fn require_certainty(draft: &mut Draft, node: Option<&Node>) -> Flow<()> {
                 && evidence::is_image_unwanted(draft)
                 && !draft.desired.is_terminating()
             {
-                return draft.enter(Why::ImageChanged);
+                return match node {
+                    Some(node) => deprovision::begin(draft, node, Why::ImageChanged),
+                    None => draft.enter(Why::ImageChanged),
+                };
             }
             draft.forget_errors();
             draft.note("The host is no longer in doubt.");

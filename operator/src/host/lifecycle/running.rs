@@ -114,7 +114,12 @@ fn require_trusted(draft: &mut Draft, node: &Node) -> Flow<()> {
     let spoils = |request| match (state, request) {
         _ if Activity::of(&node.status).is_some() => false,
         (_, Fenced::Undeploy | Fenced::PossibleUndeploy) => true,
-        (_, Fenced::PowerOff | Fenced::CleaningMode) => is_wanted_on && !is_servicing,
+        (_, Fenced::PowerOff) => is_wanted_on && !is_servicing,
+        (_, Fenced::Patch) => {
+            (is_wanted_on || ops::is_off(node))
+                && !is_servicing
+                && Contents::of(node) == Contents::Image
+        }
         (_, Fenced::Reboot) => !is_rebooting,
         (_, Fenced::Adopt) => false,
         (Some(ProvisionState::Active), Fenced::Service) => !is_servicing,

@@ -7,7 +7,7 @@ mod write;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
-use pyrite_provisioner::Error;
+use pyrite_provisioner::{Error, Server};
 
 use super::dry_run::Plan;
 use super::queue::{Cause, Outcome, Target};
@@ -31,6 +31,12 @@ fn retry<T>(why: impl Into<Cause>) -> Onward<T> {
 
 fn rest<T>() -> Onward<T> {
     Break(Outcome::Rest(Wake::OnChange))
+}
+
+/// The server that the spec names, and the one that requests to the node would reach.
+fn servers_of(host: &Object, facts: &Facts) -> Vec<Server> {
+    let node = facts.node.as_ref().and_then(|it| it.found.as_deref());
+    server_of(host).into_iter().chain(node.and_then(Server::of)).collect()
 }
 
 struct Reconcile<'a> {
@@ -79,9 +85,9 @@ impl<'a> Reconcile<'a> {
             ..Facts::default()
         };
         facts.bmc_rivals = state.bmc_rivals_of(&raw).is_empty().then(Vec::new);
-        let is_free = |server| state.nodes.occupants(&server, key).is_empty();
-        facts.occupant =
-            (!state.nodes.lacks_servers() && server_of(&raw).is_none_or(is_free)).then_some(None);
+        let is_free = !state.nodes.lacks_servers()
+            && state.nodes.occupants(&servers_of(&raw, &facts), key).is_empty();
+        facts.occupant = is_free.then_some(None);
         let subscriptions = state.cache.subscriptions_of(key);
         facts.subscriptions = subscriptions.map(|it| it.name.clone()).collect();
         let subscriptions =

@@ -10,8 +10,7 @@ use pyrite_provisioner::ops::Contents;
 use pyrite_provisioner::{Error, Server};
 use uuid::Uuid;
 
-use super::{Onward, Reconcile, rest, retry};
-use crate::cache::server_of;
+use super::{Onward, Reconcile, rest, retry, servers_of};
 use crate::host::{Fact, Lookup, host_of_node, node_name};
 use crate::runtime::nodes::Recheck;
 use crate::seam::{Key, Kind, Object};
@@ -147,7 +146,11 @@ impl Reconcile<'_> {
     pub(super) fn saw_node(&mut self, node: Option<Node>) {
         let node = node.map(Arc::new);
         if let Some(node) = &node {
-            self.context.state.lock().nodes.record(self.key, node);
+            let nodes = &mut self.context.state.lock().nodes;
+            nodes.record(self.key, node);
+            if !nodes.occupants(Server::of(node).as_slice(), self.key).is_empty() {
+                self.seen.facts.occupant.take_if(|it| it.is_none());
+            }
         }
         self.seen.facts.node = Some(Lookup::live(node));
     }
@@ -164,21 +167,25 @@ impl Reconcile<'_> {
 
     async fn find_occupant(&self) -> Result<Option<Node>, Error> {
         let (state, ironic) = (&self.context.state, &self.context.ironic);
-        let Some(server) = server_of(&self.seen.raw) else { return Ok(None) };
+        let servers = servers_of(&self.seen.raw, &self.seen.facts);
+        let is_occupant = |node: &Node| {
+            Contents::of(node).is_deployed()
+                && Server::of(node).is_some_and(|its| servers.iter().any(|it| it.may_be(&its)))
+                && node.status.name.as_deref() != Some(&node_name(self.key))
+        };
+        let mut suspects = state.lock().nodes.occupants(&servers, self.key);
         if state.lock().nodes.lacks_servers() {
-            let listed = ironic.node_servers().await?;
-            state.lock().nodes.learn_servers(listed);
+            let listed = ironic.node_drivers().await?;
+            state.lock().nodes.learn_servers(&listed);
+            suspects =
+                listed.iter().filter(|it| is_occupant(it)).map(|it| it.status.uuid).collect();
         }
-        let suspects = state.lock().nodes.occupants(&server, self.key);
         for uuid in suspects {
-            let Some(node) = ironic.node(uuid).await? else { continue };
-            let its = Server::of(&node);
-            if Contents::of(&node).is_deployed()
-                && its.as_ref().is_some_and(|it| it.may_be(&server))
-            {
+            let found = Vec::from_iter(ironic.node(uuid).await?);
+            state.lock().nodes.learn_servers(&found);
+            if let Some(node) = found.into_iter().find(is_occupant) {
                 return Ok(Some(node));
             }
-            state.lock().nodes.learn_servers(vec![(uuid, its)]);
         }
         Ok(None)
     }
