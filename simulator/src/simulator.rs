@@ -111,6 +111,15 @@ impl Simulator {
         self.site.main.with(|world| world.advance_to(time));
     }
 
+    /// Like [`Self::advance_to`], and gives the names of the nodes that were worked on.
+    #[doc(hidden)]
+    pub fn advance_and_name(&self, time: Timestamp) -> Vec<String> {
+        let mut names = Vec::new();
+        let tell = |node: &Node| names.extend(node.name().map(str::to_owned));
+        self.site.main.with(|world| world.advance_and_tell(time, tell));
+        names
+    }
+
     /// A number that grows whenever anything may have changed. Reads leave it alone.
     pub fn revision(&self) -> u64 {
         self.site.main.with(|world| world.revision)
@@ -143,6 +152,20 @@ impl Simulator {
         self.site.main.restore(snapshot::read(snapshot.as_bytes())?)
     }
 
+    /// A snapshot with no journal, for [`Self::restore_database`].
+    pub fn backup_database(&self) -> Result<String, Error> {
+        let mut saved = self.site.main.with(|world| world.saved());
+        (saved.journal.reads, saved.journal.changes) = Default::default();
+        snapshot::write(saved)
+    }
+
+    /// Restarts Ironic with the database of a snapshot. The servers, the rules and the time stay as
+    /// they are, and work that was under way in the snapshot fails.
+    pub fn restore_database(&self, snapshot: &str) -> Result<(), Error> {
+        let backup = snapshot::read(snapshot.as_bytes())?;
+        self.site.main.with(|world| world.restore_database(backup))
+    }
+
     /// The journal's entries after the one numbered `seq`; the first is numbered 1.
     pub fn journal_after(&self, seq: u64) -> Vec<Entry> {
         self.site.main.with(|world| world.journal.select(None, seq).collect())
@@ -160,9 +183,31 @@ impl Simulator {
         self.site.main.with(|world| Some(NodeSummary::of(&world.nodes[world.find_node(ident)?])))
     }
 
+    /// Whether this node would log in to its BMC with these credentials.
+    pub fn node_has_login(&self, ident: &str, username: &str, password: &str) -> bool {
+        self.site.main.with(|world| world.node_has_login(ident, username, password))
+    }
+
+    /// Whether the BMC of this node would let it in.
+    pub fn node_reaches_bmc(&self, ident: &str) -> bool {
+        self.site
+            .main
+            .with(|world| world.find_node(ident).is_some_and(|id| world.reach_bmc(id).is_ok()))
+    }
+
     /// The server of the node with this name or UUID, even after the node has gone.
     pub fn server(&self, node: &str) -> Option<Server> {
         self.site.main.with(|world| Some(world.servers[world.server_of(node)?].shown.clone()))
+    }
+
+    /// The node with this name or UUID, as `/admin/nodes/{ident}` shows it.
+    pub fn node_record(&self, ident: &str) -> Option<Value> {
+        self.site.main.with(|world| world.node_record(ident))
+    }
+
+    /// The server with this ID.
+    pub fn server_named(&self, id: &str) -> Option<Server> {
+        self.site.main.with(|world| world.server(id).ok().cloned())
     }
 
     /// The server behind this BMC address. One that no node has led to yet has no ID.

@@ -37,6 +37,9 @@ pub struct Server {
     pub booted_from: Option<BootSource>,
     /// The URL of the image on its disk.
     pub image: Option<String>,
+    /// The name of the disk that the agent wrote that image to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub root_disk: Option<String>,
     pub config_drive: Option<Value>,
     /// The URL of the live image that it boots in place of its disk.
     pub iso: Option<String>,

@@ -12,7 +12,7 @@ use super::hardware::refresh;
 use super::machine::Write;
 use super::node::{Node, Readings};
 use super::steps::{Effect, Place, Step};
-use super::{World, bios};
+use super::{World, bios, root_disk};
 use crate::resource::{Id, is_given};
 use crate::secrets::redact_url;
 
@@ -24,8 +24,21 @@ impl World {
             Effect::ReplaceBios => bios_settings(step).map(drop),
             Effect::UpdateFirmware => firmware_versions(step).map(drop),
             Effect::CreateRaid => logical_disks(&self.nodes[id], step).map(drop),
+            Effect::Write => self.root_disk(id, step).map(drop),
             _ => Ok(()),
         }
+    }
+
+    /// `None` for a step that is not the agent's own, and so picks its disks as it likes.
+    fn root_disk(&self, id: Id, step: &Step) -> Result<Option<String>, String> {
+        if step.spec.name.is_empty() {
+            return Ok(None);
+        }
+        let node = &self.nodes[id];
+        let hints =
+            [F::InstanceInfo, F::Properties].map(|field| &node.record[field]["root_device"]);
+        let hints = hints.into_iter().find(|hints| is_given(hints)).and_then(Value::as_object);
+        root_disk::choose(&self.servers[node.server].shown, hints).map(Some)
     }
 
     /// False if the server already is as the step would make it.
@@ -52,8 +65,10 @@ impl World {
         }
         let server = self.nodes[id].server;
         self.interrupt_write(server);
+        let root_disk = self.root_disk(id, step).unwrap_or_default();
         let (record, machine) = (&self.nodes[id].record, &mut self.servers[server]);
-        (machine.shown.image, machine.shown.config_drive) = (None, None);
+        let shown = &mut machine.shown;
+        (shown.image, shown.root_disk, shown.config_drive) = (None, None, None);
         let event = if step.spec.effect == Effect::Erase {
             machine.shown.counters.wipes += 1;
             ServerEvent::EraseStarted
@@ -61,7 +76,8 @@ impl World {
             let image = record.entry(F::InstanceInfo, "image_source");
             let config_drive = record[F::InstanceInfo].get("configdrive").cloned();
             machine.shown.counters.deploys += 1;
-            machine.write = Some(Write { image: image.map(str::to_owned), config_drive });
+            machine.write =
+                Some(Write { image: image.map(str::to_owned), root_disk, config_drive });
             ServerEvent::WriteStarted { image: image.map(redact_url) }
         };
         self.note_server(server, event);

@@ -58,9 +58,10 @@ impl World {
 
     pub(super) fn finish_write(&mut self, id: ServerId) {
         let machine = &mut self.servers[id];
-        if let Some(Write { image, config_drive }) = machine.write.take() {
+        if let Some(Write { image, root_disk, config_drive }) = machine.write.take() {
             let event = ServerEvent::WriteFinished { image: image.as_deref().map(redact_url) };
             (machine.shown.image, machine.shown.config_drive) = (image, config_drive);
+            machine.shown.root_disk = root_disk;
             self.note_server(id, event);
         }
     }
@@ -90,7 +91,7 @@ impl World {
     }
 
     /// Fails as Ironic does when it cannot talk to a node's BMC.
-    pub(super) fn reach_bmc(&self, id: Id) -> Result<(), String> {
+    pub fn reach_bmc(&self, id: Id) -> Result<(), String> {
         let (node, machine) = (&self.nodes[id], &self.servers[self.nodes[id].server]);
         let access = bmc::access(&node.record)?;
         let address = machine.shown.bmc.address.as_deref().unwrap_or(&machine.shown.id);

@@ -33,6 +33,8 @@ pub struct Machine {
 #[serde(deny_unknown_fields)]
 pub struct Write {
     pub image: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub root_disk: Option<String>,
     pub config_drive: Option<Value>,
 }
 
@@ -66,6 +68,7 @@ impl Machine {
             power: Power::Off,
             booted_from: None,
             image: None,
+            root_disk: None,
             config_drive: None,
             iso: None,
             counters: Counters::default(),
@@ -114,6 +117,7 @@ impl Machine {
         set(&mut server.bmc.username, spec.bmc.username.map(Some));
         set(&mut server.bmc.reachable, spec.bmc.reachable);
         set(&mut server.bmc.soft_power, spec.bmc.soft_power);
+        server.root_disk.take_if(|_| spec.image.is_some());
         set(&mut server.image, spec.image.map(Some));
         set(&mut server.vendor, spec.vendor);
         set(&mut server.serial, spec.serial);

@@ -24,6 +24,7 @@ mod machine;
 mod node;
 mod registry;
 mod requests;
+mod root_disk;
 mod rules;
 mod servers;
 mod settings;
@@ -176,7 +177,19 @@ impl World {
 
     /// Does all work that is due by `limit`, each piece at its own time. Time never goes back.
     pub fn advance_to(&mut self, limit: Timestamp) {
+        self.advance_and_tell(limit, |_| {});
+    }
+
+    /// The same, with a look at each node before work on it is done.
+    pub fn advance_and_tell(&mut self, limit: Timestamp, mut tell: impl FnMut(&Node)) {
         while let Some(owner) = self.agenda.pop(limit.max(self.now())) {
+            if let Owner::Work(Job { node, .. })
+            | Owner::Overdue(Job { node, .. })
+            | Owner::PowerSync(node)
+            | Owner::StaleError(node) = owner
+            {
+                tell(&self.nodes[node]);
+            }
             match owner {
                 Owner::Work(job) => self.run(job),
                 Owner::Overdue(job) => self.run_overdue(job),

@@ -153,7 +153,12 @@ impl World {
         Ok(&self.servers[self.find_server(name)?].shown)
     }
 
-    /// By its ID, or else by its node.
+    pub fn node_has_login(&self, ident: &str, username: &str, password: &str) -> bool {
+        let access =
+            self.find_node(ident).and_then(|id| bmc::access(&self.nodes[id].record).ok()?);
+        access.is_some_and(|it| (it.username, it.password) == (Some(username), Some(password)))
+    }
+
     /// The server behind this BMC address. One that no node has led to yet has no ID.
     pub fn server_at(&self, address: &str) -> Option<Server> {
         let address = bmc::declared(address)?;
@@ -165,6 +170,7 @@ impl World {
         })
     }
 
+    /// By its ID, or else by its node.
     fn find_server(&self, name: &str) -> Result<ServerId, Error> {
         self.servers.find(name).or_else(|error| self.server_of(name).ok_or(error))
     }

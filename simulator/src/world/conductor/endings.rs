@@ -179,6 +179,17 @@ impl World {
         self.agenda.cancel(owner);
     }
 
+    /// The work that a restored database shows is long over, and no agent will call back for it.
+    pub(in crate::world) fn fail_after_restore(&mut self, id: Id) {
+        let state = self.nodes[id].state();
+        if (state.is_transient() || state.awaits_server()) && state.after(Trigger::Fail).is_some() {
+            self.report(id, "transition", "The operation timed out".to_owned());
+            drop(self.fire(id, Trigger::Fail));
+        }
+        self.nodes[id].record.clear(F::TargetPowerState);
+        self.show_lock(id);
+    }
+
     /// Fails what the conductor was doing to a node when it stopped. Wait states carry on.
     pub(in crate::world) fn fail_by_restart(&mut self, id: Id) {
         let error = "The operation failed because the conductor restarted while it held the node";

@@ -1,6 +1,6 @@
 //! A server as its agent sees it, and as its BMC does.
 
-use pyrite_api_spec::admin::{Disk, Nic};
+use pyrite_api_spec::admin::{Disk, Nic, Server};
 use pyrite_api_spec::fields::{NodeField as F, PortField};
 use serde_json::{Value, json};
 
@@ -19,6 +19,21 @@ fn name_of(number: usize, nic: &Nic) -> String {
 
 fn size_of(disk: &Disk) -> u64 {
     u64::from(disk.size_gb) << 30
+}
+
+pub fn block_devices(server: &Server) -> Vec<Value> {
+    let disks = server.disks.iter().enumerate().map(|(number, disk)| {
+        json!({
+            "name": disk.name,
+            "size": size_of(disk),
+            "rotational": disk.rotational,
+            "model": disk.model,
+            "serial": disk.serial,
+            "wwn": disk.wwn,
+            "hctl": format!("0:0:{number}:0"),
+        })
+    });
+    disks.collect()
 }
 
 impl World {
@@ -44,17 +59,6 @@ impl World {
             ipv4_address: nic.ipv4.clone(),
             ipv6_address: nic.ipv6.clone(),
         });
-        let disks = server.disks.iter().enumerate().map(|(number, disk)| {
-            json!({
-                "name": disk.name,
-                "size": size_of(disk),
-                "rotational": disk.rotational,
-                "model": disk.model,
-                "serial": disk.serial,
-                "wwn": disk.wwn,
-                "hctl": format!("0:0:{number}:0"),
-            })
-        });
         Findings::of(json!({
             "hostname": server.id,
             "interfaces": network_data::apply(&node.record[F::NetworkData], nics.collect()),
@@ -67,7 +71,7 @@ impl World {
                 "flags": ["aes", "avx2", "fpu", "sse4_2", "vmx"],
             },
             "memory": {"physical_mb": server.memory_mb, "total": u64::from(server.memory_mb) << 20},
-            "disks": disks.collect::<Value>(),
+            "disks": block_devices(server),
             "system_vendor": {
                 "manufacturer": server.vendor,
                 "product_name": PRODUCT,

@@ -18,6 +18,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
 pub use clauses::settle_arguments;
+pub use inventory::block_devices;
 
 use super::World;
 use crate::resource::{Id, is_given};

@@ -1,12 +1,12 @@
 //! From the saved form to a world, checking all that the world takes for granted.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use http::StatusCode;
 use jiff::SignedDuration;
 use pyrite_api_spec::ProvisionState;
-use pyrite_api_spec::admin::{ActiveRule, Counters, Entry};
+use pyrite_api_spec::admin::{ActiveRule, Counters, Database, Entry, Event, NodeEvent, Restart};
 use pyrite_api_spec::fields::{AllocationField, NodeField};
 use serde_json::Value;
 use serde_json::value::to_raw_value;
@@ -59,12 +59,7 @@ impl World {
             self.servers.by_node.insert(node, server);
         }
         each("nodes", saved.nodes, |node| self.load_node(node))?;
-        for (path, rows) in saved.records {
-            let known = Tables::PATHS;
-            let table =
-                self.tables.at(&path).ok_or_else(|| Error::unknown("records", &path, known))?;
-            each(&format!("records.{path}"), rows, |fields| table.load(fields))?;
-        }
+        self.load_records(saved.records)?;
         each("rules", saved.rules, |rule| self.load_rule(rule))?;
         require(self.rules.last_id <= saved.rules_made.0, "rules_made", "is too small")?;
         self.rules.last_id = saved.rules_made.0;
@@ -73,6 +68,40 @@ impl World {
         let timed = self.held.keys().all(|&ticket| self.agenda.has(Owner::Request(ticket)));
         require(timed, "held_requests", "one has no timer")?;
         self.journal = load_journal(saved.journal)?;
+        Ok(())
+    }
+
+    /// Takes Ironic's database back to what it was. The servers, the rules and the time stay.
+    pub fn restore_database(&mut self, backup: SavedWorld) -> Loaded {
+        backup.nodes.iter().try_for_each(|it| self.saved_server("server", &it.server).map(drop))?;
+        self.restart(Restart { database: Database::Lose, ..Restart::default() });
+        self.tables = Tables::default();
+        each("nodes", backup.nodes, |node| {
+            self.load_node(SavedNode {
+                operation: None,
+                power_change: None,
+                agent_boot: None,
+                ..node
+            })
+        })?;
+        self.load_records(backup.records)?;
+        for id in self.nodes.ids() {
+            self.note(id, Event::Node { event: NodeEvent::Created });
+            self.claim_server(id);
+            self.fail_after_restore(id);
+            self.reconsider(id);
+        }
+        self.changed();
+        Ok(())
+    }
+
+    fn load_records(&mut self, records: BTreeMap<String, Vec<Fields>>) -> Loaded {
+        for (path, rows) in records {
+            let known = Tables::PATHS;
+            let table =
+                self.tables.at(&path).ok_or_else(|| Error::unknown("records", &path, known))?;
+            each(&format!("records.{path}"), rows, |fields| table.load(fields))?;
+        }
         Ok(())
     }
 
