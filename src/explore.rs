@@ -2,13 +2,17 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::{Context, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
-use pyrite_scenario::{Exploration, Search, explore};
+use pyrite_scenario::{Exploration, Progress, Search, explore};
 
 use crate::{Failure, print, tell};
+
+const MOST_SILENT_RUNS: u64 = 1000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,17 +50,26 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     search.threads = args.threads.unwrap_or(search.threads);
 
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} runs, {eta} left");
-    let bar = ProgressBar::new(args.runs - args.skip)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let total = args.runs - args.skip;
+    let bar =
+        ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let started = Instant::now();
-    let exploration = explore(&search, |done| {
+    let (played, searched) = (AtomicU64::new(0), OnceLock::new());
+    let exploration = explore(&search, |progress| {
+        if progress == Progress::Shrinking {
+            searched.get_or_init(|| started.elapsed());
+            bar.finish_and_clear();
+            return tell("a run failed; shrinking it");
+        }
         bar.inc(1);
-        // Without a terminal there is no bar, and a long search should still show signs of life.
-        if bar.is_hidden() && done % 10_000 == 0 {
-            tell(&format!("{done} of {} runs", args.runs));
+        // Without a terminal there is no bar, and a search should still show signs of life.
+        let done = played.fetch_add(1, Relaxed) + 1;
+        if bar.is_hidden() && done % (total / 10).clamp(1, MOST_SILENT_RUNS) == 0 {
+            tell(&format!("{done} of {total} runs"));
         }
     });
-    let (played, seconds) = (bar.position(), started.elapsed().as_secs_f64());
+    let (played, seconds) =
+        (played.into_inner(), searched.get_or_init(|| started.elapsed()).as_secs_f64());
     bar.finish_and_clear();
     let rate = played as f64 / seconds / search.threads.get() as f64;
     tell(&format!(

@@ -122,7 +122,8 @@ impl Args {
 
     fn show(&self, report: Report, reports: &mut Vec<Report>) -> Result<(), Failure> {
         if !self.json {
-            let timeline = if self.all { String::new() } else { report.timeline() + "\n" };
+            let timeline =
+                if self.all { String::new() } else { report.timeline() + "\n" + &report.excuses() };
             print(&(timeline + &report.verdict()))?;
         }
         reports.push(report);

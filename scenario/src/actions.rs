@@ -8,7 +8,7 @@ use pyrite_operator::crd;
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::{Value, json};
 
-use crate::file::{DEFAULT_NAMESPACE, HostName, ObjectName, Patch, Step};
+use crate::file::{DEFAULT_NAMESPACE, HostName, ObjectName, Step};
 use crate::manifests::secret_and_host;
 
 /// Its objects have keys with an empty namespace.
@@ -69,6 +69,15 @@ impl Action {
         match self {
             Self::Create(kind, object) | Self::Apply(kind, object) => (*kind, Key::of(object)),
             Self::Patch(kind, key, _) | Self::Delete(kind, key) => (*kind, key.clone()),
+        }
+    }
+
+    pub fn manifest(&self) -> Option<&Value> {
+        match self {
+            Self::Create(_, value) | Self::Apply(_, value) | Self::Patch(_, _, value) => {
+                Some(value)
+            }
+            Self::Delete(..) => None,
         }
     }
 }
@@ -170,9 +179,9 @@ pub fn actions(step: &Step, scope: &mut Scope) -> Result<Vec<Action>, String> {
             let mut manifest = manifest.clone();
             Action::Apply(scope.place(&mut manifest)?.0, manifest)
         }
-        Step::Patch(Patch { host, manifest }) => {
-            let mut patch = Value::Object(manifest.clone());
-            let (kind, key) = match host {
+        Step::Patch(step) => {
+            let mut patch = step.body();
+            let (kind, key) = match &step.host {
                 Some(host) => (Kind::HOST, scope.host(host)),
                 None => scope.place(&mut patch)?,
             };

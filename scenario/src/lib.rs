@@ -9,20 +9,21 @@ mod flow;
 mod library;
 mod live;
 mod manifests;
+mod names;
 mod play;
-mod promise;
+mod promises;
 mod report;
 mod subset;
 mod timeline;
 
-pub use explore::{Coverage, Exploration, Search, explore};
+pub use explore::{Coverage, Exploration, Progress, Search, explore};
 pub use file::{InvalidScenario, Scenario, json_schema};
 #[doc(hidden)]
 pub use flow::flow;
 pub use library::{bundled, library};
 pub use live::{LiveError, LiveOptions, play_live};
 pub use play::play;
-pub use promise::Promise;
+pub use promises::{Excuse, Promise};
 pub use report::{Failure, Outcome, Report, junit};
 #[doc(hidden)]
 pub use timeline::{describe_effect, printable};

@@ -3,11 +3,30 @@
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::{Value, json};
 
-use crate::file::NewHost;
+use crate::file::{Image, NewHost};
 
 pub fn sample_image(release: u32) -> Value {
-    let url = |extension| format!("http://images.test/os-{release}.{extension}");
-    json!({"url": url("qcow2"), "checksum": url("sha256")})
+    image_at(&format!("http://images.test/os-{release}.qcow2"))
+}
+
+/// The image at this URL, with the checksum file beside it. An OCI image brings its own digest.
+fn image_at(url: &str) -> Value {
+    let stem =
+        url.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(url, |(stem, _)| stem);
+    json!({"url": url, "checksum": (!url.starts_with("oci://")).then(|| format!("{stem}.sha256"))})
+}
+
+/// In a host's spec, a URL may stand for the image.
+pub fn spell_out_image(spec: &mut Value) {
+    if let Some(url) = spec["image"].as_str() {
+        spec["image"] = image_at(url);
+    }
+}
+
+pub fn spec_of(step: &NewHost) -> Value {
+    let mut spec = step.spec.clone().into();
+    spell_out_image(&mut spec);
+    spec
 }
 
 /// The Secret, then the host, at `key`. `index` tells its hardware from that of other hosts.
@@ -23,10 +42,12 @@ pub fn secret_and_host(step: &NewHost, key: &Key, index: u16) -> (Value, Value) 
             "credentialsName": secret_name,
         },
     });
-    if step.image {
-        spec["image"] = sample_image(1);
+    match &step.image {
+        Image::Any(false) => {}
+        Image::Any(true) => spec["image"] = sample_image(1),
+        Image::Url(url) => json_patch::merge(&mut spec, &json!({"image": image_at(url)})),
     }
-    json_patch::merge(&mut spec, &step.spec.clone().into());
+    json_patch::merge(&mut spec, &spec_of(step));
 
     let object = |kind: Kind, name: &str| json!({"apiVersion": kind.api_version, "kind": kind.name, "metadata": {"namespace": key.namespace, "name": name}});
     let mut secret = object(Kind::SECRET, &secret_name);

@@ -1,11 +1,12 @@
 //! The result of playing a scenario, for people, programs and CI systems.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use serde::Serialize;
 
 use crate::file::Scenario;
-use crate::promise::Promise;
+use crate::promises::{Excuse, Promise};
 use crate::timeline::{Line, describe_step, printable};
 
 /// How much of the timeline a failure repeats.
@@ -20,6 +21,8 @@ pub struct Report {
     pub outcome: Outcome,
     /// The promises that this way of running cannot judge, or not in full, each with the reason.
     pub(crate) unchecked: Vec<(Promise, String)>,
+    /// How often each excuse has covered something that would otherwise have broken a promise.
+    pub(crate) excuses: BTreeMap<Excuse, u64>,
     pub(crate) timeline: Vec<Line>,
 }
 
@@ -83,6 +86,15 @@ impl Report {
         lines(&self.timeline)
     }
 
+    /// A line that counts the excuses, if there were any.
+    pub fn excuses(&self) -> String {
+        if self.excuses.is_empty() {
+            String::new()
+        } else {
+            format!("excused {}\n", counted(&self.excuses))
+        }
+    }
+
     /// The outcome; for a failure, also where it was, why, and what led to it.
     pub fn verdict(&self) -> String {
         let name = printable(&self.name);
@@ -103,6 +115,10 @@ impl Report {
         }
         text
     }
+}
+
+pub(crate) fn counted(counts: &BTreeMap<impl fmt::Display, u64>) -> String {
+    counts.iter().map(|(name, count)| format!("{name} {count}")).collect::<Vec<_>>().join(", ")
 }
 
 fn lines(lines: &[Line]) -> String {

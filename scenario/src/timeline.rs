@@ -8,9 +8,9 @@ use pyrite_api_spec::admin::{Entry, Event, NodeEvent, Request, ServerEvent};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::check::host_of_node;
 use crate::file::{HostName, Step};
 use crate::flow::flow;
+use crate::names::host_of_node;
 
 /// Who or what a line is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]

@@ -13,4 +13,4 @@ steps:
   - settle: {until: {trapped: true}}
   - watch: stall
   - settle: {}
-  - expect: {kept: P7}
+  - expect: {kept: P11}

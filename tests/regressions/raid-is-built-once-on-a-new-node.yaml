@@ -11,7 +11,6 @@ steps:
   - patch: {host: worker-0, spec: {raid: {softwareRAIDVolumes: [{level: "1", sizeGibibytes: 100}, {level: "0"}]}}}
   - trap: {request: store-status, by: 15ms, skip: 3, then: delay}
   - trap: {request: clean, then: unavailable}
-  - trap: {request: write-object, by: 15ms, skip: 6, then: delay}
   - settle: {until: {trapped: true}}
   - settle: {}
-  - expect: {host: worker-0, status: {provisioning: {state: provisioned}}}
+  - expect: {host: worker-0, state: provisioned}

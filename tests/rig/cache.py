@@ -35,6 +35,12 @@ def from_conda_forge(requirements: Path, prefix: Path) -> None:
     run([python, "-I", HERE / "conda_install.py", requirements, prefix], stdout=sys.stderr)
 
 
+def from_crates_io(requirements: Path, prefix: Path) -> None:
+    """Unoptimised, since that builds in half the time and the tools have little to do."""
+    crates = requirements.read_text().split()
+    run(["cargo", "install", "-q", "--locked", "--debug", "--root", prefix, *crates])
+
+
 def with_typescript(requirements: Path, prefix: Path) -> None:
     """conda-forge's `tsc` is a wrapper that works only in an activated environment."""
     from_conda_forge(requirements, prefix)
@@ -88,6 +94,7 @@ def from_debian(requirements: Path, prefix: Path) -> None:
 # Each name has its pins in requirements/NAME.txt. Debian keeps no old versions to pin.
 SOURCES: dict[str, Callable[[Path, Path], None]] = {
     "actionlint": from_conda_forge,
+    "cargo-mutants": from_crates_io,
     "chromium": from_debian,
     "clients": from_pypi,
     "collection": from_ansible,

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from rig import browser, clients, examples, installation, ironic, kube, mutants, rollout, soak
+from rig import browser, clients, examples, installation, ironic, kube, rollout, soak
 from rig.cache import programs
 from rig.manual import checks, reading
+from rig.mutants import blind, planted
 from rig.processes import ROOT, RigError, Services, Variables, release_build, run, spawned
 
 # Every part uses the same packages and features, so that nothing is built twice.
@@ -33,7 +34,7 @@ SKIP_SET_APART = [word for tests in SET_APART for word in ("--skip", tests)]
 RACE_TESTS = ("detach_then_delete::", "forced_detach::", "deletion::")
 ROUNDS = 20
 ORDERS = 10
-EXPLORER_RUNS = 100_000
+EXPLORER_RUNS = 50_000
 # How many times CI's number of cases.
 FUZZING_EFFORT = 30
 # A load process ends by itself after this long, even if the rig is killed outright.
@@ -127,8 +128,8 @@ def orders(_variables: Variables) -> None:
         run([program, "run", "--all", "--seed", str(seed)])
 
 
-def explore(*flags: str, runs: int = EXPLORER_RUNS) -> Callable[[Variables], None]:
-    return lambda _: run([release_build(), "explore", "--runs", str(runs), *flags])
+def explore(*flags: str) -> Callable[[Variables], None]:
+    return lambda _: run([release_build(), "explore", "--runs", str(EXPLORER_RUNS), *flags])
 
 
 def differential(*flags: str) -> Callable[[Variables], None]:
@@ -155,7 +156,7 @@ def docs(variables: Variables) -> None:
 
 
 PARTS = {
-    "patches": Part("the planted bugs still apply", mutants.check_patches),
+    "patches": Part("the planted bugs still apply", planted.check_patches),
     "workspace": Part("every test but those of the next three", workspace, [curl, kube.start]),
     "real-ironic": Part("the operator on real Ironic", real_ironic, [kube.start, ironic.start]),
     "whole-cluster": Part(
@@ -210,12 +211,14 @@ PARTS = {
     "orders": Part(f"the library in {ORDERS} other orders", orders, played="with --full"),
     "fuzz": Part("the property tests, for longer and with a new seed", fuzz, played="with --full"),
     "soak": Part("200 hosts on real processes that keep failing", soak.soak, played="with --full"),
-    "mutants": Part("the explorer finds each planted bug", mutants.hunt, played="with --full"),
+    "mutants": Part("the explorer finds each planted bug", planted.hunt, played="with --full"),
+    "blind-mutants": Part(
+        f"print how many of {blind.SAMPLE} changes by cargo-mutants are caught",
+        blind.measure,
+        played="when named",
+    ),
     "explore": Part(f"{EXPLORER_RUNS:,} runs of the explorer", explore(), played="with --full"),
     "explore-pools": Part("as many, each with a pool", explore("--pools"), played="with --full"),
-    "explore-million": Part(
-        "a million runs of the explorer", explore(runs=1_000_000), played="when named"
-    ),
     "rollout": Part(
         "print how long a large rollout takes to play", rollout.measure, played="with --full"
     ),

@@ -53,8 +53,8 @@ def run_main(main: Callable[[], None]) -> None:
 def spawned(
     command: Command,
     variables: Variables | None = None,
-    stdout: IO[str] | None = None,
-    stderr: IO[str] | None = None,
+    stdout: IO[str] | int | None = None,
+    stderr: IO[str] | int | None = None,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Starts a process group, and kills all of it on leaving. No state here is worth saving."""
     try:

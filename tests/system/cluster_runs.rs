@@ -179,7 +179,10 @@ steps:
         json!({"promise": "P3", "seen": "Ironic accepted `deleted` for a"}),
     );
     let unchecked: Vec<_> = items(&reports[0]["unchecked"]).iter().map(|it| text(&it[0])).collect();
-    assert_eq!(unchecked, ["P1", "P2", "P3", "P4", "P5", "P6", "P7"]);
+    assert_eq!(
+        unchecked,
+        ["P1", "P2", "P3", "P4", "P5", "P6", "P7", "P12", "P13", "P14", "P15", "P16"]
+    );
 }
 
 #[tokio::test]

@@ -14,9 +14,15 @@ fn a_seeded_batch_breaks_no_promise_and_mostly_provisions() {
         explore(&["--seed", "1", "--runs", "120", "--out", out.path().to_str().unwrap()], 0);
     let share = report.strip_prefix("120 runs, no breach; ").and_then(|rest| rest.split_once('%'));
     assert!(share.unwrap().0.parse::<u32>().unwrap() >= 50, "{report}");
-    for line in
-        ["pairs of host state and user action: ", "pairs of write and fault: ", "unreachable"]
-    {
+    for line in [
+        "pairs of host state and user action: ",
+        "pairs of write and fault: ",
+        "unreachable",
+        "excuses: ",
+        "spec fields not reached: ",
+        "annotations not reached: ",
+        "host transitions not reached: ",
+    ] {
         assert!(report.contains(line), "{report}");
     }
 }
@@ -66,6 +72,32 @@ fn a_story_that_holds_in_only_one_order_is_found_out_and_can_be_replayed() {
     let replay = String::from_utf8(replay.stdout).unwrap();
     let seen = replay.lines().find(|line| line.starts_with("  seen")).unwrap();
     assert!(report.contains(seen), "{report}");
+}
+
+#[test]
+fn a_never_of_the_users_own_is_judged_under_faults() {
+    let folder = tempfile::tempdir().unwrap();
+    let [story, out] =
+        ["story.yaml", "out.yaml"].map(|name| folder.path().join(name).display().to_string());
+    let write = |deploys| {
+        let text = format!(
+            "steps:
+  - host: {{name: db-1, image: true}}
+  - never: {{server: db-1, counters: {{deploys: {deploys}}}}}
+  - wait: {{host: db-1, state: provisioned}}
+"
+        );
+        std::fs::write(&story, text).unwrap();
+    };
+    write(50);
+    let sound = pyrite(&["explore", &story, "--runs", "10"]);
+    assert!(String::from_utf8_lossy(&sound.stdout).contains("judged in 10 runs, "));
+    assert!(String::from_utf8_lossy(&sound.stderr).contains("5 of 10 runs"));
+
+    write(2);
+    assert_eq!(pyrite(&["run", &story]).status.code(), Some(0));
+    explore(&[&story, "--out", &out], 1);
+    assert!(stdout_of("run", &[&out], 1).contains("expected  never: {server: db-1"));
 }
 
 #[test]

@@ -5,6 +5,7 @@
 //! runs against it and against a real API server.
 
 mod admission;
+mod backup;
 #[cfg(test)]
 mod conformance;
 mod garbage;
@@ -20,6 +21,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 use self::admission::{Part, Rules};
+pub use self::backup::Backup;
 pub use self::watch::Watch;
 pub use crate::actions::Action;
 use crate::actions::{NAMESPACE, replacement};
@@ -47,6 +49,8 @@ pub struct Embedded {
     /// The objects that name each UID as an owner.
     dependents: BTreeMap<String, BTreeSet<(Kind, Key)>>,
     terminating_namespaces: BTreeSet<String>,
+    /// The paths of the fields that hosts lose when they are stored.
+    pruned: Vec<String>,
     random: ChaCha8Rng,
 }
 
@@ -68,6 +72,7 @@ impl Embedded {
             garbage: BTreeSet::new(),
             dependents: BTreeMap::new(),
             terminating_namespaces: BTreeSet::new(),
+            pruned: Vec::new(),
             random,
         }
     }
@@ -102,9 +107,24 @@ impl Embedded {
         }
     }
 
+    /// Makes the hosts' CRD one that lacks these fields.
+    pub fn drop_fields(&mut self, paths: &[String]) {
+        self.pruned.extend_from_slice(paths);
+    }
+
+    /// Says whether it took anything out.
+    fn prune(&self, kind: Kind, object: &mut Value) -> bool {
+        let take = |path: &String| {
+            let (parents, name) = path.rsplit_once('.')?;
+            let parent = parents.split('.').try_fold(&mut *object, |it, key| it.get_mut(key))?;
+            parent.as_object_mut()?.remove(name)
+        };
+        kind == Kind::HOST && self.pruned.iter().filter_map(take).count() > 0
+    }
+
     /// Takes in an object as it was stored elsewhere, with its UID and status.
     #[cfg(test)]
-    pub fn restore(&mut self, kind: Kind, object: Value) {
+    pub fn take_in(&mut self, kind: Kind, object: Value) {
         self.store(kind, Key::of(&object), object);
     }
 
@@ -143,6 +163,7 @@ impl Embedded {
             key.name = self.unused_name(kind, &key.namespace, prefix);
         }
         rules.admit_new(&mut object, &key)?;
+        self.prune(kind, &mut object);
         if self.get(kind, &key).is_some() {
             return Err(Failure::AlreadyExists);
         }
@@ -168,6 +189,9 @@ impl Embedded {
         let key = Key::of(&object);
         let old = self.existing(kind, &key)?;
         if !Rules::of(kind)?.admit_update(&mut object, &old, part)? {
+            return Ok(old);
+        }
+        if self.prune(kind, &mut object) && object == *old {
             return Ok(old);
         }
         // A namespace also waits for its contents, so the collector removes it.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::cluster::is_terminating;
 use crate::file::RequestKind as Is;
-use crate::play::terms::{self, DETACHED};
+use crate::promises::terms::{self, DETACHED};
 
 pub fn state_of(host: &Value) -> HostState {
     terms::state(host).parse().unwrap_or_default()

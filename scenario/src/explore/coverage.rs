@@ -7,14 +7,38 @@ use pyrite_operator::crd::HostState;
 use pyrite_operator::seam::Kind;
 use strum::VariantArray;
 
+use super::Search;
+use super::ahead::state_of;
 use super::user_actions::UserAction;
-use crate::file::{Fault, RequestKind};
-use crate::play::{System, terms};
+use crate::cluster::Change;
+use crate::file::{Fault, RequestKind, Step, spec_fields};
+use crate::play::System;
+use crate::promises::terms::{
+    self, DETACHED, FORCE_DELETE, HARDWARE_DETAILS, INSPECT, PAUSED, REBOOT, RESOLVE, STATUS,
+};
+use crate::promises::{Excuse, Promise};
+use crate::report::counted;
+use crate::timeline::describe_step;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// With a key, as in `reboot.metal3.io/KEY`, it holds the server off.
+const KEYED_REBOOT: &str = "reboot.metal3.io/KEY";
+const ANNOTATIONS: [&str; 9] = [
+    DETACHED,
+    PAUSED,
+    STATUS,
+    INSPECT,
+    HARDWARE_DETAILS,
+    REBOOT,
+    KEYED_REBOOT,
+    FORCE_DELETE,
+    RESOLVE,
+];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Coverage {
     /// The explorer chose the user's actions, so they are its to cover.
     invented: bool,
+    is_varied: bool,
     runs: u64,
     provisioning_runs: u64,
     pool_runs: u64,
@@ -23,6 +47,16 @@ pub struct Coverage {
     /// `None` is a host that does not exist.
     actions: BTreeSet<(Option<HostState>, UserAction)>,
     faults: BTreeSet<(RequestKind, Fault)>,
+    /// The fields of hosts' specs, and their annotations.
+    fields: BTreeSet<String>,
+    transitions: BTreeSet<(HostState, HostState)>,
+    /// In how many runs each promise was put to the test.
+    tested: BTreeMap<Promise, u64>,
+    excuses: BTreeMap<Excuse, u64>,
+    /// The `never` steps of the story that is varied, each with its place and its words.
+    nevers: BTreeMap<usize, String>,
+    /// In how many runs each was judged: without faults, and with.
+    judged: BTreeMap<(usize, bool), u64>,
 }
 
 /// A pair that could be reached, whether it was, and if it cannot be, why.
@@ -33,15 +67,16 @@ struct Pair {
 }
 
 impl Coverage {
-    pub(super) fn new(invented: bool) -> Self {
+    pub(super) fn of(search: &Search) -> Self {
+        let steps = search.around.iter().flat_map(|story| story.steps.iter().enumerate());
+        let nevers = steps.filter(|(_, step)| matches!(step, Step::Never(_)));
         Self {
-            invented,
-            runs: 0,
-            provisioning_runs: 0,
-            pool_runs: 0,
-            rollout_runs: 0,
-            actions: BTreeSet::new(),
-            faults: BTreeSet::new(),
+            invented: search.around.is_none() && !search.only_pools,
+            is_varied: search.around.is_some(),
+            nevers: nevers
+                .map(|(index, step)| (index, crate::printable(&describe_step(step))))
+                .collect(),
+            ..Self::default()
         }
     }
 
@@ -65,6 +100,34 @@ impl Coverage {
         self.pool_runs += u64::from(!machines.is_empty());
         self.rollout_runs += u64::from(sets.len() > 1);
         self.faults.extend(&system.traps.sprung);
+        self.tested = system.judge.verdict().tested().into_iter().map(|it| (it, 1)).collect();
+        self.excuses = system.judge.verdict().excuses();
+        system
+            .cluster
+            .history()
+            .iter()
+            .filter(|it| it.kind == Kind::HOST)
+            .for_each(|it| self.note_host(it));
+    }
+
+    fn note_host(&mut self, Change { old, new, .. }: &Change) {
+        let Some(new) = new else { return };
+        let annotations = new["metadata"]["annotations"].as_object().into_iter().flatten();
+        let is_new = old
+            .as_ref()
+            .is_none_or(|old| old["metadata"]["generation"] != new["metadata"]["generation"]);
+        for (name, _) in
+            new["spec"].as_object().filter(|_| is_new).into_iter().flatten().chain(annotations)
+        {
+            let is_keyed = name.strip_prefix(REBOOT).is_some_and(|key| !key.is_empty());
+            self.fields.insert(if is_keyed { KEYED_REBOOT } else { name }.to_owned());
+        }
+        let states = old.as_ref().map(|old| (state_of(old), state_of(new)));
+        self.transitions.extend(states.filter(|(from, to)| from != to));
+    }
+
+    pub(super) fn note_never(&mut self, step: usize, under_faults: bool) {
+        self.judged.insert((step, under_faults), 1);
     }
 
     pub(super) fn add(&mut self, other: &Self) {
@@ -74,6 +137,11 @@ impl Coverage {
         self.rollout_runs += other.rollout_runs;
         self.actions.extend(&other.actions);
         self.faults.extend(&other.faults);
+        self.fields.extend(other.fields.iter().cloned());
+        self.transitions.extend(&other.transitions);
+        add_up(&mut self.tested, &other.tested);
+        add_up(&mut self.excuses, &other.excuses);
+        add_up(&mut self.judged, &other.judged);
     }
 
     /// The share of runs in which some host was stored as provisioned, from 0 to 1.
@@ -83,8 +151,12 @@ impl Coverage {
 
     fn action_pairs(&self) -> Vec<Pair> {
         let states = [None].into_iter().chain(HostState::VARIANTS.iter().copied().map(Some));
-        let pairs = states
-            .flat_map(|state| UserAction::VARIANTS.iter().map(move |action| (state, *action)));
+        let pairs = states.flat_map(|state| {
+            UserAction::VARIANTS
+                .iter()
+                .filter(|it| **it < UserAction::RunOn)
+                .map(move |action| (state, *action))
+        });
         let pair = |(state, action): (Option<HostState>, UserAction)| Pair {
             name: format!(
                 "{action} on {}",
@@ -131,11 +203,56 @@ impl fmt::Display for Coverage {
             let (pools, rollouts) = (self.pool_runs, self.rollout_runs);
             writeln!(f, "{pools} had Machines; in {rollouts}, those of two templates came to run")?;
         }
+        for (step, words) in &self.nevers {
+            let [plain, faulty] =
+                [false, true].map(|it| self.judged.get(&(*step, it)).copied().unwrap_or(0));
+            writeln!(
+                f,
+                "judged in {} runs, {faulty} of them with faults: {words}",
+                plain + faulty
+            )?;
+        }
+        if self.is_varied {
+            writeln!(f, "`wait` and `expect` were judged only in the runs without faults")?;
+        }
+        writeln!(f, "runs that put each promise to the test: {}", counted(&self.tested))?;
+        let untested = Promise::VARIANTS.iter().filter(|it| !self.tested.contains_key(it));
+        list(f, "promises never put to the test", untested.map(ToString::to_string))?;
+        let excuses = Some(counted(&self.excuses)).filter(|it| !it.is_empty());
+        writeln!(f, "excuses: {}", excuses.as_deref().unwrap_or("none"))?;
         if self.invented {
+            let is_missed = |name: &&str| !self.fields.contains(*name);
+            list(f, "spec fields not reached", spec_fields().filter(is_missed).map(String::from))?;
+            list(
+                f,
+                "annotations not reached",
+                ANNOTATIONS.into_iter().filter(is_missed).map(String::from),
+            )?;
+            let missed = pyrite_operator::host_transitions()
+                .into_iter()
+                .filter(|it| !self.transitions.contains(it));
+            list(
+                f,
+                "host transitions not reached",
+                missed.map(|(from, to)| format!("\"{from}\" to \"{to}\"")),
+            )?;
             table(f, "host state and user action", &self.action_pairs())?;
         }
         table(f, "write and fault", &self.fault_pairs())
     }
+}
+
+fn add_up<K: Ord + Copy>(total: &mut BTreeMap<K, u64>, more: &BTreeMap<K, u64>) {
+    more.iter().for_each(|(key, count)| *total.entry(*key).or_default() += count);
+}
+
+fn list(
+    f: &mut fmt::Formatter<'_>,
+    title: &str,
+    names: impl Iterator<Item = String>,
+) -> fmt::Result {
+    let names: Vec<_> = names.collect();
+    writeln!(f, "{title}: {}", if names.is_empty() { "none".into() } else { names.join(", ") })
 }
 
 fn table(f: &mut fmt::Formatter<'_>, title: &str, pairs: &[Pair]) -> fmt::Result {

@@ -5,11 +5,12 @@ use std::time::Duration;
 use pyrite_api_spec::ProvisionState as State;
 use pyrite_api_spec::admin::{Database, Power, Restart, Rule, Span, Then, Timing, When};
 use pyrite_operator::crd::HostState;
-use serde_json::json;
 use strum::VariantArray;
 
 use super::dice::Dice;
-use crate::file::{Check, Fault, HostName, RequestKind, Settle, Step, Trap, Victim, WatchAction};
+use crate::file::{
+    CheckKeys, Fault, HostName, RequestKind, Settle, Step, Trap, Victim, WatchAction,
+};
 
 #[derive(Clone, Copy)]
 enum Sort {
@@ -39,20 +40,21 @@ pub fn trap(dice: &mut Dice, timing: Timing, likely: &[RequestKind]) -> Step {
         }
         _ => 0,
     };
-    // Only a verb can be fenced off. Any other request lands within the 30-second time-out.
-    let is_fenced = {
-        use RequestKind::{Active, Adopt, Clean, Deleted, Inspect, Provide, Service};
-        matches!(request, Inspect | Provide | Clean | Active | Deleted | Adopt | Service)
-    };
-    let millis = match timing {
-        Timing::Realistic if is_fenced && then != Fault::DelayReply => {
-            dice.pick([1, 500, 5_000, 25_000, 45_000, 200_000, 600_000, 7_200_000])
-        }
+    let soon = match timing {
         Timing::Realistic => dice.pick([1, 500, 5_000, 25_000]),
-        _ if is_fenced => dice.pick([1, 15, 300, 2_000, 25_000]),
-        _ => dice.pick([1, 15]),
+        _ => dice.pick([1, 15, 300, 2_000, 25_000]),
     };
-    let late = matches!(then, Fault::Delay | Fault::DelayReply | Fault::CrashInFlight);
+    // What no new node can fence off is waited for, and only until the client's time-out.
+    let is_bounded =
+        matches!(request, RequestKind::WritePool | RequestKind::Media | RequestKind::Subscription);
+    let millis = match dice.percent(50) && !is_bounded && then != Fault::DelayReply {
+        true => dice.pick([45_000, 200_000, 600_000, 7_200_000]),
+        false => soon,
+    };
+    let late = matches!(
+        then,
+        Fault::Delay | Fault::DelayReply | Fault::CrashInFlight | Fault::FailInFlight
+    );
     let by = late.then_some(Span(Duration::from_millis(millis)));
     Step::Trap(Trap { request, host: None, skip: skip.try_into().unwrap_or(0), then, by })
 }
@@ -140,19 +142,26 @@ pub fn working_state(dice: &mut Dice) -> State {
     ])
 }
 
-pub fn until(check: Check) -> Step {
-    Step::Settle(Settle { until: Some(Box::new(check)) })
+pub fn until(check: CheckKeys) -> Step {
+    Step::Settle(Settle { until: Some(Box::new(check.into())) })
 }
 
 pub fn until_host(host: &HostName, state: HostState) -> Step {
-    let status = Some(json!({"provisioning": {"state": state}}));
-    until(Check { host: Some(host.clone()), status, ..Check::default() })
+    until(CheckKeys {
+        host: Some(host.clone()),
+        state: Some(state.to_string()),
+        ..CheckKeys::default()
+    })
 }
 
 pub fn until_node(host: &HostName, state: State) -> Step {
-    until(Check { node: Some(host.clone()), state: Some(state), ..Check::default() })
+    until(CheckKeys {
+        node: Some(host.clone()),
+        state: Some(state.to_string()),
+        ..CheckKeys::default()
+    })
 }
 
 pub fn until_trapped() -> Step {
-    until(Check { trapped: Some(true), ..Check::default() })
+    until(CheckKeys { trapped: Some(true), ..CheckKeys::default() })
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use pyrite_api_spec::Microversion;
-use pyrite_api_spec::admin::{Span, Timing, When};
+use pyrite_api_spec::admin::{Redirect, Span, Timing, When};
 use pyrite_operator::crd::HostState;
 use pyrite_operator::seam::Object;
 use serde_json::{Value, json};
@@ -13,10 +13,11 @@ use super::ahead::{requests_ahead, state_of, states_ahead};
 use super::dice::Dice;
 use super::themes::Theme;
 use super::user_actions::UserAction;
+use super::wider::{OWN_SHARD, server_with_three_disks};
 use super::{Recorder, RunResult, faults};
 use crate::check::View;
-use crate::file::{HostName, IronicRequest, NewHost, Scenario, Settle, Step};
-use crate::play::terms::{DETACHED, PAUSED, is_annotated};
+use crate::file::{HostName, Image, IronicRequest, NewHost, Scenario, Settle, Step};
+use crate::promises::terms::{DETACHED, PAUSED, SHARD, is_annotated};
 
 /// The faultiness of a long run whose faults overlap.
 const STORM: usize = 100;
@@ -40,6 +41,11 @@ pub fn run(dice: &mut Dice) -> RunResult {
     scenario.ironic.timing = Some(timing);
     scenario.ironic.max_version = dice.percent(35).then_some(Microversion::new(109));
     scenario.ironic.fast_track = dice.percent(10).then_some(false);
+    let mirror = Redirect {
+        from: "http://images.test/os-1.qcow2".into(),
+        to: "http://mirror.test/os.qcow2".into(),
+    };
+    scenario.ironic.image_redirects = dice.percent(3).then(|| vec![mirror]);
     let count = dice.weighted([(75, 1), (17, 2), (5, 3), (2, 4), (1, 5)]);
     scenario.operator.provisioning_limit =
         NonZeroUsize::new(dice.below(count).max(usize::from(count == 2)));
@@ -50,6 +56,8 @@ pub fn run(dice: &mut Dice) -> RunResult {
     let themes = Theme::draw(dice);
     scenario.operator.build_preprov_image = themes.contains(&Theme::AgentImages);
     scenario.operator.agent_images = scenario.operator.build_preprov_image;
+    scenario.operator.shard = themes.contains(&Theme::Shards).then(|| OWN_SHARD.into());
+    scenario.operator.host_claims = themes.contains(&Theme::Claims);
     let run = Recorder::new(scenario)?;
     let mut inventor = Inventor { run, dice, subscriptions: 0, themes, timing, hosts, faultiness };
     inventor.tell()?;
@@ -65,6 +73,7 @@ impl Inventor<'_> {
                 method: "POST".into(),
                 path: "/v1/nodes".into(),
                 body,
+                may_fail: false,
             }))?;
         }
         for host in self.hosts.clone() {
@@ -120,7 +129,8 @@ impl Inventor<'_> {
         }
         if self.dice.percent(self.faultiness) {
             let plain = self.host(name).map_or(&[][..], |host| requests_ahead(&host));
-            let likely = self.theme(60).map_or(plain, Theme::requests);
+            let likely =
+                self.theme(60).map(Theme::requests).filter(|it| !it.is_empty()).unwrap_or(plain);
             for _ in 0..if self.faultiness == STORM { 3 } else { 1 } {
                 self.run.take(faults::trap(self.dice, self.timing, likely))?;
             }
@@ -168,6 +178,11 @@ impl Inventor<'_> {
     }
 
     fn perform(&mut self, name: &HostName, action: UserAction) -> RunResult<()> {
+        match action {
+            UserAction::RunOn => return self.run_on(name),
+            UserAction::Settle => return self.run.take(Step::Settle(Settle::default())),
+            _ => {}
+        }
         let before = self.host(name);
         let (state, taken) = (before.as_deref().map(state_of), self.run.scenario.steps.len());
         let steps = self.steps_of(action, name, &before.unwrap_or_default());
@@ -192,9 +207,20 @@ impl Inventor<'_> {
         let virtual_media =
             (self.run.scenario.seed as usize + name.0.bytes().map(usize::from).sum::<usize>()) % 5
                 == 1;
+        let is_first = self.run.player.system.judge.record(&name.key()).is_none();
         Step::Host(NewHost {
             name: name.clone(),
-            image: self.dice.percent(92),
+            image: Image::Any(self.dice.percent(92)),
+            labels: self
+                .run
+                .scenario
+                .operator
+                .shard
+                .iter()
+                .map(|it| (SHARD.into(), it.clone()))
+                .collect(),
+            server: server_with_three_disks()
+                .filter(|_| is_first && self.themes.contains(&Theme::Disks)),
             virtual_media,
             spec,
             ..NewHost::default()

@@ -10,7 +10,9 @@ mod shrink;
 mod themes;
 mod user_actions;
 mod vary;
+mod wider;
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -19,7 +21,7 @@ use parking_lot::Mutex;
 pub use self::coverage::Coverage;
 use self::dice::Dice;
 use crate::file::{Scenario, Step};
-use crate::play::{Player, Stop, play};
+use crate::play::{Cause, Player, Stop, play};
 use crate::report::Report;
 
 const POOLS_EVERY: u64 = 10;
@@ -59,13 +61,18 @@ pub enum Exploration {
     },
 }
 
-/// Plays the runs of a search, calling `progress` with the number of each, and stops at the first that fails.
-pub fn explore(search: &Search, progress: impl Fn(u64) + Sync) -> Exploration {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// One more run is over.
+    Played,
+    Shrinking,
+}
+
+/// Plays the runs of a search, and stops at the first that fails.
+pub fn explore(search: &Search, progress: impl Fn(Progress) + Sync) -> Exploration {
     let (next, last) = (AtomicU64::new(search.skip.saturating_add(1)), AtomicU64::new(search.runs));
-    let (total, found) = (
-        Mutex::new(Coverage::new(search.around.is_none() && !search.only_pools)),
-        Mutex::new(None),
-    );
+    let (total, found) = (Mutex::new(Coverage::of(search)), Mutex::new(None));
     let work = || {
         while let run = next.fetch_add(1, Relaxed)
             && run <= last.load(Relaxed)
@@ -86,7 +93,7 @@ pub fn explore(search: &Search, progress: impl Fn(u64) + Sync) -> Exploration {
                     }
                 }
             }
-            progress(run);
+            progress(Progress::Played);
         }
     };
     std::thread::scope(|scope| (0..search.threads.get()).for_each(|_| drop(scope.spawn(work))));
@@ -94,6 +101,7 @@ pub fn explore(search: &Search, progress: impl Fn(u64) + Sync) -> Exploration {
     let Some((run, failed)) = found.into_inner() else {
         return Exploration::Sound(total.into_inner());
     };
+    progress(Progress::Shrinking);
     let scenario = shrink::shrink(*failed, search.seed, run);
     Exploration::Found { run, report: play(&scenario), scenario: Box::new(scenario) }
 }
@@ -102,6 +110,7 @@ pub fn explore(search: &Search, progress: impl Fn(u64) + Sync) -> Exploration {
 struct Failed {
     scenario: Scenario,
     stop: Stop,
+    told: BTreeSet<usize>,
 }
 
 type RunResult<T = Coverage> = Result<T, Box<Failed>>;
@@ -111,13 +120,17 @@ struct Recorder {
     scenario: Scenario,
     player: Player,
     coverage: Coverage,
+    /// The steps that come from the user's story.
+    told: BTreeSet<usize>,
 }
 
 impl Recorder {
     fn new(scenario: Scenario) -> RunResult<Self> {
         match Player::new(&scenario) {
-            Ok(player) => Ok(Self { scenario, player, coverage: Coverage::new(false) }),
-            Err(stop) => Err(Box::new(Failed { scenario, stop })),
+            Ok(player) => {
+                Ok(Self { scenario, player, coverage: Coverage::default(), told: BTreeSet::new() })
+            }
+            Err(stop) => Err(Box::new(Failed { scenario, stop, told: BTreeSet::new() })),
         }
     }
 
@@ -131,7 +144,7 @@ impl Recorder {
     /// Takes a step that may have lost its point, such as a change to a host that is gone by now.
     fn attempt(&mut self, step: Step) -> RunResult<()> {
         match self.take(step) {
-            Err(failed) if failed.stop.promise.is_none() => {
+            Err(failed) if failed.stop.cause == Cause::Step => {
                 self.scenario.steps.pop();
                 Ok(())
             }
@@ -146,6 +159,6 @@ impl Recorder {
     }
 
     fn failed(&self, stop: Stop) -> Box<Failed> {
-        Box::new(Failed { scenario: self.scenario.clone(), stop })
+        Box::new(Failed { scenario: self.scenario.clone(), stop, told: self.told.clone() })
     }
 }

@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use super::dice::Dice;
 use super::user_actions::{annotate, delete, patch};
 use super::{Recorder, RunResult, faults};
-use crate::file::{Check, HostName, NewHost, Patch, RequestKind as Is, Scenario, Settle, Step};
+use crate::file::{CheckKeys, HostName, NewHost, Patch, RequestKind as Is, Scenario, Settle, Step};
 use crate::manifests::sample_image;
-use crate::play::terms::{DELETE_MACHINE, DETACHED, DISABLE_CREATE, LINK, PAUSED};
+use crate::promises::terms::{DELETE_MACHINE, DETACHED, DISABLE_CREATE, LINK, PAUSED};
 
 const POOL: &str = "pool";
 /// A host without a BMC, and the Machine that may be linked to it.
@@ -76,14 +76,13 @@ pub fn run(dice: &mut Dice) -> RunResult {
     keeper.run.finish()
 }
 
-fn manifest(kind: Kind, name: &str, mut fields: Value) -> Value {
+pub(super) fn manifest(kind: Kind, name: &str, mut fields: Value) -> Value {
     json_patch::merge(&mut fields, &json!({"kind": kind.name, "metadata": {"name": name}}));
     fields
 }
 
-fn edit(kind: Kind, name: &str, fields: Value) -> Step {
-    let manifest = manifest(kind, name, fields).as_object().cloned().unwrap_or_default();
-    Step::Patch(Patch { host: None, manifest })
+pub(super) fn edit(kind: Kind, name: &str, fields: Value) -> Step {
+    Step::Patch(Patch::of(None, manifest(kind, name, fields)))
 }
 
 impl Keeper<'_> {
@@ -157,10 +156,10 @@ impl Keeper<'_> {
             1..=4 => {
                 let phase = self.dice.pick(["Pending", "Provisioning", "Provisioning", "Deleting"]);
                 let has = Some(json!({"status": {"phase": phase}}));
-                faults::until(Check {
+                faults::until(CheckKeys {
                     kind: Some(Kind::MACHINE.name.into()),
                     has,
-                    ..Check::default()
+                    ..CheckKeys::default()
                 })
             }
             _ => Step::Settle(Settle::default()),

@@ -1,99 +1,155 @@
 //! Cutting a failed run down to the steps that matter.
 
+use std::cell::Cell;
+
 use super::Failed;
-use crate::file::{Check, OperatorOptions, Scenario, Settle, Step};
-use crate::play::{Player, Stop};
+use crate::file::{CheckKeys, OperatorOptions, Scenario, Settle, Step};
+use crate::play::{Cause, Player, Stop};
 
 /// The orders of events to try when a shorter story no longer fails with its own.
 const OTHER_SEEDS: [u64; 3] = [0, 1, 2];
+/// About 20 seconds' worth. A clock would give each computer another result.
+const BUDGET_OF_EVENTS: u64 = 1_000_000;
+/// What it costs to set up a run, for each of its steps.
+const EVENTS_PER_STEP: u64 = 20;
+/// In a longer story there are too many pairs of steps to try.
+const MOST_STEPS_FOR_PAIRS: usize = 40;
 
-pub fn shrink(Failed { mut scenario, stop }: Failed, seed: u64, run: u64) -> Scenario {
-    let what = stop.promise.map_or("a-check".into(), |promise| promise.to_string().to_lowercase());
+/// A story, and which of its steps must stay.
+#[derive(Clone, PartialEq)]
+struct Draft {
+    story: Scenario,
+    is_fixed: Vec<bool>,
+}
+
+enum Cut {
+    Host(String),
+    Steps(Vec<usize>),
+    Simplify(usize),
+    Setting(fn(&mut Scenario)),
+}
+
+pub fn shrink(Failed { mut scenario, stop, told }: Failed, seed: u64, run: u64) -> Scenario {
+    let what = match stop.cause {
+        Cause::Breach(promise) => promise.to_string().to_lowercase(),
+        Cause::Step | Cause::Never => "a-check".into(),
+    };
     scenario.name = format!("breaks-{what}-{seed}-{run}");
-    // A check of the story's own says little without the steps before it, so those all stay.
-    if let Some(promise) = stop.promise {
-        scenario
-            .steps
-            .push(Step::Expect(Box::new(Check { kept: Some(promise), ..Check::default() })));
-        let fails_alike = |candidate: &Scenario| {
-            outcome(candidate).is_some_and(|stop| stop.promise == Some(promise))
-                && Scenario::parse("", &candidate.to_yaml()).is_ok()
-        };
-        // After a cut the search goes on from the same place, since those before have just failed.
-        let mut place = 0;
-        loop {
-            let mut offers: Vec<_> = simplifications(&scenario).into_iter().enumerate().collect();
-            let skipped = place.min(offers.len());
-            offers.rotate_left(skipped);
-            let try_it = |(place, offer)| Some((place, failing_order(offer, &fails_alike)?));
-            let Some(simpler) = offers.into_iter().find_map(try_it) else { break };
-            (place, scenario) = simpler;
-        }
+    if let Cause::Breach(promise) = stop.cause {
+        let check = CheckKeys { kept: Some(promise), ..CheckKeys::default() };
+        scenario.steps.push(Step::Expect(Box::new(check.into())));
     }
-    let seen = outcome(&scenario).map_or(stop.seen, |stop| stop.seen);
-    scenario.description = seen;
+    // A check of the story's own says little without the story, so only the faults are cut from it.
+    let is_own = !matches!(stop.cause, Cause::Breach(_));
+    let is_fixed = (0..scenario.steps.len()).map(|it| is_own && told.contains(&it)).collect();
+    let culprit = scenario.steps.get(stop.step).filter(|_| is_own).cloned();
+    let spent = Cell::new(0);
+    let fails_alike = |candidate: &Scenario| {
+        let found = outcome(candidate, &spent).filter(|it| it.cause == stop.cause);
+        found.is_some_and(|it| !is_own || candidate.steps.get(it.step) == culprit.as_ref())
+            && Scenario::parse("", &candidate.to_yaml()).is_ok()
+    };
+
+    let (mut draft, mut place) = (Draft { story: scenario, is_fixed }, 0);
+    loop {
+        // After a cut the search goes on from the same place, since those before have just failed.
+        let mut cuts: Vec<_> = cuts(&draft, is_own).into_iter().enumerate().collect();
+        let skipped = place.min(cuts.len());
+        cuts.rotate_left(skipped);
+        let mut affordable = cuts.iter().take_while(|_| spent.get() < BUDGET_OF_EVENTS);
+        let try_it = |(place, cut): &(usize, Cut)| {
+            Some((*place, failing_order(cut.apply(&draft)?, &fails_alike)?))
+        };
+        let Some(simpler) = affordable.find_map(try_it) else { break };
+        (place, draft) = simpler;
+    }
+    let mut scenario = draft.story;
+    scenario.description = outcome(&scenario, &spent).map_or(stop.seen, |stop| stop.seen);
     // Read back, so that a report of it has a file and lines.
     Scenario::parse(&format!("{}.yaml", scenario.name), &scenario.to_yaml()).unwrap_or(scenario)
 }
 
-fn outcome(scenario: &Scenario) -> Option<Stop> {
-    Player::new(scenario).and_then(|mut player| player.play(scenario)).err()
+fn outcome(scenario: &Scenario, spent: &Cell<u64>) -> Option<Stop> {
+    let mut player = match Player::new(scenario) {
+        Ok(player) => player,
+        Err(stop) => return Some(stop),
+    };
+    let stop = player.play(scenario).err();
+    spent.update(|it| it + player.system.events + EVENTS_PER_STEP * scenario.steps.len() as u64);
+    stop
 }
 
-fn failing_order(mut scenario: Scenario, fails: &impl Fn(&Scenario) -> bool) -> Option<Scenario> {
-    let own = scenario.seed;
+fn failing_order(mut draft: Draft, fails: &impl Fn(&Scenario) -> bool) -> Option<Draft> {
+    let own = draft.story.seed;
     for seed in [own].into_iter().chain(OTHER_SEEDS.into_iter().filter(|seed| *seed < own)) {
-        scenario.seed = seed;
-        if fails(&scenario) {
-            return Some(scenario);
+        draft.story.seed = seed;
+        if fails(&draft.story) {
+            return Some(draft);
         }
     }
     None
 }
 
-/// Stories that are each simpler in one way, the biggest cuts first.
-fn simplifications(story: &Scenario) -> Vec<Scenario> {
-    let mut all = Vec::new();
-    let mut offer = |change: &dyn Fn(&mut Scenario)| {
-        let mut simpler = story.clone();
-        change(&mut simpler);
-        all.extend((simpler != *story).then_some(simpler));
-    };
-    for step in &story.steps {
-        if let Step::Host(host) = step {
-            let name = format!("\"{}\"", host.name.0);
-            offer(&|story| {
-                story.steps.retain(|step| !serde_json::json!(step).to_string().contains(&name))
-            });
-        }
-    }
-    let count = story.steps.len();
-    for width in (1..=3.min(count)).rev() {
-        for start in (0..=count - width).rev() {
-            offer(&|story| drop(story.steps.drain(start..start + width)));
-        }
-    }
+/// The ways to make a story simpler, the biggest first.
+fn cuts(draft: &Draft, keeps_setting: bool) -> Vec<Cut> {
+    let free: Vec<_> = (0..draft.is_fixed.len()).filter(|it| !draft.is_fixed[*it]).collect();
+    let hosts = free.iter().filter_map(|index| match &draft.story.steps[*index] {
+        Step::Host(host) => Some(Cut::Host(format!("\"{}\"", host.name.0))),
+        _ => None,
+    });
+    let runs =
+        (1..=3).rev().flat_map(|width| free.windows(width).rev()).map(|it| Cut::Steps(it.into()));
     // An action and its undoing often matter only together.
-    for (first, second) in
-        (0..count).flat_map(|first| (first + 2..count).map(move |second| (first, second)))
-    {
-        offer(&|story| drop([second, first].map(|index| story.steps.remove(index))));
-    }
-    for index in 0..count {
-        offer(&|story| simplify(&mut story.steps[index]));
-    }
-    offer(&|story| story.seed = 0);
-    offer(&|story| {
-        story.operator = OperatorOptions { provisioning_limit: None, ..story.operator.clone() }
+    let few = if free.len() > MOST_STEPS_FOR_PAIRS { &[][..] } else { &free };
+    let pairs = (0..few.len()).flat_map(|at| {
+        few.iter().skip(at + 2).map(move |second| Cut::Steps(vec![few[at], *second]))
     });
-    offer(&|story| story.operator.max_provisioning_retries = None);
-    offer(&|story| {
-        (story.operator.build_preprov_image, story.operator.agent_images) = (false, false)
-    });
-    offer(&|story| story.operator.machines = false);
-    offer(&|story| story.ironic.max_version = None);
-    offer(&|story| story.ironic.fast_track = None);
-    all
+    let settings: [fn(&mut Scenario); 9] = [
+        |it| it.seed = 0,
+        |it| it.operator = OperatorOptions::default(),
+        |it| it.operator.provisioning_limit = None,
+        |it| it.operator.max_provisioning_retries = None,
+        |it| (it.operator.build_preprov_image, it.operator.agent_images) = (false, false),
+        |it| (it.operator.machines, it.operator.host_claims) = (false, false),
+        |it| it.ironic.max_version = None,
+        |it| it.ironic.fast_track = None,
+        |it| it.ironic.image_redirects = None,
+    ];
+    let settings =
+        settings.into_iter().take(if keeps_setting { 1 } else { usize::MAX }).map(Cut::Setting);
+    hosts
+        .chain(runs)
+        .chain(pairs)
+        .chain(free.iter().copied().map(Cut::Simplify))
+        .chain(settings)
+        .collect()
+}
+
+impl Cut {
+    /// `None` if it changes nothing.
+    fn apply(&self, draft: &Draft) -> Option<Draft> {
+        let mut new = draft.clone();
+        let steps = &draft.story.steps;
+        let gone = match self {
+            Self::Host(name) => (0..steps.len())
+                .filter(|it| serde_json::json!(steps[*it]).to_string().contains(name))
+                .collect(),
+            Self::Steps(indices) => indices.clone(),
+            Self::Simplify(index) => {
+                simplify(&mut new.story.steps[*index]);
+                Vec::new()
+            }
+            Self::Setting(change) => {
+                change(&mut new.story);
+                Vec::new()
+            }
+        };
+        for index in gone.into_iter().rev() {
+            new.story.steps.remove(index);
+            new.is_fixed.remove(index);
+        }
+        (new != *draft).then_some(new)
+    }
 }
 
 fn simplify(step: &mut Step) {

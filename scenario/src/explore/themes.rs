@@ -1,6 +1,6 @@
 //! The features that a run may use on top of a host's plain life.
 //!
-//! Most runs have none, and the others one or two, so that the actions of a theme meet each other.
+//! A run has two at most, so that the actions of a theme meet each other.
 
 use pyrite_api_spec::ProvisionState as State;
 use strum::VariantArray;
@@ -21,11 +21,23 @@ pub enum Theme {
     OtherImages,
     Mistakes,
     DeadBmcs,
+    Restores,
+    IronicRestores,
+    Returns,
+    OtherClients,
+    Clocks,
+    OldCrds,
+    Addresses,
+    Secrets,
+    Flags,
+    Disks,
+    Shards,
+    Claims,
 }
 
 impl Theme {
     pub fn draw(dice: &mut Dice) -> Vec<Self> {
-        let count = dice.weighted([(11, 0), (6, 1), (3, 2)]);
+        let count = dice.weighted([(5, 0), (10, 1), (5, 2)]);
         (0..count).filter_map(|_| dice.among(Self::VARIANTS).copied()).collect()
     }
 
@@ -37,6 +49,9 @@ impl Theme {
             Self::Servicing => &[UserAction::SetPolicy],
             Self::DataImages => &[UserAction::SetDataImage],
             Self::Subscriptions => &[UserAction::Subscribe],
+            Self::OldCrds => &[UserAction::Prune],
+            Self::Secrets => &[UserAction::SetUserData],
+            Self::Disks => &[UserAction::SetHints],
             _ => &[],
         }
     }
@@ -77,6 +92,75 @@ impl Theme {
             }
             Self::Mistakes => &[&[CopyMac], &[Garble], &[ForceDelete]],
             Self::DeadBmcs => &[&[BreakBmc], &[BreakBmc, Power], &[MendBmc], &[ForceDelete]],
+            _ => self.wider_actions(),
+        }
+    }
+
+    fn wider_actions(self) -> &'static [&'static [UserAction]] {
+        use UserAction::*;
+        match self {
+            Self::Restores => &[
+                &[BackUp, RunOn, Restore],
+                &[BackUp, SetImage, Settle, Restore],
+                &[BackUp, ClearImage, RunOn, Restore],
+                &[SetImage, RunOn, BackUp, Settle, Restore],
+                &[BackUp, SetImage, Settle, Restore, RunOn, Keep],
+                &[BackUp, SetImage, Settle, Restore, RunOn, Erase],
+                &[BackUp, SetImage, Settle, LoseDatabase, RunOn, Restore],
+            ],
+            Self::IronicRestores => &[
+                &[BackUpIronic, RunOn, RestoreIronic],
+                &[BackUpIronic, SetImage, Settle, RestoreIronic],
+                &[BackUpIronic, ClearImage, RunOn, RestoreIronic],
+                &[BackUpIronic, SetImage, Settle, RestoreIronic, RunOn, Erase],
+                &[Keep],
+            ],
+            Self::Returns => &[
+                &[PutBack],
+                &[PutBack, RunOn, Keep],
+                &[PutBack, RunOn, Erase],
+                &[Move],
+                &[Move, LoseDatabase],
+                &[Replace],
+            ],
+            Self::OtherClients => &[
+                &[SendVerb],
+                &[SendVerb, RunOn, Erase],
+                &[SendVerb, RunOn, Keep],
+                &[Rename],
+                &[StartMaintenance],
+                &[StartMaintenance, SetImage, RunOn, EndMaintenance],
+                &[PressButton],
+            ],
+            Self::Clocks => &[&[SkewClock]],
+            Self::OldCrds => &[&[Prune], &[SetImage]],
+            Self::Addresses => {
+                &[&[CopyBmc], &[EditBmc], &[CopyBmc, RunOn, Delete], &[CopyBmc, RunOn, EditBmc]]
+            }
+            Self::Secrets => &[
+                &[RotatePassword],
+                &[RotatePassword, Power],
+                &[SetUserData],
+                &[SetUserData, SetImage],
+                &[DeleteSecret],
+                &[DeleteSecret, Delete],
+            ],
+            Self::Flags => &[
+                &[ToggleExternal],
+                &[ToggleExternal, RunOn, Delete],
+                &[TogglePowerOff],
+                &[TogglePowerOff, Reboot],
+                &[TogglePowerOff, HoldOff],
+                &[ToggleCleaning],
+                &[ToggleCleaning, ClearImage],
+                &[ToggleCleaning, Delete],
+            ],
+            Self::Disks => {
+                &[&[SetHints], &[SetHints, SetImage], &[SetDetails], &[SetDetails, SetImage]]
+            }
+            Self::Shards => &[&[ChangeShard], &[ChangeShard, RunOn, ChangeShard]],
+            Self::Claims => &[&[Claim], &[ClearImage, Claim], &[Unclaim]],
+            _ => &[],
         }
     }
 
@@ -92,6 +176,9 @@ impl Theme {
             Self::AgentImages => &[Is::WriteObject, Is::PatchNode],
             Self::OtherImages => &[Is::Inspect, Is::EditHost, Is::WriteHardwareData, Is::Active],
             Self::Mistakes | Self::DeadBmcs => &[Is::Abort, Is::Maintenance, Is::DeleteNode],
+            Self::Flags => &[Is::PatchNode, Is::Power, Is::Deleted],
+            Self::Secrets => &[Is::PatchNode, Is::WriteSecret],
+            _ => &[],
         }
     }
 

@@ -5,9 +5,9 @@ use pyrite_operator::seam::Kind;
 use serde_json::{Value, json};
 
 use super::invent::Inventor;
-use crate::file::{Annotate, HostName, NewHost, ObjectName, Patch, ServerChange, Step};
+use crate::file::{Annotate, HostName, Image, NewHost, ObjectName, Patch, ServerChange, Step};
 use crate::manifests::sample_image;
-use crate::play::terms::{DETACHED, FORCE_DELETE, INSPECT, PAUSED, REBOOT};
+use crate::promises::terms::{DETACHED, FORCE_DELETE, INSPECT, PAUSED, REBOOT};
 
 const HOLD_OFF: &str = "reboot.metal3.io/remediation";
 
@@ -51,11 +51,45 @@ pub enum UserAction {
     Garble,
     BreakBmc,
     MendBmc,
+
+    BackUp,
+    Restore,
+    BackUpIronic,
+    RestoreIronic,
+    LoseDatabase,
+    PutBack,
+    Move,
+    Replace,
+    Keep,
+    Erase,
+    SendVerb,
+    Rename,
+    StartMaintenance,
+    EndMaintenance,
+    PressButton,
+    SkewClock,
+    Prune,
+    CopyBmc,
+    EditBmc,
+    RotatePassword,
+    SetUserData,
+    DeleteSecret,
+    ToggleExternal,
+    TogglePowerOff,
+    ToggleCleaning,
+    SetHints,
+    SetDetails,
+    ChangeShard,
+    Claim,
+    Unclaim,
+    /// No action: the system runs to some point before the next.
+    RunOn,
+    /// The same, until it is quiet.
+    Settle,
 }
 
 pub(super) fn patch(host: &HostName, spec: Value) -> Step {
-    let manifest = [("spec".to_owned(), spec)].into_iter().collect();
-    Step::Patch(Patch { host: Some(host.clone()), manifest })
+    Step::Patch(Patch::of(Some(host.clone()), json!({"spec": spec})))
 }
 
 pub(super) fn annotate(host: &HostName, key: &str, value: Option<&str>) -> Step {
@@ -142,10 +176,13 @@ impl Inventor<'_> {
                 let mac = host["spec"]["bootMACAddress"].clone();
                 let spec = [("bootMACAddress".to_owned(), mac)].into_iter().collect();
                 let name = HostName(format!("copy-of-{}", name.0));
-                Step::Host(NewHost { name, image: true, spec, ..NewHost::default() })
+                Step::Host(NewHost { name, image: Image::Any(true), spec, ..NewHost::default() })
             }
             UserAction::BreakBmc | UserAction::MendBmc => {
                 set_bmc(name, action == UserAction::MendBmc)
+            }
+            _ if action >= UserAction::BackUp => {
+                return self.steps_in_wider_world(action, name, host);
             }
             _ => return self.steps_on_objects(action, name),
         };
@@ -213,11 +250,10 @@ impl Inventor<'_> {
             }
         }
         let manifest = json!({"kind": kind.name, "metadata": {"name": name}, "spec": spec});
-        match manifest {
-            Value::Object(manifest) if current.is_some() => {
-                Step::Patch(Patch { host: None, manifest })
-            }
-            manifest => Step::Apply(manifest),
+        if current.is_some() {
+            Step::Patch(Patch::of(None, manifest))
+        } else {
+            Step::Apply(manifest)
         }
     }
 

@@ -10,14 +10,24 @@ const LONGEST_WORD: usize = 80;
 const LONGEST_PROBLEM: usize = 1200;
 /// More choices than this are not listed.
 const MOST_CHOICES: usize = 40;
+/// The share of a word that must be right for a hint.
+const NEAR: f64 = 0.6;
 
-/// Why a scenario was refused. It reads `FILE:LINE: PROBLEM`.
+/// Why a scenario was refused. It reads `FILE:LINE: PROBLEM`, on a line for each mistake.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}:{line}: {}", printable(file), printable(problem))]
+#[error("{}", self.lines().collect::<Vec<_>>().join("\n"))]
 pub struct InvalidScenario {
     pub(super) file: String,
-    pub(super) line: u64,
-    pub(super) problem: String,
+    pub(super) problems: Vec<(u64, String)>,
+}
+
+impl InvalidScenario {
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        let file = printable(&self.file);
+        self.problems
+            .iter()
+            .map(move |(line, problem)| format!("{file}:{line}: {}", printable(problem)))
+    }
 }
 
 /// A problem with the value to which these keys and indices lead.
@@ -25,16 +35,32 @@ pub struct InvalidScenario {
 pub struct Mistake {
     pub path: Vec<String>,
     pub problem: String,
+    /// The key below `path` that is at fault, where the sentence names it already.
+    pub key: Option<String>,
+    pub sort: Sort,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    UnknownKey,
+    /// A word or a value that is wrong whatever stands around it.
+    Wrong,
+    /// It may only follow from another mistake in the same step.
+    Unfitting,
 }
 
 pub type Checked<T = ()> = Result<T, Mistake>;
 
 impl Mistake {
     pub fn new(problem: impl Into<String>) -> Self {
-        Self { path: Vec::new(), problem: problem.into() }
+        Self { sort: Sort::Unfitting, ..Self::wrong(problem) }
     }
 
-    /// Names the nearest of the `choices`, and all of them if they are few.
+    pub fn wrong(problem: impl Into<String>) -> Self {
+        Self { path: Vec::new(), problem: problem.into(), key: None, sort: Sort::Wrong }
+    }
+
+    /// Names one of the `choices` if it is near, and all of them if they are few.
     pub fn unknown<C: Display>(
         what: &str,
         given: &str,
@@ -43,23 +69,34 @@ impl Mistake {
         let given: String = given.chars().take(LONGEST_WORD).collect();
         let choices = choices.into_iter().map(|choice| choice.to_string());
         let choices: Vec<_> = choices.filter(|choice| !choice.is_empty()).collect();
-        let advice = match nearest(&given, &choices) {
-            None => "there is none at this point".to_owned(),
-            Some(best) if (2..=MOST_CHOICES).contains(&choices.len()) => {
-                format!("did you mean `{best}`? The choices are {}", choices.join(", "))
+        let advice = match (nearest(&given, &choices), choices.len()) {
+            (_, 0) => "; there is none at this point".to_owned(),
+            (Some(best), 2..=MOST_CHOICES) => {
+                format!("; did you mean `{best}`? The choices are {}", choices.join(", "))
             }
-            Some(best) => format!("did you mean `{best}`?"),
+            (Some(best), _) => format!("; did you mean `{best}`?"),
+            (None, ..=MOST_CHOICES) => format!("; the choices are {}", choices.join(", ")),
+            (None, _) => String::new(),
         };
-        Self::new(format!("unknown {what} `{given}`; {advice}"))
+        Self::wrong(format!("unknown {what} `{given}`{advice}"))
+    }
+
+    pub fn unknown_key<C: Display>(given: &str, choices: impl IntoIterator<Item = C>) -> Self {
+        Self { sort: Sort::UnknownKey, ..Self::unknown("key", given, choices) }
+    }
+
+    /// The keys and indices that lead to what is at fault.
+    pub fn place(&self) -> Vec<String> {
+        self.path.iter().chain(&self.key).cloned().collect()
     }
 
     /// The simulator says `FIELD: PROBLEM`, and lists the choices where there are any.
     pub fn of_simulator(error: pyrite_simulator::Error) -> Self {
         let message = error.to_string();
-        let Some((field, problem)) = message.split_once(": ") else { return Self::new(message) };
+        let Some((field, problem)) = message.split_once(": ") else { return Self::wrong(message) };
         let mut path: Vec<_> = field.split('.').map(str::to_owned).collect();
         let listing = problem.strip_prefix('`').and_then(|it| it.rsplit_once("` is not one of "));
-        let Some((given, rest)) = listing else { return Self { path, problem: problem.into() } };
+        let Some((given, rest)) = listing else { return Self { path, ..Self::wrong(problem) } };
         let (choices, remark) = rest.split_once(": ").unwrap_or((rest, ""));
         let what = field.rsplit('.').next().unwrap_or(field).trim_end_matches('s');
         let mut problem = Self::unknown(what, given, choices.split(", ")).problem;
@@ -69,7 +106,7 @@ impl Mistake {
         if field == "durations" {
             path.push(given.to_owned());
         }
-        Self { path, problem }
+        Self { path, ..Self::wrong(problem) }
     }
 
     /// The same mistake, as seen from the enclosing value.
@@ -116,17 +153,18 @@ pub fn one_of<C: AsRef<str>>(what: &str, given: &str, choices: &[C]) -> Checked 
         .ok_or_else(|| Mistake::unknown(what, given, all))
 }
 
-/// Case does not count, nor does the interface in `deploy.write_image`. The first wins a tie.
+/// Case and the marks between words do not count, nor does the interface in `deploy.write_image`.
+/// The first wins a tie.
 fn nearest<'a>(given: &str, choices: &'a [String]) -> Option<&'a String> {
-    let given = given.to_lowercase();
+    let plain = |text: &str| text.to_lowercase().replace(['_', '-'], " ");
+    let given = plain(given);
     let likeness = |choice: &str| {
-        let choice = choice.to_lowercase();
-        let to = |word| {
-            strsim::jaro_winkler(&given, word)
-                + strsim::normalized_damerau_levenshtein(&given, word)
-        };
-        to(&choice).max(to(choice.rsplit('.').next().unwrap_or_default()))
+        let choice = plain(choice);
+        let to = |word| strsim::normalized_damerau_levenshtein(&given, word);
+        let spelling = to(&choice).max(to(choice.rsplit('.').next().unwrap_or_default()));
+        let lacks_a_word = given.split(' ').all(|word| choice.split(' ').any(|it| it == word));
+        if lacks_a_word { NEAR + (1.0 - NEAR) * spelling } else { spelling }
     };
     let rated = choices.iter().rev().map(|choice| (likeness(choice), choice));
-    rated.max_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, choice)| choice)
+    rated.filter(|(it, _)| *it >= NEAR).max_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, it)| it)
 }

@@ -1,11 +1,13 @@
 //! Scenario files.
 //!
 //! `read` turns text into the `model`, and `validate` refuses whatever could not mean what it says.
+//! If either finds a mistake, `proofread` finds the others.
 
-mod checks;
 mod editor;
+mod keys;
 mod mistake;
 mod model;
+mod proofread;
 mod read;
 mod shape;
 #[cfg(test)]
@@ -17,3 +19,4 @@ mod write;
 pub use editor::json_schema;
 pub use mistake::InvalidScenario;
 pub use model::*;
+pub use shape::spec_fields;

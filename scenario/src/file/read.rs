@@ -13,7 +13,8 @@ use serde_json::Value;
 use serde_path_to_error::{Segment, Track};
 use serde_saphyr::{Error as YamlError, MessageFormatter, Options, Spanned, UserMessageFormatter};
 
-use super::mistake::{Checked, InvalidScenario, Mistake, require};
+use super::mistake::{InvalidScenario, Mistake, require};
+use super::proofread::proofread;
 use super::validate::validate;
 use super::{OperatorOptions, Scenario, Step};
 
@@ -34,9 +35,9 @@ pub struct File {
     seed: u64,
     /// The simulator's settings.
     #[serde(default)]
-    ironic: SettingsPatch,
+    pub(super) ironic: SettingsPatch,
     #[serde(default)]
-    operator: OperatorOptions,
+    pub(super) operator: OperatorOptions,
     /// At least one must be a `wait`, an `expect` or a `never`.
     steps: Vec<Step>,
 }
@@ -47,37 +48,79 @@ struct Places {
     steps: Vec<Spanned<IgnoredAny>>,
 }
 
+#[derive(Deserialize)]
+struct Head {
+    ironic: Version,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    max_version: Option<String>,
+}
+
+/// With its line, if the parser knows it.
+pub type Placed = (Option<u64>, Mistake);
+
 impl Scenario {
     /// Reads YAML or JSON, and checks all that can be checked without playing it.
     ///
     /// `source` names the file in messages.
     pub fn parse(source: &str, text: &str) -> Result<Self, InvalidScenario> {
         let text = text.trim_start_matches('\u{feff}');
-        let refuse = |(line, mistake): (Option<u64>, Mistake)| InvalidScenario {
-            file: source.to_owned(),
-            line: line.unwrap_or_else(|| line_of(text, &mistake.path)),
-            problem: mistake.sentence(),
-        };
+        Self::read(source, text).map_err(|mistakes| {
+            let placed = |(line, mistake): Placed| {
+                let line = line.unwrap_or_else(|| line_of(text, &mistake.place()));
+                (line, mistake.sentence())
+            };
+            let mut problems: Vec<_> = mistakes.into_iter().map(placed).collect();
+            problems.sort_by_key(|(line, _)| *line);
+            // Text copied from a web page has these, and they cannot be seen.
+            if let Some((_, unseen)) = text.lines().zip(1..).find(|(it, _)| it.contains('\u{a0}'))
+                && let Some((_, problem)) = problems.iter_mut().find(|(line, _)| *line >= unseen)
+            {
+                *problem +=
+                    &format!(" (line {unseen} has a no-break space, which YAML reads as text)");
+            }
+            InvalidScenario { file: source.to_owned(), problems }
+        })
+    }
+
+    fn read(source: &str, text: &str) -> Result<Self, Vec<Placed>> {
         if text.len() > MOST_BYTES {
             let problem = format!("the file is larger than {} MiB", MOST_BYTES >> 20);
-            return Err(refuse((Some(1), Mistake::new(problem))));
+            return Err(vec![(Some(1), Mistake::new(problem))]);
         }
         // The model cannot tell a null from a key that is left out, so both forms are read.
-        let written: Option<Value> = deserialize(text).map_err(refuse)?;
-        let written = written.unwrap_or_default();
-        check_outline(&written).map_err(|mistake| refuse((None, mistake)))?;
-        let File { name, description, seed, ironic, operator, steps } =
-            deserialize(text).map_err(refuse)?;
+        let written: Option<Value> = deserialize(text).map_err(|it| vec![it])?;
+        let mut written = written.unwrap_or_default();
+        require(
+            written.is_object(),
+            "this is no scenario, which is a mapping with the key `steps`",
+        )
+        .map_err(|it| vec![(None, it)])?;
+        Self::read_whole(source, text, &written).map_err(|first| {
+            // As a number, 1.110 would lose its last digit.
+            if let Ok(Head { ironic: Version { max_version: Some(version) } }) = deserialize(text) {
+                written["ironic"]["max_version"] = version.into();
+            }
+            match proofread(written) {
+                all if all.is_empty() => vec![first],
+                all => all.into_iter().map(|it| (None, it)).collect(),
+            }
+        })
+    }
 
+    fn read_whole(source: &str, text: &str, written: &Value) -> Result<Self, Placed> {
+        let File { name, description, seed, ironic, operator, steps } = deserialize(text)?;
         let stem =
             || Path::new(source).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let name = name.filter(|name| !name.is_empty()).unwrap_or_else(stem);
         let description = description.unwrap_or_default();
-        let places: Places = deserialize(text).map_err(refuse)?;
+        let places: Places = deserialize(text)?;
         let lines = places.steps.iter().map(|step| step.referenced.line()).collect();
         let source = source.to_owned();
         let scenario = Self { name, description, seed, ironic, operator, steps, source, lines };
-        validate(&scenario, &written).map_err(|mistake| refuse((None, mistake)))?;
+        validate(&scenario, written).map_err(|mistake| (None, mistake))?;
         Ok(scenario)
     }
 
@@ -102,18 +145,6 @@ impl Scenario {
     }
 }
 
-/// Common slips, for which the parser's own words are no help.
-fn check_outline(written: &Value) -> Checked {
-    require(written.is_object(), "this is no scenario, which is a mapping with the key `steps`")?;
-    let mut steps = written["steps"].as_array().into_iter().flatten();
-    let Some(index) = steps.position(|step| step.as_object().is_none_or(|keys| keys.len() != 1))
-    else {
-        return Ok(());
-    };
-    let problem = "a step is a dash and exactly one key, as in `- settle: {}`";
-    Err(Mistake::new(problem).within(index).within("steps"))
-}
-
 /// A snippet of the file could show a password. `on` and `off` are power states.
 fn options() -> Options {
     serde_saphyr::options! {
@@ -123,7 +154,7 @@ fn options() -> Options {
     }
 }
 
-fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, (Option<u64>, Mistake)> {
+pub fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, Placed> {
     let mut track = Track::new();
     let read = serde_saphyr::with_deserializer_from_str_with_options(text, options(), |input| {
         T::deserialize(serde_path_to_error::Deserializer::new(input, &mut track))
@@ -135,39 +166,35 @@ fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, (Option<u64>, Mista
             Segment::Unknown => None,
         };
         let path = track.path().iter().map_while(key).collect();
-        let (line, mut mistake) =
-            (error.location().map(|place| place.line()), explain(&error, path));
-        // Text copied from a web page has these, and they cannot be seen.
-        let up_to_it = text.lines().take(line.unwrap_or(0) as usize);
-        if let Some((_, line)) = up_to_it.zip(1..).find(|(text, _)| text.contains('\u{a0}')) {
-            mistake.problem +=
-                &format!(" (line {line} has a no-break space, which YAML reads as text)");
-        }
-        (line, mistake)
+        (error.location().map(|place| place.line()), explain(&error, path))
     })
 }
 
 fn explain(error: &YamlError, mut path: Vec<String>) -> Mistake {
-    let problem = match error.original_error() {
+    let mistake = match error.original_error() {
         YamlError::SerdeUnknownField { field, expected, .. } => {
             path.pop_if(|last| last == field);
-            Mistake::unknown("key", field, expected).problem
+            Mistake { key: Some(field.clone()), ..Mistake::unknown_key(field, expected) }
         }
         YamlError::SerdeUnknownVariant { variant, expected, .. } => {
             path.pop_if(|last| last == variant);
-            let what = if path.len() == 2 && path[0] == "steps" { "step" } else { "value" };
-            Mistake::unknown(what, variant, expected).problem
+            Mistake::unknown(if path.is_empty() { "step" } else { "value" }, variant, expected)
         }
         YamlError::Unexpected { expected: "mapping start", .. } => {
-            "must be a mapping, in {}".into()
+            Mistake::wrong("must be a mapping, in {}")
         }
-        YamlError::Unexpected { expected: "sequence start", .. } => "must be a list, in []".into(),
+        YamlError::Unexpected { expected: "sequence start", .. } => {
+            Mistake::wrong("must be a list, in []")
+        }
         YamlError::Unexpected { expected: "string scalar", .. } => {
-            "must be text; put it in quotes".into()
+            Mistake::wrong("must be text; put it in quotes")
         }
-        other => UserMessageFormatter.format_message(other).into_owned(),
+        missing @ YamlError::SerdeMissingField { .. } => {
+            Mistake::new(UserMessageFormatter.format_message(missing))
+        }
+        other => Mistake::wrong(UserMessageFormatter.format_message(other)),
     };
-    Mistake { path, problem }
+    Mistake { path, ..mistake }
 }
 
 /// The line of the last key on `path` that the text has.

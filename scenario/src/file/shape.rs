@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use strum::VariantArray;
 
 use super::mistake::{Checked, Mistake, Within, one_of};
+use super::read::File;
 use super::vocabulary::{CONDITION_REASONS, CONDITION_TYPES};
 
 /// A structural schema, as in a CRD. Null admits everything.
@@ -54,6 +55,8 @@ static HOST_STATUS: LazyLock<Value> = LazyLock::new(|| {
 
 static SERVER: LazyLock<Value> = LazyLock::new(inlined::<Server>);
 
+static FILE: LazyLock<Value> = LazyLock::new(inlined::<File>);
+
 fn inlined<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
     settings.into_generator().into_root_schema_for::<T>().to_value()
@@ -76,6 +79,54 @@ impl Shape {
         Self(&SERVER)
     }
 
+    pub fn file() -> Self {
+        Self(&FILE)
+    }
+
+    /// Its fields, those of each of its alternatives, and those of its items.
+    fn fields(self) -> Vec<(&'static str, Self)> {
+        let own = self.0["properties"].as_object().into_iter().flatten();
+        let own = own.map(|(name, schema)| match (name.as_str(), schema.get("type")) {
+            // A file's schema leaves these open.
+            ("status", None) => ("status", Self::host_status()),
+            ("spec", _) if schema["additionalProperties"] == true => ("spec", Self::host_spec()),
+            (name, _) => (name, Self(schema)),
+        });
+        let inner = ["anyOf", "oneOf"].into_iter().filter_map(|it| self.0[it].as_array()).flatten();
+        own.chain(inner.chain(self.0.get("items")).flat_map(|it| Self(it).fields())).collect()
+    }
+
+    fn inner(self, key: &str) -> Option<Self> {
+        self.fields().into_iter().find(|(name, _)| *name == key).map(|(_, shape)| shape)
+    }
+
+    /// Where a key should be that is written below `parents`: a little further in, or further out.
+    pub fn home_of(self, key: &str, parents: &[String]) -> Option<String> {
+        let parents: Vec<_> = parents.iter().filter(|it| it.parse::<usize>().is_err()).collect();
+        let mut way = vec![self];
+        for parent in &parents {
+            way.push(way.last()?.inner(parent)?);
+        }
+        let near = way.pop()?.fields().into_iter().map(|(name, shape)| (name.to_owned(), shape));
+        let far = near.clone().flat_map(|(outer, shape)| {
+            shape.fields().into_iter().map(move |(name, shape)| (format!("{outer}.{name}"), shape))
+        });
+        if let Some((path, _)) = near.chain(far).find(|(_, shape)| shape.inner(key).is_some()) {
+            return Some(format!("under `{path}`"));
+        }
+        // The kinds of step are no keys to be put side by side.
+        let is_home = |(depth, shape): &(usize, &Self)| {
+            shape.inner(key).is_some() && (*depth != 1 || parents[0] != "steps")
+        };
+        let (depth, _) = way.iter().enumerate().rfind(is_home)?;
+        Some(format!("further out, beside `{}`", parents.get(depth)?))
+    }
+
+    /// Whether a field is there at the end of this path.
+    pub fn has(self, path: &str) -> Checked {
+        path.split('.').try_fold(self, Self::field).map(drop)
+    }
+
     pub fn check(self, value: &Value) -> Checked {
         // schemars writes an optional field as a choice, with null last.
         if self.0["anyOf"][1]["type"] == "null" {
@@ -94,7 +145,7 @@ impl Shape {
         };
         match value {
             Value::Null => Ok(()),
-            _ if !fits => Err(Mistake::new(format!("must be {wanted}"))),
+            _ if !fits => Err(Mistake::wrong(format!("must be {wanted}"))),
             Value::Object(fields) => fields.iter().try_for_each(|(key, value)| {
                 self.field(key).and_then(|it| it.check(value)).within(key)
             }),
@@ -122,7 +173,7 @@ impl Shape {
         let Some(fields) = self.0["properties"].as_object() else {
             return Ok(Self(&self.0["additionalProperties"]));
         };
-        fields.get(key).map(Self).ok_or_else(|| Mistake::unknown("key", key, fields.keys()))
+        fields.get(key).map(Self).ok_or_else(|| Mistake::unknown_key(key, fields.keys()))
     }
 
     /// What [`Self::check`] admits, as JSON Schema.
@@ -150,4 +201,9 @@ impl Shape {
         }
         schema
     }
+}
+
+/// The names of the fields of a host's spec.
+pub fn spec_fields() -> impl Iterator<Item = &'static str> {
+    Shape::host_spec().fields().into_iter().map(|(name, _)| name)
 }

@@ -36,6 +36,16 @@ steps:
   - expect: {kind: Secret, name: extra, unchanged: true, has: {type: Opaque}}
   - delete: {kind: Secret, name: extra}
   - delete: {host: worker-0}
+  - host: {name: web, image: "http://images.test/web.raw", spec: {image: "oci://images.test/web"}}
+  - patch: {kind: Secret, name: extra, namespace: lab, stringData: {a: b}}
+  - wait: {host: web, state: provisioned}
+  - backup: cluster
+  - restore: cluster
+  - put_back: {host: web, with_status: true}
+  - replace: {host: web}
+  - clock: {behind: 5m}
+  - prune: [status.lastAttemptedImage]
+  - expect: {kept: P12}
 "#;
 
 fn parse(text: &str) -> Scenario {
@@ -104,7 +114,7 @@ fn awkward_text_survives_being_written() {
 #[test]
 fn line_ends_and_a_byte_order_mark_change_nothing() {
     let scenario = parse(EVERY_STEP);
-    assert_eq!(scenario.lines, (8..=33).collect::<Vec<_>>());
+    assert_eq!(scenario.lines, (8..=43).collect::<Vec<_>>());
     assert_eq!(parse(&format!("\u{feff}{}", EVERY_STEP.replace('\n', "\r\n"))), scenario);
 }
 
@@ -192,7 +202,9 @@ fn a_check_whose_keys_do_not_fit_is_refused() {
         ("wait: {pyrite_only: true}", "checks nothing"),
         ("wait: {host: worker-0}", "wait.host: needs status or event or gone or has"),
         ("wait: {node: worker-0, rule: hold}", "wait.node: needs state"),
-        ("wait: {host: worker-0, state: active}", "wait.state: needs node"),
+        ("wait: {host: worker-0, state: active}", "unknown state of a host `active`"),
+        ("wait: {server: worker-0, power: on, state: active}", "wait.state: needs node or host"),
+        ("never: {kept: P1}", "goes only in an `expect`"),
         ("wait: {node: worker-0, status: {poweredOn: true}}", "wait.status: needs host"),
         ("wait: {node: worker-0, gone: true, state: active}", "a node that is gone has no state"),
         ("never: {host: worker-0, gone: true, status: {poweredOn: true}}", "gone has no status"),
@@ -225,6 +237,8 @@ fn a_step_that_cannot_be_done_is_refused() {
         ("wait: {server: worker-0, image: 3}", "image: must be a URL, true or false"),
         ("annotate: {host: worker-0, with: {a: {force: true}}}", "put it in quotes"),
         ("trap: {request: read-list, host: worker-0, then: conflict}", "about no one host"),
+        ("restore: ironic", "no earlier step is a backup"),
+        ("prune: [status.lastAttempt]", "mean `lastAttemptedImage`?"),
         ("advance: 30", "not a duration"),
         ("host: {name: Worker_1}", "needs a Kubernetes name"),
         ("host: {name: a, name: b}", "duplicate"),
@@ -268,6 +282,46 @@ fn a_mistake_is_placed_on_its_own_line() {
 }
 
 #[test]
+fn a_first_draft_gets_all_its_mistakes_at_once_and_no_far_fetched_hint() {
+    let draft = "ironic: {version: 1.96}
+steps:
+  - host: {name: db-1, image: 'http://images.test/os-1.qcow2', online: false}
+  - patch: {host: db-1, image: {url: 'http://images.test/os-2.qcow2'}}
+  - wait: {node: db-1, state: clean_wait, timeout: 10m}
+  - server: {host: db-1, bmc: {password: rotated}}
+  - sleep: 10m
+  - wait: {node: db-1, state: provisioned}
+  - wait: {host: db-1, errorType: registration error}
+  - rule: {when: {state: cleaning}, then: {pause: true, times: 1}}
+  - expect: {server: db-1, wipes: 2}
+";
+    let expected = [
+        "1: ironic: unknown key `version`; did you mean `max_version`?",
+        "3: host: `online` belongs under `spec`",
+        "4: patch.image: `image` belongs under `spec`",
+        "5: wait: unknown key `timeout`; the choices are",
+        "5: wait.state: unknown state of a node `clean_wait`; did you mean `clean wait`?",
+        "6: server: `bmc` belongs under `with`",
+        "7: unknown step `sleep`; the choices are",
+        "8: wait.state: unknown state of a node `provisioned`; the choices are",
+        "9: wait: `errorType` belongs under `status`",
+        "10: rule.then: `times` belongs further out, beside `then`",
+        "11: expect: `wipes` belongs under `counters`",
+    ];
+    let refusal = refusal(draft);
+    assert_eq!(refusal.lines().count(), expected.len(), "{refusal}");
+    for (line, start) in refusal.lines().zip(expected) {
+        assert!(line.starts_with(&format!("story.yaml:{start}")), "{line}");
+    }
+}
+
+#[test]
+fn a_host_with_a_mistake_still_counts_as_made() {
+    let text = "steps:\n  - host: {name: a, imgae: true}\n  - wait: {host: a, gone: false}\n";
+    assert_eq!(refusal(text).lines().count(), 1);
+}
+
+#[test]
 fn damaged_and_outsize_files_are_refused_in_one_short_line() {
     let aliases =
         (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)));
@@ -299,7 +353,10 @@ fn a_file_cut_anywhere_is_read_as_fewer_steps_or_refused_within_its_lines() {
         match Scenario::parse("story.yaml", text) {
             Ok(scenario) => assert!(scenario.steps.len() < whole.len()),
             Err(refusal) => assert!(
-                (1..=text.split('\n').count() as u64 + 1).contains(&refusal.line),
+                refusal
+                    .problems
+                    .iter()
+                    .all(|(line, _)| (1..=text.split('\n').count() as u64 + 1).contains(line)),
                 "{refusal}"
             ),
         }

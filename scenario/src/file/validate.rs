@@ -2,24 +2,27 @@
 
 use std::collections::BTreeSet;
 
-use pyrite_api_spec::admin::{ClockMode, Config, Rule, ServerSpec};
+use pyrite_api_spec::admin::{ClockMode, Config, Rule, ServerSpec, SettingsPatch, Then, Wait};
 use pyrite_operator::seam::{Key, Kind};
 use pyrite_simulator::Simulator;
 use serde_json::{Map, Value, json};
 use wildmatch::WildMatch;
 
-use super::checks::coherent;
+use super::keys::{coherent, known_words};
 use super::mistake::{Checked, Mistake, Within, one_of, require};
 use super::shape::Shape;
 use super::vocabulary::{EVENT_REASONS, POOL_EVENT_REASONS};
 use super::{
-    Check, DEFAULT_NAMESPACE, HostName, IronicRequest, ObjectName, Patch, RequestKind, Scenario,
-    Step,
+    CheckKeys, DEFAULT_NAMESPACE, HostName, IronicRequest, ObjectName, OperatorOptions, Patch,
+    PutBack, Replace, RequestKind, Scenario, Step,
 };
 use crate::actions::{NAMESPACE, kind_named, kind_names};
-use crate::play::node_record;
+use crate::check::{Check, Condition};
+use crate::cluster::items;
+use crate::manifests::spec_of;
+use crate::play::shard;
 
-const MOST_STEPS: usize = 10_000;
+pub const MOST_STEPS: usize = 10_000;
 const LONGEST_NAME: usize = 253;
 const METHODS: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 /// The one node of the scratch simulator.
@@ -30,34 +33,19 @@ pub fn validate(scenario: &Scenario, written: &Value) -> Checked {
     let steps = &scenario.steps;
     require(steps.len() <= MOST_STEPS, &format!("there are more than {MOST_STEPS}"))
         .within("steps")?;
-    let config = Config { clock: ClockMode::Manual, nodes: 1, ..Config::default() };
-    let simulator = Simulator::new(config).map_err(Mistake::of_simulator)?;
-    simulator.configure(scenario.ironic.clone()).map_err(Mistake::of_simulator).within("ironic")?;
-
-    let cast = steps.iter().filter_map(host_made_by).collect();
-    let mut run = DryRun {
-        simulator,
-        cast,
-        hosts: BTreeSet::new(),
-        namespaces: vec![DEFAULT_NAMESPACE.into()],
-        rules: Vec::new(),
-        has_trap: false,
-        has_mark: false,
-    };
-    for (index, step) in steps.iter().enumerate() {
-        let name: &str = step.into();
-        run.step(step, &written["steps"][index][name])
-            .within(name)
-            .within(index)
-            .within("steps")?;
-        run.hosts.extend(host_made_by(step));
+    let written = items(&written["steps"]);
+    let mut run = DryRun::new(written)?;
+    run.set_up(&scenario.ironic, &scenario.operator)?;
+    for (index, (step, written)) in steps.iter().zip(written).enumerate() {
+        run.step(step, written, false).within(index).within("steps")?;
+        run.note(written);
     }
     let checks =
         steps.iter().any(|step| matches!(step, Step::Wait(_) | Step::Expect(_) | Step::Never(_)));
     require(checks, "the scenario checks nothing; add a wait, an expect or a never").within("steps")
 }
 
-struct DryRun {
+pub struct DryRun {
     /// Judges rules, waits and servers as the real one will.
     simulator: Simulator,
     /// The hosts of the whole story, since a rule comes before the host that it is to catch.
@@ -69,23 +57,69 @@ struct DryRun {
     rules: Vec<String>,
     has_trap: bool,
     has_mark: bool,
+    backups: Vec<Value>,
 }
 
 impl DryRun {
-    fn step(&mut self, step: &Step, written: &Value) -> Checked {
+    pub fn new(steps: &[Value]) -> Checked<Self> {
+        let config = Config { clock: ClockMode::Manual, nodes: 1, ..Config::default() };
+        Ok(Self {
+            simulator: Simulator::new(config).map_err(Mistake::of_simulator)?,
+            cast: steps.iter().filter_map(host_made_by).collect(),
+            hosts: BTreeSet::new(),
+            namespaces: vec![DEFAULT_NAMESPACE.into()],
+            rules: Vec::new(),
+            has_trap: false,
+            has_mark: false,
+            backups: Vec::new(),
+        })
+    }
+
+    pub fn set_up(&self, ironic: &SettingsPatch, operator: &OperatorOptions) -> Checked {
+        self.simulator
+            .configure(ironic.clone())
+            .map(drop)
+            .map_err(Mistake::of_simulator)
+            .within("ironic")?;
+        let shard =
+            operator.shard.iter().try_for_each(|it| shard(it).map(drop).map_err(Mistake::wrong));
+        shard.within("shard").within("operator")
+    }
+
+    /// Takes in what a step leaves for later ones. It goes by the text, so that a step with a
+    /// mistake does not make those that rest on it wrong too.
+    pub fn note(&mut self, step: &Value) {
+        self.hosts.extend(host_made_by(step));
+        self.namespaces
+            .extend((step["apply"]["kind"] == NAMESPACE.name).then(|| key_of(&step["apply"]).name));
+        self.rules.retain(|name| step["unrule"] != *name);
+        if let Some(name) = text_of(&step["rule"]["name"]).filter(|it| !self.rules.contains(it)) {
+            // If the rule was refused, a plain one stands in for it.
+            let then = Then { pause: true, ..Then::default() };
+            let _ =
+                self.simulator.add_rule(Rule { name: Some(name.clone()), then, ..Rule::default() });
+            self.rules.push(name);
+        }
+        self.has_trap |= step.get("trap").is_some();
+        self.has_mark |= step.get("mark").is_some();
+        self.backups.extend(step.get("backup").cloned());
+    }
+
+    /// If the step `is_damaged`, its keys need not fit together.
+    pub fn step(&self, step: &Step, written: &Value, is_damaged: bool) -> Checked {
+        let name: &str = step.into();
+        self.body(step, Some(&written[name]).filter(|_| !is_damaged)).within(name)
+    }
+
+    fn body(&self, step: &Step, written: Option<&Value>) -> Checked {
         match step {
             Step::Host(host) => {
                 let Key { namespace, name } = host.name.key();
                 self.namespace(&namespace).and(object_name(&name)).within("name")?;
                 host.server.iter().try_for_each(|it| self.declare_server(it)).within("server")?;
-                Shape::host_spec().check(&json!(host.spec)).within("spec")
+                Shape::host_spec().check(&spec_of(host)).within("spec")
             }
-            Step::Apply(manifest) => {
-                if self.manifest(manifest)? == NAMESPACE {
-                    self.namespaces.push(key_of(manifest).name);
-                }
-                Ok(())
-            }
+            Step::Apply(manifest) => self.manifest(manifest).map(drop),
             Step::Patch(patch) => self.patch(patch),
             Step::Annotate(annotate) => {
                 self.host(&annotate.host).within("host")?;
@@ -95,7 +129,6 @@ impl DryRun {
             Step::Rule(rule) => self.add_rule(rule),
             Step::Unrule(name) => {
                 one_of("rule", name, &self.rules)?;
-                self.rules.retain(|other| other != name);
                 self.simulator.remove_rule(name).map_err(Mistake::of_simulator)
             }
             Step::Server(change) => {
@@ -108,26 +141,38 @@ impl DryRun {
                 require(is_ironics, "must be a URL's path from /v1 on").within("path")
             }
             Step::Trap(trap) => {
-                self.has_trap = true;
                 let is_shared =
                     matches!(trap.request, RequestKind::WritePool | RequestKind::ReadList);
                 require(!is_shared || trap.host.is_none(), "such a request is about no one host")
                     .within("host")?;
                 trap.host.iter().try_for_each(|host| self.host(host)).within("host")
             }
-            Step::Mark(_) => {
-                self.has_mark = true;
-                Ok(())
+            Step::Restore(store) => {
+                require(self.backups.contains(&json!(store)), "no earlier step is a backup of it")
             }
-            Step::Wait(check) | Step::Expect(check) | Step::Never(check) => {
-                self.check(check, written)
+            Step::PutBack(PutBack { host, .. }) | Step::Replace(Replace { host }) => {
+                self.host(host).within("host")
             }
-            Step::Settle(settle) => settle
-                .until
-                .iter()
-                .try_for_each(|check| self.check(check, &written["until"]))
-                .within("until"),
-            Step::Restart(_) | Step::Crash(_) | Step::Watch(_) | Step::Advance(_) => Ok(()),
+            Step::Prune(fields) => {
+                fields.iter().enumerate().try_for_each(|(index, it)| prunable(it).within(index))
+            }
+            Step::Expect(check) => self.check(check, written),
+            Step::Wait(check) | Step::Never(check) => self.lasting_check(check, written),
+            Step::Settle(settle) => {
+                let written = written.map(|it| &it["until"]);
+                settle
+                    .until
+                    .iter()
+                    .try_for_each(|it| self.lasting_check(it, written))
+                    .within("until")
+            }
+            Step::Restart(_)
+            | Step::Crash(_)
+            | Step::Watch(_)
+            | Step::Advance(_)
+            | Step::Mark(_)
+            | Step::Backup(_)
+            | Step::Clock(_) => Ok(()),
         }
     }
 
@@ -144,7 +189,7 @@ impl DryRun {
 
     fn namespace(&self, name: &str) -> Checked {
         let advice = |Mistake { problem, .. }| {
-            Mistake::new(format!("{problem} (`apply` a Namespace to make one)"))
+            Mistake::wrong(format!("{problem} (`apply` a Namespace to make one)"))
         };
         one_of("namespace", name, &self.namespaces).map_err(advice)
     }
@@ -167,9 +212,9 @@ impl DryRun {
     }
 
     fn patch(&self, patch: &Patch) -> Checked {
-        let body = json!(patch.manifest);
+        let body = patch.body();
         let Some(host) = &patch.host else {
-            require(body.get("kind").is_some(), "needs host, or kind and metadata.name")?;
+            require(body.get("kind").is_some(), "needs host, or kind and name")?;
             return match self.manifest(&body)? {
                 Kind::HOST => {
                     self.host(&HostName::of(&key_of(&body))).within("name").within("metadata")
@@ -178,7 +223,13 @@ impl DryRun {
             };
         };
         self.host(host).within("host")?;
-        require(body.get("kind").is_none(), "does not go with host").within("kind")?;
+        for (key, is_given) in [
+            ("kind", body.get("kind").is_some()),
+            ("name", patch.name.is_some()),
+            ("namespace", patch.namespace.is_some()),
+        ] {
+            require(!is_given, "does not go with host").within(key)?;
+        }
         require(!patch.manifest.is_empty(), "changes nothing; give spec or metadata")?;
         Shape::of_kind(Kind::HOST).check(&body)
     }
@@ -203,13 +254,11 @@ impl DryRun {
         }
     }
 
-    fn add_rule(&mut self, rule: &Rule) -> Checked {
+    fn add_rule(&self, rule: &Rule) -> Checked {
         if let Some(glob) = &rule.when.node {
             self.matches_a_host(glob).within("node").within("when")?;
         }
-        self.simulator.add_rule(rule.clone()).map_err(Mistake::of_simulator)?;
-        self.rules.extend(rule.name.clone());
-        Ok(())
+        self.simulator.add_rule(rule.clone()).map(drop).map_err(Mistake::of_simulator)
     }
 
     fn matches_a_host(&self, glob: &str) -> Checked {
@@ -239,8 +288,16 @@ impl DryRun {
         self.simulator.change_server(&id, change).map(drop).map_err(Mistake::of_simulator)
     }
 
-    fn check(&self, check: &Check, written: &Value) -> Checked {
-        coherent(check, written)?;
+    fn lasting_check(&self, check: &Check, written: Option<&Value>) -> Checked {
+        require(check.kept().is_none(), "is about the whole run, and goes only in an `expect`")
+            .within("kept")?;
+        self.check(check, written)
+    }
+
+    fn check(&self, parsed: &Check, written: Option<&Value>) -> Checked {
+        let check = &parsed.written;
+        written.iter().try_for_each(|written| coherent(check, written))?;
+        known_words(check)?;
         for (key, host) in [("host", &check.host), ("node", &check.node), ("server", &check.server)]
         {
             host.iter().try_for_each(|host| self.host(host)).within(key)?;
@@ -250,19 +307,26 @@ impl DryRun {
             .within("trapped")?;
         require(check.unchanged.is_none() || self.has_mark, "no earlier step is a mark")
             .within("unchanged")?;
-        self.subject(check)?;
-        let node = |_: &HostName| STAND_IN.to_owned();
-        let waits = [check.simulator_wait(node), check.requests(node)];
-        let judge = |wait| self.simulator.unmet(wait).map(drop).map_err(Mistake::of_simulator);
-        waits.iter().flatten().try_for_each(judge)
+        self.subject(check, parsed.selection())?;
+        let name = |_: &HostName| STAND_IN.to_owned();
+        let mut waits = parsed.conditions.iter().filter_map(|condition| match condition {
+            Condition::Simulator(node, wait) if node.is_some() || written.is_some() => {
+                Some(Wait { node: node.as_ref().map(name), ..*wait.clone() })
+            }
+            Condition::Requests(requests, _) => Some(requests.as_wait(name)),
+            _ => None,
+        });
+        waits.try_for_each(|wait| {
+            self.simulator.unmet(&wait).map(drop).map_err(Mistake::of_simulator)
+        })
     }
 
     /// Checks the object that a check names, and holds `has` against its subject's shape.
-    fn subject(&self, check: &Check) -> Checked {
+    fn subject(&self, check: &CheckKeys, selection: Option<(Kind, Key)>) -> Checked {
         let kind = check.kind.as_deref().map(kind).transpose().within("kind")?;
         check.namespace.iter().try_for_each(|name| self.namespace(name)).within("namespace")?;
         check.name.iter().try_for_each(|name| object_name(name)).within("name")?;
-        if let (Some((Kind::HOST, key)), Some(_)) = (check.selection(), &check.name) {
+        if let (Some((Kind::HOST, key)), Some(_)) = (selection, &check.name) {
             self.host(&HostName::of(&key)).within("name")?;
         }
         let Some(has) = &check.has else { return Ok(()) };
@@ -274,10 +338,11 @@ impl DryRun {
             Some(kind) if kind != Kind::HOST => Shape::of_kind(kind).check(has),
             _ if check.server.is_some() => Shape::server().check(has),
             _ if check.node.is_some() => {
-                let node = node_record(&self.simulator.router(), STAND_IN).unwrap_or_default();
+                let node = self.simulator.node_record(STAND_IN).unwrap_or_default();
                 let known: Vec<_> = node.as_object().into_iter().flat_map(Map::keys).collect();
                 fields.keys().try_for_each(|key| one_of("key", key, &known).within(key))
             }
+            None if check.host.is_none() => Ok(()),
             _ => Shape::of_kind(Kind::HOST)
                 .check(has)
                 .and_then(|()| Shape::host_status().check(&has["status"]).within("status")),
@@ -297,12 +362,22 @@ fn unknown_host(given: &str, hosts: &BTreeSet<Key>) -> Mistake {
     Mistake::unknown("host", given, hosts.iter().map(|key| HostName::of(key).0))
 }
 
-fn host_made_by(step: &Step) -> Option<Key> {
-    match step {
-        Step::Host(host) => Some(host.name.key()),
-        Step::Apply(manifest) if manifest["kind"] == Kind::HOST.name => Some(key_of(manifest)),
-        _ => None,
-    }
+fn prunable(path: &str) -> Checked {
+    require(
+        path.starts_with("spec.") || path.starts_with("status."),
+        "must begin with `spec.` or `status.`",
+    )?;
+    Shape::of_kind(Kind::HOST).has(path)
+}
+
+/// A name that looks like a number is read as text.
+fn text_of(value: &Value) -> Option<String> {
+    value.as_str().map(String::from).or(value.as_number().map(ToString::to_string))
+}
+
+fn host_made_by(step: &Value) -> Option<Key> {
+    let applied = || (step["apply"]["kind"] == Kind::HOST.name).then(|| key_of(&step["apply"]));
+    text_of(&step["host"]["name"]).map(|name| HostName(name).key()).or_else(applied)
 }
 
 fn key_of(manifest: &Value) -> Key {

@@ -14,9 +14,9 @@ use super::kubernetes::Kubernetes;
 use super::plan::Plan;
 use super::record::Record;
 use crate::actions::{Action, NAMESPACE, PER_HOST};
-use crate::check::node_name;
 use crate::file::DEFAULT_NAMESPACE;
-use crate::play::terms::{DETACHED, FINALIZER, PAUSED};
+use crate::names::node_name;
+use crate::promises::terms::{DETACHED, FINALIZER, PAUSED};
 
 /// How long the operator gets to let its hosts go, before that is done for it.
 const OPERATOR_PATIENCE: Duration = Duration::from_secs(30);

@@ -9,7 +9,6 @@ pub(crate) mod kubernetes;
 mod plan;
 mod player;
 mod pools;
-mod promises;
 mod record;
 mod rehearsal;
 mod sight;
@@ -75,6 +74,7 @@ pub async fn play_live(
         seed: scenario.seed,
         outcome: Outcome::Passed,
         unchecked: Vec::new(),
+        excuses: Default::default(),
         timeline: Vec::new(),
     };
     let run = Run::new(RandomState::new().hash_one(()));

@@ -18,8 +18,9 @@ use super::plan::{Move, Op, Plan, pause};
 use super::record::Record;
 use super::sight::{Sight, own_server, passed, standing};
 use crate::actions::Action;
-use crate::file::{Check, Scenario};
-use crate::promise::Promise;
+use crate::check::{Check, Condition};
+use crate::file::Scenario;
+use crate::promises::Promise;
 use crate::report::Failure;
 use crate::timeline::describe_step;
 
@@ -194,8 +195,8 @@ impl<'a, 'r> Player<'a, 'r> {
             }
             Op::Unrule(names) => {
                 // The simulator refuses a question about a rule that is gone.
-                self.nevers
-                    .retain(|it| it.check.rule.as_ref().is_none_or(|it| !names.contains(it)));
+                let rule_of = |never: &Never| never.check.standing()?.1.rule.clone();
+                self.nevers.retain(|it| rule_of(it).is_none_or(|it| !names.contains(&it)));
                 all(names.iter().map(|name| simulator.remove_rule(name))).await
             }
             Op::Restart(restart) => {
@@ -213,7 +214,8 @@ impl<'a, 'r> Player<'a, 'r> {
             Op::Request(request) => {
                 let method = request.method.to_ascii_uppercase().parse();
                 let method = method.map_err(|_| "that is not an HTTP method")?;
-                simulator.call(method, &request.path, request.body.as_ref()).await
+                let answer = simulator.call(method, &request.path, request.body.as_ref()).await;
+                answer.or_else(|why| if request.may_fail { Ok(()) } else { Err(why) })
             }
             Op::Wait(_) | Op::Expect(_) | Op::Never(_) | Op::LeftOut => Ok(()),
         }
@@ -239,7 +241,7 @@ impl<'a, 'r> Player<'a, 'r> {
     }
 
     fn host_of(&self, check: &Check) -> Option<Key> {
-        check.host.as_ref().map(|host| self.plan.scope.host(host))
+        check.host().map(|host| self.plan.scope.host(host))
     }
 
     /// The place of the version that the check's host has at this point of the story.
@@ -324,11 +326,13 @@ impl<'a, 'r> Player<'a, 'r> {
             let Never { step, check, version, entry } = self.nevers[index];
             let mut sight = Sight::take(self.system, self.plan, self.record, check).await?;
             // An old version, or an old entry, need not have gone with how the rest stands now.
-            let on_rest = check.node.is_some() || check.server.is_some();
-            let is_lone = check.host.is_none()
-                && check.server.is_none()
-                && check.has.is_none()
-                && check.verbs.is_none();
+            let on_rest = check.conditions.iter().any(|it| {
+                it.subject().is_some() && !matches!(it, Condition::Host(..) | Condition::Event(..))
+            });
+            let is_lone = check
+                .conditions
+                .iter()
+                .all(|it| matches!(it, Condition::Simulator(..) | Condition::Requests(..)));
             let from = if on_rest { usize::MAX } else { version };
             sight
                 .unmet

@@ -13,10 +13,9 @@ use serde_json::Value;
 
 use super::System;
 use super::plan::Plan;
-use super::promises::{Guards, Reach};
-use crate::check::node_name;
-use crate::play::subject_of;
-use crate::promise::Promise;
+use crate::names::{node_name, subject_of};
+use crate::promises::Promise;
+use crate::promises::outside::{Guards, Reach};
 use crate::timeline::{Lane, Timeline};
 
 /// How far a watch may be behind the API server.

@@ -11,9 +11,10 @@ use wildmatch::WildMatch;
 use super::System;
 use super::plan::Plan;
 use super::record::Record;
-use crate::check::{View, accepted_verb};
-use crate::file::{Check, HostName};
-use crate::play::subject_of;
+use crate::check::{Check, Condition, Requests, Selection, View};
+use crate::file::HostName;
+use crate::names::{accepted_verb, subject_of};
+use crate::subset::difference;
 
 /// The simulator as it stands, and any one version of the check's host.
 pub struct Sight<'a> {
@@ -38,16 +39,20 @@ impl<'a> Sight<'a> {
             Some(wait) => system.simulator.wait(&wait, Duration::ZERO).await?,
             None => None,
         };
-        let server = match &check.server {
-            Some(host) => own_server(system, plan, record, host).await?,
-            None => None,
-        };
-        let node = match check.node.as_ref().filter(|_| check.has.is_some()) {
-            Some(host) => system.simulator.node(&plan.node(host)).await?,
-            None => None,
-        };
+        let (mut server, mut node) = (None, None);
+        for condition in &check.conditions {
+            match condition {
+                Condition::Server(host, _) if server.is_none() => {
+                    server = own_server(system, plan, record, host).await?
+                }
+                Condition::NodeHas(host, _) => {
+                    node = system.simulator.node(&plan.node(host)).await?
+                }
+                _ => {}
+            }
+        }
         let objects = match plan.selection(check) {
-            Some((kind, key)) if check.name.is_some() => {
+            Some((kind, key)) if !key.name.is_empty() => {
                 system.cluster.get(kind, &key).await.map(Vec::from_iter)
             }
             Some((kind, key)) => system.cluster.list(kind, &key.namespace).await,
@@ -58,7 +63,7 @@ impl<'a> Sight<'a> {
     }
 
     /// The simulator would also count the requests of other runs.
-    fn requests(&self, check: &Check) -> u64 {
+    fn requests(&self, check: &Requests) -> u64 {
         let node = check.node.as_ref().map(|host| self.plan.scope.host(host));
         let glob = check.path.as_deref().map(WildMatch::new);
         let matching = self.record.entries.iter().filter(|(host, entry)| {
@@ -78,8 +83,12 @@ impl View for Sight<'_> {
         self.host.clone()
     }
 
-    fn objects(&self, _: Kind, _: &Key) -> Vec<Object> {
-        self.objects.clone()
+    fn object(&self, _: Kind, _: &Key) -> Option<Object> {
+        self.objects.first().cloned()
+    }
+
+    fn count(&self, selection: &Selection) -> u64 {
+        self.objects.iter().filter(|it| difference(&selection.has, it).is_none()).count() as u64
     }
 
     /// A plan has no `mark`, so everything has been written since the start.
@@ -91,8 +100,8 @@ impl View for Sight<'_> {
         self.node.clone()
     }
 
-    fn has_answered(&self, check: &Check, count: u64) -> bool {
-        self.requests(check) >= count
+    fn has_answered(&self, requests: &Requests, count: u64) -> bool {
+        self.requests(requests) >= count
     }
 
     fn events(&self, host: &HostName) -> Vec<String> {
@@ -111,7 +120,7 @@ impl View for Sight<'_> {
         about.filter_map(|(_, entry)| accepted_verb(entry)).collect()
     }
 
-    fn unmet(&self, _: &Check) -> Option<String> {
+    fn unmet(&self, _: Option<&HostName>, _: &Wait) -> Option<String> {
         self.unmet.clone()
     }
 
@@ -137,16 +146,18 @@ pub async fn own_server(
 
 /// The conditions that the simulator judges by how things stand.
 pub fn standing(plan: &Plan, check: &Check) -> Option<Wait> {
-    check.simulator_wait(|host| plan.node(host))
+    check
+        .standing()
+        .map(|(node, wait)| Wait { node: node.map(|host| plan.node(host)), ..wait.clone() })
 }
 
 /// The first entry from place `from` on that shows [`standing`] to have held, if only for a moment.
 /// Only a lone condition can be told from one entry.
 pub fn passed(plan: &Plan, record: &Record, check: &Check, from: usize) -> Option<usize> {
-    let wait = Wait { node: None, ..standing(plan, check)? };
-    let host = Some(plan.scope.host(check.node.as_ref()?));
+    let (node, wait) = check.standing()?;
+    let host = Some(plan.scope.host(node?));
     let shows = |entry: &Entry| {
-        let only = |condition| wait == condition;
+        let only = |condition| *wait == condition;
         let state = |state| Wait { state: Some(state), ..Wait::default() };
         let step = |step: &str| Wait { step: Some(step.into()), ..Wait::default() };
         match &entry.event {

@@ -14,10 +14,10 @@ use serde_json::json;
 use tower::Service;
 
 use super::process::{ClusterReply, IronicReply, Sent};
-use super::promises::{Actor, Terms};
-use super::requests::{self, Label};
+use super::requests;
 use super::system::{System, later};
 use crate::file::{Fault, HostName, RequestKind};
+use crate::promises::{Actor, Label, Terms};
 use crate::timeline::Lane;
 
 /// As the operator's client has in production.
@@ -63,7 +63,7 @@ impl System {
     pub(super) fn run_operator(&mut self, mut cue: Option<Cue>) {
         let mut crashed = false;
         for mut sent in self.process.run(self.now) {
-            let mut label = requests::label(&sent, |node| self.monitor.host_of(node));
+            let mut label = requests::label(&sent, |node| self.judge.host_of(node));
             let terms = self.terms_of(&mut label, &mut cue);
             let trap = self.traps.spring(&label);
             let fault = trap.map(|trap| (trap.then, trap.by.map_or(USUAL_LATENESS, |by| by.0)));
@@ -73,28 +73,17 @@ impl System {
                 self.note(|timeline| {
                     timeline.push(now, Lane::Fault, host, format!("{}: {fault}", label.kind))
                 });
+                self.judge.hinder();
                 crashed |= matches!(fault, Fault::CrashBefore | Fault::CrashInFlight);
-                if matches!(fault, Fault::Delay | Fault::CrashInFlight) {
+                if matches!(fault, Fault::Delay | Fault::CrashInFlight | Fault::FailInFlight) {
                     due = later(self.now, by);
                 }
             }
-            let mut orphaned = false;
-            if let (Sent::Ironic(_, reply), Some((Fault::Delay, by))) = (&mut sent, fault)
-                && by > IRONIC_TIMEOUT
-            {
-                let reply = std::mem::replace(reply, oneshot::channel().0);
-                let (stage, due) = (timed_out(reply), later(self.now, IRONIC_TIMEOUT));
-                let (landed, label) = (None, label.clone());
-                self.flights.push(Flight {
-                    stage,
-                    due,
-                    landed,
-                    label,
-                    terms,
-                    fault: None,
-                    orphaned,
-                });
-                orphaned = true;
+            let early = fault.and_then(|fault| self.early_answer(&mut sent, fault));
+            let orphaned = early.is_some();
+            if let Some((stage, due)) = early {
+                let (landed, label, fault, orphaned) = (None, label.clone(), None, false);
+                self.flights.push(Flight { stage, due, landed, label, terms, fault, orphaned });
             }
             if !matches!(fault, Some((Fault::CrashBefore, _))) {
                 self.flights.push(Flight {
@@ -113,13 +102,35 @@ impl System {
         }
     }
 
+    /// What the operator hears, and when, of a request that is still on its way by then.
+    fn early_answer(
+        &self,
+        sent: &mut Sent,
+        fault: (Fault, Duration),
+    ) -> Option<(Stage, Timestamp)> {
+        let (status, take) = (StatusCode::SERVICE_UNAVAILABLE, std::mem::replace);
+        match (fault, sent) {
+            ((Fault::Delay, by), Sent::Ironic(_, reply)) if by > IRONIC_TIMEOUT => Some((
+                timed_out(take(reply, oneshot::channel().0)),
+                later(self.now, IRONIC_TIMEOUT),
+            )),
+            ((Fault::FailInFlight, _), Sent::Ironic(_, reply)) => {
+                let copy = Sent::Ironic(Box::default(), take(reply, oneshot::channel().0));
+                Some((Stage::Answered(turn_away(copy, status)), self.now))
+            }
+            ((Fault::FailInFlight, _), Sent::Cluster(request, reply)) => {
+                let copy =
+                    Sent::Cluster(request.clone(), std::mem::replace(reply, oneshot::channel().0));
+                Some((Stage::Answered(turn_away(copy, status)), self.now))
+            }
+            _ => None,
+        }
+    }
+
     /// A write is judged by the host as it was confirmed just before, and failing that as it is.
     /// An event shares the terms of the request whose outcome it reports.
     fn terms_of(&self, label: &mut Label, cue: &mut Option<Cue>) -> Terms {
-        // A Secret or a firmware schema can serve many hosts.
-        let is_shared = label.kind == RequestKind::WriteSecret
-            || (label.kind == RequestKind::WriteObject && label.host.is_none());
-        let fitting = cue.as_mut().filter(|cue| is_shared || cue.host == label.host);
+        let fitting = cue.as_mut().filter(|cue| label.is_shared || cue.host == label.host);
         match fitting {
             Some(cue) if label.kind == RequestKind::CreateEvent => cue.terms,
             Some(cue) if cue.confirms && label.kind.is_write() => {
@@ -127,7 +138,7 @@ impl System {
                 label.host.clone_from(&cue.host);
                 cue.terms
             }
-            _ => self.monitor.terms(label.host.as_ref()),
+            _ => self.judge.terms(label.host.as_ref()),
         }
     }
 
@@ -143,11 +154,13 @@ impl System {
                 Some((Fault::Conflict, _)) => {
                     Stage::Answered(turn_away(sent, StatusCode::CONFLICT))
                 }
-                Some((_, by)) if flight.orphaned && by > IRONIC_TIMEOUT => {
+                Some((fault, by))
+                    if flight.orphaned && (by > IRONIC_TIMEOUT || fault == Fault::FailInFlight) =>
+                {
                     self.land(sent, &flight.label, flight.terms, Actor::Overdue)
                 }
                 _ if flight.orphaned => {
-                    self.land(sent, &flight.label, flight.terms, Actor::CrashedOperator)
+                    self.land(sent, &flight.label, flight.terms, Actor::Latecomer)
                 }
                 _ => self.land(sent, &flight.label, flight.terms, Actor::Operator),
             },
@@ -165,7 +178,7 @@ impl System {
             _ => self.now,
         };
         if shows_host(&flight.label, &flight.stage) {
-            flight.terms = self.monitor.terms(flight.label.host.as_ref());
+            flight.terms = self.judge.terms(flight.label.host.as_ref());
         }
         match flight.fault {
             _ if flight.orphaned => {}
@@ -211,17 +224,14 @@ impl System {
                 let before = self.cluster.history().len();
                 let answer = self.cluster.handle(request, self.now);
                 if self.cluster.history().len() > before {
-                    self.monitor.write_arrives(label, terms, &self.simulator);
-                    if actor != Actor::Operator {
-                        self.monitor.pools.stale_write_landed();
-                    }
-                    self.review_cluster(Actor::Operator);
+                    self.judge.write_arrives(label, terms, actor, &self.simulator);
+                    self.review_cluster(actor);
                 }
                 Stage::Answered(Answer::Cluster(answer, reply))
             }
             Sent::Ironic(request, reply) => {
                 if label.kind.is_write() {
-                    self.monitor.write_arrives(label, terms, &self.simulator);
+                    self.judge.write_arrives(label, terms, actor, &self.simulator);
                 }
                 let mut answer = self.ask_ironic(*request);
                 let stage = match (&mut answer).now_or_never() {

@@ -1,51 +1,50 @@
 //! Playing a scenario in one process, on simulated time.
 
 mod flights;
+mod nevers;
 mod process;
-mod promises;
 mod requests;
 mod snapshot;
+mod steps;
 mod system;
+#[cfg(test)]
+mod tests;
 mod traps;
 #[cfg(test)]
 mod upgrade;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use bytes::Bytes;
-use futures::FutureExt;
 use jiff::Timestamp;
-use pyrite_api_spec::Microversion;
-use pyrite_api_spec::admin::Rule;
-use pyrite_operator::seam::{self, Key};
-use serde_json::json;
+use pyrite_operator::seam::Kind;
 
-pub use self::promises::terms;
-use self::promises::{Actor, Breach, ending, pools};
-pub use self::requests::subject_of;
-pub use self::snapshot::node_record;
-pub use self::system::System;
+use self::nevers::Nevers;
+use self::steps::Stage;
 use self::system::later;
-use crate::actions::{Action, Scope, actions, declared_server};
-use crate::check::{View, node_name};
-use crate::file::{Check, HostName, IronicRequest, Scenario, Step, WatchAction};
-use crate::promise::Promise;
+pub use self::system::{System, shard};
+use crate::check::Check;
+use crate::file::{Scenario, Step, WatchAction};
+use crate::promises::{Breach, Promise, convergence, pools};
 use crate::report::{Failure, Outcome, Report};
 use crate::timeline::{Lane, Timeline};
 
 /// No step of a sound scenario comes near this. It ends a loop that makes no progress.
-const MOST_EVENTS: u32 = 500_000;
+const MOST_EVENTS: usize = 500_000;
+const EVENTS_PER_HOST: usize = 2_000;
 const TIME_TO_CONVERGE: Duration = Duration::from_hours(24);
 const TIME_AT_REST: Duration = Duration::from_hours(1);
 
 /// Plays the scenario, checking the operator's promises all along.
 pub fn play(scenario: &Scenario) -> Report {
-    let (result, timeline) = match Player::new(scenario) {
+    let (result, excuses, timeline) = match Player::new(scenario) {
         Ok(mut player) => {
             player.system.timeline = Some(Timeline::new(player.system.now));
-            (player.play(scenario), player.system.timeline.map(|timeline| timeline.lines))
+            let result = player.play(scenario).and_then(|()| player.check_purpose());
+            let System { judge, timeline, .. } = player.system;
+            (result, judge.verdict().excuses(), timeline.map(|timeline| timeline.lines))
         }
-        Err(stop) => (Err(stop), None),
+        Err(stop) => (Err(stop), BTreeMap::new(), None),
     };
     Report {
         name: scenario.name.clone(),
@@ -53,6 +52,7 @@ pub fn play(scenario: &Scenario) -> Report {
         outcome: result
             .map_or_else(|stop| Outcome::Failed(stop.into_failure(scenario)), |()| Outcome::Passed),
         unchecked: Vec::new(),
+        excuses,
         timeline: timeline.unwrap_or_default(),
     }
 }
@@ -62,36 +62,51 @@ pub fn play(scenario: &Scenario) -> Report {
 pub struct Stop {
     /// The step that failed or was running.
     pub step: usize,
-    pub promise: Option<Promise>,
+    pub cause: Cause,
     pub seen: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The step could not be taken, or its check did not hold.
+    Step,
+    /// The step is a `never` that came to hold later.
+    Never,
+    Breach(Promise),
 }
 
 impl Stop {
     fn into_failure(self, scenario: &Scenario) -> Failure {
-        match self.promise {
-            Some(promise) => Failure::of_promise(scenario, self.step, promise, self.seen),
-            None => Failure::of_step(scenario, self.step, self.seen),
+        match self.cause {
+            Cause::Breach(promise) => Failure::of_promise(scenario, self.step, promise, self.seen),
+            Cause::Step | Cause::Never => Failure::of_step(scenario, self.step, self.seen),
         }
     }
 }
 
 pub struct Player {
     pub system: System,
-    scope: Scope,
+    stage: Stage,
     /// How many steps are done.
     step: usize,
-    nevers: Vec<(usize, Check)>,
-    rules: Vec<String>,
+    nevers: Nevers,
+    /// Whether the last `settle` ended because its check held.
+    pub has_arrived: bool,
+    /// What the story is there to show: each promise that it names, with its step.
+    kept: Vec<(usize, Promise)>,
+    /// The step of a trap that was still set at the end.
+    unsprung: Option<usize>,
 }
 
 impl Player {
     pub fn new(scenario: &Scenario) -> Result<Self, Stop> {
         let system = System::new(scenario).map_err(|error| Stop {
             step: 0,
-            promise: None,
+            cause: Cause::Step,
             seen: error.to_string(),
         })?;
-        Ok(Self { system, scope: Scope::default(), step: 0, nevers: Vec::new(), rules: Vec::new() })
+        let (stage, nevers, kept) = Default::default();
+        Ok(Self { system, stage, step: 0, nevers, has_arrived: false, kept, unsprung: None })
     }
 
     pub fn play(&mut self, scenario: &Scenario) -> Result<(), Stop> {
@@ -109,22 +124,37 @@ impl Player {
                     return Err(self.failed(format!("the system has gone quiet, and {seen}")));
                 }
             }
-            Step::Settle(settle) => drop(self.run(settle.until.as_deref(), None)?),
+            Step::Settle(settle) => self.has_arrived = self.run(settle.until.as_deref(), None)?,
             Step::Advance(span) => drop(self.run(None, Some(later(now, span.0)))?),
             Step::Expect(check) => {
-                check.judge(&self.system.presently()).map_err(|seen| self.failed(seen))?
+                check.judge(&self.system.presently()).map_err(|seen| self.failed(seen))?;
+                self.kept.extend(check.kept().map(|promise| (self.step, promise)));
             }
-            Step::Mark(_) => self.system.set_mark(),
+            Step::Mark(_) => {
+                self.system.set_mark();
+                self.judge(true)?;
+            }
             Step::Never(check) => {
                 if check.judge(&self.system.presently()).is_ok() {
                     return Err(self.failed("it holds already".into()));
                 }
-                self.nevers.push((self.step, Check::clone(check)));
+                self.nevers.add(self.step, Check::clone(check));
+                self.system.touched.get_or_insert_default();
             }
             action => {
-                self.act(action).map_err(|seen| self.failed(seen))?;
+                let taken = self.stage.take(&mut self.system, self.step, action);
+                taken.map_err(|seen| self.failed(seen))?;
                 self.system.disturbed();
-                self.judge()?;
+                // The journal does not show all that these steps change.
+                let is_sweeping = matches!(
+                    action,
+                    Step::Restart(_)
+                        | Step::Restore(_)
+                        | Step::Unrule(_)
+                        | Step::Server(_)
+                        | Step::Request(_)
+                );
+                self.judge(is_sweeping)?;
             }
         }
         self.step += 1;
@@ -135,38 +165,53 @@ impl Player {
     pub fn finish(&mut self) -> Result<(), Stop> {
         if !self.nevers.is_empty() {
             self.run(None, None)?;
-            self.nevers.clear();
+            (self.nevers, self.system.touched) = Default::default();
         }
         let system = &mut self.system;
         let now = system.now;
         system.note(|timeline| {
             timeline.push(now, Lane::Step, None, "the story is over; all faults end".into())
         });
-        for rule in self.rules.drain(..) {
-            // It may have been removed by name.
-            let _ = system.simulator.remove_rule(&rule);
-        }
-        system.traps.clear();
-        system.stalled = false;
+        self.unsprung = self.stage.end_faults(system);
         system.disturbed();
         let deadline = later(system.disturbed_until, TIME_TO_CONVERGE);
         self.run(None, Some(deadline))?;
-        ending::check_converged(&self.system).map_err(|breach| self.breached(breach))?;
+        let (judge, world) = self.system.court();
+        judge.ended(world);
+        self.judge(false)?;
 
         // A fresh list and a fresh sweep must find nothing to do either.
-        let rest = ending::Rest::begin(&self.system);
-        let rest_began = self.system.cluster.history().len();
-        self.act(&Step::Watch(WatchAction::Expire)).map_err(|seen| self.failed(seen))?;
+        let System { judge, cluster, .. } = &self.system;
+        let (rest, rest_began) =
+            (convergence::Rest::begin(judge, cluster), cluster.history().len());
+        let expiry =
+            self.stage.take(&mut self.system, self.step, &Step::Watch(WatchAction::Expire));
+        expiry.map_err(|seen| self.failed(seen))?;
         self.system.disturbed();
         self.run(None, Some(later(deadline, TIME_AT_REST)))?;
-        rest.check(&self.system)
-            .and_then(|()| pools::check_rested(&self.system.cluster, rest_began))
-            .map_err(|breach| self.breached(breach))?;
+        let System { judge, cluster, .. } = &self.system;
+        rest.check(judge, cluster);
+        judge.verdict().note(pools::check_rested(cluster, rest_began));
+        self.judge(false)?;
 
-        let Some(errors) = ending::Errors::of(&self.system) else { return Ok(()) };
+        let Some(errors) = convergence::Errors::of(&self.system.cluster) else { return Ok(()) };
         self.system.crash();
         self.run(None, Some(later(self.system.now, TIME_AT_REST)))?;
-        errors.check_remain(&self.system).map_err(|breach| self.breached(breach))
+        errors.check_remain(&self.system.judge, &self.system.cluster);
+        self.judge(false)
+    }
+
+    /// A story that has missed its point shows nothing, however well it ended.
+    fn check_purpose(&self) -> Result<(), Stop> {
+        let tested = self.system.judge.verdict().tested();
+        let untested = self.kept.iter().find(|(_, promise)| !tested.contains(promise));
+        let untested = untested.map(|(step, it)| {
+            (*step, format!("nothing in the run put {it} ({}) to the test", it.name()))
+        });
+        match self.unsprung.map(|step| (step, "the trap never sprang".into())).or(untested) {
+            Some((step, seen)) => Err(Stop { step, cause: Cause::Step, seen }),
+            None => Ok(()),
+        }
     }
 
     /// Runs until `until` holds, which gives true, or else until `limit` or quiet.
@@ -174,161 +219,41 @@ impl Player {
         if until.is_some_and(|check| check.judge(&self.system.presently()).is_ok()) {
             return Ok(true);
         }
-        for _ in 0..MOST_EVENTS {
+        let most = MOST_EVENTS + EVENTS_PER_HOST * self.system.cluster.list(Kind::HOST).count();
+        for _ in 0..most {
             let news = self.system.news;
             let more = self.system.next_event(limit);
-            if self.system.news != news || self.system.monitor.breach.is_some() {
-                self.judge()?;
+            if self.system.news != news || self.system.judge.verdict().is_breached() {
+                self.judge(false)?;
                 if until.is_some_and(|check| check.judge(&self.system.lately()).is_ok()) {
                     return Ok(true);
                 }
             }
             if !more {
                 if limit.is_none() {
-                    self.system.monitor.went_quiet(&self.system.simulator);
+                    let is_retrying = self.system.is_retrying();
+                    let (judge, world) = self.system.court();
+                    judge.went_quiet(world, is_retrying);
                 }
-                if limit.is_none() && !self.system.stalled && !self.system.is_retrying() {
-                    self.system.monitor.pools.caught_up();
-                }
-                // After a fault, a retry that was taken for hopeless may still get through.
-                if limit.is_none() && (self.system.monitor.prompt || !self.system.is_retrying()) {
-                    ending::check_reports(&self.system).map_err(|breach| self.breached(breach))?;
-                }
-                return self.judge().map(|()| false);
+                return self.judge(false).map(|()| false);
             }
         }
-        let seen = format!("the system is still busy after {MOST_EVENTS} events");
-        Err(Stop { promise: Some(Promise::P7), ..self.failed(seen) })
+        let seen = format!("the system is still busy after {most} events");
+        Err(Stop { cause: Cause::Breach(Promise::P7), ..self.failed(seen) })
     }
 
-    fn judge(&mut self) -> Result<(), Stop> {
-        if let Some(breach) = self.system.monitor.breach.take() {
-            return Err(self.breached(breach));
+    fn judge(&mut self, every_never: bool) -> Result<(), Stop> {
+        if let Some(Breach(promise, seen)) = self.system.judge.verdict().take_breach() {
+            return Err(Stop { step: self.step, cause: Cause::Breach(promise), seen });
         }
-        match self.nevers.iter().find(|(_, check)| check.judge(&self.system.lately()).is_ok()) {
-            Some((step, _)) => {
-                Err(Stop { step: *step, promise: None, seen: "it came to hold".into() })
-            }
+        let Some(touched) = self.system.touched.as_mut().map(std::mem::take) else { return Ok(()) };
+        match self.nevers.first_to_hold((!every_never).then_some(&touched), &self.system.lately()) {
+            Some(step) => Err(Stop { step, cause: Cause::Never, seen: "it came to hold".into() }),
             None => Ok(()),
         }
     }
 
-    fn act(&mut self, step: &Step) -> Result<(), String> {
-        let system = &mut self.system;
-        if step.is_fault() {
-            system.monitor.prompt = false;
-        }
-        match step {
-            Step::Rule(rule) => {
-                let added = system
-                    .simulator
-                    .add_rule(in_namespace(rule))
-                    .map_err(|error| error.to_string())?;
-                self.rules.push(added.id.to_string());
-            }
-            Step::Unrule(name) => {
-                system.simulator.remove_rule(name).map_err(|error| error.to_string())?
-            }
-            Step::Restart(restart) => {
-                system.simulator.restart(*restart);
-                system.disturbed_until =
-                    system.disturbed_until.max(later(system.now, restart.down_for.0));
-            }
-            Step::Server(change) => {
-                let server = system
-                    .presently()
-                    .server(&change.host)
-                    .filter(|it| !it.id.is_empty())
-                    .ok_or("the host has no server yet")?;
-                system
-                    .simulator
-                    .change_server(&server.id, *change.with.clone())
-                    .map_err(|error| error.to_string())?;
-                system.monitor.server_changed(&change.host.key(), &change.with);
-            }
-            Step::Request(request) => {
-                ask_ironic(system, request)?;
-                system.review_world(Actor::Other);
-            }
-            Step::Crash(_) => system.crash(),
-            Step::Watch(WatchAction::Expire) => {
-                system.process.desk().watches.iter_mut().for_each(|(watch, _)| watch.expire())
-            }
-            Step::Watch(action) => {
-                system.stalled = *action == WatchAction::Stall;
-                system.monitor.caches_keep_up &= !system.stalled;
-            }
-            Step::Trap(trap) => system.traps.set(trap.clone()),
-            other => {
-                let actions = actions(other, &mut self.scope)?;
-                // Or the step would be half done: it writes the host's Secret first.
-                if let Some(Action::Create(kind, object)) = actions.last()
-                    && system.cluster.get(*kind, &Key::of(object)).is_some()
-                {
-                    return Err(seam::Failure::AlreadyExists.to_string());
-                }
-                if let Some(server) = declared_server(other, &actions) {
-                    let body = Some(json!(server));
-                    let (method, path) = ("POST".into(), "/admin/servers".into());
-                    ask_ironic(system, &IronicRequest { method, path, body })?;
-                }
-                for action in actions {
-                    system
-                        .cluster
-                        .act(action, system.now)
-                        .map_err(|failure| failure.to_string())?;
-                }
-            }
-        }
-        Ok(())
-    }
-
     fn failed(&self, seen: String) -> Stop {
-        Stop { step: self.step, promise: None, seen }
-    }
-
-    fn breached(&self, Breach(promise, seen): Breach) -> Stop {
-        Stop { step: self.step, promise: Some(promise), seen }
-    }
-}
-
-impl Step {
-    /// Whether it can make the operator late or blind.
-    fn is_fault(&self) -> bool {
-        match self {
-            Self::Rule(rule) => rule.when.state.is_none() && rule.when.step.is_none(),
-            other => {
-                matches!(other, Self::Restart(_) | Self::Crash(_) | Self::Watch(_) | Self::Trap(_))
-            }
-        }
-    }
-}
-
-/// In a scenario a rule names a host; the simulator knows its node.
-fn in_namespace(rule: &Rule) -> Rule {
-    let mut rule = rule.clone();
-    if let Some(node) = &mut rule.when.node {
-        *node = node_name(&HostName(node.clone()).key());
-    }
-    rule
-}
-
-fn ask_ironic(system: &mut System, request: &IronicRequest) -> Result<(), String> {
-    let request = http::Request::builder()
-        .method(request.method.to_ascii_uppercase().as_str())
-        .uri(&request.path)
-        .header(Microversion::HEADER, "latest")
-        .header(http::header::CONTENT_TYPE, "application/json")
-        .body(request.body.as_ref().map(|body| Bytes::from(body.to_string())).unwrap_or_default())
-        .map_err(|error| error.to_string())?;
-    match system.ask_ironic(request).now_or_never() {
-        Some(Ok(reply)) if reply.status().is_success() => Ok(()),
-        Some(Ok(reply)) => Err(format!(
-            "Ironic answered {}: {}",
-            reply.status(),
-            String::from_utf8_lossy(reply.body())
-        )),
-        Some(Err(error)) => Err(error.to_string()),
-        None => Err("a rule holds the request".into()),
+        Stop { step: self.step, cause: Cause::Step, seen }
     }
 }

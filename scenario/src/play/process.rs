@@ -10,7 +10,7 @@ use futures::channel::{mpsc, oneshot};
 use futures::future::{BoxFuture, LocalBoxFuture};
 use futures::stream::BoxStream;
 use futures::{FutureExt, StreamExt};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use parking_lot::{Mutex, MutexGuard};
 use pyrite_operator::seam::{
     Clock, Cluster, Failure, Object, Request, Selection, Timer, WatchEvent,
@@ -41,6 +41,8 @@ pub struct Sleep {
 #[derive(Default)]
 pub struct Desk {
     now: Timestamp,
+    /// How far the operator's clock is ahead. All other times here are by the true one.
+    skew: SignedDuration,
     sent: Vec<Sent>,
     pub sleeps: Vec<Sleep>,
     pub watches: Vec<(Watch, mpsc::UnboundedSender<WatchEvent>)>,
@@ -59,8 +61,8 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(settings: Settings) -> Self {
-        let seams = Seams::default();
+    pub fn start(settings: Settings, skew: SignedDuration) -> Self {
+        let seams = Seams(Arc::new(Mutex::new(Desk { skew, ..Desk::default() })));
         let ironic = seams.clone();
         let ironic = Transport::new(tower::service_fn(move |request| {
             let (reply, answer) = oneshot::channel();
@@ -117,15 +119,24 @@ impl Cluster for Seams {
     }
 }
 
+fn shifted(time: Timestamp, by: SignedDuration) -> Timestamp {
+    time.saturating_add(by).unwrap_or(time)
+}
+
 impl Clock for Seams {
     fn now(&self) -> Timestamp {
-        self.0.lock().now
+        let desk = self.0.lock();
+        shifted(desk.now, desk.skew)
     }
 
     fn sleep_until(&self, deadline: Timestamp, timer: Timer) -> BoxFuture<'static, ()> {
         let (alarm, rung) = oneshot::channel();
         let mut desk = self.0.lock();
-        let began = desk.now;
+        let (began, deadline) = (desk.now, shifted(deadline, -desk.skew));
+        let timer = match timer {
+            Timer::Look { since } => Timer::Look { since: shifted(since, -desk.skew) },
+            other => other,
+        };
         desk.sleeps.push(Sleep { deadline, timer, began, alarm });
         rung.map(drop).boxed()
     }

@@ -1,28 +1,15 @@
 //! Telling what a request of the operator is, and whom it concerns, from the request alone.
 
 use bytes::Bytes;
-use pyrite_api_spec::Verb;
 use pyrite_operator::seam::{Key, Kind, Request};
-use serde_json::Value;
+use serde::Deserialize;
 use uuid::Uuid;
 
 use super::process::Sent;
 use crate::actions::{PER_HOST, POOL_KINDS};
-use crate::check::host_of_node;
 use crate::file::RequestKind as Is;
-
-#[derive(Clone)]
-pub struct Label {
-    pub kind: Is,
-    pub host: Option<Key>,
-    pub node: Option<Uuid>,
-}
-
-impl Is {
-    pub fn is_write(self) -> bool {
-        !matches!(self, Is::ReadHost | Is::ReadObject | Is::ReadNode | Is::ReadList)
-    }
-}
+use crate::names::{host_of_node, host_of_subscription, is_about_pool, subject_of};
+use crate::promises::Label;
 
 pub fn label(sent: &Sent, host_of: impl Fn(Uuid) -> Option<Key>) -> Label {
     match sent {
@@ -53,37 +40,33 @@ fn cluster_label(request: &Request) -> Label {
         _ if POOL_KINDS.contains(&of) => (Is::WritePool, None),
         _ => (Is::WriteObject, resource(key)),
     };
-    Label { kind, host, node: None }
+    Label {
+        kind,
+        host,
+        node: None,
+        is_shared: matches!(of, Kind::SECRET | Kind::FIRMWARE_SCHEMA) && kind.is_write(),
+    }
 }
 
-pub fn is_about_pool(event: &Value) -> bool {
-    event["involvedObject"]["apiVersion"] == Kind::MACHINE.api_version
-}
-
-/// The host that an event is about.
-pub fn subject_of(event: &Value) -> Key {
-    let field = |name| event["involvedObject"][name].as_str().unwrap_or_default();
-    Key::new(field("namespace"), field("name"))
-}
-
-pub fn host_of_subscription(subscription: &Value) -> Key {
-    let name = subscription["spec"]["hostName"].as_str().unwrap_or_default();
-    Key::new(Key::of(subscription).namespace, name)
+#[derive(Default, Deserialize)]
+struct Subject {
+    name: Option<String>,
+    node_uuid: Option<String>,
+    target: Option<String>,
 }
 
 fn ironic_label(request: &http::Request<Bytes>) -> Label {
     let mut segments = request.uri().path().split('/').skip(2);
     let (resource, ident) = (segments.next(), segments.next());
     let below = segments.last();
-    let body = || serde_json::from_slice::<Value>(request.body()).unwrap_or_default();
-    let text = |field: &str| body()[field].as_str().map(str::to_owned);
+    let body = || serde_json::from_slice::<Subject>(request.body()).unwrap_or_default();
     let (kind, subject) = match (request.method().as_str(), resource, below) {
         ("GET", Some("nodes"), _) if ident.is_some() => (Is::ReadNode, None),
         ("GET", ..) => (Is::ReadList, None),
-        ("POST", Some("nodes"), None) => (Is::CreateNode, text("name")),
-        ("POST", Some("ports"), _) => (Is::CreatePort, text("node_uuid")),
+        ("POST", Some("nodes"), None) => (Is::CreateNode, body().name),
+        ("POST", Some("ports"), _) => (Is::CreatePort, body().node_uuid),
         (_, _, Some("provision")) => {
-            (verb_kind(text("target").and_then(|it| it.parse().ok())), None)
+            (Is::of_verb(body().target.and_then(|it| it.parse().ok())), None)
         }
         (_, _, Some("power")) => (Is::Power, None),
         (_, _, Some("maintenance")) => (Is::Maintenance, None),
@@ -93,20 +76,10 @@ fn ironic_label(request: &http::Request<Bytes>) -> Label {
         _ => (Is::PatchNode, None),
     };
     let subject = subject.as_deref().or(ident).unwrap_or_default();
-    Label { kind, host: host_of_node(subject), node: Uuid::try_parse(subject).ok() }
-}
-
-fn verb_kind(verb: Option<Verb>) -> Is {
-    match verb {
-        Some(Verb::Manage) => Is::Manage,
-        Some(Verb::Inspect) => Is::Inspect,
-        Some(Verb::Provide) => Is::Provide,
-        Some(Verb::Active | Verb::Deploy) => Is::Active,
-        Some(Verb::Deleted | Verb::Undeploy) => Is::Deleted,
-        Some(Verb::Abort) => Is::Abort,
-        Some(Verb::Adopt) => Is::Adopt,
-        Some(Verb::Clean) => Is::Clean,
-        Some(Verb::Service) => Is::Service,
-        _ => Is::OtherVerb,
+    Label {
+        kind,
+        host: host_of_node(subject),
+        node: Uuid::try_parse(subject).ok(),
+        is_shared: false,
     }
 }

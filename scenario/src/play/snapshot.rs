@@ -1,17 +1,26 @@
 //! What a check gets to see of the system.
 
-use axum::Router;
-use axum::body::Body;
-use futures::FutureExt;
+use std::collections::BTreeSet;
+
 use pyrite_api_spec::Verb;
 use pyrite_api_spec::admin::{Server, Wait};
 use pyrite_operator::seam::{Key, Kind, Object};
 use serde_json::Value;
-use tower::Service;
 
 use super::System;
-use crate::check::{View, node_name};
-use crate::file::{Check, HostName};
+use crate::check::{Requests, Selection, View};
+use crate::file::HostName;
+use crate::names::node_name;
+use crate::subset::difference;
+
+/// The objects that match a selection, kept up to date from the history: a count is asked for after
+/// every event.
+#[derive(Clone)]
+pub struct Tally {
+    selection: Selection,
+    matching: BTreeSet<Key>,
+    read: usize,
+}
 
 /// How far the cluster's history and the journal went at a `mark`.
 #[derive(Clone, Copy)]
@@ -36,14 +45,6 @@ impl System {
     }
 }
 
-/// The whole record of the node with this name, from a simulator's router.
-pub fn node_record(router: &Router, name: &str) -> Option<Value> {
-    let request = http::Request::get(format!("/admin/nodes/{name}")).body(Body::empty()).ok()?;
-    let reply = router.clone().call(request).now_or_never()?.ok();
-    let body = reply.filter(|reply| reply.status().is_success())?.into_body();
-    serde_json::from_slice(&axum::body::to_bytes(body, usize::MAX).now_or_never()?.ok()?).ok()
-}
-
 pub struct Snapshot<'a> {
     system: &'a System,
     since: Option<u64>,
@@ -54,12 +55,38 @@ impl View for Snapshot<'_> {
         self.system.cluster.get(Kind::HOST, &host.key()).cloned()
     }
 
-    fn objects(&self, kind: Kind, key: &Key) -> Vec<Object> {
-        let cluster = &self.system.cluster;
-        if !key.name.is_empty() {
-            return cluster.get(kind, key).cloned().into_iter().collect();
+    fn object(&self, kind: Kind, key: &Key) -> Option<Object> {
+        self.system.cluster.get(kind, key).cloned()
+    }
+
+    fn count(&self, selection: &Selection) -> u64 {
+        let (cluster, mut tallies) = (&self.system.cluster, self.system.tallies.borrow_mut());
+        let matches = |object: &Object| {
+            Key::of(object).namespace == selection.namespace
+                && difference(&selection.has, object).is_none()
+        };
+        let place = tallies.iter().position(|it| it.selection == *selection).unwrap_or_else(|| {
+            let matching = cluster
+                .list(selection.kind)
+                .filter(|it| matches(it))
+                .map(|it| Key::of(it))
+                .collect();
+            tallies.push(Tally {
+                selection: selection.clone(),
+                matching,
+                read: cluster.history().len(),
+            });
+            tallies.len() - 1
+        });
+        let Tally { matching, read, .. } = &mut tallies[place];
+        let unread = &cluster.history()[std::mem::replace(read, cluster.history().len())..];
+        for change in unread.iter().filter(|change| change.kind == selection.kind) {
+            match change.new.as_ref().is_some_and(matches) {
+                true => matching.insert(change.key.clone()),
+                false => matching.remove(&change.key),
+            };
         }
-        cluster.list(kind).filter(|it| Key::of(it).namespace == key.namespace).cloned().collect()
+        matching.len() as u64
     }
 
     fn has_changed(&self, kind: Kind, object: &Value) -> bool {
@@ -69,22 +96,20 @@ impl View for Snapshot<'_> {
     }
 
     fn node(&self, host: &HostName) -> Option<Value> {
-        node_record(&self.system.router, &node_name(&host.key()))
+        self.system.simulator.node_record(&node_name(&host.key()))
     }
 
-    fn has_answered(&self, check: &Check, count: u64) -> bool {
-        let after = self.system.mark.map(|mark| mark.journal);
-        check.requests(|host| node_name(&host.key())).is_some_and(|requests| {
-            matches!(
-                self.system.simulator.unmet(&Wait { count: Some(count), after, ..requests }),
-                Ok(None)
-            )
-        })
+    fn has_answered(&self, requests: &Requests, count: u64) -> bool {
+        let (wait, after) = (
+            requests.as_wait(|host| node_name(&host.key())),
+            self.system.mark.map(|it| it.journal),
+        );
+        matches!(self.system.simulator.unmet(&Wait { count: Some(count), after, ..wait }), Ok(None))
     }
 
     fn events(&self, host: &HostName) -> Vec<String> {
         self.system
-            .monitor
+            .judge
             .record(&host.key())
             .map(|record| record.events.clone())
             .unwrap_or_default()
@@ -100,15 +125,11 @@ impl View for Snapshot<'_> {
     }
 
     fn verbs(&self, host: &HostName) -> Vec<Verb> {
-        self.system
-            .monitor
-            .record(&host.key())
-            .map(|record| record.verbs.clone())
-            .unwrap_or_default()
+        self.system.judge.record(&host.key()).map(|record| record.verbs.clone()).unwrap_or_default()
     }
 
-    fn unmet(&self, check: &Check) -> Option<String> {
-        let mut wait = check.simulator_wait(|host| node_name(&host.key()))?;
+    fn unmet(&self, node: Option<&HostName>, wait: &Wait) -> Option<String> {
+        let mut wait = Wait { node: node.map(|host| node_name(&host.key())), ..wait.clone() };
         let unmet = |wait: &_| {
             self.system.simulator.unmet(wait).unwrap_or_else(|error| Some(error.to_string()))
         };

@@ -1,25 +1,27 @@
 //! The operator, the simulator and the embedded cluster on one clock, one event at a time.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use axum::Router;
-use jiff::Timestamp;
-use pyrite_api_spec::admin::{ClockMode, Config};
-use pyrite_operator::Settings;
-use pyrite_operator::seam::{Kind, Timer};
+use jiff::{SignedDuration, Timestamp};
+use pyrite_api_spec::admin::{self, ClockMode, Config, RuleId};
+use pyrite_operator::seam::{Key, Kind, Timer};
+use pyrite_operator::{Settings, Shard};
 use pyrite_simulator::Simulator;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::flights::Flight;
 use super::process::{Process, Sleep};
-use super::promises::{Actor, Monitor, pools};
-use super::requests::{is_about_pool, subject_of};
-use super::snapshot::Mark;
+use super::snapshot::{Mark, Tally};
 use super::traps::Traps;
 use crate::actions::POOL_KINDS;
 use crate::cluster::Embedded;
 use crate::file::{HostName, Scenario};
+use crate::names::{host_of_node, is_about_pool, subject_of};
+use crate::promises::{Actor, Judge, World, pools, terms};
 use crate::timeline::{Lane, Timeline};
 
 /// Something that has failed this often in a row, with nobody stepping in, will fail again.
@@ -31,6 +33,10 @@ pub fn later(time: Timestamp, by: Duration) -> Timestamp {
     time.saturating_add(by).unwrap_or(Timestamp::MAX)
 }
 
+pub fn shard(name: &str) -> Result<Shard, String> {
+    Shard::new(name, &format!("{}={name}", terms::SHARD))
+}
+
 fn settings(scenario: &Scenario) -> Settings {
     let (mut settings, options) = (Settings::default(), &scenario.operator);
     settings.machines = scenario.has_pools();
@@ -39,6 +45,7 @@ fn settings(scenario: &Scenario) -> Settings {
         options.max_provisioning_retries.unwrap_or(settings.max_provisioning_retries);
     settings.build_preprov_image = options.build_preprov_image;
     settings.host_claims = options.host_claims;
+    settings.shard = options.shard.as_ref().and_then(|name| shard(name).ok());
     if options.agent_images {
         let url = |extension| format!("http://images.test/agent.{extension}");
         settings.ramdisk.kernel_and_initrd = Some((url("kernel"), url("initramfs")));
@@ -55,11 +62,18 @@ pub struct System {
     pub process: Process,
     pub flights: Vec<Flight>,
     pub traps: Traps,
-    pub monitor: Monitor,
+    pub judge: Judge,
     pub timeline: Option<Timeline>,
-    pub stalled: bool,
+    pub skew: SignedDuration,
+    /// The rules that act on requests, and so can hold the operator up.
+    pub request_rules: BTreeSet<RuleId>,
+    /// The hosts and objects to which something has happened, if anyone asks.
+    pub touched: Option<BTreeSet<Key>>,
+    pub(super) tallies: RefCell<Vec<Tally>>,
     /// Grows whenever a check could come out differently.
     pub news: u64,
+    /// A measure of the work done, which is the same on every computer.
+    pub events: u64,
     settings: Settings,
     /// Picks among the events that are ready. Without it, the oldest goes first.
     chance: Option<ChaCha8Rng>,
@@ -99,13 +113,17 @@ impl System {
             revision: simulator.revision(),
             simulator,
             cluster: Embedded::new(scenario.seed),
-            process: Process::start(settings.clone()),
+            process: Process::start(settings.clone(), SignedDuration::ZERO),
             flights: Vec::new(),
             traps: Traps::default(),
-            monitor: Monitor::new(&ironic, &settings),
+            judge: Judge::new(&ironic, &settings),
             timeline: None,
-            stalled: false,
+            skew: SignedDuration::ZERO,
+            request_rules: BTreeSet::new(),
+            touched: None,
+            tallies: RefCell::default(),
             news: 0,
+            events: 0,
             settings,
             chance: (scenario.seed != 0).then(|| ChaCha8Rng::seed_from_u64(scenario.seed)),
             history_read: 0,
@@ -123,6 +141,7 @@ impl System {
     /// quiet, or with a limit, its time is up.
     pub fn next_event(&mut self, limit: Option<Timestamp>) -> bool {
         self.journal_before = self.journal_read;
+        self.events += 1;
         let ready = self.ready_events();
         let choice = match &mut self.chance {
             Some(chance) if ready.len() > 1 => chance.random_range(0..ready.len()),
@@ -155,7 +174,8 @@ impl System {
             timeline.push(now, Lane::Fault, None, "the operator starts again".into())
         });
         self.orphan_flights();
-        self.process = Process::start(self.settings.clone());
+        self.process = Process::start(self.settings.clone(), self.skew);
+        self.judge.hinder();
         self.run_operator(None);
     }
 
@@ -185,7 +205,13 @@ impl System {
     pub(super) fn review_cluster(&mut self, actor: Actor) {
         for change in &self.cluster.history()[self.history_read..] {
             self.news += 1;
-            self.monitor.cluster_changed(change, actor, &self.simulator);
+            let world = World { cluster: &self.cluster, simulator: &self.simulator };
+            self.judge.cluster_changed(change, actor, world);
+            if let Some(touched) = &mut self.touched {
+                let event = change.new.as_ref().filter(|_| change.kind == Kind::EVENT);
+                touched
+                    .extend(event.map(|it| subject_of(it)).into_iter().chain([change.key.clone()]));
+            }
             let Some(timeline) = &mut self.timeline else { continue };
             match (change.kind, change.old.as_deref(), change.new.as_deref()) {
                 (Kind::HOST, old, new) => {
@@ -209,7 +235,13 @@ impl System {
     pub(super) fn review_world(&mut self, actor: Actor) {
         for entry in self.simulator.journal_after(self.journal_read) {
             self.journal_read = entry.seq;
-            self.monitor.world_changed(&entry, actor, &self.simulator);
+            let world = World { cluster: &self.cluster, simulator: &self.simulator };
+            self.judge.world_changed(&entry, actor, world);
+            if matches!(&entry.event, admin::Event::Rule { rule, .. } if self.request_rules.contains(rule))
+            {
+                self.judge.hinder();
+            }
+            self.touch(entry.node.as_deref());
             self.note(|timeline| timeline.journal(entry.at, &entry));
         }
         let revision = self.simulator.revision();
@@ -220,12 +252,28 @@ impl System {
         self.collect_held_answers();
     }
 
+    /// What happens to a node happens to its server, which other hosts may name too.
+    fn touch(&mut self, node: Option<&str>) {
+        if let Some(touched) = &mut self.touched
+            && let Some(host) = node.and_then(host_of_node)
+        {
+            touched.extend(self.judge.neighbours(&host).cloned());
+            touched.insert(host);
+        }
+    }
+
+    /// The judge, and what it looks at.
+    pub fn court(&mut self) -> (&mut Judge, World<'_>) {
+        (&mut self.judge, World { cluster: &self.cluster, simulator: &self.simulator })
+    }
+
     fn ready_events(&mut self) -> Vec<Event> {
         let mut ready = Vec::new();
         let mut desk = self.process.desk();
         for (index, (watch, _)) in desk.watches.iter_mut().enumerate() {
             ready.extend(
-                (!self.stalled && watch.is_ready(&self.cluster)).then_some(Event::Watch(index)),
+                (!self.judge.is_stalled() && watch.is_ready(&self.cluster))
+                    .then_some(Event::Watch(index)),
             );
         }
         let flights = self.flights.iter().enumerate().filter(|(_, flight)| flight.due <= self.now);
@@ -265,19 +313,22 @@ impl System {
     }
 
     fn pass_time(&mut self, limit: Option<Timestamp>) -> bool {
-        let mut next = self
-            .flights
-            .iter()
-            .map(|flight| flight.due)
-            .chain(self.simulator.next_deadline())
-            .min();
+        let work = self.simulator.next_deadline();
+        let mut next = self.flights.iter().map(|flight| flight.due).chain(work).min();
         let mut promising = next.is_some();
+        // The operator knows nothing of a request that it has given up on.
+        let mut is_idle = work.is_none() && self.flights.iter().all(|flight| flight.orphaned);
         for sleep in &self.process.desk().sleeps {
             let Some(time) = self.alarm_time(sleep) else { continue };
+            is_idle = false;
             let repeats =
                 matches!(sleep.timer, Timer::Backoff { failures } if failures >= HOPELESS_AFTER);
             promising |= !repeats || sleep.began <= self.disturbed_until;
             next = Some(next.map_or(time, |next| next.min(time)));
+        }
+        if is_idle && !self.judge.is_stalled() {
+            let (judge, world) = self.court();
+            judge.caught_up(world);
         }
         let (time, more) = match (next, limit) {
             (Some(next), None) if promising => (next, true),
@@ -286,7 +337,12 @@ impl System {
             (_, None) => return false,
         };
         self.now = self.now.max(time);
-        self.simulator.advance_to(self.now);
+        match self.touched.is_some() {
+            true => {
+                self.simulator.advance_and_name(self.now).iter().for_each(|it| self.touch(Some(it)))
+            }
+            false => self.simulator.advance_to(self.now),
+        }
         self.review_world(Actor::Operator);
         more
     }

@@ -1,26 +1,26 @@
 //! Traps that wait for a request of the operator.
 
-use super::requests::Label;
 use crate::file::{Fault, RequestKind, Trap};
+use crate::promises::Label;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Traps {
-    /// Each with its number, counted from 1.
+    /// Each with the step that set it.
     armed: Vec<(usize, Trap)>,
-    set: usize,
+    last: usize,
     last_has_sprung: bool,
     pub sprung: Vec<(RequestKind, Fault)>,
 }
 
 impl Traps {
-    pub fn set(&mut self, trap: Trap) {
-        self.set += 1;
-        self.last_has_sprung = false;
-        self.armed.push((self.set, trap));
+    pub fn set(&mut self, step: usize, trap: Trap) {
+        (self.last, self.last_has_sprung) = (step, false);
+        self.armed.push((step, trap));
     }
 
-    pub fn clear(&mut self) {
-        self.armed.clear();
+    /// Gives the step of the first that never sprang.
+    pub fn clear(&mut self) -> Option<usize> {
+        std::mem::take(&mut self.armed).first().map(|(step, _)| *step)
     }
 
     pub fn last_has_sprung(&self) -> bool {
@@ -36,8 +36,8 @@ impl Traps {
             trap.skip -= u32::from(passes);
             matches && !passes
         })?;
-        let (number, trap) = self.armed.remove(position);
-        self.last_has_sprung |= number == self.set;
+        let (step, trap) = self.armed.remove(position);
+        self.last_has_sprung |= step == self.last;
         self.sprung.push((trap.request, trap.then));
         Some(trap)
     }

@@ -78,7 +78,8 @@ async fn an_unreadable_reboot_annotation_is_reported_by_name() {
 async fn names_and_text_reach_ironic_as_they_were_written() {
     let lab = Lab::start().await;
     let (odd, setting) = ("a/b~0 c?d#e%2F&\"f\"", "Boot/Order~1 #2");
-    let server = json!({"bmc": {"address": bmc_address("worker.json")}, "bios": {setting: "x"}});
+    let disks = json!([{"name": "/dev/sda", "size_gb": 9}, {"name": "/dev/sdb", "size_gb": 9, "serial": odd}]);
+    let server = json!({"bmc": {"address": bmc_address("worker.json")}, "bios": {setting: "x"}, "disks": disks});
     lab.simulator.send(reqwest::Method::POST, "servers", server).await;
     let settings =
         json!({"metadata": {"name": "worker.json"}, "spec": {"settings": {setting: odd}}});
@@ -93,7 +94,7 @@ async fn names_and_text_reach_ironic_as_they_were_written() {
     let listed = lab.simulator.ironic(reqwest::Method::GET, "nodes?detail=true", None).await;
     let hints = json!({"root_device": {"serial": format!("s== {odd}")}});
     assert_contains(&listed["nodes"], json!([{"name": host.node, "instance_info": hints}]));
-    let server = json!({"bios": {setting: odd}, "config_drive": {"meta_data": {odd: odd}}});
+    let server = json!({"bios": {setting: odd}, "config_drive": {"meta_data": {odd: odd}}, "root_disk": "/dev/sdb"});
     assert_contains(&lab.simulator.server(&host).await, server);
     host.delete().await;
     assert_eq!(lab.simulator.traces().await["nodes"], json!([]));

@@ -46,6 +46,9 @@ async fn each_scheme_gives_its_driver_and_deploys() {
         ),
     ];
     let lab = Lab::start().await;
+    // Metal3 takes a libvirt host for a virtual machine, and asks for this disk.
+    let machine = json!({"bmc": {"address": "ipmi://b.test:6233"}, "disks": [{"name": "/dev/vda", "size_gb": 20}]});
+    lab.simulator.send(reqwest::Method::POST, "servers", machine).await;
     let live = async |(index, (address, node)): (usize, (&str, Value))| {
         let mut changes = with_image();
         changes["spec"]["bmc"]["address"] = address.into();

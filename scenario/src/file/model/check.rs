@@ -1,9 +1,9 @@
-//! What `wait`, `expect` and `never` can ask.
+//! A check as it is written. `crate::check` has what it means.
 
 use std::collections::BTreeMap;
 
+use pyrite_api_spec::Verb;
 use pyrite_api_spec::admin::{BootSource, Power};
-use pyrite_api_spec::{ProvisionState, Verb};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,7 +13,8 @@ use super::{HostName, is_default};
 /// Conditions that must all hold. `host`, `node` and `server` each take the name of a host.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Check {
+#[schemars(rename = "Check")]
+pub struct CheckKeys {
     #[serde(skip_serializing_if = "is_default")]
     pub host: Option<HostName>,
     /// In place of `host`, any kind of object.
@@ -42,9 +43,9 @@ pub struct Check {
 
     #[serde(skip_serializing_if = "is_default")]
     pub node: Option<HostName>,
-    /// The node's provision state.
+    /// The node's provision state; or with no `node`, the host's.
     #[serde(skip_serializing_if = "is_default")]
-    pub state: Option<ProvisionState>,
+    pub state: Option<String>,
     /// The step that the node is in.
     #[serde(skip_serializing_if = "is_default")]
     pub step: Option<String>,
@@ -63,7 +64,7 @@ pub struct Check {
     pub booted_from: Option<BootSource>,
     /// The URL of the image on the server's disk; or true for any image, and false for none.
     #[serde(skip_serializing_if = "is_default")]
-    pub image: Option<ImageCheck>,
+    pub image: Option<Image>,
     /// A subset of the server's counters.
     #[serde(skip_serializing_if = "is_default")]
     pub counters: BTreeMap<Counter, u64>,
@@ -89,10 +90,9 @@ pub struct Check {
     #[serde(skip_serializing_if = "is_default")]
     pub trapped: Option<bool>,
 
-    /// A promise that must have been kept so far. All of them always must; this says which one a
-    /// story is about.
+    /// A promise that the run must put to the test. Every promise must be kept in any case.
     #[serde(skip_serializing_if = "is_default")]
-    pub kept: Option<crate::promise::Promise>,
+    pub kept: Option<crate::promises::Promise>,
 
     /// Other operators need not meet this.
     #[serde(skip_serializing_if = "is_default")]
@@ -101,9 +101,15 @@ pub struct Check {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "must be a URL, true or false")]
-pub enum ImageCheck {
+pub enum Image {
     Any(bool),
     Url(String),
+}
+
+impl Default for Image {
+    fn default() -> Self {
+        Self::Any(false)
+    }
 }
 
 #[derive(

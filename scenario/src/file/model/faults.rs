@@ -1,5 +1,6 @@
 //! The ways in which a scenario disturbs the operator.
 
+use pyrite_api_spec::Verb;
 use pyrite_api_spec::admin::Span;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -100,10 +101,12 @@ words! {
         CrashAfter,
         /// The operator crashes, and the request arrives late.
         CrashInFlight,
+        /// It is answered 503, and arrives late all the same.
+        FailInFlight,
     }
 }
 
-/// It springs once.
+/// It springs once. One that never does fails the scenario.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Trap {
@@ -118,4 +121,59 @@ pub struct Trap {
     /// How late "late" is; 5s unless given.
     #[serde(default, skip_serializing_if = "is_default")]
     pub by: Option<Span>,
+}
+
+impl RequestKind {
+    pub fn is_write(self) -> bool {
+        !matches!(self, Self::ReadHost | Self::ReadObject | Self::ReadNode | Self::ReadList)
+    }
+
+    pub fn of_verb(verb: Option<Verb>) -> Self {
+        match verb {
+            Some(Verb::Manage) => Self::Manage,
+            Some(Verb::Inspect) => Self::Inspect,
+            Some(Verb::Provide) => Self::Provide,
+            Some(Verb::Active | Verb::Deploy) => Self::Active,
+            Some(Verb::Deleted | Verb::Undeploy) => Self::Deleted,
+            Some(Verb::Abort) => Self::Abort,
+            Some(Verb::Adopt) => Self::Adopt,
+            Some(Verb::Clean) => Self::Clean,
+            Some(Verb::Service) => Self::Service,
+            _ => Self::OtherVerb,
+        }
+    }
+}
+
+words! {
+    /// What has a backup.
+    Store {
+        /// Every object but the events, as in a snapshot of etcd.
+        Cluster,
+        /// Ironic's database.
+        Ironic,
+    }
+}
+
+/// A host that is taken out of the cluster, past its finalizers, and created again with a new UID.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PutBack {
+    pub host: HostName,
+    /// Carry its status over in the status annotation, as `clusterctl move` does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub with_status: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Replace {
+    pub host: HostName,
+}
+
+/// How far the operator's clock is from that of Ironic and the API server.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Skew {
+    Ahead(Span),
+    Behind(Span),
 }

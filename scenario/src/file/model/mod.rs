@@ -7,14 +7,16 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use pyrite_api_spec::admin::{Restart, Rule, ServerSpec, SettingsPatch, Span};
-use pyrite_operator::seam::Key;
+use pyrite_operator::seam::{Key, Kind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use self::check::*;
 pub use self::faults::*;
 use crate::actions::POOL_KINDS;
+use crate::check::Check;
+use crate::manifests::spell_out_image;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -57,6 +59,9 @@ pub struct OperatorOptions {
     /// Manage pools. A story that applies a Machine, a set or a deployment does so anyway.
     #[serde(skip_serializing_if = "is_default")]
     pub machines: bool,
+    /// Be the shard of this name, which manages the hosts that have it as their label `shard`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shard: Option<String>,
 }
 
 impl Scenario {
@@ -94,7 +99,7 @@ pub enum Step {
     Restart(Restart),
     /// Change a host's server behind Ironic's back.
     Server(ServerChange),
-    /// Send Ironic a request, as another client would. It must succeed.
+    /// Send Ironic a request, as another client would.
     Request(IronicRequest),
     /// Kill the operator and start it again. Requests that it has sent still land.
     Crash(Victim),
@@ -102,6 +107,18 @@ pub enum Step {
     Watch(WatchAction),
     /// Disturb one later request of the operator.
     Trap(Trap),
+    /// Save the cluster or Ironic's database.
+    Backup(Store),
+    /// Go back to the last backup. The servers stay as they are.
+    Restore(Store),
+    /// Take a host out of the cluster and create it again, as a sync from Git does.
+    PutBack(PutBack),
+    /// Replace a host with its spec and labels alone, as `kubectl replace` does.
+    Replace(Replace),
+    /// Start the operator again, with a clock that is off.
+    Clock(Skew),
+    /// From here on, drop these fields of hosts, as an older CRD does.
+    Prune(Vec<String>),
     /// From here on, count requests afresh, and let `unchanged` compare with how things stand now.
     Mark(Mark),
     /// Run until this holds. It fails if the system goes quiet first.
@@ -142,9 +159,9 @@ impl HostName {
 #[serde(deny_unknown_fields)]
 pub struct NewHost {
     pub name: HostName,
-    /// Give it a sample image.
+    /// The URL of its image, or true for a sample.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub image: bool,
+    pub image: Image,
     /// Boot it by virtual media.
     #[serde(default, skip_serializing_if = "is_default")]
     pub virtual_media: bool,
@@ -160,13 +177,43 @@ pub struct NewHost {
     pub server: Option<Box<ServerSpec>>,
 }
 
-/// A partial manifest, which `kind` and `metadata.name` address; or `host` in their place.
+/// A partial manifest, which `kind` and `name` address; or `host` in their place.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Patch {
     #[serde(default, skip_serializing_if = "is_default")]
     pub host: Option<HostName>,
+    /// Short for `metadata.name`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// Short for `metadata.namespace`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub namespace: Option<String>,
     #[serde(flatten)]
     pub manifest: serde_json::Map<String, Value>,
+}
+
+impl Patch {
+    pub fn of(host: Option<HostName>, manifest: Value) -> Self {
+        Self {
+            host,
+            manifest: manifest.as_object().cloned().unwrap_or_default(),
+            ..Self::default()
+        }
+    }
+
+    /// The merge patch, with the short forms spelled out.
+    pub fn body(&self) -> Value {
+        let mut body = Value::Object(self.manifest.clone());
+        for (field, given) in [("name", &self.name), ("namespace", &self.namespace)] {
+            if let Some(given) = given {
+                json_patch::merge(&mut body, &json!({"metadata": {field: given}}));
+            }
+        }
+        if self.host.is_some() || body["kind"] == Kind::HOST.name {
+            body.get_mut("spec").into_iter().for_each(spell_out_image);
+        }
+        body
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -205,6 +252,9 @@ pub struct IronicRequest {
     pub path: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub body: Option<Value>,
+    /// Go on even if Ironic refuses it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub may_fail: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

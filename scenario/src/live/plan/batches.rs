@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::{Value, json};
 
-use super::{Move, Op, manifest};
+use super::{Move, Op};
 use crate::actions::Action;
-use crate::play::terms::PAUSED;
+use crate::promises::terms::PAUSED;
 
 /// Adds rules first and removes them last, and pauses a host between two writes to it.
 pub fn as_one_change(mut moves: Vec<Move>) -> Vec<Move> {
@@ -20,7 +20,7 @@ pub fn as_one_change(mut moves: Vec<Move>) -> Vec<Move> {
     };
     let pauses_itself: BTreeSet<_> = (moves.iter().flat_map(host_writes))
         .filter(|(_, action)| {
-            manifest(action).is_some_and(|it| it["metadata"]["annotations"].get(PAUSED).is_some())
+            action.manifest().is_some_and(|it| it["metadata"]["annotations"].get(PAUSED).is_some())
         })
         .map(|(key, _)| key)
         .collect();

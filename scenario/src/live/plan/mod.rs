@@ -13,12 +13,13 @@ use self::batches::as_one_change;
 pub use self::batches::pause;
 use super::LiveOptions;
 use super::hardware::Run;
-use super::promises::Reach;
 use crate::actions::{Action, NAMESPACE, Scope, actions, declared_server};
-use crate::check::{host_of_node, node_name};
+use crate::check::Check;
 use crate::file::{
-    Check, DEFAULT_NAMESPACE, HostName, IronicRequest, OperatorOptions, Scenario, Step,
+    CheckKeys, DEFAULT_NAMESPACE, HostName, IronicRequest, OperatorOptions, Scenario, Step,
 };
+use crate::names::{host_of_node, node_name};
+use crate::promises::outside::Reach;
 
 const UNCOUNTABLE: &str =
     "with --namespace, the hits of a rule for several hosts cannot be counted";
@@ -234,14 +235,28 @@ impl Translator<'_> {
                 Op::Request(IronicRequest { path, ..self.run.claim(request)? })
             }
             Step::Wait(check) | Step::Expect(check) | Step::Never(check)
-                if check.pyrite_only && self.options.skip_pyrite_only =>
+                if check.written.pyrite_only && self.options.skip_pyrite_only =>
             {
                 Op::LeftOut
             }
-            Step::Wait(check) => Op::Wait(self.check(check)?),
-            Step::Expect(check) => Op::Expect(self.check(check)?),
-            Step::Never(check) => Op::Never(self.check(check)?),
-            Step::Advance(_) => return cannot("needs control of the operator's clock"),
+            Step::Expect(check) if check.kept().is_some() => {
+                return cannot(
+                    "asks whether a promise was put to the test, which cannot be seen from outside",
+                );
+            }
+            Step::Wait(check) => Op::Wait(self.check(&check.written)?),
+            Step::Expect(check) => Op::Expect(self.check(&check.written)?),
+            Step::Never(check) => Op::Never(self.check(&check.written)?),
+            Step::Backup(_)
+            | Step::Restore(_)
+            | Step::PutBack(_)
+            | Step::Replace(_)
+            | Step::Prune(_) => {
+                return cannot("needs the embedded cluster");
+            }
+            Step::Advance(_) | Step::Clock(_) => {
+                return cannot("needs control of the operator's clock");
+            }
             Step::Mark(_) => {
                 return cannot(
                     "names a moment, and from outside the operator does not stop at one",
@@ -270,7 +285,7 @@ impl Translator<'_> {
         Ok(action)
     }
 
-    fn check(&self, check: &Check) -> Result<Box<Check>, String> {
+    fn check(&self, check: &CheckKeys) -> Result<Box<Check>, String> {
         let counted = |name: &String| match self.rule_names(name)? {
             [only] => Ok(only.clone()),
             _ => Err(UNCOUNTABLE.to_owned()),
@@ -291,13 +306,13 @@ impl Translator<'_> {
         {
             *text = text.replace(&format!("{DEFAULT_NAMESPACE}~"), &own);
         }
-        Ok(Box::new(Check {
+        Ok(Box::new(Check::from(CheckKeys {
             rule: check.rule.as_ref().map(counted).transpose()?,
             path: check.path.as_ref().map(|path| self.plan.path(path)),
             status,
             has: self.run.claim(&check.has)?,
             ..check.clone()
-        }))
+        })))
     }
 
     fn rule_names(&self, name: &str) -> Result<&[String], String> {
@@ -341,15 +356,6 @@ impl Translator<'_> {
         // Others' hosts may come into this namespace at any time, so ours are named one by one.
         let glob = WildMatch::new(&glob);
         Ok(self.plan.hosts().map(node_name).filter(|node| glob.matches(node)).collect())
-    }
-}
-
-pub fn manifest(action: &Action) -> Option<&Value> {
-    match action {
-        Action::Create(_, value) | Action::Apply(_, value) | Action::Patch(_, _, value) => {
-            Some(value)
-        }
-        Action::Delete(..) => None,
     }
 }
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Player;
 use crate::actions::kind_named;
 use crate::file::Scenario;
+use crate::promises::Actor;
 
 #[test]
 fn hosts_of_version_1_go_on_from_every_state_and_condition() {
@@ -18,10 +19,11 @@ fn hosts_of_version_1_go_on_from_every_state_and_condition() {
     system.simulator.restore(include_str!("ironic-1.json")).unwrap();
     system.now = system.simulator.now();
     system.journal_read = system.simulator.journal_after(0).last().map_or(0, |entry| entry.seq);
+    system.judge.know_nodes(&system.simulator);
     for object in serde_json::from_str::<Vec<Value>>(include_str!("objects-1.json")).unwrap() {
-        system.cluster.restore(kind_named(object["kind"].as_str().unwrap()).unwrap(), object);
+        system.cluster.take_in(kind_named(object["kind"].as_str().unwrap()).unwrap(), object);
     }
-    system.monitor.prompt = false;
+    system.review_cluster(Actor::Restore);
     system.disturbed();
     system.crash();
     if let Err(stop) = player.play(&after) {

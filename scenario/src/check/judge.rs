@@ -1,0 +1,180 @@
+//! Judging a check against what can be seen, in process or from outside.
+
+use pyrite_api_spec::Verb;
+use pyrite_api_spec::admin::{Server, Wait};
+use pyrite_operator::seam::{Key, Kind, Object};
+use serde_json::{Value, json};
+
+use super::{Bounds, Check, Condition, Requests, Selection, ServerTest, Test};
+use crate::cluster::is_terminating;
+use crate::file::{Counter, HostName, Image};
+use crate::subset::difference;
+
+/// The system as it stands.
+pub trait View {
+    fn host(&self, host: &HostName) -> Option<Object>;
+    fn object(&self, kind: Kind, key: &Key) -> Option<Object>;
+    fn count(&self, selection: &Selection) -> u64;
+    /// Whether the object has been written to since the last `mark`.
+    fn has_changed(&self, kind: Kind, object: &Value) -> bool;
+    /// The whole record of the host's node.
+    fn node(&self, host: &HostName) -> Option<Value>;
+    /// Whether Ironic has answered that many of these requests.
+    fn has_answered(&self, requests: &Requests, count: u64) -> bool;
+    /// The reasons of the events about hosts of this name, oldest first.
+    fn events(&self, host: &HostName) -> Vec<String>;
+    fn server(&self, host: &HostName) -> Option<Server>;
+    fn verbs(&self, host: &HostName) -> Vec<Verb>;
+    /// What the simulator shows instead, unless the conditions hold.
+    fn unmet(&self, node: Option<&HostName>, wait: &Wait) -> Option<String>;
+    fn trapped(&self) -> bool;
+}
+
+impl Check {
+    /// `Err` says what is seen instead.
+    pub fn judge(&self, view: &impl View) -> Result<(), String> {
+        self.conditions.iter().try_for_each(|condition| condition.judge(view))
+    }
+}
+
+impl Condition {
+    fn judge(&self, view: &impl View) -> Result<(), String> {
+        match self {
+            Self::Event(host, reason) => {
+                let reasons = view.events(host);
+                require(reasons.contains(reason), || {
+                    format!("the events are [{}]", reasons.join(", "))
+                })
+            }
+            Self::Host(name, test) => match view.host(name) {
+                Some(host) => test.judge(Kind::HOST, &host, view),
+                None => {
+                    require(*test == Test::Gone(true), || format!("there is no host {}", name.0))
+                }
+            },
+            Self::Object(kind, key, test) => match view.object(*kind, key) {
+                Some(object) => test.judge(*kind, &object, view),
+                None => require(*test == Test::Gone(true), || {
+                    format!("there is no {} {}", kind.name, key.name)
+                }),
+            },
+            Self::Objects(selection, bounds) => {
+                let matching = view.count(selection);
+                bounds.judge(selection.kind.plural, |count| matching >= count)
+            }
+            Self::Simulator(node, wait) => view.unmet(node.as_ref(), wait).map_or(Ok(()), Err),
+            Self::Requests(requests, bounds) => {
+                bounds.judge("requests", |count| view.has_answered(requests, count))
+            }
+            Self::NodeHas(host, has) => {
+                subset(has, &view.node(host).ok_or_else(|| format!("{} has no node", host.0))?)
+            }
+            Self::Verbs(host, expected) => {
+                let verbs = view.verbs(host);
+                require(verbs == *expected, || format!("the verbs are {}", json!(verbs)))
+            }
+            Self::Server(host, test) => test
+                .judge(&view.server(host).ok_or_else(|| format!("{} has no server yet", host.0))?),
+            Self::Trapped(expected) => {
+                require(view.trapped() == *expected, || format!("trapped is {}", !expected))
+            }
+            // Only the whole run can tell, so the player asks at its end.
+            Self::Kept(_) => Ok(()),
+        }
+    }
+}
+
+impl Bounds {
+    fn judge(self, what: &str, reaches: impl Fn(u64) -> bool) -> Result<(), String> {
+        require(self.least == 0 || reaches(self.least), || match self.least {
+            1 => format!("no {what} match"),
+            least => format!("fewer than {least} {what} match"),
+        })?;
+        let Some(most) = self.most else { return Ok(()) };
+        require(!reaches(most.saturating_add(1)), || format!("more than {most} {what} match"))
+    }
+}
+
+impl Test {
+    fn judge(&self, kind: Kind, object: &Value, view: &impl View) -> Result<(), String> {
+        match self {
+            Self::Gone(gone) => require(!gone, || what_keeps(kind, object)),
+            Self::Unchanged(unchanged) => {
+                require(view.has_changed(kind, object) != *unchanged, || {
+                    format!("unchanged is {}", !unchanged)
+                })
+            }
+            // The Secret's data must stay out of the report.
+            Self::Has(has)
+                if kind == Kind::SECRET
+                    && has
+                        .get("data")
+                        .is_some_and(|it| difference(it, &object["data"]).is_some()) =>
+            {
+                Err("its data differ".into())
+            }
+            Self::Has(has) => subset(has, object).map_err(|seen| seen + &trouble(object)),
+        }
+    }
+}
+
+impl ServerTest {
+    fn judge(&self, server: &Server) -> Result<(), String> {
+        match self {
+            Self::Power(power) => {
+                require(*power == server.power, || format!("the server is {}", server.power))
+            }
+            Self::BootedFrom(source) => require(Some(*source) == server.booted_from, || {
+                format!("booted_from is {}", json!(server.booted_from))
+            }),
+            Self::Image(image) => {
+                let holds = match image {
+                    Image::Any(any) => server.image.is_some() == *any,
+                    Image::Url(url) => server.image.as_ref() == Some(url),
+                };
+                require(holds, || format!("the image is {}", json!(server.image)))
+            }
+            Self::Has(has) => subset(has, &json!(server)),
+            Self::Counter(counter, expected) => {
+                let count = match counter {
+                    Counter::Wipes => server.counters.wipes,
+                    Counter::Deploys => server.counters.deploys,
+                    Counter::PowerOns => server.counters.power_ons,
+                    Counter::PowerOffs => server.counters.power_offs,
+                };
+                require(count == *expected, || format!("counters.{counter} is {count}"))
+            }
+        }
+    }
+}
+
+fn subset(expected: &Value, whole: &Value) -> Result<(), String> {
+    match difference(expected, whole) {
+        Some((path, seen)) => Err(format!("{} is {seen}", path.trim_start_matches('.'))),
+        None => Ok(()),
+    }
+}
+
+fn require(holds: bool, seen: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(seen()) }
+}
+
+/// Names the finalizers and the state that a deletion waits for.
+fn what_keeps(kind: Kind, object: &Value) -> String {
+    let state = &object["status"]["provisioning"]["state"];
+    let finalizers = &object["metadata"]["finalizers"];
+    match (kind, is_terminating(object)) {
+        (Kind::HOST, false) => format!("the host is in state {state}, and nobody has deleted it"),
+        (Kind::HOST, true) => format!(
+            "the host is held by the finalizers {finalizers} in state {state}{}",
+            trouble(object)
+        ),
+        (_, false) => format!("nobody has deleted the {}", kind.name),
+        (_, true) => format!("the {} is held by the finalizers {finalizers}", kind.name),
+    }
+}
+
+fn trouble(host: &Value) -> String {
+    let message = host["status"]["errorMessage"].as_str().filter(|message| !message.is_empty());
+    message.map(|message| format!(" (error: {message})")).unwrap_or_default()
+}

@@ -1,0 +1,100 @@
+//! P13: a used disk is erased before it is handed on, a deleted host's server is off, and a held
+//! deletion stays held.
+
+use pyrite_api_spec::admin::{Power, ServerEvent};
+use pyrite_operator::seam::Key;
+use serde_json::Value;
+
+use super::Promise::P13;
+use super::records::{HostRecord, Part, Records, World};
+use super::terms::{
+    FORCE_DELETE, RESOLVE, cleans, detach_options, is_annotated, is_external, state,
+};
+use super::{Excuse, convergence, unasked};
+
+/// After so many failures in a row, a deletion may go on without that step.
+const FAILURES_TO_GIVE_UP: u64 = 4;
+
+fn is_let_go(host: &Value) -> bool {
+    detach_options(host).is_some()
+        || is_annotated(host, FORCE_DELETE)
+        || host["metadata"]["annotations"][RESOLVE] == "keep"
+}
+
+/// The disk is handed on, erased or not, so this is the last time that it is judged.
+fn hand_on(records: &mut Records, host: &Key, excuse: Option<Excuse>, how: &str) {
+    let Some((record, server)) = records.hosts.get(host).zip(records.server_of(host)) else {
+        return;
+    };
+    let is_others = server.tenancy.as_ref().is_some_and(|it| it.host != *host);
+    if is_others {
+        return;
+    }
+    if server.is_used && !record.has_asked(|it| !cleans(it) || is_external(it)) {
+        let excuse = excuse.or(Excuse::NoEvidence.when(unasked::lack_of_evidence(server)));
+        let excuse = excuse.or(records.unseen(host, Part::Disk));
+        records.verdict.fail_unless(
+            excuse,
+            P13,
+            host,
+            format_args!("{how}, and its disk was not erased"),
+        );
+    }
+    records.verdict.test(P13);
+    if let Some(server) = records.server_of_mut(host) {
+        server.is_used = false;
+    }
+}
+
+pub fn server_acts(records: &mut Records, address: &str, event: &ServerEvent) {
+    let Some(server) = records.servers.get_mut(address) else { return };
+    match event {
+        ServerEvent::EraseStarted => server.is_being_erased = true,
+        ServerEvent::WriteStarted { .. } | ServerEvent::RamdiskDeployed { .. } => {
+            (server.is_used, server.is_being_erased) = (true, false);
+        }
+        _ => {}
+    }
+}
+
+pub fn host_stored(records: &mut Records, key: &Key, old: &Value, new: &Value) {
+    if state(old) == "deprovisioning" && state(new) == "available" {
+        hand_on(records, key, None, "it is available again");
+    }
+}
+
+pub fn host_released(records: &mut Records, host: &Value, world: World) {
+    let key = Key::of(host);
+    let Some(record) = records.hosts.get(&key) else { return };
+    records.verdict.test(P13);
+    if is_held(record) {
+        records.verdict.fail(P13, &key, "it is gone, although its deletion was held");
+    }
+    if record.has_asked(is_let_go) || !record.was_registered {
+        return records.server_of_mut(&key).into_iter().for_each(|it| it.is_used = false);
+    }
+    let excuse = Excuse::GaveUp.when(record.failures_in_deletion >= FAILURES_TO_GIVE_UP);
+    let excuse = excuse.or(Excuse::BadInput.when(!convergence::can_register(world, host)));
+    let may_stay_on = record.has_asked(|it| it["spec"]["disablePowerOff"] == true);
+    if !may_stay_on && world.server(host).is_some_and(|it| it.power == Power::On) {
+        let excuse = excuse
+            .or(records.unseen(&key, Part::Power))
+            .or(Excuse::LateRequest.when(record.met_late_request));
+        records.verdict.fail_unless(
+            excuse.or(records.sharing(&key)),
+            P13,
+            &key,
+            "it is gone, and its server is still on",
+        );
+    }
+    hand_on(records, &key, excuse, "it is gone");
+}
+
+/// In every version since the deletion was asked for.
+fn is_held(record: &HostRecord) -> bool {
+    let mut deleted =
+        record.asked.iter().filter(|it| crate::cluster::is_terminating(it)).peekable();
+    deleted.peek().is_some()
+        && deleted
+            .all(|it| detach_options(it).is_some_and(|options| options["deleteaction"] == "delay"))
+}
