@@ -10,6 +10,8 @@ use crate::play::{Cause, Player, Stop};
 const OTHER_SEEDS: [u64; 3] = [0, 1, 2];
 /// About 20 seconds' worth. A clock would give each computer another result.
 const BUDGET_OF_EVENTS: u64 = 1_000_000;
+/// One loop that was played to the usual limit would use up half of the budget.
+const EVENTS_OF_A_LOOP: usize = 5_000;
 /// What it costs to set up a run, for each of its steps.
 const EVENTS_PER_STEP: u64 = 20;
 /// In a longer story there are too many pairs of steps to try.
@@ -45,12 +47,13 @@ pub fn shrink(Failed { mut scenario, stop, told }: Failed, seed: u64, run: u64) 
     let culprit = scenario.steps.get(stop.step).filter(|_| is_own).cloned();
     let spent = Cell::new(0);
     let fails_alike = |candidate: &Scenario| {
-        let found = outcome(candidate, &spent).filter(|it| it.cause == stop.cause);
+        let found =
+            outcome(candidate, &spent, Some(EVENTS_OF_A_LOOP)).filter(|it| it.cause == stop.cause);
         found.is_some_and(|it| !is_own || candidate.steps.get(it.step) == culprit.as_ref())
             && Scenario::parse("", &candidate.to_yaml()).is_ok()
     };
 
-    let (mut draft, mut place) = (Draft { story: scenario, is_fixed }, 0);
+    let (mut draft, mut place) = (Draft { story: scenario.clone(), is_fixed }, 0);
     loop {
         // After a cut the search goes on from the same place, since those before have just failed.
         let mut cuts: Vec<_> = cuts(&draft, is_own).into_iter().enumerate().collect();
@@ -63,17 +66,21 @@ pub fn shrink(Failed { mut scenario, stop, told }: Failed, seed: u64, run: u64) 
         let Some(simpler) = affordable.find_map(try_it) else { break };
         (place, draft) = simpler;
     }
-    let mut scenario = draft.story;
-    scenario.description = outcome(&scenario, &spent).map_or(stop.seen, |stop| stop.seen);
+    // What was taken for a loop may only have been long, and the file must fail when it is played.
+    match outcome(&draft.story, &spent, None).filter(|it| it.cause == stop.cause) {
+        Some(replayed) => scenario = Scenario { description: replayed.seen, ..draft.story },
+        None => scenario.description = stop.seen,
+    }
     // Read back, so that a report of it has a file and lines.
     Scenario::parse(&format!("{}.yaml", scenario.name), &scenario.to_yaml()).unwrap_or(scenario)
 }
 
-fn outcome(scenario: &Scenario, spent: &Cell<u64>) -> Option<Stop> {
+fn outcome(scenario: &Scenario, spent: &Cell<u64>, most_events: Option<usize>) -> Option<Stop> {
     let mut player = match Player::new(scenario) {
         Ok(player) => player,
         Err(stop) => return Some(stop),
     };
+    player.most_events = most_events.unwrap_or(player.most_events);
     let stop = player.play(scenario).err();
     spent.update(|it| it + player.system.events + EVENTS_PER_STEP * scenario.steps.len() as u64);
     stop

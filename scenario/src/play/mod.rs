@@ -96,6 +96,8 @@ pub struct Player {
     kept: Vec<(usize, Promise)>,
     /// The step of a trap that was still set at the end.
     unsprung: Option<usize>,
+    /// After so many events in one step, and a few more for each host, the system counts as looping.
+    pub most_events: usize,
 }
 
 impl Player {
@@ -106,7 +108,16 @@ impl Player {
             seen: error.to_string(),
         })?;
         let (stage, nevers, kept) = Default::default();
-        Ok(Self { system, stage, step: 0, nevers, has_arrived: false, kept, unsprung: None })
+        Ok(Self {
+            system,
+            stage,
+            step: 0,
+            nevers,
+            has_arrived: false,
+            kept,
+            unsprung: None,
+            most_events: MOST_EVENTS,
+        })
     }
 
     pub fn play(&mut self, scenario: &Scenario) -> Result<(), Stop> {
@@ -219,7 +230,8 @@ impl Player {
         if until.is_some_and(|check| check.judge(&self.system.presently()).is_ok()) {
             return Ok(true);
         }
-        let most = MOST_EVENTS + EVENTS_PER_HOST * self.system.cluster.list(Kind::HOST).count();
+        let most =
+            self.most_events + EVENTS_PER_HOST * self.system.cluster.list(Kind::HOST).count();
         for _ in 0..most {
             let news = self.system.news;
             let more = self.system.next_event(limit);
