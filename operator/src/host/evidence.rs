@@ -253,8 +253,7 @@ fn is_other_deployment(draft: &Draft, node: &Node, has_run: Option<Origin>) -> b
         HostState::Provisioning => draft.progress.attempt.as_ref().map(|it| it.url.clone()),
         _ => draft.status.provisioning.image.as_ref().map(|it| marks::digest(&it.url)),
     };
-    began(draft).is_some_and(|began| began != since)
-        || expected.is_some_and(|expected| expected != url)
+    began(draft).unwrap_or_default() != since || expected.is_some_and(|expected| expected != url)
 }
 
 pub fn is_image_unwanted(draft: &Draft) -> bool {
