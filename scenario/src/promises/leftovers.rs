@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
 
+use super::Excuse;
 use super::Promise::P16;
 use super::records::{Actor, MARK, Records, World};
 use super::terms::{FINALIZER, has_our_finalizer, state};
@@ -119,7 +120,10 @@ pub fn ended(records: &Records, world: World) {
     for secret in
         cluster.list(Kind::SECRET).filter(|it| is_held(it) && !needed.contains(&Key::of(it)))
     {
-        verdict.fail(
+        // The operator labels what it holds, and watches only what is labelled.
+        let was_hidden = secret["metadata"]["labels"]["environment.metal3.io"].is_null();
+        verdict.fail_unless(
+            Excuse::Meddling.when(was_hidden),
             P16,
             &Key::of(secret),
             "no host needs this Secret, and it keeps our finalizer",
