@@ -24,5 +24,6 @@ pub fn deployment(node: &Node) -> Option<&str> {
 /// Eight hex digits that tell whether a text has changed, and are too few to give it away.
 pub fn digest(text: &str) -> String {
     let hash = aws_lc_rs::digest::digest(&SHA256, text.as_bytes());
-    hash.as_ref().iter().take(4).map(|byte| format!("{byte:02x}")).collect()
+    let word = hash.as_ref().iter().take(4).fold(0, |word, byte| word << 8 | u32::from(*byte));
+    format!("{word:08x}")
 }

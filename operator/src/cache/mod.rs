@@ -158,9 +158,14 @@ impl Cache {
         };
         let versions = [old.as_deref(), new.as_deref()];
         if kind == Kind::HOST {
-            reindex(&mut self.readers, &key, versions, meta::secrets_of);
-            reindex(&mut self.boot_macs, &key, versions, boot_mac);
-            reindex(&mut self.servers, &key, versions, server);
+            // Most changes are to the status.
+            if let [old, new] = versions.map(|host| Some(&host?["spec"]))
+                && old != new
+            {
+                reindex(&mut self.readers, &key, versions, meta::secrets_of);
+                reindex(&mut self.boot_macs, &key, versions, boot_mac);
+                reindex(&mut self.servers, &key, versions, server);
+            }
             self.pools.host_changed(&key, versions);
         } else if kind == Kind::MACHINE {
             self.pools.machine_changed(&key, versions);

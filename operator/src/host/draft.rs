@@ -238,13 +238,20 @@ impl<'a> Draft<'a> {
     pub fn status_write(&mut self) -> Request {
         self.status.last_updated = Some(self.time());
         let mut host = Value::clone(&self.seen.raw);
-        let mut old = BareMetalHostStatus::clone(&self.stored);
-        // The largest part by far, and it seldom changes.
-        if old.hardware == self.status.hardware {
-            (old.hardware, self.status.hardware) = (None, None);
-        }
-        meta::apply_changes(&mut host["status"], &json!(old), json!(self.status));
+        let (mut old, new) = (BareMetalHostStatus::clone(&self.stored), &mut self.status);
+        // These are large, and seldom change.
+        omit_if_same(&mut old.hardware, &mut new.hardware);
+        omit_if_same(&mut old.operation_history, &mut new.operation_history);
+        omit_if_same(&mut old.good_credentials, &mut new.good_credentials);
+        omit_if_same(&mut old.tried_credentials, &mut new.tried_credentials);
+        meta::apply_changes(&mut host["status"], &json!(old), json!(new));
         Request::UpdateStatus(Kind::HOST, host)
+    }
+}
+
+fn omit_if_same<T: Default + PartialEq>(old: &mut T, new: &mut T) {
+    if old == new {
+        (*old, *new) = Default::default();
     }
 }
 

@@ -44,7 +44,9 @@ impl Context {
 
 /// An older CRD prunes the fields that it lacks. Taken for missing, they would be written for ever.
 fn as_if_kept(kind: Kind, reply: Object, sent: Option<(&str, Value)>) -> Result<Object, Failure> {
-    let Some((section, sent)) = sent.filter(|(section, sent)| lacks(&reply[section], sent)) else {
+    let Some((section, sent)) =
+        sent.filter(|(section, sent)| reply[section] != *sent && lacks(&reply[section], sent))
+    else {
         return Ok(reply);
     };
     // What a host's spec says decides over its server, so there is no making believe.

@@ -68,7 +68,8 @@ impl Key {
     }
 
     pub fn of(object: &Value) -> Self {
-        let field = |name| object["metadata"][name].as_str().unwrap_or_default();
+        let metadata = &object["metadata"];
+        let field = |name| metadata[name].as_str().unwrap_or_default();
         Self::new(field("namespace"), field("name"))
     }
 }

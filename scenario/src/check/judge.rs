@@ -19,8 +19,8 @@ pub trait View {
     fn has_changed(&self, kind: Kind, object: &Value) -> bool;
     /// The whole record of the host's node.
     fn node(&self, host: &HostName) -> Option<Value>;
-    /// Whether Ironic has answered that many of these requests.
-    fn has_answered(&self, requests: &Requests, count: u64) -> bool;
+    /// How many of these Ironic has answered since the last `mark`.
+    fn answered(&self, requests: &Requests) -> u64;
     /// The reasons of the events about hosts of this name, oldest first.
     fn events(&self, host: &HostName) -> Vec<String>;
     fn server(&self, host: &HostName) -> Option<Server>;
@@ -59,13 +59,10 @@ impl Condition {
                 }),
             },
             Self::Objects(selection, bounds) => {
-                let matching = view.count(selection);
-                bounds.judge(selection.kind.plural, |count| matching >= count)
+                bounds.judge(selection.kind.plural, view.count(selection))
             }
             Self::Simulator(node, wait) => view.unmet(node.as_ref(), wait).map_or(Ok(()), Err),
-            Self::Requests(requests, bounds) => {
-                bounds.judge("requests", |count| view.has_answered(requests, count))
-            }
+            Self::Requests(requests, bounds) => bounds.judge("requests", view.answered(requests)),
             Self::NodeHas(host, has) => {
                 subset(has, &view.node(host).ok_or_else(|| format!("{} has no node", host.0))?)
             }
@@ -85,13 +82,13 @@ impl Condition {
 }
 
 impl Bounds {
-    fn judge(self, what: &str, reaches: impl Fn(u64) -> bool) -> Result<(), String> {
-        require(self.least == 0 || reaches(self.least), || match self.least {
+    fn judge(self, what: &str, count: u64) -> Result<(), String> {
+        require(count >= self.least, || match self.least {
             1 => format!("no {what} match"),
             least => format!("fewer than {least} {what} match"),
         })?;
         let Some(most) = self.most else { return Ok(()) };
-        require(!reaches(most.saturating_add(1)), || format!("more than {most} {what} match"))
+        require(count <= most, || format!("more than {most} {what} match"))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What `wait`, `expect` and `never` ask, and whether it holds.
 
 mod judge;
+mod requests;
 
 use pyrite_api_spec::Verb;
 use pyrite_api_spec::admin::{BootSource, Power, Wait};
@@ -10,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub use self::judge::View;
+use self::requests::Pattern;
+pub use self::requests::{Answered, Requests};
 use crate::actions::{NAMESPACE, kind_named};
 use crate::file::{CheckKeys, Counter, DEFAULT_NAMESPACE, HostName, Image};
 use crate::promises::Promise;
@@ -62,14 +65,6 @@ pub struct Selection {
     pub kind: Kind,
     pub namespace: String,
     pub has: Value,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Requests {
-    pub node: Option<HostName>,
-    pub method: Option<String>,
-    pub path: Option<String>,
-    pub target: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -168,7 +163,8 @@ fn of_ironic(keys: &CheckKeys, bounds: Bounds) -> impl Iterator<Item = Condition
     [
         (wait != Wait::default()).then(|| Condition::Simulator(node.clone(), wait.into())),
         is_counted.then(|| {
-            Condition::Requests(Requests { node: node.clone(), method, path, target }, bounds)
+            let pattern = Pattern { method, path, target };
+            Condition::Requests(Requests { node: node.clone(), pattern }, bounds)
         }),
         node.clone().zip(keys.has.clone()).map(|(host, has)| Condition::NodeHas(host, has)),
         node.zip(keys.verbs.clone()).map(|(host, verbs)| Condition::Verbs(host, verbs)),
@@ -193,14 +189,6 @@ impl Condition {
             Self::Requests(requests, _) => requests.node.as_ref().map(HostName::key),
             Self::Objects(..) | Self::Trapped(_) | Self::Kept(_) => None,
         }
-    }
-}
-
-impl Requests {
-    /// `name` gives the name of a host's node.
-    pub fn as_wait(&self, name: impl Fn(&HostName) -> String) -> Wait {
-        let Self { node, method, path, target } = self.clone();
-        Wait { node: node.as_ref().map(name), method, path, target, ..Wait::default() }
     }
 }
 

@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use super::System;
 use super::plan::Plan;
+use crate::check::Answered;
 use crate::names::{node_name, subject_of};
 use crate::promises::Promise;
 use crate::promises::outside::{Guards, Reach};
@@ -39,6 +40,8 @@ pub struct Record<'a> {
     pub events: Vec<Object>,
     /// The entries about the run's nodes, or about none, each with its host.
     pub entries: Vec<(Option<Key>, Entry)>,
+    /// The simulator would also count the requests of other runs.
+    pub answered: Answered,
     pub breach: Option<(Promise, String)>,
     pub timeline: Timeline,
 }
@@ -91,6 +94,7 @@ impl<'a> Record<'a> {
             hosts: BTreeMap::new(),
             events: Vec::new(),
             entries: Vec::new(),
+            answered: Answered::default(),
             breach: None,
             timeline: Timeline::new(SystemClock.now()),
         })
@@ -231,12 +235,19 @@ impl<'a> Record<'a> {
                 self.breach = self.breach.take().or_else(|| self.guards.judge(&host, &entry));
                 entry.node = Some(node_name(&self.plan.scope.name_of(&host).key()));
                 self.timeline.journal(SystemClock.now(), &entry);
-                self.entries.push((Some(host), entry));
+                self.keep(Some(host), entry);
             }
             None if entry.uuid.is_none() && matches!(entry.event, Event::Request(_)) => {
-                self.entries.push((None, entry));
+                self.keep(None, entry);
             }
             _ => {}
         }
+    }
+
+    fn keep(&mut self, host: Option<Key>, entry: Entry) {
+        if let Event::Request(request) = &entry.event {
+            self.answered.add(host.clone(), request.clone());
+        }
+        self.entries.push((host, entry));
     }
 }

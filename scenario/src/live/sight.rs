@@ -6,7 +6,6 @@ use pyrite_api_spec::admin::{Entry, Event, NodeEvent, Server, Wait};
 use pyrite_api_spec::{ProvisionState, Verb};
 use pyrite_operator::seam::{Key, Kind, Object};
 use serde_json::Value;
-use wildmatch::WildMatch;
 
 use super::System;
 use super::plan::Plan;
@@ -61,21 +60,6 @@ impl<'a> Sight<'a> {
         let objects = objects.map_err(|error| error.to_string())?;
         Ok(Self { plan, record, server, node, objects, host: None, unmet })
     }
-
-    /// The simulator would also count the requests of other runs.
-    fn requests(&self, check: &Requests) -> u64 {
-        let node = check.node.as_ref().map(|host| self.plan.scope.host(host));
-        let glob = check.path.as_deref().map(WildMatch::new);
-        let matching = self.record.entries.iter().filter(|(host, entry)| {
-            let Event::Request(request) = &entry.event else { return false };
-            let paths = [&request.path, request.path.trim_end_matches('/')];
-            (node.is_none() || node == *host)
-                && check.method.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(&request.method))
-                && glob.as_ref().is_none_or(|glob| paths.iter().any(|path| glob.matches(path)))
-                && (check.target.is_none() || check.target == request.target)
-        });
-        matching.count() as u64
-    }
 }
 
 impl View for Sight<'_> {
@@ -100,8 +84,9 @@ impl View for Sight<'_> {
         self.node.clone()
     }
 
-    fn has_answered(&self, requests: &Requests, count: u64) -> bool {
-        self.requests(requests) >= count
+    fn answered(&self, requests: &Requests) -> u64 {
+        let host = requests.node.as_ref().map(|host| self.plan.scope.host(host));
+        self.record.answered.count(host, &requests.pattern)
     }
 
     fn events(&self, host: &HostName) -> Vec<String> {

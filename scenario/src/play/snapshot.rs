@@ -8,7 +8,7 @@ use pyrite_operator::seam::{Key, Kind, Object};
 use serde_json::Value;
 
 use super::System;
-use crate::check::{Requests, Selection, View};
+use crate::check::{Answered, Requests, Selection, View};
 use crate::file::HostName;
 use crate::names::node_name;
 use crate::subset::difference;
@@ -22,17 +22,9 @@ pub struct Tally {
     read: usize,
 }
 
-/// How far the cluster's history and the journal went at a `mark`.
-#[derive(Clone, Copy)]
-pub struct Mark {
-    history: usize,
-    journal: u64,
-}
-
 impl System {
     pub fn set_mark(&mut self) {
-        self.mark =
-            Some(Mark { history: self.cluster.history().len(), journal: self.journal_read });
+        (self.marked, self.answered) = (self.cluster.history().len(), Answered::default());
     }
 
     /// For `wait` and `never`, to which a state counts even if it came and went within one event.
@@ -90,8 +82,8 @@ impl View for Snapshot<'_> {
     }
 
     fn has_changed(&self, kind: Kind, object: &Value) -> bool {
-        let (key, from) = (Key::of(object), self.system.mark.map_or(0, |mark| mark.history));
-        let mut changes = self.system.cluster.history().iter().skip(from);
+        let key = Key::of(object);
+        let mut changes = self.system.cluster.history().iter().skip(self.system.marked);
         changes.any(|change| change.kind == kind && change.key == key)
     }
 
@@ -99,12 +91,8 @@ impl View for Snapshot<'_> {
         self.system.simulator.node_record(&node_name(&host.key()))
     }
 
-    fn has_answered(&self, requests: &Requests, count: u64) -> bool {
-        let (wait, after) = (
-            requests.as_wait(|host| node_name(&host.key())),
-            self.system.mark.map(|it| it.journal),
-        );
-        matches!(self.system.simulator.unmet(&Wait { count: Some(count), after, ..wait }), Ok(None))
+    fn answered(&self, requests: &Requests) -> u64 {
+        self.system.answered.count(requests.node.as_ref().map(HostName::key), &requests.pattern)
     }
 
     fn events(&self, host: &HostName) -> Vec<String> {

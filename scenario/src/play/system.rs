@@ -15,9 +15,10 @@ use rand_chacha::ChaCha8Rng;
 
 use super::flights::Flight;
 use super::process::{Process, Sleep};
-use super::snapshot::{Mark, Tally};
+use super::snapshot::Tally;
 use super::traps::Traps;
 use crate::actions::POOL_KINDS;
+use crate::check::Answered;
 use crate::cluster::Embedded;
 use crate::file::{HostName, Scenario};
 use crate::names::{host_of_node, is_about_pool, subject_of};
@@ -78,7 +79,9 @@ pub struct System {
     /// Picks among the events that are ready. Without it, the oldest goes first.
     chance: Option<ChaCha8Rng>,
     history_read: usize,
-    pub(super) mark: Option<Mark>,
+    /// How far the cluster's history went at the last `mark`, and the requests since.
+    pub(super) marked: usize,
+    pub(super) answered: Answered,
     pub(super) journal_read: u64,
     /// Where the journal stood before the last event.
     pub(super) journal_before: u64,
@@ -127,7 +130,8 @@ impl System {
             settings,
             chance: (scenario.seed != 0).then(|| ChaCha8Rng::seed_from_u64(scenario.seed)),
             history_read: 0,
-            mark: None,
+            marked: 0,
+            answered: Answered::default(),
             journal_read: 0,
             journal_before: 0,
             changed_at: now,
@@ -243,6 +247,10 @@ impl System {
             }
             self.touch(entry.node.as_deref());
             self.note(|timeline| timeline.journal(entry.at, &entry));
+            if let admin::Event::Request(request) = entry.event {
+                let named = entry.node.as_deref().and_then(host_of_node);
+                self.answered.add(named.or_else(|| self.judge.host_of(entry.uuid?)), request);
+            }
         }
         let revision = self.simulator.revision();
         if std::mem::replace(&mut self.revision, revision) != revision {

@@ -1,9 +1,10 @@
 """Plays the library and the explorer on changes that cargo-mutants makes, and nobody chose."""
 
+import hashlib
 import json
 import os
-import random
 import subprocess
+from collections import Counter
 from typing import Any
 
 from rig.cache import programs
@@ -25,7 +26,19 @@ def proposals() -> list[dict[str, Any]]:
     command = [str(programs("cargo-mutants") / "cargo-mutants"), "mutants", "--workspace"]
     command += ["--list", "--json", *(f"--file={glob}" for glob in FILES)]
     listed = subprocess.run(command, cwd=ROOT, check=True, capture_output=True).stdout
-    return sorted(json.loads(listed), key=lambda it: str(it["name"]))
+    return list(json.loads(listed))
+
+
+def shuffled(found: list[dict[str, Any]], seed: int) -> list[dict[str, Any]]:
+    """Line numbers have no part in the order, so that a seed keeps its sample across edits."""
+    seen: Counter[str] = Counter()
+
+    def lot(proposal: dict[str, Any]) -> bytes:
+        change = proposal["file"] + proposal["name"].split(": ", 1)[1]
+        seen[change] += 1
+        return hashlib.sha256(f"{seed} {change} {seen[change]}".encode()).digest()
+
+    return sorted(found, key=lot)
 
 
 def bug_of(proposal: dict[str, Any]) -> Bug:
@@ -48,7 +61,7 @@ def catcher(number: int) -> str | None:
 
 def measure(_variables: Variables) -> None:
     seed = int(os.environ.get("PYRITE_TEST_SEED") or SEED)
-    viable = build([bug_of(it) for it in random.Random(seed).sample(proposals(), DRAWN)])
+    viable = build([bug_of(it) for it in shuffled(proposals(), seed)[:DRAWN]])
     if len(viable) < SAMPLE:
         raise RigError(f"only {len(viable)} of {DRAWN} changes compile")
     if found := catcher(DRAWN):
