@@ -11,3 +11,11 @@ steps:
   - wait: {host: worker-0, status: {provisioning: {state: provisioned, customDeploy: null, image: {url: http://images.test/os-1.qcow2}}}}
   - expect: {node: worker-0, has: {deploy_interface: direct}}
   - expect: {server: worker-0, image: http://images.test/os-1.qcow2}
+
+  # The step decides for itself whether its image needs a checksum. Another method means another deployment.
+  - host: {name: worker-1, spec: {customDeploy: {method: first}, image: {url: http://images.test/live.iso, format: live-iso}}}
+  - wait: {host: worker-1, state: provisioned}
+  - expect: {node: worker-1, has: {deploy_interface: custom-agent, instance_info: {image_source: http://images.test/live.iso, boot_iso: null}}}
+  - patch: {host: worker-1, spec: {customDeploy: {method: second}}}
+  - wait: {host: worker-1, status: {provisioning: {state: provisioned, customDeploy: {method: second}}}}
+  - expect: {node: worker-1, verbs: [manage, inspect, provide, active, deleted, active]}

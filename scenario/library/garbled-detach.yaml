@@ -8,6 +8,7 @@ steps:
   - wait: {host: worker-0, event: InvalidAnnotationValue, pyrite_only: true}
   - settle: {}
   - expect: {node: worker-0, state: wait call-back}
+  - expect: {host: worker-0, status: {conditions: [{type: InvalidAnnotation, message: "*detached*not understood*"}]}, pyrite_only: true}
 
   - unrule: hold
   - wait: {host: worker-0, status: {provisioning: {state: provisioned}, operationalStatus: detached}}

@@ -13,3 +13,31 @@ steps:
   - expect: {host: worker-0, has: {metadata: {annotations: {inspect.metal3.io: null}}, status: {provisioning: {state: available}}}}
   - expect: {kind: HardwareData, name: worker-0, has: {spec: {hardware: {ramMebibytes: 2048}}}}
   - expect: {node: worker-0, target: inspect, at_most: 2}
+  - expect: {host: worker-0, status: {hardware: {ramMebibytes: 2048}}}
+
+  # The annotation goes once the inspection runs, and one that comes meanwhile starts no second.
+  - rule: {name: hold, when: {node: worker-0, state: inspect wait}, then: {pause: true}}
+  - server: {host: worker-0, with: {memory_mb: 4096}}
+  - annotate: {host: worker-0, with: {inspect.metal3.io: ""}}
+  - settle: {}
+  - expect: {host: worker-0, state: inspecting, has: {metadata: {annotations: {inspect.metal3.io: null}}}}
+  - annotate: {host: worker-0, with: {inspect.metal3.io: ""}}
+  - wait: {host: worker-0, has: {metadata: {annotations: {inspect.metal3.io: null}}}}
+  - unrule: hold
+  - wait: {host: worker-0, state: available, status: {hardware: {ramMebibytes: 4096}}}
+
+  # A request that fails is not forgotten.
+  - server: {host: worker-0, with: {memory_mb: 8192}}
+  - trap: {request: inspect, then: conflict}
+  - annotate: {host: worker-0, with: {inspect.metal3.io: ""}}
+  - settle: {}
+  - expect: {host: worker-0, state: available, status: {hardware: {ramMebibytes: 8192}}}
+  - expect: {node: worker-0, target: inspect, at_most: 4}
+  - expect: {kind: Event, has: {reason: UpdateHardwareDetails}, at_most: 0, pyrite_only: true}
+
+  # This inspection is over before the operator hears that it has begun.
+  - trap: {request: inspect, then: delay-reply}
+  - annotate: {host: worker-0, with: {inspect.metal3.io: ""}}
+  - settle: {}
+  - expect: {host: worker-0, state: available}
+  - expect: {node: worker-0, target: inspect, count: 5, at_most: 5, pyrite_only: true}
