@@ -1,11 +1,9 @@
 name: agent-network-data
 description: The agent gets its network settings from a Secret. Bad ones stop what boots the agent, but neither power nor a deletion.
-operator: {agent_images: true}
 steps:
   - host: {name: worker-0, image: true, spec: {bootMACAddress: "02:00:5e:00:53:01", preprovisioningNetworkDataName: net}}
   - wait: {host: worker-0, status: {errorType: registration error, errorMessage: "*net*"}}
   - expect: {node: worker-0, target: inspect, at_most: 0}
-  - expect: {node: worker-0, has: {driver_info: {deploy_kernel: http://images.test/agent.kernel}}, pyrite_only: true}
   - apply:
       kind: Secret
       metadata: {name: net, labels: {environment.metal3.io: baremetal}}

@@ -44,3 +44,8 @@ steps:
   - unrule: no-agent
   - wait: {node: old, state: inspecting, has: {properties: {capabilities: "boot_mode:bios"}}}
   - wait: {host: old, state: available, status: {provisioning: {bootMode: legacy}}}
+
+  # A node names its agent even while the agent's network data is missing.
+  - host: {name: unwired, spec: {preprovisioningNetworkDataName: absent}}
+  - wait: {node: unwired, has: {driver_info: {deploy_kernel: http://images.test/agent.kernel}}, pyrite_only: true}
+  - delete: {host: unwired}
