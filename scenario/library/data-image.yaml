@@ -8,6 +8,8 @@ steps:
   - wait: {kind: DataImage, name: worker-0, has: {metadata: {finalizers: [dataimage.metal3.io], ownerReferences: [{name: worker-0}]}}}
   - expect: {node: worker-0, method: POST, path: /v1/nodes/*/vmedia, at_most: 0}
   - annotate: {host: worker-0, with: {reboot.metal3.io: ""}}
+  - advance: 10s
+  - expect: {server: worker-0, power: "on", counters: {power_offs: 2}, pyrite_only: true}
   - wait: {server: worker-0, power: "on", counters: {power_offs: 2}}
   - expect: {server: worker-0, has: {media: {cdrom: http://images.test/data-1.iso}}}
   - wait: {kind: DataImage, name: worker-0, has: {status: {attachedImage: {url: http://images.test/data-1.iso}}}}
@@ -25,3 +27,9 @@ steps:
   - wait: {kind: DataImage, name: worker-0, gone: true}
   - expect: {server: worker-0, has: {media: {cdrom: null}}}
   - wait: {server: worker-0, power: "on", counters: {power_offs: 4}}
+
+  # A server that is to stay off gets no disc.
+  - patch: {host: worker-0, spec: {online: false}}
+  - apply: {kind: DataImage, metadata: {name: worker-0}, spec: {url: http://images.test/data-1.iso}}
+  - settle: {}
+  - expect: {server: worker-0, power: "off", has: {media: {cdrom: null}}}

@@ -13,6 +13,8 @@ steps:
       name: alerts
       has: {metadata: {finalizers: [bmceventsubscription.metal3.io]}, status: {subscriptionID: "?*", error: ""}}
   - expect: {server: worker-0, has: {subscriptions: [{destination: https://events.test/alerts, context: rack-1}]}}
+  # The BMC's reply gives the ID, so its list is read only beforehand.
+  - expect: {method: GET, path: /v1/nodes/*/vendor_passthru, at_most: 1, pyrite_only: true}
 
   - patch: {kind: BMCEventSubscription, metadata: {name: alerts, labels: {rack: one}}}
   - wait: {host: worker-0, status: {provisioning: {state: available}}}

@@ -27,6 +27,8 @@ steps:
   - wait: {kind: HostFirmwareSettings, name: worker-0, has: {status: {settings: {LogicalProc: Disabled}, conditions: [{type: ChangeDetected, status: "False"}]}}}
   - expect: {node: worker-0, verbs: [manage, inspect, clean]}
 
+  - expect: {kind: HardwareData, name: worker-0, has: {metadata: {finalizers: ["?*"], ownerReferences: [{name: worker-0, controller: true, blockOwnerDeletion: true}]}}}
   - delete: {host: worker-0}
   - wait: {kind: HostFirmwareSettings, name: worker-0, gone: true}
   - wait: {kind: FirmwareSchema, at_most: 0}
+  - wait: {kind: HardwareData, name: worker-0, gone: true}

@@ -24,3 +24,13 @@ steps:
   - wait: {node: worker-0, state: active}
   - wait: {host: worker-0, status: {operationalStatus: OK, poweredOn: true}}
   - wait: {server: worker-0, booted_from: disk, image: true, counters: {wipes: 1, deploys: 1}}
+
+  # Asking for what the server already has gives up too.
+  - rule: {when: {node: worker-0, step: bios.apply_configuration}, then: {fail: job queue is full}}
+  - patch: {kind: HostFirmwareSettings, name: worker-0, spec: {settings: {ProcTurboMode: Disabled}}}
+  - annotate: {host: worker-0, with: {reboot.metal3.io: ""}}
+  - wait: {host: worker-0, status: {errorType: servicing error, errorMessage: "*job queue is full*"}}
+  - mark: {}
+  - patch: {kind: HostFirmwareSettings, name: worker-0, spec: {settings: {ProcTurboMode: Enabled}}}
+  - wait: {host: worker-0, status: {operationalStatus: OK, poweredOn: true}, pyrite_only: true}
+  - expect: {node: worker-0, target: service, at_most: 0, pyrite_only: true}
