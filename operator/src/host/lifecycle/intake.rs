@@ -95,10 +95,10 @@ fn take_in_hardware(draft: &mut Draft) -> Flow<()> {
         let event = Event::new("UpdateHardwareDetails", "Took over the hardware details");
         return Err(Halt::Write(draft.status_write().into(), Some(event)));
     }
-    if annotated.is_some() {
+    if let Some(text) = annotated {
         let host = meta::without_annotation(&draft.seen.raw, HARDWARE_DETAILS);
         let ignored = "The hardware details annotation has no further use, and was removed";
-        return if open {
+        return if open || carried::hardware(text).ok() == draft.status.hardware {
             edit(host)
         } else {
             edit_and_tell(host, Event::new("RemoveAnnotation", ignored))

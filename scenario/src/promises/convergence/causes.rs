@@ -104,8 +104,11 @@ fn is_plain(records: &Records, world: World, host: &Value) -> bool {
         "image" => {
             is_url(&value["url"]) && (is_url(&value["checksum"]) || value["format"] == "live-iso")
         }
-        "userData" => secret(&world, host, &value["name"])
-            .is_some_and(|it| secret_text(it, "userData").is_some()),
+        "userData" => {
+            (value["namespace"].is_null() || value["namespace"] == host["metadata"]["namespace"])
+                && secret(&world, host, &value["name"])
+                    .is_some_and(|it| secret_text(it, "userData").is_some())
+        }
         "raid" => {
             let lists = ["softwareRAIDVolumes", "hardwareRAIDVolumes"].map(|it| items(&value[it]));
             let mut used = lists.iter().filter_map(|list| list.first());

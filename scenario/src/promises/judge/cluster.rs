@@ -17,7 +17,7 @@ use crate::promises::terms::{
 };
 use crate::promises::{
     Excuse, convergence, detached, interruption, leftovers, limit, one_node, paused, provisioned,
-    unasked, undone,
+    truth, unasked, undone,
 };
 
 impl Judge {
@@ -93,6 +93,7 @@ impl Judge {
         if let Some((old, new)) = old.zip(new).filter(|_| actor.is_operator()) {
             convergence::host_stored(records, key, old, new);
             limit::host_stored(records, key, new);
+            truth::host_stored(records, key, old, new);
             undone::host_stored(records, key, old, new);
         }
         if let Some(released) = released.filter(|_| actor.is_operator()) {

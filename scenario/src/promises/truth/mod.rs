@@ -1,4 +1,6 @@
-//! P15: a host at rest with no error describes its hardware.
+//! P15: a host at rest with no error describes its hardware, and no status contradicts itself.
+
+mod summary;
 
 use std::collections::BTreeSet;
 
@@ -6,6 +8,7 @@ use pyrite_api_spec::admin::Server;
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::{Value, json};
 
+pub use self::summary::host_stored;
 use super::Excuse;
 use super::Promise::P15;
 use super::as_asked::runs;
