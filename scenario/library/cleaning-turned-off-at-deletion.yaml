@@ -15,3 +15,15 @@ steps:
   - wait: {host: failing, status: {errorType: provisioning error}}
   - patch: {host: failing, spec: {automatedCleaningMode: disabled}}
   - wait: {host: failing, status: {provisioning: {state: available}, operationalStatus: OK}}
+
+  # `externallyProvisioned` spares the disk too, if it comes before the undeploy.
+  - host: {name: handed-over, image: true}
+  - wait: {host: handed-over, state: provisioned}
+  - rule: {name: busy, when: {node: handed-over, target: deleted}, then: {status: 409}}
+  - delete: {host: handed-over}
+  - wait: {rule: busy}
+  - patch: {host: handed-over, spec: {externallyProvisioned: true}}
+  - advance: 1s
+  - unrule: busy
+  - wait: {host: handed-over, gone: true}
+  - expect: {server: handed-over, image: true, counters: {wipes: 1}, pyrite_only: true}

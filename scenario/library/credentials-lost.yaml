@@ -15,3 +15,12 @@ steps:
   - wait: {host: worker-0, event: CleanupAbandoned, pyrite_only: true}
   - expect: {node: worker-0, gone: true, verbs: [manage, inspect, provide, active]}
   - expect: {server: worker-0, power: "on", image: true, counters: {wipes: 1, deploys: 1, power_offs: 1}}
+
+  # A node that Ironic still has knows the password, so that server is erased.
+  - host: {name: worker-1, image: true}
+  - wait: {host: worker-1, state: provisioned}
+  - patch: {host: worker-1, spec: {bmc: {credentialsName: missing}}}
+  - wait: {host: worker-1, event: BMCCredentialError}
+  - delete: {host: worker-1}
+  - wait: {host: worker-1, gone: true}
+  - expect: {server: worker-1, power: "off", image: false}

@@ -14,3 +14,13 @@ steps:
       gone: true
       verbs: [manage, inspect, provide, active, deleted, manage, provide, manage, provide, manage, provide]
   - expect: {server: worker-0, power: "off"}
+
+  # The same goes for a server that will not switch off.
+  - host: {name: worker-1}
+  - wait: {host: worker-1, status: {provisioning: {state: available}, poweredOn: true}}
+  - rule: {when: {node: worker-1, power: "off"}, then: {fail: BMC timed out}}
+  - delete: {host: worker-1}
+  - wait: {host: worker-1, status: {provisioning: {state: powering off before delete}, errorType: power management error}}
+  - wait: {host: worker-1, gone: true}
+  - expect: {node: worker-1, target: power off, count: 4, at_most: 4}
+  - wait: {kind: Event, has: {reason: CleanupAbandoned, type: Warning, message: "*still be on*4 failures*"}, pyrite_only: true}

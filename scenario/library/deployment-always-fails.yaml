@@ -13,6 +13,11 @@ steps:
   - expect:
       node: worker-0
       verbs: [manage, inspect, provide, active, deleted, active, deleted, active, deleted, active, deleted, active, deleted]
+  - expect: {host: worker-0, status: {errorMessage: "*5 times*limit*", errorCount: 1}, pyrite_only: true}
+  - patch: {host: worker-0, spec: {online: false}}
+  - wait: {host: worker-0, status: {poweredOn: false, provisioningFailCount: 5}}
+  - patch: {host: worker-0, spec: {online: true}}
+  - wait: {host: worker-0, status: {poweredOn: true, provisioningFailCount: 5, errorType: provisioning error}}
 
   - patch: {host: worker-0, spec: {image: null}}
   - wait: {host: worker-0, status: {provisioningFailCount: 0, operationalStatus: OK}}

@@ -14,3 +14,15 @@ steps:
   - expect: {host: worker-0, status: {provisioning: {state: provisioned}}}
   - expect: {node: worker-0, gone: true, verbs: [manage, inspect, provide, active]}
   - expect: {server: worker-0, power: "on", image: true, counters: {wipes: 1, deploys: 1, power_offs: 1}}
+
+  # A deployment that ends just before a forced detach is seen counts too, and is not done again.
+  - rule: {name: hold, when: {node: worker-1, state: wait call-back}, then: {pause: true}}
+  - host: {name: worker-1, image: true}
+  - wait: {node: worker-1, state: wait call-back}
+  - annotate: {host: worker-1, with: {baremetalhost.metal3.io/paused: ""}}
+  - settle: {}
+  - unrule: hold
+  - wait: {node: worker-1, state: active}
+  - annotate: {host: worker-1, with: {baremetalhost.metal3.io/paused: null, baremetalhost.metal3.io/detached: '{"force":true}'}}
+  - wait: {host: worker-1, status: {operationalStatus: detached}}
+  - expect: {host: worker-1, state: provisioned, pyrite_only: true}

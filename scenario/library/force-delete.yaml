@@ -4,6 +4,7 @@ steps:
   - host: {name: worker-0, image: true}
   - host: {name: stuck, image: true}
   - rule: {when: {node: stuck, state: wait call-back}, then: {pause: true}}
+  - apply: {kind: BMCEventSubscription, metadata: {name: alerts}, spec: {hostName: worker-0, destination: https://events.test/alerts}}
   - wait: {host: worker-0, status: {provisioning: {state: provisioned}}}
   - wait: {node: stuck, state: wait call-back}
   - annotate: {host: worker-0, with: {pyrite.dev/force-delete: ""}}
@@ -17,6 +18,7 @@ steps:
   - advance: 10s
   - expect: {kind: BareMetalHost, at_most: 0}
   - expect: {kind: Secret, at_most: 0}
+  - expect: {kind: Event, has: {reason: CleanupAbandoned, message: "*keep its data*"}, count: 2, at_most: 2, pyrite_only: true}
   - expect: {node: worker-0, gone: true, verbs: [manage, inspect, provide, active]}
   - expect: {server: worker-0, power: "on", image: true, counters: {wipes: 1}}
   - expect: {node: stuck, gone: true, verbs: [manage, inspect, provide, active]}

@@ -11,6 +11,7 @@ steps:
   - expect: {host: worker-0, status: {provisioning: {state: deprovisioning}}}
   - expect: {node: worker-0, gone: true, verbs: [manage, inspect, provide, active, deleted, abort]}
   - expect: {server: worker-0, power: "off", image: true, counters: {wipes: 1}}
+  - expect: {host: worker-0, status: {conditions: [{type: Interrupted, reason: CleaningAborted, message: "*cleaning*left off*half changed*"}]}, pyrite_only: true}
 
   - unrule: hold
   - annotate: {host: worker-0, with: {baremetalhost.metal3.io/detached: null}}

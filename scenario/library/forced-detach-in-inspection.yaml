@@ -9,6 +9,7 @@ steps:
   - expect: {host: worker-0, status: {provisioning: {state: inspecting}, hardware: null}}
   - expect: {node: worker-0, gone: true, verbs: [manage, inspect, abort]}
   - expect: {server: worker-0, power: "on", counters: {wipes: 0, power_offs: 0}}
+  - expect: {host: worker-0, status: {conditions: [{type: Interrupted, reason: InspectionAborted, message: "*inspection*left on*agent*untouched*"}]}, pyrite_only: true}
 
   - unrule: hold
   - annotate: {host: worker-0, with: {baremetalhost.metal3.io/detached: null}}

@@ -12,6 +12,8 @@ steps:
   - expect: {host: worker-0, status: {provisioning: {state: provisioning}}}
   - expect: {node: worker-0, gone: true}
   - wait: {host: worker-0, event: DetachFallback, pyrite_only: true}
+  - expect: {host: worker-0, status: {conditions: [{type: Interrupted, reason: DeploymentUndone, message: "*deployment*left off*may be erased*"}]}, pyrite_only: true}
+  - expect: {kind: Event, has: {reason: DetachFallback, type: Warning}, count: 1, at_most: 1, pyrite_only: true}
   - delete: {host: worker-0}
   - wait: {host: worker-0, gone: true}
   - expect: {node: worker-0, verbs: [manage, inspect, provide, active, deleted, abort]}

@@ -14,6 +14,11 @@ steps:
   - expect: {server: worker-0, power: "on"}
   - wait: {host: worker-0, status: {conditions: [{type: Interrupted, status: "True", message: "*deploy*"}]}, pyrite_only: true}
   - wait: {host: worker-0, event: OperationInterrupted, pyrite_only: true}
+  - expect: {host: worker-0, status: {conditions: [{type: Interrupted, reason: DeploymentAborted, message: "*left on*writing*part of an image*"}]}, pyrite_only: true}
+  - settle: {}
+  - expect: {kind: Event, has: {reason: OperationInterrupted}, at_most: 1}
+  - expect: {kind: Event, has: {reason: OperationInterrupted, type: Warning, message: "*interrupted the deployment*"}, pyrite_only: true}
+  - expect: {kind: Event, has: {reason: DetachFallback}, at_most: 0}
 
   - unrule: hold
   - annotate: {host: worker-0, with: {baremetalhost.metal3.io/detached: null}}

@@ -2,7 +2,7 @@ name: nameless-node-is-taken-over
 description: A node that has the host's boot MAC and no name becomes that host's node.
 steps:
   - never: {method: POST, path: /v1/nodes, count: 2}
-  - request: {method: POST, path: /v1/nodes, body: {uuid: "6f1c1d0a-52c8-4a4e-9d57-0c8a1b2e3f40", driver: redfish}}
+  - request: {method: POST, path: /v1/nodes, body: {uuid: "6f1c1d0a-52c8-4a4e-9d57-0c8a1b2e3f40", driver: redfish, properties: {capabilities: "rack:one,boot_mode:bios,secure_boot:true"}}}
   - request:
       method: POST
       path: /v1/ports
@@ -10,3 +10,4 @@ steps:
   - host: {name: worker-0, spec: {bootMACAddress: "02:00:5e:00:53:02"}}
   - wait: {host: worker-0, status: {provisioning: {state: available, ID: "6f1c1d0a-52c8-4a4e-9d57-0c8a1b2e3f40"}}}
   - expect: {node: worker-0, verbs: [manage, inspect]}
+  - expect: {node: worker-0, has: {name: default~worker-0, properties: {capabilities: "rack:one,boot_mode:uefi"}}}

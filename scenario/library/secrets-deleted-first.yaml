@@ -13,6 +13,8 @@ steps:
   - wait: {host: worker-0, gone: true}
   - expect: {node: worker-0, gone: true, verbs: [manage, inspect, provide, active, deleted]}
   - expect: {server: worker-0, power: "off", image: false, counters: {wipes: 2}}
+  # The host's own finalizer is the last to go.
+  - expect: {kind: Secret, has: {metadata: {finalizers: [baremetalhost.metal3.io/secret]}}, at_most: 0, pyrite_only: true}
   - wait: {kind: Secret, name: worker-0-bmc, gone: true}
   - wait: {kind: Secret, name: network, gone: true}
 
