@@ -1,11 +1,14 @@
-//! The `pyrite` command: arguments and wiring only.
+//! The `pyrite` command: arguments, wiring, and the processes that it starts.
 
 mod admin_token;
 mod ctl;
 mod explore;
+mod keeper;
 mod operator;
 mod run;
 mod sim;
+mod simulated;
+mod up;
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
@@ -38,6 +41,8 @@ enum Command {
     Explore(explore::Args),
     /// Serve a simulated Ironic, with an admin API for delays, pauses and faults
     Sim(sim::Args),
+    /// Start a whole Metal3 with no metal: an API server, the simulator, the operator and hosts
+    Up(Box<up::Args>),
     /// Drive a running simulator: pause, delay and fail its nodes, and move its clock
     Ctl(Box<ctl::Args>),
     /// Manage BareMetalHosts on real or simulated Ironic
@@ -50,6 +55,9 @@ enum Command {
         /// The shell to write it for
         shell: clap_complete::Shell,
     },
+    /// Keep a program or a folder until standard input closes
+    #[command(hide = true)]
+    Keep(keeper::Args),
 }
 
 /// Why a command did not succeed.
@@ -76,6 +84,9 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Run(args) => run::run(&args),
         Command::Explore(args) => explore::run(&args),
         Command::Sim(args) => serve(sim::run(args)),
+        // Until the API server listens, the client would log each try as an error.
+        Command::Up(args) => serve_logging("info,kube_client=off", up::run(*args)),
+        Command::Keep(args) => serve(keeper::run(args)),
         Command::Ctl(args) => serve_logging("pyrite=warn", ctl::run(*args)),
         Command::Operator(args) => serve_logging(args.log_filter(), operator::run(*args)),
         Command::Crds => print(&pyrite_operator::crd::definitions_yaml()),

@@ -7,16 +7,22 @@ mod lacking;
 mod listeners;
 mod switches;
 
+use std::net::Ipv4Addr;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail};
+use pyrite_api_spec::admin::{Config, Timing};
 use pyrite_operator::process::{Election, Halt, IronicAccess, IronicPlace, LeaseTimes, Process};
 use pyrite_operator::seam::{Cluster, Key, KubeCluster, RateLimit, find_cluster};
 use pyrite_operator::{Settings, Shard};
+use pyrite_provisioner::Transport;
+use pyrite_simulator::Simulator;
+use tokio::net::TcpListener;
 
-pub use self::flags::Args;
-use crate::Failure;
+use self::flags::Provisioner;
+pub use self::flags::{Args, namespace};
+use crate::{Failure, simulated};
 
 const ACCOUNT_NAMESPACE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/namespace";
 
@@ -37,9 +43,10 @@ impl Args {
 
     /// Whatever needs no cluster is checked first.
     async fn process(&self) -> anyhow::Result<Process> {
-        self.lacking.refuse_or_warn()?;
+        lacking::warn();
         let settings = self.settings()?;
-        let access = self.ironic_access(&settings)?;
+        let is_real = self.ironic.provisioner == Provisioner::Ironic;
+        let access = is_real.then(|| self.ironic_access(&settings)).transpose()?;
         let lease = self.lease(&settings)?;
         let tls = self.listeners.tls_policy()?;
         if self.dry_run {
@@ -62,9 +69,13 @@ impl Args {
                 )?);
             }
         }
+        let ironic = match access {
+            Some(access) => access.into_transport(Arc::clone(&cluster)),
+            None => fixture(&client, &settings).await.context("--provisioner fixture")?,
+        };
         Ok(Process {
             settings,
-            ironic: access.into_transport(Arc::clone(&cluster)),
+            ironic,
             cluster,
             discovery: client.clone(),
             denials,
@@ -176,6 +187,17 @@ impl Args {
         let limit = RateLimit::new(self.kube_api_qps, self.kube_api_burst);
         KubeCluster::new(config, limit).context("the kubeconfig is not usable")
     }
+}
+
+/// A simulator whose work takes no time, and that serves its admin API on a free loopback port.
+async fn fixture(client: &kube::Client, settings: &Settings) -> anyhow::Result<Transport> {
+    simulated::refuse_real_hosts(client, &settings.namespaces).await?;
+    let simulator = Simulator::new(Config { timing: Some(Timing::Instant), ..Config::default() })?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    tracing::info!("serving the simulator on http://{}", listener.local_addr()?);
+    let transport = simulated::transport(&simulator, settings.ironic_timeout);
+    tokio::spawn(async move { simulator.serve(listener).await });
+    Ok(transport)
 }
 
 fn given(value: &Option<String>) -> Option<String> {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
 use clap::builder::PossibleValuesParser;
+use futures::TryFutureExt;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{ClockMode, Config, Profile, Timing};
 use pyrite_simulator::process::{LABS, Process, Security, TlsFiles};
@@ -14,9 +15,22 @@ use tokio::net::TcpListener;
 
 use crate::{Failure, spelled};
 
-/// A flag overrides the same setting in the configuration file.
 #[derive(clap::Args)]
 pub struct Args {
+    /// List the bundled labs, and exit
+    #[arg(long, exclusive = true)]
+    list_configs: bool,
+    /// Print a bundled lab, to start your own from, and exit
+    #[arg(long, value_name = "NAME", exclusive = true)]
+    #[arg(value_parser = PossibleValuesParser::new(LABS.map(|(name, _)| name)))]
+    print_config: Option<String>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// A flag overrides the same setting in the configuration file.
+#[derive(clap::Args)]
+pub struct Flags {
     /// Where to listen; port 0 picks a free one
     #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:6385")]
     listen: String,
@@ -41,13 +55,6 @@ pub struct Args {
     /// A lab of settings, servers, nodes and rules: a YAML or JSON file, or a bundled one
     #[arg(long, value_name = "NAME|FILE")]
     config: Option<PathBuf>,
-    /// List the bundled labs, and exit
-    #[arg(long, exclusive = true)]
-    list_configs: bool,
-    /// Print a bundled lab, to start your own from, and exit
-    #[arg(long, value_name = "NAME", exclusive = true)]
-    #[arg(value_parser = PossibleValuesParser::new(LABS.map(|(name, _)| name)))]
-    print_config: Option<String>,
     /// Keep all state in this file, and go on from it if it exists
     #[arg(long, value_name = "FILE")]
     state_file: Option<PathBuf>,
@@ -104,10 +111,10 @@ fn host_name(text: &str) -> Result<String, &'static str> {
     host.map(|host| host.to_string()).ok_or("give one name, without a scheme or port")
 }
 
-impl Args {
-    fn simulator(&self) -> anyhow::Result<Simulator> {
+impl Flags {
+    pub fn lab(&self) -> anyhow::Result<Config> {
         let file = self.config.as_ref().map(load_config).transpose()?.unwrap_or_default();
-        let config = Config {
+        Ok(Config {
             public_url: self.public_url.clone().or(file.public_url),
             max_version: self.max_version.or(file.max_version),
             profile: self.profile.or(file.profile),
@@ -117,8 +124,52 @@ impl Args {
             nodes: self.nodes.unwrap_or(file.nodes),
             keystone: self.keystone || file.keystone,
             ..file
+        })
+    }
+
+    /// Takes the ports. The future serves the simulator on them until `stop`.
+    pub async fn open<Stop: Future<Output = ()> + Send + 'static>(
+        self,
+        simulator: &Simulator,
+        stop: Stop,
+    ) -> Result<(Addresses, impl Future<Output = Result<(), Failure>> + use<Stop>), Failure> {
+        let (security, addresses) =
+            (Security::from(self.security), resolve("--listen", &self.listen).await?);
+        security.check_addresses(&addresses).map_err(usage)?;
+        let mut process = Process::new(simulator, &security).map_err(usage)?;
+        let (listener, address) = bind("--listen", &addresses).await?;
+        let bmc = match &self.bmc_listen {
+            Some(given) => {
+                Some(bind("--bmc-listen", &resolve("--bmc-listen", given).await?).await?)
+            }
+            None => None,
         };
-        Ok(Simulator::new(config)?)
+        if let Some(path) = &self.state_file {
+            process.keep_state_in(path).map_err(usage)?;
+        }
+        let (bmc_listener, bmc) = bmc.unzip();
+        let addresses = Addresses { url: format!("{}://{address}", process.scheme()), bmc };
+        let served = process.run(listener, bmc_listener, stop);
+        Ok((addresses, served.map_err(|error| Failure::Run(error.into()))))
+    }
+}
+
+pub struct Addresses {
+    pub url: String,
+    bmc: Option<SocketAddr>,
+}
+
+impl Addresses {
+    /// Prints the first line that programs wait for, then `lines`.
+    pub fn announce(&self, lines: &str) -> Result<(), Failure> {
+        let Self { url, bmc } = self;
+        let bmc = bmc.map(|address| format!("BMCs on http://{address}\n")).unwrap_or_default();
+        crate::print(&format!("listening on {url}\n{lines}{bmc}"))?;
+        // For a person; in the log of a test suite it would be noise.
+        if std::io::stderr().is_terminal() {
+            tracing::info!("watch it at {url}/admin/ui, and drive it with `pyrite ctl`");
+        }
+        Ok(())
     }
 }
 
@@ -164,28 +215,9 @@ pub async fn run(args: Args) -> Result<(), Failure> {
     {
         return crate::print(text);
     }
-    let simulator = args.simulator().map_err(usage)?;
-    let (security, addresses) =
-        (Security::from(args.security), resolve("--listen", &args.listen).await?);
-    security.check_addresses(&addresses).map_err(usage)?;
-    let mut process = Process::new(&simulator, &security).map_err(usage)?;
-    let (listener, address) = bind("--listen", &addresses).await?;
-    let bmc = match &args.bmc_listen {
-        Some(given) => Some(bind("--bmc-listen", &resolve("--bmc-listen", given).await?).await?),
-        None => None,
-    };
-    if let Some(path) = &args.state_file {
-        process.keep_state_in(path).map_err(usage)?;
-    }
+    let simulator = Simulator::new(args.flags.lab().map_err(usage)?).map_err(usage)?;
     // Whoever has read the first line may send a signal at once.
-    let stop = crate::stop_signal()?;
-    let second = bmc.as_ref().map(|(_, address)| format!("BMCs on http://{address}\n"));
-    let (scheme, second) = (process.scheme(), second.unwrap_or_default());
-    crate::print(&format!("listening on {scheme}://{address}\n{second}"))?;
-    // For a person; in the log of a test suite it would be noise.
-    if std::io::stderr().is_terminal() {
-        tracing::info!("watch it at {scheme}://{address}/admin/ui, and drive it with `pyrite ctl`");
-    }
-    let served = process.run(listener, bmc.map(|(listener, _)| listener), stop).await;
-    served.map_err(|error| Failure::Run(error.into()))
+    let (addresses, served) = args.flags.open(&simulator, crate::stop_signal()?).await?;
+    addresses.announce("")?;
+    served.await
 }

@@ -1,9 +1,11 @@
 //! Which host a node, an event or a journal entry is about.
 
 use pyrite_api_spec::Verb;
-use pyrite_api_spec::admin::{Entry, Event};
+use pyrite_api_spec::admin::{Entry, Event, Rule};
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
+
+use crate::file::HostName;
 
 pub fn node_name(host: &Key) -> String {
     format!("{}~{}", host.namespace, host.name)
@@ -11,6 +13,14 @@ pub fn node_name(host: &Key) -> String {
 
 pub fn host_of_node(name: &str) -> Option<Key> {
     name.split_once('~').map(|(namespace, name)| Key::new(namespace, name))
+}
+
+/// In a scenario both `node` and `host` of a rule name a host, whose namespace may be left out.
+pub fn for_simulator(rule: &Rule) -> Rule {
+    let (mut rule, key) = (rule.clone(), |name| HostName(name).key());
+    rule.when.node = rule.when.node.map(|name| node_name(&key(name)));
+    rule.when.host = rule.when.host.map(|name| key(name).to_string());
+    rule
 }
 
 /// The verb in this entry, if Ironic accepted one.

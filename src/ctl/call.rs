@@ -172,22 +172,35 @@ impl Command {
 
 impl Trigger {
     fn rule(self, then: Then) -> Call {
-        let Self { node, name, times, probability, progress, requests } = self;
-        let Progress { state, step, power } = progress;
+        let Self { node, host, name, times, probability, progress, requests } = self;
+        let Progress { phase, state, step, power } = progress;
         let Requests { method, path, target } = requests;
-        let when = When { node, state, step, power, method, path, target };
+        let when = When { node, host, phase, state, step, power, method, path, target };
         Call::to(Operation::AddRule).body(json!(Rule { name, when, then, times, probability }))
     }
 }
 
 impl Conditions {
     fn call(self) -> Call {
-        let Self { node, gone, unlocked, rule, hits, after, timeout, progress, requests, count } =
-            self;
-        let Progress { state, step, power } = progress;
+        let Self {
+            node,
+            host,
+            gone,
+            unlocked,
+            rule,
+            hits,
+            after,
+            timeout,
+            progress,
+            requests,
+            count,
+        } = self;
+        let Progress { phase, state, step, power } = progress;
         let Requests { method, path, target } = requests;
         let wait = Wait {
             node,
+            host,
+            phase,
             state,
             unlocked: unlocked.then_some(true),
             step,

@@ -6,7 +6,7 @@ use clap::{ArgGroup, Subcommand};
 use pyrite_api_spec::admin::{Advance, ClockMode, Database, Span};
 use pyrite_api_spec::{Microversion, ProvisionState};
 
-use super::flags::{Conditions, Trigger, advance};
+use super::flags::{Conditions, Trigger, advance, node};
 use crate::spelled;
 
 /// The end of a command's help. Tests parse these lines, and look for a use of every route.
@@ -23,8 +23,8 @@ pub enum Command {
     #[command(visible_alias = "node")]
     #[command(after_help = examples!["nodes --state 'deploy failed'", "nodes node-0", "nodes node-0 --long"])]
     Nodes {
-        /// A name or UUID
-        #[arg(conflicts_with_all = ["state", "held"])]
+        /// A name, a UUID, or a host as NAMESPACE/NAME
+        #[arg(conflicts_with_all = ["state", "held"], value_parser = node)]
         node: Option<String>,
         /// Only the nodes in this state; may be repeated
         #[arg(long, value_parser = spelled::<ProvisionState>(), hide_possible_values = true)]
@@ -45,7 +45,8 @@ pub enum Command {
     /// Release one node from its pauses and delays, and keep the rules
     #[command(visible_alias = "release", after_help = examples!["resume node-0"])]
     Resume {
-        /// A name or UUID
+        /// A name, a UUID, or a host as NAMESPACE/NAME
+        #[arg(value_parser = node)]
         node: String,
     },
     /// Make work or requests take longer
@@ -64,6 +65,7 @@ pub enum Command {
     #[command(group = ArgGroup::new("how").required(true).args(["error", "status", "drop"]))]
     #[command(after_help = examples![
         "fail node-0 --step write_image --error 'disk full' --times 1",
+        "fail default/host-0 --phase provisioning --error 'disk full'",
         "fail --target deleted --status 503 --probability 0.2",
         "fail --method POST --path /v1/nodes --drop --applied",
     ])]
@@ -113,6 +115,7 @@ pub enum Command {
     #[command(after_help = examples!["journal node-0", "journal --follow --no-reads"])]
     Journal {
         /// Only the nodes that have had this name or UUID
+        #[arg(value_parser = node)]
         node: Option<String>,
         /// Only the entries after this one
         #[arg(long, value_name = "SEQ")]
@@ -208,12 +211,14 @@ pub enum Servers {
     #[command(after_help = examples!["servers list node-0 --json"])]
     List {
         /// Only the server of the node that has, or last had, this name
+        #[arg(value_parser = node)]
         node: Option<String>,
     },
     /// Show one server in full
     #[command(after_help = examples!["servers show rack-1"])]
     Show {
         /// The server's ID, or its node's name
+        #[arg(value_parser = node)]
         id: String,
     },
     /// Declare hardware; what is left out is generated
@@ -233,6 +238,7 @@ pub enum Servers {
     ])]
     Set {
         /// The server's ID, or its node's name
+        #[arg(value_parser = node)]
         id: String,
         /// The keys of `servers add`, but `id` and `bmc.address`
         #[arg(value_name = "KEY=VALUE", required = true)]
@@ -242,6 +248,7 @@ pub enum Servers {
     #[command(after_help = examples!["servers reset rack-1"])]
     Reset {
         /// The server's ID, or its node's name
+        #[arg(value_parser = node)]
         id: String,
     },
 }

@@ -1,15 +1,19 @@
 //! The flags of rules and waits, and the parsers of values.
 
 use pyrite_api_spec::ProvisionState;
-use pyrite_api_spec::admin::{Advance, Power, Span};
+use pyrite_api_spec::admin::{Advance, HostPhase, Power, Span, node_of_host};
 
 use crate::spelled;
 
 /// When a rule fires.
 #[derive(clap::Args)]
 pub struct Trigger {
-    /// A name, a glob of names, or a UUID [default: any node]
+    /// A name, a glob of names, a UUID, or a host as NAMESPACE/NAME [default: any node]
+    #[arg(value_parser = node)]
     pub node: Option<String>,
+    /// The node of this host, which may be a glob
+    #[arg(long, value_name = "NAMESPACE/NAME", conflicts_with = "node")]
+    pub host: Option<String>,
     /// Name the rule, for `rules remove` and `wait --rule`
     #[arg(long)]
     pub name: Option<String>,
@@ -28,6 +32,9 @@ pub struct Trigger {
 #[derive(clap::Args)]
 #[command(next_help_heading = "A node's progress")]
 pub struct Progress {
+    /// At the work of this phase of a host's life
+    #[arg(long, value_parser = spelled::<HostPhase>())]
+    pub phase: Option<HostPhase>,
     /// In this provision state
     #[arg(long, value_parser = spelled::<ProvisionState>(), hide_possible_values = true)]
     pub state: Option<ProvisionState>,
@@ -54,14 +61,19 @@ pub struct Requests {
 }
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("subject").args(["node", "host"]))]
 pub struct Conditions {
-    /// A name or UUID. The node need not exist yet
+    /// A name, a UUID, or a host as NAMESPACE/NAME. The node need not exist yet
+    #[arg(value_parser = node)]
     pub node: Option<String>,
+    /// The node of this host
+    #[arg(long, value_name = "NAMESPACE/NAME")]
+    pub host: Option<String>,
     /// There is no such node
-    #[arg(long, requires = "node")]
+    #[arg(long, requires = "subject")]
     pub gone: bool,
     /// The node is not locked
-    #[arg(long, requires = "node")]
+    #[arg(long, requires = "subject")]
     pub unlocked: bool,
     /// The rule with this ID or name has fired
     #[arg(long)]
@@ -82,6 +94,11 @@ pub struct Conditions {
     /// This many such requests have been answered [default: 1]
     #[arg(long, value_name = "N", help_heading = "Requests to Ironic")]
     pub count: Option<u64>,
+}
+
+/// No node's name has a slash, so one that does is a host's.
+pub fn node(text: &str) -> Result<String, std::convert::Infallible> {
+    Ok(node_of_host(text).unwrap_or_else(|| text.to_owned()))
 }
 
 pub fn advance(text: &str) -> Result<Advance, String> {

@@ -44,16 +44,17 @@ pub struct Args {
     pub leader: Leader,
     #[command(flatten)]
     pub listeners: super::listeners::Flags,
-    #[command(flatten)]
-    pub lacking: super::lacking::Flags,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Ironic")]
 pub struct Ironic {
+    /// `fixture` stands a simulator in this process in for Ironic
+    #[arg(long, default_value = "ironic")]
+    pub provisioner: Provisioner,
     /// Ironic's URL, with or without /v1/
     #[arg(long, env = "IRONIC_ENDPOINT", value_name = "URL", hide_env_values = true)]
-    #[arg(required_unless_present = "ironic_name")]
+    #[arg(required_unless_present_any = ["ironic_name", "provisioner"])]
     pub ironic_endpoint: Option<String>,
     /// An Ironic resource that gives the URL, the login and the CA instead
     #[arg(long, env = "IRONIC_NAME", value_name = "NAME", value_parser = name)]
@@ -87,6 +88,12 @@ pub struct Ironic {
     /// Where a BMC on IPv6 fetches virtual media from
     #[arg(long, env = "IRONIC_EXTERNAL_URL_V6", value_name = "URL")]
     pub ironic_external_url_v6: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Provisioner {
+    Ironic,
+    Fixture,
 }
 
 #[derive(clap::Args)]
@@ -158,7 +165,7 @@ pub fn name(text: &str) -> Result<String, &'static str> {
     valid.then(|| text.into()).ok_or("it is not the name of a Kubernetes object")
 }
 
-fn namespace(text: &str) -> Result<String, &'static str> {
+pub fn namespace(text: &str) -> Result<String, &'static str> {
     let name = text.trim();
     let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     let valid = name.bytes().all(allowed);

@@ -58,6 +58,8 @@ mod shards;
 #[cfg(feature = "components")]
 mod support;
 #[cfg(feature = "components")]
+mod up;
+#[cfg(feature = "components")]
 mod webhook;
 #[cfg(feature = "components")]
 mod whole_cluster;

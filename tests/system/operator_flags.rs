@@ -81,7 +81,7 @@ fn a_setting_that_is_wrong_or_unsafe_to_ignore_is_refused_by_name() {
     let configs = ("IRONIC_SWITCH_CONFIGS_SECRET", "s");
     let path = ("IRONIC_SWITCH_CREDENTIALS_PATH", "/keys");
     let cases: &[(&str, Variables, &str)] = &[
-        ("-provisioner fixture", &[], "--provisioner"),
+        ("-provisioner demo", &[], "--provisioner"),
         ("-build-preprov-image", &[("DEPLOY_RAMDISK_URL", AGENT)], "DEPLOY_KERNEL_URL"),
         ("-build-preprov-image", &[iso, ("DEPLOY_ISO_BY_ARCH", AGENT)], "DEPLOY_ISO_BY_ARCH must"),
         ("", &[("IRONIC_EXTERNAL_URL_V6", "http://[::1")], "IRONIC_EXTERNAL_URL_V6"),

@@ -19,6 +19,7 @@ macro_rules! serde_as_text {
 
 mod config;
 mod controls;
+mod hosts;
 mod journal;
 mod nodes;
 #[doc(hidden)]
@@ -34,6 +35,7 @@ pub use config::{
     Timing,
 };
 pub use controls::{BootDevice, Controls, Drive, Health, Light, Subscription};
+pub use hosts::{HostPhase, node_of_host};
 pub use journal::{Entry, Event, Journal, NodeEvent, Request, ServerEvent};
 pub use nodes::{NodeRow, NodeSpec, Nodes};
 pub use rules::{ActiveRule, Rule, RuleId, Then, When};

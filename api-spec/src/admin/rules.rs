@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Power, Span};
+use super::{HostPhase, Power, Span};
 use crate::ProvisionState;
 
 pub type RuleId = u64;
@@ -25,13 +25,20 @@ pub struct Rule {
     pub probability: Option<f64>,
 }
 
-/// All keys must match. `state`, `step` and `power` do not mix with `method`, `path` and `target`.
+/// All keys must match. `phase`, `state`, `step` and `power` do not mix with `method`, `path` and
+/// `target`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct When {
     /// A glob of the node's name, or its UUID.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub node: Option<String>,
+    /// In place of `node`: its BareMetalHost as `namespace/name`, which may be a glob.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// The work that Ironic does in this phase of a host's life.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phase: Option<HostPhase>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<ProvisionState>,
     /// A step, with or without its interface.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Power, Span};
+use super::{HostPhase, Power, Span};
 use crate::ProvisionState;
 
 /// Conditions that must all hold.
@@ -13,6 +13,12 @@ pub struct Wait {
     /// A node's name or UUID. It need not exist yet.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub node: Option<String>,
+    /// In place of `node`: its BareMetalHost as `namespace/name`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// Ironic is at the work of this phase of a host's life.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phase: Option<HostPhase>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<ProvisionState>,
     #[serde(skip_serializing_if = "Option::is_none")]

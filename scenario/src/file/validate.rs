@@ -255,10 +255,13 @@ impl DryRun {
     }
 
     fn add_rule(&self, rule: &Rule) -> Checked {
-        if let Some(glob) = &rule.when.node {
-            self.matches_a_host(glob).within("node").within("when")?;
+        for (key, glob) in [("node", &rule.when.node), ("host", &rule.when.host)] {
+            glob.iter().try_for_each(|it| self.matches_a_host(it)).within(key).within("when")?;
         }
-        self.simulator.add_rule(rule.clone()).map(drop).map_err(Mistake::of_simulator)
+        self.simulator
+            .add_rule(crate::names::for_simulator(rule))
+            .map(drop)
+            .map_err(Mistake::of_simulator)
     }
 
     fn matches_a_host(&self, glob: &str) -> Checked {

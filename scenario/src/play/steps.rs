@@ -4,7 +4,7 @@ use bytes::Bytes;
 use futures::FutureExt;
 use jiff::SignedDuration;
 use pyrite_api_spec::Microversion;
-use pyrite_api_spec::admin::{Rule, Span};
+use pyrite_api_spec::admin::Span;
 use pyrite_operator::seam::{self, Key};
 use serde_json::json;
 
@@ -12,8 +12,8 @@ use super::system::{System, later};
 use crate::actions::{Action, Scope, actions, declared_server};
 use crate::check::View;
 use crate::cluster::Backup;
-use crate::file::{HostName, IronicRequest, Skew, Step, Store, WatchAction};
-use crate::names::node_name;
+use crate::file::{IronicRequest, Skew, Step, Store, WatchAction};
+use crate::names::for_simulator;
 use crate::promises::Actor;
 
 /// What steps leave for later ones.
@@ -33,11 +33,14 @@ impl Stage {
     pub fn take(&mut self, system: &mut System, index: usize, step: &Step) -> Result<(), String> {
         match step {
             Step::Rule(rule) => {
-                let id = system.simulator.add_rule(in_namespace(rule)).map_err(said)?.id;
+                let id = system.simulator.add_rule(for_simulator(rule)).map_err(said)?.id;
                 self.rules.push(id.to_string());
-                system
-                    .request_rules
-                    .extend((rule.when.state.is_none() && rule.when.step.is_none()).then_some(id));
+                system.request_rules.extend(
+                    (rule.when.phase.is_none()
+                        && rule.when.state.is_none()
+                        && rule.when.step.is_none())
+                    .then_some(id),
+                );
             }
             Step::Unrule(name) => system.simulator.remove_rule(name).map_err(said)?,
             Step::Restart(restart) => {
@@ -136,15 +139,6 @@ impl Stage {
 
 fn expire_watches(system: &System) {
     system.process.desk().watches.iter_mut().for_each(|(watch, _)| watch.expire());
-}
-
-/// In a scenario a rule names a host; the simulator knows its node.
-fn in_namespace(rule: &Rule) -> Rule {
-    let mut rule = rule.clone();
-    if let Some(node) = &mut rule.when.node {
-        *node = node_name(&HostName(node.clone()).key());
-    }
-    rule
 }
 
 fn ask_ironic(system: &mut System, request: &IronicRequest) -> Result<(), String> {

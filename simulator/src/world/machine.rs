@@ -8,6 +8,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::chance::Chance;
+use super::hosts::Phases;
 use super::journal::Subject;
 
 /// A server, and what the admin API does not show of it.
@@ -22,6 +23,7 @@ pub struct Machine {
     /// Until NICs are declared, it has those of its node's ports.
     pub follows_ports: bool,
     pub chance: Chance,
+    pub phases: Phases,
     /// What a reset goes back to.
     pub(super) declaration: Option<Box<ServerSpec>>,
     /// Names its random stream.
@@ -84,9 +86,20 @@ impl Machine {
             firmware: texts([("bios", "1.0.0"), ("bmc", "1.00")]),
             raid: Vec::new(),
         };
-        let (password, node_uuid, write, declaration) = Default::default();
+        let (password, node_uuid, write, declaration, phases) = Default::default();
         let (boots, follows_ports) = (0, true);
-        Self { shown, password, node_uuid, boots, write, follows_ports, chance, declaration, label }
+        Self {
+            shown,
+            password,
+            node_uuid,
+            boots,
+            write,
+            follows_ports,
+            chance,
+            phases,
+            declaration,
+            label,
+        }
     }
 
     fn default_bios() -> BTreeMap<String, String> {

@@ -17,6 +17,7 @@ mod effects;
 mod fleet;
 mod hardware;
 mod history;
+mod hosts;
 mod images;
 mod inspection;
 mod journal;

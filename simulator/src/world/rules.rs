@@ -10,6 +10,7 @@ use wildmatch::WildMatch;
 use super::World;
 use super::agenda::{Hold, Job, Lane, Owner};
 use super::chance::Chance;
+use super::hosts::node_or_host;
 use super::journal::{Shelf, Subject};
 use crate::Error;
 
@@ -153,8 +154,10 @@ impl Armed {
     pub(super) fn new(shown: ActiveRule, seed: u64, used: u64) -> Result<Self, Error> {
         let action = action(&shown.rule.then)?;
         let reach = reach(&shown.rule.when, &action)?;
-        let node = shown.rule.when.node.as_deref();
-        let node = node.map(|node| (WildMatch::new(node), Uuid::try_parse(node).ok()));
+        let When { node, host, .. } = &shown.rule.when;
+        let node =
+            node_or_host(node.as_deref(), host.as_deref()).map_err(|it| it.within("when"))?;
+        let node = node.map(|node| (WildMatch::new(&node), Uuid::try_parse(&node).ok()));
         let chance = Chance::resumed(seed, &format!("rule {}", shown.id), used);
         Ok(Self { shown, reach, action, node, chance })
     }
@@ -195,7 +198,8 @@ fn reach(when: &When, action: &Action) -> Result<Reach, Error> {
     let pattern =
         RequestPattern::new(when.method.as_deref(), when.path.as_deref(), when.target.as_deref());
     let pattern = pattern.map_err(|error| error.within("when"))?;
-    let progress = when.state.is_some() || when.step.is_some() || when.power.is_some();
+    let progress =
+        when.phase.is_some() || when.state.is_some() || when.step.is_some() || when.power.is_some();
     if let Some(state) = when.state.filter(|state| !state.is_transient() && when.power.is_none()) {
         let busy = ProvisionState::VARIANTS.iter().filter(|state| state.is_transient());
         let error = Error::unknown("when.state", state, busy);
@@ -204,7 +208,7 @@ fn reach(when: &When, action: &Action) -> Result<Reach, Error> {
     match (progress, pattern, action) {
         (true, Some(_), _) => Err(Error::field(
             "when",
-            "state, step and power do not mix with method, path and target",
+            "phase, state, step and power do not mix with method, path and target",
         )),
         (true, None, Action::Spoil(_)) => {
             Err(Error::field("then", "status and drop act on requests; use pause, delay or fail"))
@@ -212,8 +216,13 @@ fn reach(when: &When, action: &Action) -> Result<Reach, Error> {
         (false, Some(_), Action::Fail(_)) => {
             Err(Error::field("then.fail", "acts on nodes; use pause, delay, status or drop"))
         }
-        (false, None, Action::Hold(_) | Action::Fail(_)) if when.node.is_none() => {
-            Err(Error::field("when", "give one of node, state, step, power, method, path, target"))
+        (false, None, Action::Hold(_) | Action::Fail(_))
+            if when.node.is_none() && when.host.is_none() =>
+        {
+            Err(Error::field(
+                "when",
+                "give one of node, host, phase, state, step, power, method, path, target",
+            ))
         }
         (_, None, Action::Hold(_) | Action::Fail(_)) => Ok(Reach::Progress),
         (false, pattern, _) => Ok(Reach::Requests(pattern)),
@@ -240,6 +249,7 @@ impl World {
         let texts = [
             ("name", name),
             ("when.node", &when.node),
+            ("when.host", &when.host),
             ("when.path", &when.path),
             ("then.fail", &then.fail),
         ];

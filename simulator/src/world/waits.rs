@@ -6,6 +6,7 @@ use pyrite_api_spec::admin::{
 };
 use serde_json::{Value, json};
 
+use super::hosts::node_or_host;
 use super::rules::RequestPattern;
 use super::{Node, Ticket, World, steps};
 use crate::Error;
@@ -36,7 +37,8 @@ struct Seen {
 }
 
 impl Watcher {
-    fn new(world: &World, wait: Wait) -> Result<Self, Error> {
+    fn new(world: &World, mut wait: Wait) -> Result<Self, Error> {
+        wait.node = node_or_host(wait.node.as_deref(), wait.host.take().as_deref())?;
         let Wait { method, path, target, .. } = &wait;
         let pattern = RequestPattern::new(method.as_deref(), path.as_deref(), target.as_deref())?;
         let rule = wait.rule.as_deref().map(|key| world.rules.find(key)).transpose();
@@ -47,7 +49,10 @@ impl Watcher {
         if wait.node.as_deref() == Some("") {
             return Err(Error::field("node", "is empty; give a name or a UUID"));
         }
-        let needs_record = wait.state.is_some() || wait.step.is_some() || wait.unlocked.is_some();
+        let needs_record = wait.phase.is_some()
+            || wait.state.is_some()
+            || wait.step.is_some()
+            || wait.unlocked.is_some();
         let needs_node = needs_record || wait.power.is_some() || wait.gone.is_some();
         if wait.node.is_none() && (needs_node || (pattern.is_none() && rule.is_none())) {
             return Err(Error::field(
@@ -103,7 +108,13 @@ impl Watcher {
             Some(node) => node.power(),
             None => world.server_of(ident).map(|server| world.servers[server].shown.power),
         };
+        let in_phase = |phase| match wait.after {
+            Some(seq) => (world.server_of(ident))
+                .is_some_and(|server| world.servers[server].phases.has_begun_after(phase, seq)),
+            None => node.and_then(|node| world.phase_of(node)) == Some(phase),
+        };
         let conditions = [
+            ("phase", wait.phase.map(in_phase)),
             ("state", wait.state.map(|s| either(seen.state, node.is_some_and(|n| n.state() == s)))),
             ("step", wait.step.as_deref().map(|step| either(seen.step, in_step(step)))),
             ("unlocked", wait.unlocked.map(|free| node.is_some_and(|n| n.is_locked() != free))),

@@ -11,6 +11,7 @@ mod drivers;
 mod endings;
 mod fake_flows;
 mod flows;
+mod hosts;
 mod images;
 mod inspection;
 mod inspection_rules;

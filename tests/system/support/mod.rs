@@ -25,7 +25,7 @@ pub use self::host::{DETACHED, FORCE_DELETE, Host, PAUSED, REBOOT};
 pub use self::namespace::Namespace;
 pub use self::object::*;
 pub use self::pki::replace_file;
-pub use self::process::Operator;
+pub use self::process::{Log, Operator, pyrite};
 pub use self::simulator::Simulator;
 pub use self::tap::Tap;
 use crate::common::patience;

@@ -189,7 +189,7 @@ fn is_glob(text: &str) -> bool {
 
 /// Whether a rule is meant for lists or discovery, which it would miss once it named nodes.
 fn is_about_no_node(when: &When) -> bool {
-    let (None, Some(path)) = (&when.node, &when.path) else { return false };
+    let (None, None, Some(path)) = (&when.node, &when.host, &when.path) else { return false };
     let method = when.method.as_deref().map(str::to_ascii_uppercase);
     let glob = WildMatch::new(path);
     let matches_shared = ["/", "/v1", "/v1/nodes", "/v1/drivers"].iter().any(|it| glob.matches(it));
@@ -323,14 +323,14 @@ impl Translator<'_> {
         if is_about_no_node(&rule.when) {
             return Err("the rule is about requests that all hosts share, others' too".into());
         }
-        let nodes = self.nodes(rule.when.node.as_deref())?;
+        let nodes = self.nodes(rule.when.node.as_deref().or(rule.when.host.as_deref()))?;
         if nodes.len() > 1 && rule.times.is_some() {
             return Err(UNCOUNTABLE.into());
         }
         let path = rule.when.path.as_ref().map(|path| self.plan.path(path));
         let for_node = |(number, node)| Rule {
             name: Some(format!("pyrite-{}-{index}-{number}", self.run)),
-            when: When { node: Some(node), path: path.clone(), ..rule.when.clone() },
+            when: When { node: Some(node), host: None, path: path.clone(), ..rule.when.clone() },
             ..rule.clone()
         };
         let rules: Vec<_> = nodes.into_iter().enumerate().map(for_node).collect();

@@ -47,10 +47,11 @@ use super::settings::Phase;
 use super::steps::{self, Step};
 use crate::resource::{Id, timestamp};
 
-/// A rule has one chance at each visit to a state, each step and each change of power.
+/// A rule has one chance at each operation, visit to a state, step or change of power.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Visit {
+    Operation,
     State,
     Step,
     Switch,
@@ -203,6 +204,7 @@ impl World {
         if self.rules.is_empty() {
             return;
         }
+        let phase = self.phase_of(&self.nodes[job.node]);
         let node = &mut self.nodes[job.node];
         let (subject, state, server) = (node.subject(), node.state(), node.server);
         let Some(work) = node.work_mut(job.lane) else { return };
@@ -216,7 +218,8 @@ impl World {
             let met = (armed.shown.id, visit(when));
             let matches = matches!(armed.reach, Reach::Progress)
                 // A client's change of power is no part of the state in which it happens.
-                && (job.lane == Lane::Provision || when.power.is_some() || when.state.is_none())
+                && (job.lane == Lane::Provision || when.power.is_some() || when.state.is_none() && when.phase.is_none())
+&& (when.phase.is_none() || when.phase == phase)
                 && stands_at(when, state, step.as_deref(), spending)
                 && !work.met.contains(&met);
             work.met.extend(matches.then_some(met));
@@ -252,7 +255,7 @@ impl World {
 
     /// Makes the transition that the table has for `trigger`.
     fn fire(&mut self, id: Id, trigger: Trigger) -> Result<(), String> {
-        let now = self.now();
+        let (now, phase) = (self.now(), self.phase_of(&self.nodes[id]));
         let node = &mut self.nodes[id];
         let from = node.state();
         let to = from.after(trigger).ok_or_else(|| format!("it cannot go on from {from}"))?;
@@ -274,6 +277,7 @@ impl World {
             work.leave(Visit::State);
         }
         self.note(id, Event::Transition { from, to });
+        self.note_phase(id, phase);
         Ok(())
     }
 
@@ -292,6 +296,7 @@ fn visit(when: &When) -> Visit {
     match (when.power, &when.step) {
         (Some(_), _) => Visit::Switch,
         (None, Some(_)) => Visit::Step,
+        (None, None) if when.phase.is_some() && when.state.is_none() => Visit::Operation,
         (None, None) => Visit::State,
     }
 }

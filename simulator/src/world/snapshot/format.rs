@@ -11,6 +11,7 @@ use uuid::Uuid;
 
 use crate::api::Request;
 use crate::world::conductor::{PowerWatch, Work};
+use crate::world::hosts::Phases;
 use crate::world::machine::Write;
 use crate::world::node::Readings;
 use crate::world::steps::{CUSTOM, OTHER, STEPS, Step, StepSpec};
@@ -70,6 +71,8 @@ pub struct SavedServer {
     pub boots: Count,
     pub write: Option<Write>,
     pub follows_ports: bool,
+    #[serde(default, skip_serializing_if = "Phases::is_blank")]
+    pub phases: Phases,
     pub declaration: Option<Box<ServerSpec>>,
     pub stream: String,
     pub drawn: Count,

@@ -129,6 +129,7 @@ impl World {
             write,
             follows_ports,
             chance,
+            phases: saved.phases,
             declaration,
             label,
         };

@@ -122,6 +122,7 @@ fn saved_server(machine: &Machine) -> SavedServer {
         write,
         follows_ports,
         chance,
+        phases,
         declaration,
         label,
     } = machine;
@@ -132,6 +133,7 @@ fn saved_server(machine: &Machine) -> SavedServer {
         boots: Count(*boots),
         write: write.clone(),
         follows_ports: *follows_ports,
+        phases: phases.clone(),
         declaration: declaration.clone(),
         stream: label.clone(),
         drawn: Count(chance.used()),
