@@ -164,7 +164,8 @@ async fn in_another_cluster_it_runs_any_operator_and_takes_its_hosts_away_again(
     let cpus = cluster.kubectl("get bmh big-one -o jsonpath={.status.hardware.cpu.count}").await;
     assert_eq!(cpus, "64");
     assert_eq!(second.end_with(Signal::TERM).await, Some(0));
-    assert_eq!(cluster.kubectl("get bmh,secrets,hardwaredata,hfs,hfc -A -o name").await, "");
+    let kinds = "bmh,secrets,hardwaredata,hostfirmwaresettings,hostfirmwarecomponents";
+    assert_eq!(cluster.kubectl(&format!("get {kinds} -A -o name")).await, "");
 
     let flags = ["--kubeconfig", kubeconfig, "--operator", "sh -c 'echo no luck; exit 3'"];
     let mut failing = up(&scratch, &flags);

@@ -16,5 +16,6 @@ spelled! {
 pub fn node_of_host(host: &str) -> Option<String> {
     let (namespace, name) = host.split_once('/')?;
     let is_part = |part: &str| !part.is_empty() && !part.contains(['/', '~']);
-    (is_part(namespace) && is_part(name)).then(|| format!("{namespace}~{name}"))
+    (is_part(namespace) && !namespace.contains('.') && is_part(name))
+        .then(|| format!("{namespace}~{name}"))
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use pyrite_api_spec::ProvisionState as State;
 use pyrite_api_spec::admin::{HostPhase, node_of_host};
-use pyrite_api_spec::fields::NodeField as F;
 use serde::{Deserialize, Serialize};
 
 use super::{Node, World};
@@ -44,12 +43,11 @@ pub fn node_or_host(node: Option<&str>, host: Option<&str>) -> Result<Option<Str
 
 impl World {
     pub(super) fn phase_of(&self, node: &Node) -> Option<HostPhase> {
-        let is_manual = node.record.parsed(F::TargetProvisionState) == Some(State::Manageable);
         Some(match node.state() {
             State::Verifying | State::Adopting => HostPhase::Registering,
             State::Inspecting | State::InspectWait => HostPhase::Inspecting,
             State::Cleaning | State::CleanWait | State::CleanHold => match () {
-                () if is_manual => HostPhase::Preparing,
+                () if node.cleans_manually() => HostPhase::Preparing,
                 () if self.servers[node.server].phases.is_used => HostPhase::Deprovisioning,
                 () => return None,
             },

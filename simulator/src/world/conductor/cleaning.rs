@@ -32,7 +32,7 @@ const ERASE_OPTIONS: [(&str, bool); 6] = [
 pub const AUTOMATED_CLEANING: [Op; 2] = [THINK, Op::Do(Task::CleanAutomatically)];
 
 impl Node {
-    pub(super) fn cleans_manually(&self) -> bool {
+    pub fn cleans_manually(&self) -> bool {
         self.record.parsed(F::TargetProvisionState) == Some(ProvisionState::Manageable)
     }
 }
@@ -41,7 +41,6 @@ impl World {
     pub(super) fn clean_manually(&mut self, id: Id, steps: Value, disable_ramdisk: bool) -> Plan {
         self.forget_steps(id, FLOW);
         let node = &mut self.nodes[id];
-        node.record.set(F::TargetProvisionState, <&str>::from(ProvisionState::Manageable));
         node.detect_deploy_interface();
         node.note(FLOW.keys().list, steps);
         node.note(FLOW.keys().disable_ramdisk, disable_ramdisk);

@@ -30,7 +30,7 @@ use std::time::Duration;
 
 use pyrite_api_spec::admin::{Event, RuleId, When};
 use pyrite_api_spec::fields::NodeField as F;
-use pyrite_api_spec::{ProvisionState, Trigger};
+use pyrite_api_spec::{ProvisionState, Trigger, Verb};
 use serde::{Deserialize, Serialize};
 
 pub use callbacks::Heartbeat;
@@ -259,7 +259,10 @@ impl World {
         let node = &mut self.nodes[id];
         let from = node.state();
         let to = from.after(trigger).ok_or_else(|| format!("it cannot go on from {from}"))?;
-        if to.goal().is_none() || Flow::of(from) != Flow::of(to) {
+        if (from, trigger) == (ProvisionState::Manageable, Trigger::Ask(Verb::Clean)) {
+            // A manual cleaning ends where it began.
+            node.record.set(F::TargetProvisionState, <&str>::from(from));
+        } else if to.goal().is_none() || Flow::of(from) != Flow::of(to) {
             node.record.set(F::TargetProvisionState, to.goal().map(<&str>::from));
         }
         if to == ProvisionState::Inspecting {
