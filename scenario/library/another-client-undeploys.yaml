@@ -11,3 +11,13 @@ steps:
   - annotate: {host: w, with: {pyrite.dev/resolve: erase}}
   - wait: {server: w, image: true}
   - wait: {host: w, has: {metadata: {annotations: {pyrite.dev/resolve: null}}}, status: {operationalStatus: OK, provisioning: {state: provisioned}}}
+
+  - host: {name: kept, image: true}
+  - settle: {}
+  - request: {method: PUT, path: /v1/nodes/default~kept/states/provision, body: {target: deleted}}
+  - wait: {host: kept, event: HostInDoubt}
+  - settle: {}
+  - annotate: {host: kept, with: {pyrite.dev/resolve: keep}}
+  - wait: {host: kept, event: DoubtResolved}
+  - wait: {host: kept, has: {metadata: {annotations: {pyrite.dev/resolve: null}}}, status: {operationalStatus: OK}}
+  - expect: {server: kept, counters: {deploys: 1}}

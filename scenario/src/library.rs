@@ -82,6 +82,8 @@ pub const FILES: &[(&str, &str)] = bundle![
     "ironic-says-no",
     "oldest-ironic",
     "node-has-leftovers",
+    "doubt-ends-with-its-cause",
+    "restored-node-proves-no-erase",
     // Images
     "switch-to-live-iso",
     "custom-deploy",
@@ -145,6 +147,7 @@ pub const FILES: &[(&str, &str)] = bundle![
     "host-says-what-ironic-does",
     "bad-input-is-told-once",
     "mistakes-without-webhooks",
+    "health-is-reported",
     // Scale
     "provisioning-limit",
     "slots-come-free-one-by-one",
