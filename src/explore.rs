@@ -8,10 +8,12 @@ use std::time::Instant;
 
 use anyhow::{Context, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
-use pyrite_scenario::{Exploration, Progress, Search, explore};
+use pyrite_api_spec::admin::Span;
+use pyrite_scenario::{Exploration, Progress, Scenario, Search, Sweep, explore};
 
-use crate::{Failure, print, tell};
+use crate::{Failure, outside, print, tell};
 
+const USUAL_RUNS: u64 = 1000;
 const MOST_SILENT_RUNS: u64 = 1000;
 
 #[derive(clap::Args)]
@@ -20,37 +22,65 @@ pub struct Args {
     #[arg(value_name = "NAME|FILE")]
     scenario: Option<String>,
     /// Give every run a pool of Machines, and not only every tenth
-    #[arg(long, conflicts_with = "scenario")]
+    #[arg(long, conflicts_with_all = ["scenario", "program"])]
     pools: bool,
     /// The source of every choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// How many runs to play
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..u64::MAX / 2))]
-    runs: u64,
+    /// How many runs to play [default: 1000, or with another program as many as --for allows]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..u64::MAX / 2))]
+    runs: Option<u64>,
     /// Leave out the first N of those runs, to go on after a failure
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "program")]
     skip: u64,
     /// How many runs to play at once [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", conflicts_with = "program")]
     threads: Option<NonZeroUsize>,
-    /// Where to write a failing scenario [default: a file named after it]
-    #[arg(long, value_name = "FILE")]
+    /// Where to write a failing scenario [default: a file named after it]; with another program,
+    /// the folder for its findings
+    #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    program: outside::Flags,
+    /// Begin no run after this long
+    #[arg(long = "for", value_name = "DURATION", default_value = "20m", requires = "program")]
+    budget: Span,
+    /// Go on after the first finding
+    #[arg(long, requires = "program")]
+    keep_going: bool,
+    /// How long a wait goes on with nothing new [default: 2s with nudges, or else 5m]
+    #[arg(long, value_name = "DURATION", requires = "program")]
+    timeout: Option<Span>,
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    if args.skip >= args.runs {
+    let plan = args.program.plan().map_err(Failure::Usage)?;
+    let story = args.scenario.as_deref().map(crate::run::load).transpose()?;
+    let Some(mut plan) = plan else { return search(args, story) };
+    plan.timeout = args.timeout.map(|it| it.0);
+    let sweep = Sweep {
+        story,
+        budget: args.budget.0,
+        runs: args.runs.unwrap_or(u64::MAX),
+        keep_going: args.keep_going,
+        jobs: plan.jobs,
+    };
+    crate::sweep::run(&plan, &sweep, args.out.as_deref().unwrap_or(".".as_ref()))
+}
+
+fn search(args: &Args, story: Option<Scenario>) -> Result<(), Failure> {
+    let runs = args.runs.unwrap_or(USUAL_RUNS);
+    if args.skip >= runs {
         return Err(Failure::Usage(anyhow!("--skip must be less than --runs")));
     }
-    let mut search = Search::new(args.seed, args.runs);
+    let mut search = Search::new(args.seed, runs);
     search.skip = args.skip;
     search.only_pools = args.pools;
-    search.around = args.scenario.as_deref().map(crate::run::load).transpose()?;
+    search.around = story;
     search.threads = args.threads.unwrap_or(search.threads);
 
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} runs, {eta} left");
-    let total = args.runs - args.skip;
+    let total = runs - args.skip;
     let bar =
         ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let started = Instant::now();

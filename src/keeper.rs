@@ -16,6 +16,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use anyhow::{Context, anyhow, ensure};
 use futures::StreamExt;
 use futures::channel::mpsc;
+use pyrite_scenario::{Launch, Launcher, Running};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::task::{JoinHandle, spawn_blocking};
 
@@ -59,6 +60,36 @@ fn keeper() -> io::Result<(Command, PipeWriter)> {
     Ok((command, holder))
 }
 
+fn keeper_of(wanted: &Command, folder: &PipeWriter) -> io::Result<(Command, PipeWriter)> {
+    let (mut command, holder) = keeper()?;
+    command.arg(wanted.get_program()).args(wanted.get_args()).stdout(folder.try_clone()?);
+    command.envs(wanted.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    if let Some(folder) = wanted.get_current_dir() {
+        command.current_dir(folder);
+    }
+    Ok((command, holder))
+}
+
+/// A program under test, which is killed and started many times.
+struct Tested(Option<PipeWriter>, Child);
+
+impl Running for Tested {
+    fn id(&self) -> u32 {
+        self.1.id()
+    }
+
+    fn has_ended(&mut self) -> bool {
+        !matches!(self.1.try_wait(), Ok(None))
+    }
+}
+
+impl Drop for Tested {
+    fn drop(&mut self) {
+        self.0 = None;
+        let _ = self.1.wait();
+    }
+}
+
 impl Kept {
     pub fn new() -> anyhow::Result<(Self, Endings)> {
         let (mut command, holder) = keeper()?;
@@ -77,17 +108,11 @@ impl Kept {
 
     /// Takes the program, arguments, variables and working folder of `wanted`.
     pub fn start(&mut self, name: &str, wanted: &Command, output: Output) -> anyhow::Result<()> {
-        let (mut command, holder) = keeper()?;
-        command.arg(wanted.get_program()).args(wanted.get_args());
-        command.envs(wanted.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        if let Some(folder) = wanted.get_current_dir() {
-            command.current_dir(folder);
-        }
+        let (mut command, holder) = keeper_of(wanted, &self.folder_keeper.0)?;
         let log = matches!(output, Output::Logged).then(|| self.folder.join(format!("{name}.log")));
         if let Some(log) = &log {
             command.stderr(File::create(log)?);
         }
-        command.stdout(self.folder_keeper.0.try_clone()?);
         let mut child = command.spawn().with_context(|| format!("cannot start {name}"))?;
         let (name, endings) = (name.to_owned(), self.endings.clone());
         let waiting = spawn_blocking(move || {
@@ -99,6 +124,23 @@ impl Kept {
         });
         self.programs.push((holder, waiting));
         Ok(())
+    }
+
+    /// The folder stays for as long as this does.
+    pub fn launcher(&self, wanted: &Command) -> io::Result<Launcher> {
+        let (folder, program) =
+            (self.folder_keeper.0.try_clone()?, wanted.get_program().to_owned());
+        let arguments: Vec<_> = wanted.get_args().map(ToOwned::to_owned).collect();
+        let start = move |launch: &Launch| {
+            let mut wanted = Command::new(&program);
+            wanted.args(&arguments).args(&launch.flags).envs(launch.variables.clone());
+            let (mut command, holder) = keeper_of(&wanted, &folder)?;
+            let child = command.stderr(File::options().append(true).open(&launch.log)?).spawn()?;
+            io::Result::Ok(Box::new(Tested(Some(holder), child)) as Box<dyn Running>)
+        };
+        Ok(Box::new(move |launch| {
+            start(launch).map_err(|why| format!("cannot start the program: {why}"))
+        }))
     }
 
     /// Returns once nothing is left.

@@ -1,13 +1,16 @@
 //! The `pyrite` command: arguments, wiring, and the processes that it starts.
 
 mod admin_token;
+mod cluster;
 mod ctl;
 mod explore;
 mod keeper;
 mod operator;
+mod outside;
 mod run;
 mod sim;
 mod simulated;
+mod sweep;
 mod up;
 
 use std::ffi::OsString;
@@ -36,9 +39,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Play scenarios: the operator against the simulator, on simulated time
-    Run(run::Args),
+    Run(Box<run::Args>),
     /// Search orderings and faults for a run that breaks one of the operator's promises
-    Explore(explore::Args),
+    Explore(Box<explore::Args>),
     /// Serve a simulated Ironic, with an admin API for delays, pauses and faults
     Sim(sim::Args),
     /// Start a whole Metal3 with no metal: an API server, the simulator, the operator and hosts
@@ -134,11 +137,19 @@ fn serve(command: impl Future<Output = Result<(), Failure>>) -> Result<(), Failu
     serve_logging("info", command)
 }
 
-/// `log` is the filter that holds unless `RUST_LOG` is set.
 fn serve_logging(
     log: &str,
     command: impl Future<Output = Result<(), Failure>>,
 ) -> Result<(), Failure> {
+    let runtime = runtime(log)?;
+    let outcome = runtime.block_on(command);
+    // A name look-up that hangs must not keep the process alive.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// `log` is the filter that holds unless `RUST_LOG` is set.
+fn runtime(log: &str) -> Result<tokio::runtime::Runtime, Failure> {
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(log));
     tracing_subscriber::fmt()
         .with_env_filter(filter)
@@ -146,11 +157,7 @@ fn serve_logging(
         .with_ansi(std::io::stderr().is_terminal())
         .with_writer(std::io::stderr)
         .init();
-    let runtime = tokio::runtime::Runtime::new().map_err(|error| Failure::Run(error.into()))?;
-    let outcome = runtime.block_on(command);
-    // A name look-up that hangs must not keep the process alive.
-    runtime.shutdown_background();
-    outcome
+    tokio::runtime::Runtime::new().map_err(|error| Failure::Run(error.into()))
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.

@@ -1,20 +1,30 @@
 //! `pyrite run`
 
+mod demands;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use futures::FutureExt;
 use pyrite_api_spec::admin::Span;
 use pyrite_scenario::{
-    LiveOptions, Report, Scenario, json_schema, junit, library, play, play_live,
+    Bench, LiveOptions, Report, Scenario, json_schema, junit, library, play, play_live,
 };
 use pyrite_simulator::process::read_text;
 
+use self::demands::Demands;
 use crate::admin_token::AdminToken;
-use crate::{Failure, print, print_json, serve, stop_signal};
+use crate::{Failure, outside, print, print_json, serve_logging, stop_signal};
+
+const USUAL_TIMEOUT: Duration = Duration::from_mins(5);
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).args(["scenarios", "all", "list", "schema"]))]
+#[command(group = clap::ArgGroup::new("live").args(["cluster", "operator", "controller"]))]
 pub struct Args {
     /// Bundled scenarios, or scenario files
     #[arg(value_name = "NAME|FILE")]
@@ -41,7 +51,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     /// Play against the cluster in KUBECONFIG, and the operator that runs there
-    #[arg(long, requires = "sim")]
+    #[arg(long, requires = "sim", conflicts_with = "program")]
     cluster: bool,
     /// The simulator that this operator uses
     #[arg(long, value_name = "URL", requires = "cluster")]
@@ -51,15 +61,24 @@ pub struct Args {
     /// Use this namespace, and not one made for the run
     #[arg(long, requires = "cluster")]
     namespace: Option<String>,
-    /// How long each wait may take on a cluster
-    #[arg(long, default_value = "5m", requires = "cluster")]
-    timeout: Span,
-    /// Leave out the checks that are marked pyrite_only
-    #[arg(long, requires = "cluster")]
+    /// How long each wait may take in real time [default: 5m, or 2s of nothing new with nudges]
+    #[arg(long, value_name = "DURATION", requires = "live")]
+    timeout: Option<Span>,
+    /// Leave out the checks that are marked pyrite_only, as is done for any other --operator
+    #[arg(long, requires = "live")]
     skip_pyrite_only: bool,
+    /// Demand that the scenarios named in this file, one on each line, fail
+    #[arg(long, value_name = "FILE")]
+    expect_failures: Option<PathBuf>,
+    /// Count a scenario that is skipped as a failure
+    #[arg(long)]
+    no_skips: bool,
+    #[command(flatten)]
+    program: outside::Flags,
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
+    let plan = args.program.plan().map_err(Failure::Usage)?;
     if args.schema {
         return print(&json_schema());
     }
@@ -70,11 +89,18 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     // A path that cannot be written is found out now, and not after a long run.
     args.write_files(&[]).map_err(Failure::Usage)?;
     let mut reports = Vec::new();
-    match &args.sim {
-        Some(sim) => serve(args.play_on_cluster(sim, &scenarios, &mut reports))?,
-        None => scenarios.iter().try_for_each(|it| args.show(play(it), &mut reports))?,
+    let demands = Demands::read(args.expect_failures.as_deref(), args.no_skips);
+    let demands = demands.map_err(Failure::Usage)?;
+    let played = match (&args.sim, plan) {
+        // The log would be that of pyrite's own operator, which rehearses each scenario.
+        (Some(sim), _) => serve_logging("off", args.play_on_cluster(sim, &scenarios, &mut reports)),
+        (_, Some(plan)) => args.play_on_program(plan, &scenarios, &mut reports),
+        _ => scenarios.iter().try_for_each(|it| args.show(play(it), &mut reports)),
+    };
+    if played.is_ok() || !reports.is_empty() {
+        args.publish(&reports)?;
     }
-    args.conclude(&reports)
+    played.and_then(|()| demands.check(&reports).map_err(Failure::Run))
 }
 
 impl Args {
@@ -102,22 +128,50 @@ impl Args {
             sim: sim.into(),
             authorization: self.token.authorization().map_err(Failure::Usage)?,
             namespace: self.namespace.clone(),
-            timeout: self.timeout.0,
+            timeout: self.timeout.map_or(USUAL_TIMEOUT, |it| it.0),
             skip_pyrite_only: self.skip_pyrite_only,
         };
         let stop = stop_signal()?.shared();
         for scenario in scenarios {
             let report = play_live(scenario, &options, stop.clone()).await;
-            if report.is_err() && !reports.is_empty() {
-                self.publish(reports)?;
-            }
             self.show(report.map_err(|error| Failure::Usage(error.into()))?, reports)?;
             if stop.clone().now_or_never().is_some() {
-                self.conclude(reports)?;
                 return Err(Failure::Run(anyhow!("interrupted")));
             }
         }
         Ok(())
+    }
+
+    /// The reports come in the order of the scenarios, whichever ends first.
+    fn play_on_program(
+        &self,
+        mut plan: outside::Plan,
+        scenarios: &[Scenario],
+        reports: &mut Vec<Report>,
+    ) -> Result<(), Failure> {
+        (plan.timeout, plan.is_foreign) = (self.timeout.map(|it| it.0), self.skip_pyrite_only);
+        let (next, (played, arrivals)) = (AtomicUsize::new(0), mpsc::channel());
+        let work = |bench: &Bench, played: mpsc::Sender<_>| {
+            while let place = next.fetch_add(1, Relaxed)
+                && let Some(scenario) = scenarios.get(place).filter(|_| !bench.is_interrupted())
+                && played.send((place, bench.play(scenario))).is_ok()
+            {}
+        };
+        plan.with_benches(plan.jobs.min(scenarios.len()), |benches| {
+            std::thread::scope(|scope| {
+                for (bench, played) in benches.iter().zip(std::iter::repeat(played)) {
+                    scope.spawn(|| work(bench, played));
+                }
+                let mut early = BTreeMap::new();
+                for (place, report) in arrivals {
+                    early.insert(place, report.map_err(|error| Failure::Usage(error.into()))?);
+                    while let Some(report) = early.remove(&reports.len()) {
+                        self.show(report, reports)?;
+                    }
+                }
+                Ok(())
+            })
+        })
     }
 
     fn show(&self, report: Report, reports: &mut Vec<Report>) -> Result<(), Failure> {
@@ -137,14 +191,6 @@ impl Args {
             print_json(&json)?;
         }
         self.write_files(reports).map_err(Failure::Run)
-    }
-
-    fn conclude(&self, reports: &[Report]) -> Result<(), Failure> {
-        self.publish(reports)?;
-        match reports.iter().filter(|report| report.failed()).count() {
-            0 => Ok(()),
-            failed => Err(Failure::Run(anyhow!("{failed} of {} scenarios failed", reports.len()))),
-        }
     }
 
     fn write_files(&self, reports: &[Report]) -> anyhow::Result<()> {

@@ -1,34 +1,27 @@
 //! `pyrite up`: a whole Metal3 with no metal.
 
-mod control_plane;
-mod crds;
 mod hosts;
 
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use futures::FutureExt;
 use pyrite_api_spec::admin::{SettingsPatch, Timing};
 use pyrite_operator::Settings;
 use pyrite_operator::process::{Halt, Listeners, Process};
-use pyrite_operator::seam::{KubeCluster, find_cluster};
+use pyrite_operator::seam::KubeCluster;
 use pyrite_simulator::Simulator;
-use tokio::time::timeout;
 
-use self::control_plane::{API_SERVER, ControlPlane};
-use self::crds::Crds;
 use self::hosts::Hosts;
+pub use self::hosts::make_room;
 use crate::Failure::{self, Run, Usage};
+use crate::cluster::{self, Place, Ready, in_time};
 use crate::keeper::{self, Kept, Output};
 use crate::{sim, simulated};
 
-/// For a cluster to answer, to serve the CRDs, or to let our hosts go.
-const PATIENCE: Duration = Duration::from_secs(60);
-const READINESS_POLL: Duration = Duration::from_millis(25);
 const MOST_HOSTS: i64 = 10_000;
 
 #[derive(clap::Args)]
@@ -43,12 +36,8 @@ pub struct Args {
     /// Where to make them
     #[arg(long, default_value = "default", value_parser = namespace)]
     namespace: String,
-    /// Use this cluster [default: start one; KUBECONFIG is never used]
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
-    /// Also install the CRDs in this file or folder; may be repeated
-    #[arg(long, value_name = "PATH")]
-    crds: Vec<PathBuf>,
+    #[command(flatten)]
+    cluster: cluster::Flags,
     /// Run this in place of pyrite's operator
     #[arg(long, value_name = "COMMAND")]
     operator: Option<String>,
@@ -65,15 +54,9 @@ fn namespace(text: &str) -> Result<String, &'static str> {
     Some(name).filter(|name| !name.is_empty()).ok_or("it is empty")
 }
 
-enum Place {
-    Ours(ControlPlane),
-    Given(PathBuf),
-}
-
 /// All that can be checked before anything is started.
 struct Plan {
-    place: Place,
-    crds: Crds,
+    cluster: cluster::Plan,
     hosts: Hosts,
     operator: Option<Command>,
     simulator: Simulator,
@@ -87,13 +70,9 @@ impl Plan {
         let simulator = Simulator::new(lab.clone())?;
         let operator = args.operator.as_deref().map(keeper::command).transpose();
         Ok(Self {
-            crds: Crds::read(&args.crds)?,
             hosts: Hosts::plan(&args.namespace, args.hosts, &lab, &simulator)?,
             operator: operator.context("--operator")?,
-            place: match &args.kubeconfig {
-                Some(file) => Place::Given(std::path::absolute(file).context("--kubeconfig")?),
-                None => Place::Ours(ControlPlane::find()?),
-            },
+            cluster: args.cluster.plan()?,
             simulator,
             timing,
         })
@@ -112,9 +91,9 @@ impl Plan {
         addresses: &sim::Addresses,
         guest_of: &mut Option<kube::Client>,
     ) -> Result<Infallible, Failure> {
-        let (kubeconfig, cluster) = self.prepare_cluster(kept).await?;
+        let Ready { kubeconfig, cluster, .. } = self.cluster.prepare(kept).await?;
         let cluster = Arc::new(cluster);
-        *guest_of = matches!(self.place, Place::Given(_)).then(|| cluster.client());
+        *guest_of = self.cluster.is_given().then(|| cluster.client());
         // The timing is for the test, which should not have to wait for an inspection first.
         self.set_timing(Timing::Instant).map_err(Run)?;
         let operator = match &mut self.operator {
@@ -128,7 +107,7 @@ impl Plan {
             self.hosts.create(&cluster.client()).await.map_err(Run)?;
             self.hosts.until_available(&*cluster).await.map_err(Run)?;
             self.set_timing(self.timing).map_err(Run)?;
-            if let Place::Ours(control_plane) = &self.place {
+            if let Place::Ours(control_plane) = &self.cluster.place {
                 control_plane.start_controllers(kept).map_err(Run)?;
             }
             addresses.announce(&format!("kubeconfig {}\n", kubeconfig.display()))?;
@@ -138,43 +117,6 @@ impl Plan {
             failed = operator => failed,
             failed = set_up => failed,
         }
-    }
-
-    async fn prepare_cluster(&self, kept: &mut Kept) -> Result<(PathBuf, KubeCluster), Failure> {
-        let kubeconfig = match &self.place {
-            Place::Ours(control_plane) => control_plane.start(kept).map_err(Run)?,
-            Place::Given(file) => file.clone(),
-        };
-        let config = find_cluster(Some(&kubeconfig)).map_err(|why| Usage(anyhow!(why)))?;
-        let cluster = KubeCluster::new(config, None).context("the kubeconfig is not usable");
-        let cluster = cluster.map_err(Usage)?;
-        let (client, is_ours) = (cluster.client(), matches!(self.place, Place::Ours(_)));
-        if !is_ours {
-            in_time("answer", hosts::make_room(&client)).await.map_err(Usage)?;
-        } else if timeout(PATIENCE, until_ready(&client)).await.is_err() {
-            let log = keeper::end_of(&kept.folder().join(format!("{API_SERVER}.log")));
-            return Err(Run(anyhow!(
-                "{API_SERVER} is not ready after {PATIENCE:?}. Its log ends:\n{log}"
-            )));
-        }
-        in_time("serve the CRDs", self.crds.install(&client, is_ours)).await.map_err(Usage)?;
-        Ok((kubeconfig, cluster))
-    }
-}
-
-async fn in_time(what: &str, work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
-    let outcome = timeout(PATIENCE, work).await;
-    outcome.map_err(|_| anyhow!("the cluster does not {what} within {PATIENCE:?}"))?
-}
-
-async fn until_ready(client: &kube::Client) {
-    let request = || {
-        let mut request = axum::http::Request::new(Vec::new());
-        *request.uri_mut() = axum::http::Uri::from_static("/readyz");
-        request
-    };
-    while client.request_text(request()).await.is_err() {
-        tokio::time::sleep(READINESS_POLL).await;
     }
 }
 

@@ -1,8 +1,9 @@
 //! What the steps of a scenario ask of a cluster, be it the embedded one or a real one.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition as Crd;
 use pyrite_api_spec::admin::ServerSpec;
 use pyrite_operator::crd;
 use pyrite_operator::seam::{Key, Kind};
@@ -27,17 +28,40 @@ pub const PER_HOST: [Kind; 6] = [
 
 pub const POOL_KINDS: [Kind; 3] = [Kind::MACHINE, Kind::MACHINE_SET, Kind::MACHINE_DEPLOYMENT];
 
-static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
-    let custom = crd::definitions().into_iter().filter_map(|crd| {
-        let version = &crd.spec.versions.first()?.name;
-        Some(Kind {
-            api_version: format!("{}/{version}", crd.spec.group).leak(),
-            name: crd.spec.names.kind.leak(),
-            plural: crd.spec.names.plural.leak(),
-        })
+static GIVEN: OnceLock<Vec<Crd>> = OnceLock::new();
+
+/// Lets scenarios name the kinds of these CRDs too. It counts only before the first is read.
+pub fn know_kinds(given: Vec<Crd>) {
+    GIVEN.get_or_init(|| given);
+}
+
+/// The custom kinds, each with the version of its CRD that is stored. Of two with one name, the
+/// first is meant.
+pub static CUSTOM_KINDS: LazyLock<Vec<(Kind, Value)>> = LazyLock::new(|| {
+    let ours = crd::definitions();
+    let is_new = |crd: &&Crd| ours.iter().all(|it| it.metadata.name != crd.metadata.name);
+    let given = GIVEN.get_or_init(Vec::new).iter().filter(|it| it.spec.scope == "Namespaced");
+    let described = given.filter(is_new).chain(&ours).filter_map(|Crd { spec, .. }| {
+        let version = spec.versions.iter().find(|it| it.storage)?;
+        let kind = Kind {
+            api_version: format!("{}/{}", spec.group, version.name).leak(),
+            name: spec.names.kind.clone().leak(),
+            plural: spec.names.plural.clone().leak(),
+        };
+        Some((kind, json!(version)))
     });
+    described.collect()
+});
+
+static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
+    let custom = CUSTOM_KINDS.iter().map(|(kind, _)| *kind);
     [NAMESPACE, Kind::SECRET, CONFIG_MAP, Kind::EVENT].into_iter().chain(custom).collect()
 });
+
+pub fn has_status_subresource(kind: Kind) -> bool {
+    let has_it = |version: &Value| version["subresources"]["status"].is_object();
+    kind == NAMESPACE || CUSTOM_KINDS.iter().any(|(it, version)| *it == kind && has_it(version))
+}
 
 /// Every kind that a scenario can name.
 pub fn kinds() -> &'static [Kind] {

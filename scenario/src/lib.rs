@@ -10,20 +10,28 @@ mod library;
 mod live;
 mod manifests;
 mod names;
+mod outside;
 mod play;
 mod promises;
 mod report;
 mod subset;
+mod sweep;
 mod timeline;
 
+#[doc(hidden)]
+pub use actions::know_kinds;
 pub use explore::{Coverage, Exploration, Progress, Search, explore};
 pub use file::{InvalidScenario, Scenario, json_schema};
 #[doc(hidden)]
 pub use flow::flow;
 pub use library::{bundled, library};
 pub use live::{LiveError, LiveOptions, play_live};
+#[doc(hidden)]
+pub use outside::{Bench, Launch, Launcher, Role, Running, Setup, Unusable};
 pub use play::play;
 pub use promises::{Excuse, Promise};
 pub use report::{Failure, Outcome, Report, junit};
+#[doc(hidden)]
+pub use sweep::{Finding, News, Sweep, Swept, sweep};
 #[doc(hidden)]
 pub use timeline::{describe_effect, printable};

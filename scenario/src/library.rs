@@ -8,6 +8,8 @@ macro_rules! bundle {
     };
 }
 
+const MAIN_STORIES: usize = 7;
+
 /// The source and the text of each, in the order in which they are listed and played.
 pub const FILES: &[(&str, &str)] = bundle![
     // The main stories
@@ -186,6 +188,11 @@ pub const FILES: &[(&str, &str)] = bundle![
 /// The bundled scenarios, the plainest first.
 pub fn library() -> Result<Vec<Scenario>, InvalidScenario> {
     FILES.iter().map(|(source, text)| Scenario::parse(source, text)).collect()
+}
+
+/// Those that the others branch from.
+pub(crate) fn main_stories() -> Result<Vec<Scenario>, InvalidScenario> {
+    FILES.iter().take(MAIN_STORIES).map(|(source, text)| Scenario::parse(source, text)).collect()
 }
 
 /// The bundled scenario of that name. The others are not read.

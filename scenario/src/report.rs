@@ -24,6 +24,9 @@ pub struct Report {
     /// How often each excuse has covered something that would otherwise have broken a promise.
     pub(crate) excuses: BTreeMap<Excuse, u64>,
     pub(crate) timeline: Vec<Line>,
+    /// After a failure, the end of what a program outside has printed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) log: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -77,6 +80,19 @@ impl fmt::Display for Failure {
 }
 
 impl Report {
+    pub(crate) fn new(scenario: &Scenario, outcome: Outcome) -> Self {
+        let (unchecked, excuses, timeline, log) = Default::default();
+        Self {
+            name: scenario.name.clone(),
+            seed: scenario.seed,
+            outcome,
+            unchecked,
+            excuses,
+            timeline,
+            log,
+        }
+    }
+
     pub fn failed(&self) -> bool {
         matches!(self.outcome, Outcome::Failed(_))
     }
@@ -102,19 +118,26 @@ impl Report {
             Outcome::Passed => format!("ok      {name}\n"),
             Outcome::Skipped { reason } => format!("skipped {name}: {}\n", printable(reason)),
             Outcome::Failed(failure) => {
-                let end = &self.timeline[self.timeline.len().saturating_sub(LAST_LINES)..];
                 format!(
                     "FAILED  {name} (seed {})\n{failure}  the timeline ends:\n{}",
                     self.seed,
-                    lines(end)
+                    lines(end_of(&self.timeline))
                 )
             }
         };
+        if !self.log.is_empty() {
+            text += "  the program's log ends:\n";
+            text.extend(end_of(&self.log).iter().map(|line| format!("    {}\n", printable(line))));
+        }
         for (promise, why) in &self.unchecked {
             let _ = writeln!(text, "        {promise} not checked: {}", printable(why));
         }
         text
     }
+}
+
+pub(crate) fn end_of<T>(lines: &[T]) -> &[T] {
+    &lines[lines.len().saturating_sub(LAST_LINES)..]
 }
 
 pub(crate) fn counted(counts: &BTreeMap<impl fmt::Display, u64>) -> String {

@@ -38,7 +38,7 @@ pub struct Rules {
     schema: Schema,
     is_custom: bool,
     /// Whether the status is a subresource.
-    pub has_status: bool,
+    has_status: bool,
 }
 
 static RULES: LazyLock<BTreeMap<Kind, Rules>> = LazyLock::new(|| {

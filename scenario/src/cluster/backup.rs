@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
 use pyrite_operator::seam::{Failure, Key, Kind, Object};
 use serde_json::{Value, json};
 
-use super::admission::Part;
-use super::{Embedded, is_terminating};
+use super::{Action, Embedded, is_terminating, items};
 use crate::actions::NAMESPACE;
 use crate::promises::terms::{OWNER, STATUS};
 
@@ -39,39 +37,36 @@ impl Embedded {
         }
     }
 
-    /// The host's Secrets and resources stay, as with `--cascade=orphan`.
-    pub fn put_back(
-        &mut self,
-        key: &Key,
-        with_status: bool,
-        now: Timestamp,
-    ) -> Result<(), Failure> {
+    /// What puts a host back. Its Secrets and resources stay, as with `--cascade=orphan`.
+    pub fn putting_back(&self, key: &Key, with_status: bool) -> Result<Vec<Action>, Failure> {
         let old = self.existing(Kind::HOST, key)?;
-        let uid = &old["metadata"]["uid"];
-        for (kind, key) in
-            uid.as_str().and_then(|it| self.dependents.get(it)).cloned().unwrap_or_default()
+        let (uid, mut actions) = (&old["metadata"]["uid"], Vec::new());
+        let edit = |kind, key: &Key, it| Action::Patch(kind, key.clone(), json!({"metadata": it}));
+        for (kind, key) in uid.as_str().and_then(|it| self.dependents.get(it)).into_iter().flatten()
         {
-            let mut orphan = Value::clone(&*self.existing(kind, &key)?);
-            if let Some(owners) = orphan["metadata"]["ownerReferences"].as_array_mut() {
-                owners.retain(|owner| owner["uid"] != *uid);
-            }
-            self.update(kind, orphan, Part::Main)?;
+            let orphan = self.existing(*kind, key)?;
+            let owners = items(&orphan["metadata"]["ownerReferences"]).iter();
+            let others: Vec<_> = owners.filter(|owner| owner["uid"] != *uid).collect();
+            actions.push(edit(*kind, key, json!({"ownerReferences": others})));
         }
-        self.remove(Kind::HOST, key.clone());
+        actions.push(edit(Kind::HOST, key, json!({"finalizers": null})));
+        actions.extend((!is_terminating(&old)).then(|| Action::Delete(Kind::HOST, key.clone())));
         let mut host = manifest(&old);
         if with_status {
             host["metadata"]["annotations"] = old["metadata"]["annotations"].clone();
             host["metadata"]["annotations"][STATUS] = old["status"].to_string().into();
         }
-        self.create(Kind::HOST, host, now).map(drop)
+        actions.push(Action::Create(Kind::HOST, host));
+        Ok(actions)
     }
 
-    /// The host keeps its UID and status, and loses its finalizers and annotations.
-    pub fn replace(&mut self, key: &Key) -> Result<(), Failure> {
+    /// What replaces a host. It keeps its UID and status, and loses its finalizers and annotations.
+    pub fn replacing(&self, key: &Key) -> Result<Action, Failure> {
         let old = self.existing(Kind::HOST, key)?;
-        let mut host = manifest(&old);
-        host["metadata"]["resourceVersion"] = old["metadata"]["resourceVersion"].clone();
-        self.update(Kind::HOST, host, Part::Main).map(drop)
+        let lost = json!({
+            "annotations": null, "finalizers": null, "ownerReferences": null, "labels": {OWNER: null},
+        });
+        Ok(Action::Patch(Kind::HOST, Key::of(&old), json!({"metadata": lost})))
     }
 }
 
@@ -80,5 +75,7 @@ fn manifest(host: &Value) -> Value {
     let mut labels = host["metadata"]["labels"].clone();
     labels.as_object_mut().map(|labels| labels.remove(OWNER));
     let Key { namespace, name } = Key::of(host);
-    json!({"metadata": {"namespace": namespace, "name": name, "labels": labels}, "spec": host["spec"]})
+    let metadata = json!({"namespace": namespace, "name": name, "labels": labels});
+    let Kind { api_version, name, .. } = Kind::HOST;
+    json!({"apiVersion": api_version, "kind": name, "metadata": metadata, "spec": host["spec"]})
 }

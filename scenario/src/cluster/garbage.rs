@@ -2,15 +2,15 @@
 
 use jiff::Timestamp;
 use pyrite_operator::seam::{Key, Kind, Object};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Change, Embedded, finalizers, is_terminating, items};
 use crate::actions::{NAMESPACE, kind_named};
 
-enum Chore {
+pub enum Chore {
     Delete,
-    /// Some of the object's owners are gone, and some are not.
-    ForgetLostOwners,
+    /// Some of the object's owners are gone, and these are not.
+    KeepOwners(Vec<Value>),
     /// The namespace has been emptied.
     Remove,
 }
@@ -21,22 +21,23 @@ impl Embedded {
         !self.garbage.is_empty()
     }
 
-    /// Makes one write on behalf of owner collection or namespace deletion, if one is due.
+    /// Takes one write of owner collection or namespace deletion off the list.
+    pub fn next_chore(&mut self) -> Option<(Kind, Key, Chore)> {
+        let (kind, key) = self.garbage.pop_first()?;
+        let chore = self.chore(kind, &key, self.get(kind, &key)?)?;
+        Some((kind, key, chore))
+    }
+
+    /// Makes that write, if one is due.
     pub fn collect(&mut self, now: Timestamp) {
-        let Some((kind, key)) = self.garbage.pop_first() else { return };
-        let Some(object) = self.get(kind, &key) else { return };
-        match self.chore(kind, &key, object) {
-            // It exists and is not the namespace `default`, so this cannot fail.
-            Some(Chore::Delete) => drop(self.delete(kind, key, now)),
-            Some(Chore::Remove) => self.remove(kind, key),
-            Some(Chore::ForgetLostOwners) => {
-                let mut object = Value::clone(object);
-                if let Some(owners) = object["metadata"]["ownerReferences"].as_array_mut() {
-                    owners.retain(|owner| !self.is_lost(owner, &key.namespace));
-                }
-                self.store(kind, key, object);
+        let Some((kind, key, chore)) = self.next_chore() else { return };
+        // The object exists and is not the namespace `default`, so these cannot fail.
+        match chore {
+            Chore::Delete => drop(self.delete(kind, key, now)),
+            Chore::Remove => self.remove(kind, key),
+            Chore::KeepOwners(owners) => {
+                drop(self.patch(kind, &key, &json!({"metadata": {"ownerReferences": owners}})));
             }
-            None => {}
         }
     }
 
@@ -95,11 +96,14 @@ impl Embedded {
             return Some(Chore::Delete);
         }
         let owners = items(&object["metadata"]["ownerReferences"]);
-        match owners.iter().filter(|owner| self.is_lost(owner, &key.namespace)).count() {
+        let is_lost = |owner: &&Value| self.is_lost(owner, &key.namespace);
+        match owners.iter().filter(is_lost).count() {
             0 => None,
             _ if kind == NAMESPACE => None,
             lost if lost == owners.len() => Some(Chore::Delete),
-            _ => Some(Chore::ForgetLostOwners),
+            _ => {
+                Some(Chore::KeepOwners(owners.iter().filter(|it| !is_lost(it)).cloned().collect()))
+            }
         }
     }
 

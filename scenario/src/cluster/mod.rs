@@ -22,9 +22,10 @@ use serde_json::{Value, json};
 
 use self::admission::{Part, Rules};
 pub use self::backup::Backup;
+pub use self::garbage::Chore;
 pub use self::watch::Watch;
 pub use crate::actions::Action;
-use crate::actions::{NAMESPACE, replacement};
+use crate::actions::{NAMESPACE, has_status_subresource, replacement};
 use crate::file::DEFAULT_NAMESPACE;
 
 /// Keeps UIDs apart from whatever else is drawn from the same seed.
@@ -126,6 +127,22 @@ impl Embedded {
     #[cfg(test)]
     pub fn take_in(&mut self, kind: Kind, object: Value) {
         self.store(kind, Key::of(&object), object);
+    }
+
+    /// Takes in how an object now stands on a real API server, of which this is a mirror.
+    pub fn reflect(&mut self, kind: Kind, key: Key, new: Option<Object>) {
+        let [was, is] = [self.get(kind, &key), new.as_ref()]
+            .map(|it| it.map(|it| &it["metadata"]["resourceVersion"]));
+        match new {
+            _ if was == is => {}
+            Some(ref new) => {
+                if kind == NAMESPACE && is_terminating(new) {
+                    self.terminating_namespaces.insert(key.name.clone());
+                }
+                self.put(kind, key, new.clone());
+            }
+            None => self.remove(kind, key),
+        }
     }
 
     pub fn get(&self, kind: Kind, key: &Key) -> Option<&Object> {
@@ -244,7 +261,10 @@ impl Embedded {
 
     fn store(&mut self, kind: Kind, key: Key, mut object: Value) -> Object {
         object["metadata"]["resourceVersion"] = version_of_change(self.history.len());
-        let new = Object::new(object);
+        self.put(kind, key, Object::new(object))
+    }
+
+    fn put(&mut self, kind: Kind, key: Key, new: Object) -> Object {
         let objects = self.objects.entry(kind).or_default();
         let old = match objects.get_mut(&key) {
             Some(stored) => Some(std::mem::replace(stored, new.clone())),
@@ -266,10 +286,6 @@ impl Embedded {
         self.look_for_garbage(&change);
         self.history.push(change);
     }
-}
-
-pub fn has_status_subresource(kind: Kind) -> bool {
-    Rules::of(kind).is_ok_and(|rules| rules.has_status)
 }
 
 /// The resourceVersion that the change at this place in the history gives its object.

@@ -56,7 +56,8 @@ pub fn trap(dice: &mut Dice, timing: Timing, likely: &[RequestKind]) -> Step {
         Fault::Delay | Fault::DelayReply | Fault::CrashInFlight | Fault::FailInFlight
     );
     let by = late.then_some(Span(Duration::from_millis(millis)));
-    Step::Trap(Trap { request, host: None, skip: skip.try_into().unwrap_or(0), then, by })
+    let skip = skip.try_into().unwrap_or(0);
+    Step::Trap(Trap { request, host: None, kind: None, skip, then, by })
 }
 
 /// Any other fault, as one step or two.

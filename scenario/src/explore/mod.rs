@@ -3,7 +3,7 @@
 mod ahead;
 mod coverage;
 mod dice;
-mod faults;
+pub mod faults;
 mod invent;
 mod pools;
 mod shrink;

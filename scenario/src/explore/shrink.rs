@@ -34,7 +34,7 @@ enum Cut {
 pub fn shrink(Failed { mut scenario, stop, told }: Failed, seed: u64, run: u64) -> Scenario {
     let what = match stop.cause {
         Cause::Breach(promise) => promise.to_string().to_lowercase(),
-        Cause::Step | Cause::Never => "a-check".into(),
+        Cause::Step | Cause::Never | Cause::Trouble => "a-check".into(),
     };
     scenario.name = format!("breaks-{what}-{seed}-{run}");
     if let Cause::Breach(promise) = stop.cause {

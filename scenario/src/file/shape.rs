@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use k8s_openapi::api::core::v1::{ConfigMap, Event, Namespace, Secret};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use pyrite_api_spec::admin::Server;
-use pyrite_operator::crd::{self, HostState};
+use pyrite_operator::crd::HostState;
 use pyrite_operator::seam::Kind;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -19,15 +19,15 @@ use strum::VariantArray;
 use super::mistake::{Checked, Mistake, Within, one_of};
 use super::read::File;
 use super::vocabulary::{CONDITION_REASONS, CONDITION_TYPES};
+use crate::actions::CUSTOM_KINDS;
 
 /// A structural schema, as in a CRD. Null admits everything.
 #[derive(Clone, Copy)]
 pub struct Shape(&'static Value);
 
 static OF_KIND: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
-    let custom = crd::definitions().into_iter().map(|crd| {
-        let schema = json!(crd.spec.versions)[0]["schema"]["openAPIV3Schema"].take();
-        (crd.spec.names.kind, schema)
+    let custom = CUSTOM_KINDS.iter().rev().map(|(kind, version)| {
+        (kind.name.to_owned(), version["schema"]["openAPIV3Schema"].clone())
     });
     let built_in = [
         ("ConfigMap".into(), inlined::<ConfigMap>()),
@@ -37,7 +37,10 @@ static OF_KIND: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
     ];
     let mut schemas: BTreeMap<_, _> = custom.chain(built_in).collect();
     for schema in schemas.values_mut() {
-        schema["properties"]["metadata"] = inlined::<ObjectMeta>();
+        let fields = &mut schema["properties"];
+        fields["metadata"] = inlined::<ObjectMeta>();
+        // A CRD need not list these.
+        (fields["apiVersion"], fields["kind"]) = (inlined::<String>(), inlined::<String>());
     }
     schemas
 });

@@ -145,6 +145,13 @@ impl DryRun {
                     matches!(trap.request, RequestKind::WritePool | RequestKind::ReadList);
                 require(!is_shared || trap.host.is_none(), "such a request is about no one host")
                     .within("host")?;
+                let has_kinds = matches!(
+                    trap.request,
+                    RequestKind::WriteObject | RequestKind::WritePool | RequestKind::ReadObject
+                );
+                require(has_kinds || trap.kind.is_none(), "such a request has only one kind")
+                    .and(trap.kind.as_deref().map(kind).transpose())
+                    .within("kind")?;
                 trap.host.iter().try_for_each(|host| self.host(host)).within("host")
             }
             Step::Restore(store) => {

@@ -10,8 +10,7 @@ use pyrite_operator::seam::{
 };
 use serde_json::{Value, json};
 
-use crate::actions::{Action, NAMESPACE, replacement};
-use crate::cluster::has_status_subresource;
+use crate::actions::{Action, NAMESPACE, has_status_subresource, replacement};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// How often a write is tried while the operator keeps getting in first.

@@ -69,14 +69,7 @@ pub async fn play_live(
     interrupted: impl Future<Output = ()>,
 ) -> Result<Report, LiveError> {
     let mut interrupted = pin!(interrupted.fuse());
-    let mut report = Report {
-        name: scenario.name.clone(),
-        seed: scenario.seed,
-        outcome: Outcome::Passed,
-        unchecked: Vec::new(),
-        excuses: Default::default(),
-        timeline: Vec::new(),
-    };
+    let mut report = Report::new(scenario, Outcome::Passed);
     let run = Run::new(RandomState::new().hash_one(()));
     let prepared = tokio::select! {
         biased;

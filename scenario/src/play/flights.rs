@@ -9,14 +9,15 @@ use futures::channel::oneshot;
 use futures::future::BoxFuture;
 use http::StatusCode;
 use jiff::Timestamp;
-use pyrite_operator::seam::{Failure, Key};
+use pyrite_operator::seam::{Failure, Key, Kind};
 use serde_json::json;
 use tower::Service;
 
-use super::process::{ClusterReply, IronicReply, Sent};
+use super::process::{ClusterReply, HttpReply, Sent};
 use super::requests;
 use super::system::{System, later};
 use crate::file::{Fault, HostName, RequestKind};
+use crate::outside;
 use crate::promises::{Actor, Label, Terms};
 use crate::timeline::Lane;
 
@@ -36,18 +37,20 @@ pub struct Flight {
     fault: Option<(Fault, Duration)>,
     /// The operator that sent it has crashed, or has stopped waiting for it.
     pub orphaned: bool,
+    /// It comes from the program under test, and not from the operator below that.
+    is_tested: bool,
 }
 
 enum Stage {
     Sent(Sent),
     /// A rule of the simulator holds it.
-    Held(BoxFuture<'static, IronicReply>, oneshot::Sender<IronicReply>),
+    Held(BoxFuture<'static, HttpReply>, oneshot::Sender<HttpReply>),
     Answered(Answer),
 }
 
 enum Answer {
     Cluster(ClusterReply, oneshot::Sender<ClusterReply>),
-    Ironic(Box<IronicReply>, oneshot::Sender<IronicReply>),
+    Http(Box<HttpReply>, oneshot::Sender<HttpReply>),
 }
 
 /// The reply that the operator is reacting to.
@@ -60,41 +63,52 @@ pub struct Cue {
 
 impl System {
     /// Lets the operator run, and takes charge of what it sends.
-    pub(super) fn run_operator(&mut self, mut cue: Option<Cue>) {
+    pub(super) fn run_operator(&mut self, cue: Option<Cue>) {
+        let sent = self.process.run(self.now);
+        self.dispatch(sent, cue);
+    }
+
+    pub(super) fn dispatch(&mut self, requests: Vec<Sent>, mut cue: Option<Cue>) {
         let mut crashed = false;
-        for mut sent in self.process.run(self.now) {
+        for mut sent in requests {
             let mut label = requests::label(&sent, |node| self.judge.host_of(node));
             let terms = self.terms_of(&mut label, &mut cue);
-            let trap = self.traps.spring(&label);
+            let is_tested = !self.tests_a_controller() || matches!(sent, Sent::Api(..));
+            let trap = is_tested.then(|| self.traps.spring(&label)).flatten();
             let fault = trap.map(|trap| (trap.then, trap.by.map_or(USUAL_LATENESS, |by| by.0)));
             let mut due = self.now;
+            if is_tested {
+                self.note_request(&label);
+            }
             if let Some((fault, by)) = fault {
                 let (now, host) = (self.now, label.host.as_ref().map(HostName::of));
                 self.note(|timeline| {
                     timeline.push(now, Lane::Fault, host, format!("{}: {fault}", label.kind))
                 });
                 self.judge.hinder();
+                self.outside.iter_mut().for_each(|it| it.nudges.stir());
                 crashed |= matches!(fault, Fault::CrashBefore | Fault::CrashInFlight);
                 if matches!(fault, Fault::Delay | Fault::CrashInFlight | Fault::FailInFlight) {
                     due = later(self.now, by);
                 }
             }
             let early = fault.and_then(|fault| self.early_answer(&mut sent, fault));
+            let flight = |stage, due, label, fault, orphaned| Flight {
+                stage,
+                due,
+                landed: None,
+                label,
+                terms,
+                fault,
+                orphaned,
+                is_tested,
+            };
             let orphaned = early.is_some();
             if let Some((stage, due)) = early {
-                let (landed, label, fault, orphaned) = (None, label.clone(), None, false);
-                self.flights.push(Flight { stage, due, landed, label, terms, fault, orphaned });
+                self.flights.push(flight(stage, due, label.clone(), None, false));
             }
             if !matches!(fault, Some((Fault::CrashBefore, _))) {
-                self.flights.push(Flight {
-                    stage: Stage::Sent(sent),
-                    due,
-                    landed: None,
-                    label,
-                    terms,
-                    fault,
-                    orphaned,
-                });
+                self.flights.push(flight(Stage::Sent(sent), due, label, fault, orphaned));
             }
         }
         if crashed {
@@ -118,6 +132,10 @@ impl System {
                 let copy = Sent::Ironic(Box::default(), take(reply, oneshot::channel().0));
                 Some((Stage::Answered(turn_away(copy, status)), self.now))
             }
+            ((Fault::FailInFlight, _), Sent::Api(_, reply)) => {
+                let copy = Sent::Api(Box::default(), take(reply, oneshot::channel().0));
+                Some((Stage::Answered(turn_away(copy, status)), self.now))
+            }
             ((Fault::FailInFlight, _), Sent::Cluster(request, reply)) => {
                 let copy =
                     Sent::Cluster(request.clone(), std::mem::replace(reply, oneshot::channel().0));
@@ -127,9 +145,18 @@ impl System {
         }
     }
 
-    /// A write is judged by the host as it was confirmed just before, and failing that as it is.
+    /// A write is judged by the host as it was confirmed just before, and failing that as it is; one
+    /// from outside, by what its sender must have seen.
     /// An event shares the terms of the request whose outcome it reports.
     fn terms_of(&self, label: &mut Label, cue: &mut Option<Cue>) -> Terms {
+        if let Some(outside) = self.outside.as_ref().filter(|it| it.is_operator()) {
+            return label
+                .host
+                .as_ref()
+                .and_then(|it| outside.known.get(it))
+                .copied()
+                .unwrap_or_default();
+        }
         let fitting = cue.as_mut().filter(|cue| label.is_shared || cue.host == label.host);
         match fitting {
             Some(cue) if label.kind == RequestKind::CreateEvent => cue.terms,
@@ -166,7 +193,7 @@ impl System {
             },
             Stage::Held(_, reply) => timed_out(reply),
             Stage::Answered(answer) => {
-                if matches!(answer, Answer::Ironic(..)) {
+                if matches!(answer, Answer::Http(..)) {
                     self.operator_hears_of(landed);
                 }
                 return self.deliver(answer, flight.label, flight.terms, flight.fault);
@@ -195,21 +222,21 @@ impl System {
             {
                 let reply = std::mem::replace(reply, oneshot::channel().0);
                 (flight.stage, flight.due) =
-                    (Stage::Answered(Answer::Ironic(Box::new(answer), reply)), self.now);
+                    (Stage::Answered(Answer::Http(Box::new(answer), reply)), self.now);
             }
         }
     }
 
     /// After a crash nobody waits for replies, but requests on their way still land.
     pub(super) fn orphan_flights(&mut self) {
-        self.flights.retain(|flight| matches!(flight.stage, Stage::Sent(_)));
-        self.flights.iter_mut().for_each(|flight| flight.orphaned = true);
+        self.flights.retain(|flight| !flight.is_tested || matches!(flight.stage, Stage::Sent(_)));
+        self.flights.iter_mut().for_each(|flight| flight.orphaned |= flight.is_tested);
     }
 
     pub(super) fn ask_ironic(
         &mut self,
         request: http::Request<Bytes>,
-    ) -> BoxFuture<'static, IronicReply> {
+    ) -> BoxFuture<'static, HttpReply> {
         let response = self.router.call(request.map(Body::from));
         async move {
             let (head, body) = response.await?.into_parts();
@@ -219,15 +246,40 @@ impl System {
     }
 
     fn land(&mut self, sent: Sent, label: &Label, terms: Terms, actor: Actor) -> Stage {
+        let before = self.cluster.history().len();
+        let judge_write = |system: &mut Self| {
+            if system.cluster.history().len() > before {
+                system.judge.write_arrives(label, terms, actor, &system.simulator);
+                system.review_cluster(actor);
+            }
+        };
         match sent {
             Sent::Cluster(request, reply) => {
-                let before = self.cluster.history().len();
-                let answer = self.cluster.handle(request, self.now);
-                if self.cluster.history().len() > before {
-                    self.judge.write_arrives(label, terms, actor, &self.simulator);
-                    self.review_cluster(actor);
-                }
+                let answer = match &self.outside {
+                    Some(outside) => outside.api_server.handle(&mut self.cluster, request),
+                    None => self.cluster.handle(request, self.now),
+                };
+                judge_write(self);
                 Stage::Answered(Answer::Cluster(answer, reply))
+            }
+            Sent::Api(request, reply) => {
+                let Some(outside) = &mut self.outside else { return timed_out(reply) };
+                let is_update = request.method() == http::Method::PUT;
+                let answer = outside.api_server.forward(&mut self.cluster, *request);
+                match outside.is_operator() {
+                    true => judge_write(self),
+                    false => self.review_cluster(Actor::Controller),
+                }
+                // An update succeeds only if it rests on the present version.
+                let has_seen = is_update
+                    && label.object == Some(Kind::HOST)
+                    && answer.as_ref().is_ok_and(|it| it.status().is_success());
+                if let Some((outside, host)) = self.outside.as_mut().zip(label.host.as_ref()) {
+                    outside
+                        .known
+                        .extend(has_seen.then(|| (host.clone(), self.judge.terms(Some(host)))));
+                }
+                Stage::Answered(Answer::Http(Box::new(answer), reply))
             }
             Sent::Ironic(request, reply) => {
                 if label.kind.is_write() {
@@ -235,7 +287,7 @@ impl System {
                 }
                 let mut answer = self.ask_ironic(*request);
                 let stage = match (&mut answer).now_or_never() {
-                    Some(answer) => Stage::Answered(Answer::Ironic(Box::new(answer), reply)),
+                    Some(answer) => Stage::Answered(Answer::Http(Box::new(answer), reply)),
                     None => Stage::Held(answer, reply),
                 };
                 self.review_world(actor);
@@ -257,15 +309,15 @@ impl System {
         // A send fails if the operator has lost interest, and a dropped sender is a lost reply.
         match stage {
             Stage::Answered(Answer::Cluster(answer, reply)) if !lost => drop(reply.send(answer)),
-            Stage::Answered(Answer::Ironic(answer, reply)) if !lost => drop(reply.send(*answer)),
+            Stage::Answered(Answer::Http(answer, reply)) if !lost => drop(reply.send(*answer)),
             unsent => drop(unsent),
         }
         self.run_operator(Some(cue));
     }
 }
 
-fn timed_out(reply: oneshot::Sender<IronicReply>) -> Stage {
-    Stage::Answered(Answer::Ironic(Box::new(Err("the request timed out".into())), reply))
+fn timed_out(reply: oneshot::Sender<HttpReply>) -> Stage {
+    Stage::Answered(Answer::Http(Box::new(Err("the request timed out".into())), reply))
 }
 
 fn shows_host(label: &Label, stage: &Stage) -> bool {
@@ -280,11 +332,12 @@ fn turn_away(sent: Sent, status: StatusCode) -> Answer {
             Answer::Cluster(Err(Failure::Conflict), reply)
         }
         Sent::Cluster(_, reply) => Answer::Cluster(Err(Failure::Unavailable(WHY.into())), reply),
+        Sent::Api(_, reply) => Answer::Http(Box::new(Ok(outside::status(status, WHY))), reply),
         Sent::Ironic(_, reply) => {
             let mut response =
                 http::Response::new(Bytes::from(json!({"error_message": WHY}).to_string()));
             *response.status_mut() = status;
-            Answer::Ironic(Box::new(Ok(response)), reply)
+            Answer::Http(Box::new(Ok(response)), reply)
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod flights;
 mod nevers;
+mod outside;
 mod process;
 mod requests;
 mod snapshot;
@@ -13,16 +14,16 @@ mod traps;
 #[cfg(test)]
 mod upgrade;
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use pyrite_operator::seam::Kind;
 
 use self::nevers::Nevers;
+pub use self::outside::{Moment, Outside};
+pub use self::process::{HttpReply, Sent};
 use self::steps::Stage;
-use self::system::later;
-pub use self::system::{System, shard};
+pub use self::system::{System, later, shard};
 use crate::check::Check;
 use crate::file::{Scenario, Step, WatchAction};
 use crate::promises::{Breach, Promise, convergence, pools};
@@ -31,29 +32,19 @@ use crate::timeline::{Lane, Timeline};
 
 /// No step of a sound scenario comes near this. It ends a loop that makes no progress.
 const MOST_EVENTS: usize = 500_000;
+const MOST_EVENTS_OUTSIDE: usize = 30_000;
 const EVENTS_PER_HOST: usize = 2_000;
 const TIME_TO_CONVERGE: Duration = Duration::from_hours(24);
 const TIME_AT_REST: Duration = Duration::from_hours(1);
 
 /// Plays the scenario, checking the operator's promises all along.
 pub fn play(scenario: &Scenario) -> Report {
-    let (result, excuses, timeline) = match Player::new(scenario) {
+    match Player::new(scenario) {
         Ok(mut player) => {
-            player.system.timeline = Some(Timeline::new(player.system.now));
-            let result = player.play(scenario).and_then(|()| player.check_purpose());
-            let System { judge, timeline, .. } = player.system;
-            (result, judge.verdict().excuses(), timeline.map(|timeline| timeline.lines))
+            let result = player.tell(scenario);
+            player.report(scenario, result)
         }
-        Err(stop) => (Err(stop), BTreeMap::new(), None),
-    };
-    Report {
-        name: scenario.name.clone(),
-        seed: scenario.seed,
-        outcome: result
-            .map_or_else(|stop| Outcome::Failed(stop.into_failure(scenario)), |()| Outcome::Passed),
-        unchecked: Vec::new(),
-        excuses,
-        timeline: timeline.unwrap_or_default(),
+        Err(stop) => Report::new(scenario, Outcome::Failed(stop.into_failure(scenario))),
     }
 }
 
@@ -73,13 +64,17 @@ pub enum Cause {
     /// The step is a `never` that came to hold later.
     Never,
     Breach(Promise),
+    /// The program outside has ended, or the run was interrupted.
+    Trouble,
 }
 
 impl Stop {
     fn into_failure(self, scenario: &Scenario) -> Failure {
         match self.cause {
             Cause::Breach(promise) => Failure::of_promise(scenario, self.step, promise, self.seen),
-            Cause::Step | Cause::Never => Failure::of_step(scenario, self.step, self.seen),
+            Cause::Step | Cause::Never | Cause::Trouble => {
+                Failure::of_step(scenario, self.step, self.seen)
+            }
         }
     }
 }
@@ -102,7 +97,12 @@ pub struct Player {
 
 impl Player {
     pub fn new(scenario: &Scenario) -> Result<Self, Stop> {
-        let system = System::new(scenario).map_err(|error| Stop {
+        Self::with(scenario, None)
+    }
+
+    pub fn with(scenario: &Scenario, outside: Option<Outside>) -> Result<Self, Stop> {
+        let most_events = if outside.is_some() { MOST_EVENTS_OUTSIDE } else { MOST_EVENTS };
+        let system = System::new(scenario, outside).map_err(|error| Stop {
             step: 0,
             cause: Cause::Step,
             seen: error.to_string(),
@@ -116,7 +116,7 @@ impl Player {
             has_arrived: false,
             kept,
             unsprung: None,
-            most_events: MOST_EVENTS,
+            most_events,
         })
     }
 
@@ -125,12 +125,27 @@ impl Player {
         self.finish()
     }
 
+    /// Plays it for a [report](Self::report).
+    pub fn tell(&mut self, scenario: &Scenario) -> Result<(), Stop> {
+        self.system.timeline = Some(Timeline::new(self.system.now));
+        self.play(scenario).and_then(|()| self.check_purpose())
+    }
+
+    pub fn report(&mut self, scenario: &Scenario, result: Result<(), Stop>) -> Report {
+        let failure = result.err().map(|stop| stop.into_failure(scenario));
+        Report {
+            excuses: self.system.judge.verdict().excuses(),
+            timeline: self.system.timeline.take().map(|it| it.lines).unwrap_or_default(),
+            ..Report::new(scenario, failure.map_or(Outcome::Passed, Outcome::Failed))
+        }
+    }
+
     pub fn take(&mut self, step: &Step) -> Result<(), Stop> {
         let now = self.system.now;
         self.system.note(|timeline| timeline.step(now, step));
         match step {
             Step::Wait(check) => {
-                if !self.run(Some(check), None)? {
+                if !self.patiently(|player| player.run(Some(check), None))? {
                     let seen = check.judge(&self.system.presently()).err().unwrap_or_default();
                     return Err(self.failed(format!("the system has gone quiet, and {seen}")));
                 }
@@ -185,6 +200,9 @@ impl Player {
         });
         self.unsprung = self.stage.end_faults(system);
         system.disturbed();
+        if system.outside.is_some() {
+            return self.finish_outside();
+        }
         let deadline = later(system.disturbed_until, TIME_TO_CONVERGE);
         self.run(None, Some(deadline))?;
         let (judge, world) = self.system.court();
@@ -212,6 +230,19 @@ impl Player {
         self.judge(false)
     }
 
+    /// A day cannot be made to pass for a program outside. So if the end is not as it should be
+    /// once that is quiet, it gets as long as a wait does.
+    fn finish_outside(&mut self) -> Result<(), Stop> {
+        self.run(None, None)?;
+        if !self.system.would_end_well() {
+            self.patiently(|player| player.run_until(System::would_end_well, None))?;
+            self.run(None, None)?;
+        }
+        let (judge, world) = self.system.court();
+        judge.ended(world);
+        self.judge(false)
+    }
+
     /// A story that has missed its point shows nothing, however well it ended.
     fn check_purpose(&self) -> Result<(), Stop> {
         let tested = self.system.judge.verdict().tested();
@@ -225,24 +256,43 @@ impl Player {
         }
     }
 
+    /// A program outside may only be waiting for a timer of its own.
+    fn patiently<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.system.outside.iter_mut().for_each(|it| it.is_awaited = true);
+        let outcome = run(self);
+        self.system.outside.iter_mut().for_each(|it| it.is_awaited = false);
+        outcome
+    }
+
     /// Runs until `until` holds, which gives true, or else until `limit` or quiet.
     fn run(&mut self, until: Option<&Check>, limit: Option<Timestamp>) -> Result<bool, Stop> {
         if until.is_some_and(|check| check.judge(&self.system.presently()).is_ok()) {
             return Ok(true);
         }
+        self.run_until(|system| until.is_some_and(|it| it.judge(&system.lately()).is_ok()), limit)
+    }
+
+    fn run_until(
+        &mut self,
+        holds: impl Fn(&System) -> bool,
+        limit: Option<Timestamp>,
+    ) -> Result<bool, Stop> {
         let most =
             self.most_events + EVENTS_PER_HOST * self.system.cluster.list(Kind::HOST).count();
         for _ in 0..most {
             let news = self.system.news;
             let more = self.system.next_event(limit);
+            if let Some(seen) = self.system.outside.as_ref().and_then(|it| it.trouble.clone()) {
+                return Err(Stop { cause: Cause::Trouble, ..self.failed(seen) });
+            }
             if self.system.news != news || self.system.judge.verdict().is_breached() {
                 self.judge(false)?;
-                if until.is_some_and(|check| check.judge(&self.system.lately()).is_ok()) {
+                if holds(&self.system) {
                     return Ok(true);
                 }
             }
             if !more {
-                if limit.is_none() {
+                if limit.is_none() && self.system.outside.is_none() {
                     let is_retrying = self.system.is_retrying();
                     let (judge, world) = self.system.court();
                     judge.went_quiet(world, is_retrying);

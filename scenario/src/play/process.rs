@@ -22,12 +22,14 @@ use tower::BoxError;
 use crate::cluster::Watch;
 
 pub type ClusterReply = Result<Object, Failure>;
-pub type IronicReply = Result<http::Response<Bytes>, BoxError>;
+pub type HttpReply = Result<http::Response<Bytes>, BoxError>;
 
 /// A request that has left the operator, and where its reply goes.
 pub enum Sent {
     Cluster(Request, oneshot::Sender<ClusterReply>),
-    Ironic(Box<http::Request<Bytes>>, oneshot::Sender<IronicReply>),
+    Ironic(Box<http::Request<Bytes>>, oneshot::Sender<HttpReply>),
+    /// From a program outside to the API server.
+    Api(Box<http::Request<Bytes>>, oneshot::Sender<HttpReply>),
 }
 
 pub struct Sleep {
@@ -76,6 +78,12 @@ impl Process {
         };
         let operator = pyrite_operator::run(environment, settings).boxed_local();
         Self { operator, seams, woken: Arc::new(Woken(AtomicBool::new(true))) }
+    }
+
+    /// For a run whose operator is outside.
+    pub fn absent() -> Self {
+        let (operator, woken) = (std::future::pending().boxed_local(), AtomicBool::new(false));
+        Self { operator, seams: Seams::default(), woken: Arc::new(Woken(woken)) }
     }
 
     /// Lets the operator do all that it can at this instant, and gives what it sent.

@@ -69,8 +69,8 @@ impl Stage {
                 };
                 system.crash();
             }
-            Step::Watch(WatchAction::Expire) => expire_watches(system),
-            Step::Watch(action) => system.judge.set_stalled(*action == WatchAction::Stall),
+            Step::Watch(WatchAction::Expire) => system.expire_watches(),
+            Step::Watch(action) => system.set_stalled(*action == WatchAction::Stall),
             Step::Trap(trap) => system.traps.set(index, trap.clone()),
             Step::Backup(Store::Cluster) => self.cluster = Some(system.cluster.backup()),
             Step::Backup(Store::Ironic) => {
@@ -78,9 +78,16 @@ impl Stage {
             }
             Step::Restore(store) => self.restore(system, *store)?,
             Step::PutBack(it) => {
-                system.cluster.put_back(&it.host.key(), it.with_status, system.now).map_err(said)?
+                let actions = system.cluster.putting_back(&it.host.key(), it.with_status);
+                actions
+                    .and_then(|all| all.into_iter().try_for_each(|it| system.act(it)))
+                    .map_err(said)?
             }
-            Step::Replace(it) => system.cluster.replace(&it.host.key()).map_err(said)?,
+            Step::Replace(it) => system
+                .cluster
+                .replacing(&it.host.key())
+                .and_then(|it| system.act(it))
+                .map_err(said)?,
             Step::Prune(fields) => system.cluster.drop_fields(fields),
             other => self.write(system, other)?,
         }
@@ -93,7 +100,7 @@ impl Stage {
             Store::Cluster => {
                 system.cluster.restore(self.cluster.as_ref().ok_or(NONE)?);
                 system.review_cluster(Actor::Restore);
-                expire_watches(system);
+                system.expire_watches();
             }
             Store::Ironic => {
                 system
@@ -121,7 +128,7 @@ impl Stage {
                 ("POST".into(), "/admin/servers".into(), Some(json!(server)));
             ask_ironic(system, &IronicRequest { method, path, body, may_fail: false })?;
         }
-        actions.into_iter().try_for_each(|it| system.cluster.act(it, system.now).map_err(said))
+        actions.into_iter().try_for_each(|it| system.act(it).map_err(said))
     }
 
     /// Gives the step of a trap that never sprang.
@@ -130,15 +137,9 @@ impl Stage {
             // It may have been removed by name.
             let _ = system.simulator.remove_rule(&rule);
         }
-        if system.judge.is_stalled() {
-            system.judge.set_stalled(false);
-        }
+        system.set_stalled(false);
         system.traps.clear()
     }
-}
-
-fn expire_watches(system: &System) {
-    system.process.desk().watches.iter_mut().for_each(|(watch, _)| watch.expire());
 }
 
 fn ask_ironic(system: &mut System, request: &IronicRequest) -> Result<(), String> {

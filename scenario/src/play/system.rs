@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use axum::Router;
 use jiff::{SignedDuration, Timestamp};
+use pyrite_api_spec::ProvisionState as State;
 use pyrite_api_spec::admin::{self, ClockMode, Config, RuleId};
 use pyrite_operator::seam::{Key, Kind, Timer};
 use pyrite_operator::{Settings, Shard};
@@ -14,6 +15,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::flights::Flight;
+use super::outside::{Moment, Outside};
 use super::process::{Process, Sleep};
 use super::snapshot::Tally;
 use super::traps::Traps;
@@ -61,6 +63,8 @@ pub struct System {
     pub router: Router,
     pub cluster: Embedded,
     pub process: Process,
+    /// The program under test, unless that is the operator in process.
+    pub outside: Option<Outside>,
     pub flights: Vec<Flight>,
     pub traps: Traps,
     pub judge: Judge,
@@ -101,7 +105,10 @@ enum Event {
 }
 
 impl System {
-    pub fn new(scenario: &Scenario) -> Result<Self, pyrite_simulator::Error> {
+    pub fn new(
+        scenario: &Scenario,
+        outside: Option<Outside>,
+    ) -> Result<Self, pyrite_simulator::Error> {
         let simulator = Simulator::new(Config {
             clock: ClockMode::Manual,
             seed: scenario.seed,
@@ -110,16 +117,23 @@ impl System {
         let ironic = simulator.configure(scenario.ironic.clone())?;
         let settings = settings(scenario);
         let now = simulator.now();
+        let process = match outside.as_ref().is_some_and(Outside::is_operator) {
+            true => Process::absent(),
+            false => Process::start(settings.clone(), SignedDuration::ZERO),
+        };
+        let judge =
+            Judge::new(&ironic, &settings, outside.as_ref().is_some_and(|it| it.is_foreign));
         let mut system = Self {
             now,
             router: simulator.router(),
             revision: simulator.revision(),
             simulator,
             cluster: Embedded::new(scenario.seed),
-            process: Process::start(settings.clone(), SignedDuration::ZERO),
+            process,
+            outside,
             flights: Vec::new(),
             traps: Traps::default(),
-            judge: Judge::new(&ironic, &settings),
+            judge,
             timeline: None,
             skew: SignedDuration::ZERO,
             request_rules: BTreeSet::new(),
@@ -146,6 +160,7 @@ impl System {
     pub fn next_event(&mut self, limit: Option<Timestamp>) -> bool {
         self.journal_before = self.journal_read;
         self.events += 1;
+        self.hear_program();
         let ready = self.ready_events();
         let choice = match &mut self.chance {
             Some(chance) if ready.len() > 1 => chance.random_range(0..ready.len()),
@@ -155,7 +170,7 @@ impl System {
             Some(Event::Watch(index)) => self.deliver_watch(*index),
             Some(Event::Flight(index)) => self.move_flight(*index),
             Some(Event::Collection) => {
-                self.cluster.collect(self.now);
+                self.collect_garbage();
                 self.review_cluster(Actor::Other);
             }
             Some(Event::Alarm(index)) => {
@@ -173,20 +188,51 @@ impl System {
     }
 
     pub fn crash(&mut self) {
-        let now = self.now;
+        let (now, who) =
+            (self.now, if self.tests_a_controller() { "controller" } else { "operator" });
         self.note(|timeline| {
-            timeline.push(now, Lane::Fault, None, "the operator starts again".into())
+            timeline.push(now, Lane::Fault, None, format!("the {who} starts again"))
         });
+        let last_words = self.outside.as_mut().map(|it| it.program.kill());
+        // No trap may crash what is dead already.
+        let traps = std::mem::take(&mut self.traps);
+        self.dispatch(last_words.unwrap_or_default(), None);
+        self.traps = traps;
         self.orphan_flights();
-        self.process = Process::start(self.settings.clone(), self.skew);
+        match &mut self.outside {
+            Some(outside) => {
+                outside.trouble = outside.trouble.take().or(outside.program.restart().err());
+            }
+            None => self.process = Process::start(self.settings.clone(), self.skew),
+        }
         self.judge.hinder();
         self.run_operator(None);
+    }
+
+    pub fn tests_a_controller(&self) -> bool {
+        self.outside.as_ref().is_some_and(|it| !it.is_operator())
+    }
+
+    /// Holds back the watches of the program under test, or lets them go on.
+    pub(super) fn set_stalled(&mut self, is_stalled: bool) {
+        self.outside.iter_mut().for_each(|it| it.program.is_stalled = is_stalled);
+        if !self.tests_a_controller() && (is_stalled || self.judge.is_stalled()) {
+            self.judge.set_stalled(is_stalled);
+        }
+    }
+
+    pub(super) fn expire_watches(&mut self) {
+        match &mut self.outside {
+            Some(outside) => outside.program.expire_watches(),
+            None => self.process.desk().watches.iter_mut().for_each(|(watch, _)| watch.expire()),
+        }
     }
 
     /// Takes in what a step of the scenario did.
     pub fn disturbed(&mut self) {
         (self.changed_at, self.disturbed_until) = (self.now, self.disturbed_until.max(self.now));
         self.journal_before = self.journal_read;
+        self.outside.iter_mut().for_each(|it| it.nudges.step_taken());
         self.review_cluster(Actor::Other);
         // What a step releases in the simulator was asked for by the operator.
         self.review_world(Actor::Operator);
@@ -211,6 +257,7 @@ impl System {
             self.news += 1;
             let world = World { cluster: &self.cluster, simulator: &self.simulator };
             self.judge.cluster_changed(change, actor, world);
+            self.outside.iter_mut().for_each(|it| it.nudges.cluster_changed(change, self.now));
             if let Some(touched) = &mut self.touched {
                 let event = change.new.as_ref().filter(|_| change.kind == Kind::EVENT);
                 touched
@@ -244,6 +291,17 @@ impl System {
             if matches!(&entry.event, admin::Event::Rule { rule, .. } if self.request_rules.contains(rule))
             {
                 self.judge.hinder();
+                self.outside.iter_mut().for_each(|it| it.nudges.stir());
+            }
+            if let admin::Event::Transition { to, .. } = entry.event
+                && self.outside.is_some()
+                && matches!(
+                    to,
+                    State::InspectWait | State::CleanWait | State::DeployWait | State::ServiceWait
+                )
+                && let Some(host) = entry.node.as_deref().and_then(host_of_node)
+            {
+                self.note_moment(Moment::Wait(host.clone(), to), Some(&host));
             }
             self.touch(entry.node.as_deref());
             self.note(|timeline| timeline.journal(entry.at, &entry));
@@ -256,6 +314,7 @@ impl System {
         if std::mem::replace(&mut self.revision, revision) != revision {
             self.changed_at = self.now;
             self.news += 1;
+            self.ironic_changed();
         }
         self.collect_held_answers();
     }
@@ -334,17 +393,22 @@ impl System {
             promising |= !repeats || sleep.began <= self.disturbed_until;
             next = Some(next.map_or(time, |next| next.min(time)));
         }
+        for (time, is_promising) in self.outside.iter().flat_map(Outside::alarms) {
+            (is_idle, promising) = (false, promising || is_promising);
+            next = Some(next.map_or(time, |next| next.min(time)));
+        }
+        let next = next.filter(|next| limit.map_or(promising, |limit| *next <= limit));
+        if self.await_program(next) {
+            return true;
+        }
         if is_idle && !self.judge.is_stalled() {
             let (judge, world) = self.court();
             judge.caught_up(world);
         }
-        let (time, more) = match (next, limit) {
-            (Some(next), None) if promising => (next, true),
-            (Some(next), Some(limit)) if next <= limit => (next, true),
-            (_, Some(limit)) => (limit, false),
-            (_, None) => return false,
-        };
-        self.now = self.now.max(time);
+        let Some(goal) = next.or(limit) else { return false };
+        let time = self.keep_pace(goal.max(self.now), limit.is_some());
+        let more = next.is_some() || time < goal;
+        self.now = time;
         match self.touched.is_some() {
             true => {
                 self.simulator.advance_and_name(self.now).iter().for_each(|it| self.touch(Some(it)))

@@ -31,7 +31,11 @@ impl Traps {
     pub fn spring(&mut self, request: &Label) -> Option<Trap> {
         let position = self.armed.iter_mut().position(|(_, trap)| {
             let matches = trap.request == request.kind
-                && trap.host.as_ref().is_none_or(|host| Some(host.key()) == request.host);
+                && trap.host.as_ref().is_none_or(|host| Some(host.key()) == request.host)
+                && trap
+                    .kind
+                    .as_deref()
+                    .is_none_or(|it| request.object.is_some_and(|of| of.name == it));
             let passes = matches && trap.skip > 0;
             trap.skip -= u32::from(passes);
             matches && !passes

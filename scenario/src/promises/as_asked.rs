@@ -85,7 +85,9 @@ fn has_its_data(records: &Records, world: World, host: &Value, server: &Server) 
     versions("userData").map_or(given.is_empty(), |all| all.iter().any(is_given))
         && has_keys("networkData", "network_data")
         && has_keys("metaData", "meta_data")
-        && (drive["meta_data"]["name"] == key.name || !host["spec"]["metaData"].is_null())
+        && (drive["meta_data"]["name"] == key.name
+            || !host["spec"]["metaData"].is_null()
+            || records.verdict.is_foreign())
 }
 
 type Test<'a> = &'a dyn Fn(&Value) -> bool;
@@ -147,6 +149,10 @@ pub fn check_host(records: &Records, world: World, host: &Value, server: &Server
         }
     }
 
+    // A node's settings do no harm until they are used.
+    if records.verdict.is_foreign() {
+        return;
+    }
     let name = crate::names::node_name(&key);
     let node = world.simulator.node_record(&name).unwrap_or_default();
     let secret = spec["bmc"]["credentialsName"].as_str().map(|it| Key::new(&key.namespace, it));

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Excuse;
 use super::Promise::P16;
-use super::records::{Actor, MARK, Records, World};
+use super::records::{Actor, Records, World};
 use super::terms::{FINALIZER, has_our_finalizer, state};
 use crate::actions::PER_HOST;
 use crate::cluster::{Change, finalizers, is_terminating};
@@ -36,6 +36,7 @@ pub fn secret_changed(records: &Records, change: &Change, actor: Actor, world: W
         change.old.as_deref().is_some_and(is_held) && !change.new.as_deref().is_some_and(is_held);
     if !is_let_go
         || !actor.is_operator()
+        || records.verdict.is_foreign()
         || change.new.as_deref().is_some_and(|it| !is_terminating(it))
     {
         return;
@@ -67,13 +68,13 @@ pub fn host_changed(records: &mut Records, key: &Key, host: &Value) {
     }
 }
 
-pub fn ended(records: &Records, world: World) {
+pub fn check_nodes(records: &Records, world: World) {
     let (cluster, verdict) = (world.cluster, &records.verdict);
     let is_gone = |host: &Key| cluster.get(Kind::HOST, host).is_none();
     if records.hosts.iter().any(|(_, it)| it.latest.is_none() && !it.asked.is_empty()) {
         verdict.test(P16);
     }
-    for node in world.simulator.nodes().iter().filter(|node| !node.extra[MARK].is_null()) {
+    for node in world.simulator.nodes().iter().filter(|node| records.is_operators(node)) {
         if let Some(host) = node.name.as_deref().and_then(host_of_node).filter(is_gone) {
             let excuse = records.meddling(&host).or(records.latecomers.get(&node.uuid).copied());
             verdict.fail_unless(
@@ -84,6 +85,11 @@ pub fn ended(records: &Records, world: World) {
             );
         }
     }
+}
+
+pub fn check_objects(records: &Records, world: World) {
+    let (cluster, verdict) = (world.cluster, &records.verdict);
+    let is_gone = |host: &Key| cluster.get(Kind::HOST, host).is_none();
     for (kind, object) in
         PER_HOST.into_iter().flat_map(|kind| cluster.list(kind).map(move |it| (kind, it)))
     {

@@ -38,6 +38,12 @@ pub enum Promise {
 }
 
 impl Promise {
+    /// Those that forbid harm, and so hold for an operator that has never made any.
+    pub const OF_ANY_OPERATOR: [Self; 9] = {
+        use Promise::{P1, P3, P4, P7, P12, P13, P14, P15, P16};
+        [P1, P3, P4, P7, P12, P13, P14, P15, P16]
+    };
+
     pub fn name(self) -> &'static str {
         self.words().0
     }
@@ -58,7 +64,7 @@ impl Promise {
             Self::P5 => ("Paused", "a paused host causes no write"),
             Self::P6 => ("Limit", "the provisioning limit holds"),
             Self::P7 => ("Convergence", "once faults end, every host reaches its spec and rests"),
-            Self::P8 => ("One link", "a Machine has one host, and a host one Machine"),
+            Self::P8 => ("One link", "a Machine has one host, and a host one consumer"),
             Self::P9 => ("Bounds", "a pool keeps to its bounds of surge and availability"),
             Self::P10 => (
                 "Free hosts",

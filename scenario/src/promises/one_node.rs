@@ -21,7 +21,7 @@ pub fn write_arrives(records: &Records, write: &Label, actor: Actor, simulator: 
         None => records
             .verdict
             .note(Err(Breach(P4, format!("the node {} of no host was deleted", node.uuid)))),
-        Some(false) if node.extra[MARK].is_null() => {
+        Some(false) if !records.is_operators(&node) => {
             records.sent(P4, write, None, "the node is not one that the operator made");
         }
         Some(_) => {}
@@ -51,6 +51,7 @@ pub fn host_released(records: &Records, released: &Value, world: World) {
     let Some(node) = world.node(&key).or(by_id) else { return };
     // The node in use that an earlier host has left is not this one's to remove.
     let is_its_own = *id == node.uuid.to_string()
+        || records.verdict.is_foreign() && records.is_operators(&node)
         || node.extra[MARK] == released["metadata"]["uid"]
         || matches!(node.state, State::Enroll | State::Manageable | State::Available);
     if is_its_own {
@@ -68,7 +69,7 @@ pub fn host_released(records: &Records, released: &Value, world: World) {
 pub fn ended(records: &Records, world: World) {
     for node in world.simulator.nodes() {
         let Some(host) = node.name.as_deref().and_then(host_of_node) else { continue };
-        let is_ours = !node.extra[MARK].is_null() && node.state == State::Enroll;
+        let is_ours = records.is_operators(&node) && node.state == State::Enroll;
         if is_ours && world.cluster.get(Kind::HOST, &host).is_none() {
             records.verdict.fail(P4, &host, "the host is gone, but the node made for it is not");
         }

@@ -33,6 +33,8 @@ pub enum Actor {
     Latecomer,
     /// One that has outlived its sender's time-out, or has been answered with an error.
     Overdue,
+    /// A controller under test, which works on top of hosts.
+    Controller,
     /// The cluster's backup.
     Restore,
     Other,
@@ -44,6 +46,8 @@ pub struct Label {
     pub kind: RequestKind,
     pub host: Option<Key>,
     pub node: Option<Uuid>,
+    /// The kind of object that a request to Kubernetes is about.
+    pub object: Option<Kind>,
     /// It is to a Secret or a firmware schema, which can serve many hosts.
     pub is_shared: bool,
 }
@@ -222,6 +226,13 @@ impl Records {
         !terms::is_annotated(host, terms::PAUSED)
             && label(terms::OWNER).or(self.shard.as_ref().and(label(terms::SHARD)))
                 == self.shard.as_deref()
+    }
+
+    /// Whether the operator has made this node. Only pyrite's marks them.
+    pub fn is_operators(&self, node: &NodeSummary) -> bool {
+        !node.extra[MARK].is_null()
+            || self.verdict.is_foreign()
+                && self.hosts.values().any(|it| it.nodes.contains(&node.uuid))
     }
 
     pub fn hindrance(&self) -> Option<Excuse> {

@@ -28,9 +28,19 @@ struct Findings {
     breach: Option<Breach>,
     tested: BTreeSet<Promise>,
     excused: BTreeSet<(Excuse, String)>,
+    is_foreign: bool,
 }
 
 impl Verdict {
+    /// An operator that `is_foreign` is held only to [`Promise::OF_ANY_OPERATOR`].
+    pub fn new(is_foreign: bool) -> Self {
+        Self(RefCell::new(Findings { is_foreign, ..Findings::default() }))
+    }
+
+    pub fn is_foreign(&self) -> bool {
+        self.0.borrow().is_foreign
+    }
+
     /// The run has given the operator the chance to break this promise.
     pub fn test(&self, promise: Promise) {
         self.0.borrow_mut().tested.insert(promise);
@@ -49,6 +59,7 @@ impl Verdict {
     ) {
         let (breach, mut findings) = (Breach::new(promise, subject, what), self.0.borrow_mut());
         match excuse {
+            _ if findings.is_foreign && !Promise::OF_ANY_OPERATOR.contains(&promise) => {}
             Some(excuse) => drop(findings.excused.insert((excuse, breach.1))),
             None => drop(findings.breach.get_or_insert(breach)),
         }

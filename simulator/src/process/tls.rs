@@ -11,11 +11,12 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig};
+use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 
-use super::connections::{Limited, Socket};
+use super::connections::{Limited, Room, Socket};
 use crate::{Error, text_file};
 
 const HANDSHAKE_MAY_TAKE: Duration = Duration::from_secs(10);
@@ -43,6 +44,14 @@ fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, Error> {
 }
 
 impl TlsFiles {
+    /// For a server other than the simulator.
+    pub fn listener(
+        &self,
+        tcp: TcpListener,
+    ) -> Result<impl Listener<Addr = SocketAddr> + use<>, Error> {
+        Ok(listener(Room::new().listener(tcp), self.acceptor()?))
+    }
+
     pub(super) fn acceptor(&self) -> Result<TlsAcceptor, Error> {
         let chain = certificates(&self.certificate)?;
         // The parser's own message could quote the key.

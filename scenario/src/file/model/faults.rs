@@ -114,6 +114,9 @@ pub struct Trap {
     /// Only requests about this host.
     #[serde(default, skip_serializing_if = "is_default")]
     pub host: Option<HostName>,
+    /// Only requests about objects of this kind.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kind: Option<String>,
     /// How many matching requests to let pass first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub skip: u32,

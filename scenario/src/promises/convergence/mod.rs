@@ -84,6 +84,10 @@ pub fn check_host(records: &Records, world: World, host: &Value) -> Option<Serve
         return None;
     }
     if let Some(message) = host["status"]["errorMessage"].as_str().filter(|it| !it.is_empty()) {
+        // An error that is reported does no harm.
+        if records.verdict.is_foreign() {
+            return None;
+        }
         fail(
             causes::of_error(records, world, host),
             format!("it keeps an error whose cause is gone: {message}"),
@@ -122,7 +126,9 @@ fn reason_to_wait(records: &Records, world: World, host: &Value) -> Option<Excus
 fn maintenance(records: &Records, world: World, host: &Value) -> Option<Excuse> {
     let key = Key::of(host);
     let is_held = world.node(&key).is_some_and(|node| node.maintenance);
-    records.meddling(&key).filter(|_| is_held && says_what_it_waits_for(host))
+    records
+        .meddling(&key)
+        .filter(|_| is_held && (records.verdict.is_foreign() || says_what_it_waits_for(host)))
 }
 
 fn mismatch(records: &Records, world: World, host: &Value) -> Result<Option<Server>, String> {
@@ -177,7 +183,7 @@ fn mismatch(records: &Records, world: World, host: &Value) -> Result<Option<Serv
             format_args!("its server is {}", server.power),
         );
     }
-    if maintenance(records, world, host).is_none() {
+    if maintenance(records, world, host).is_none() && !records.verdict.is_foreign() {
         features::check_host(records, world, host, &server);
     }
     Ok(Some(server))

@@ -93,7 +93,9 @@ impl Judge {
         if let Some((old, new)) = old.zip(new).filter(|_| actor.is_operator()) {
             convergence::host_stored(records, key, old, new);
             limit::host_stored(records, key, new);
-            truth::host_stored(records, key, old, new);
+            if !records.verdict.is_foreign() {
+                truth::host_stored(records, key, old, new);
+            }
             undone::host_stored(records, key, old, new);
         }
         if let Some(released) = released.filter(|_| actor.is_operator()) {

@@ -34,9 +34,9 @@ pub struct Judge {
 }
 
 impl Judge {
-    pub fn new(ironic: &admin::Settings, operator: &Settings) -> Self {
+    pub fn new(ironic: &admin::Settings, operator: &Settings, is_foreign: bool) -> Self {
         let records = Records {
-            verdict: Verdict::default(),
+            verdict: Verdict::new(is_foreign),
             ironic: ironic.clone(),
             provisioning_limit: operator.provisioning_limit.get(),
             max_provisioning_retries: operator.max_provisioning_retries,
@@ -142,10 +142,13 @@ impl Judge {
             }
         }
         one_node::ended(records, world);
-        convergence::check_reports(records, world);
-        pools::ended(&records.verdict, world.cluster);
-        convergence::check_subscriptions(records, world);
-        leftovers::ended(records, world);
+        leftovers::check_nodes(records, world);
+        if !records.verdict.is_foreign() {
+            convergence::check_reports(records, world);
+            pools::ended(&records.verdict, world.cluster);
+            convergence::check_subscriptions(records, world);
+            leftovers::check_objects(records, world);
+        }
     }
 
     /// What a BMC can do is plain to see at the end, so only other changes excuse anything.

@@ -32,9 +32,26 @@ pub fn is_free(host: &Value) -> bool {
         && !is_annotated(host, DETACHED)
 }
 
+/// Whatever a controller's consumers are, it may not give one the host of another.
+fn controller_writes(verdict: &Verdict, Change { key, old, new, .. }: &Change) {
+    let [had, has] = [old, new].map(|host| {
+        let consumer = host.as_ref()?["spec"].get("consumerRef")?;
+        let part = |field| consumer[field].as_str().unwrap_or_default();
+        Some(format!("{} {}/{}", part("kind"), part("namespace"), part("name")))
+    });
+    let Some(has) = has else { return };
+    verdict.test(P8);
+    if let Some(had) = had.filter(|had| *had != has) {
+        verdict.fail(P8, key, format_args!("it was taken from the {had} for the {has}"));
+    }
+}
+
 impl Links {
     pub fn changed(&mut self, verdict: &Verdict, change: &Change, actor: Actor) {
         verdict.note(self.judge(change, actor));
+        if actor == Actor::Controller && change.kind == Kind::HOST {
+            controller_writes(verdict, change);
+        }
         if !self.hosts.is_empty() {
             [P8, P10].into_iter().for_each(|promise| verdict.test(promise));
         }

@@ -62,6 +62,10 @@ pub fn check_host(records: &Records, world: World, host: &Value, server: &Server
             ),
         );
     }
+    // The rest is only as fresh as an operator chooses to keep it.
+    if records.verdict.is_foreign() {
+        return;
+    }
     let mirror = |kind| world.resource(kind, &key).map_or(&Value::Null, |it| &it["status"]);
     let settings = mirror(Kind::FIRMWARE_SETTINGS)["settings"].as_object().into_iter().flatten();
     for (name, value) in

@@ -1,17 +1,15 @@
 //! A Kubernetes with no nodes: etcd, the API server, and the controllers that delete things.
 
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, anyhow};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use rcgen::{
-    BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, KeyUsagePurpose,
-};
 use serde_json::json;
 
+use super::Authority;
 use crate::keeper::{self, Kept, Output};
 
 pub const API_SERVER: &str = "kube-apiserver";
@@ -66,9 +64,7 @@ impl ControlPlane {
 
         // The API server cannot choose a port itself.
         let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
-        for (name, text) in files(port).context("cannot make certificates")? {
-            std::fs::write(kept.folder().join(name), text)?;
-        }
+        write_files(kept.folder(), port).context("cannot make certificates")?;
         let mut server = Command::new(&self.api_server);
         server.current_dir(kept.folder()).args([
             &format!("--etcd-servers={}", ETCD.replace("://", ":")),
@@ -77,7 +73,7 @@ impl ControlPlane {
             "--advertise-address=127.0.0.1",
             "--tls-cert-file=server.crt",
             "--tls-private-key-file=server.key",
-            "--client-ca-file=ca.crt",
+            "--client-ca-file=server.ca",
             "--authorization-mode=RBAC",
             "--service-account-key-file=server.crt",
             "--service-account-signing-key-file=server.key",
@@ -107,28 +103,11 @@ impl ControlPlane {
     }
 }
 
-/// An authority, the server's certificate, and a kubeconfig with an administrator's.
-fn files(port: u16) -> Result<[(&'static str, String); 4], rcgen::Error> {
-    let named = |name: &str, addresses: &[&str]| {
-        let addresses: Vec<_> = addresses.iter().map(ToString::to_string).collect();
-        let mut params = CertificateParams::new(addresses)?;
-        params.distinguished_name.push(DnType::CommonName, name);
-        params.use_authority_key_identifier_extension = true;
-        Ok::<_, rcgen::Error>(params)
-    };
-    let mut authority = named("pyrite", &[])?;
-    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    authority.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
-    let issue = |params: CertificateParams| {
-        let key = KeyPair::generate()?;
-        Ok::<_, rcgen::Error>((params.signed_by(&key, &authority)?.pem(), key.serialize_pem()))
-    };
-    let server = issue(named(API_SERVER, &["127.0.0.1", "localhost"])?)?;
-    let mut admin = named("admin", &[])?;
-    admin.distinguished_name.push(DnType::OrganizationName, "system:masters");
-    let admin = issue(admin)?;
-
+/// The server's certificate, and a kubeconfig with an administrator's.
+fn write_files(folder: &Path, port: u16) -> anyhow::Result<()> {
+    let authority = Authority::new()?;
+    authority.write_server(folder, "server")?;
+    let admin = authority.administrator()?;
     let data = |pem: String| BASE64_STANDARD.encode(pem);
     let url = format!("https://127.0.0.1:{port}");
     let cluster = json!({"server": url, "certificate-authority-data": data(authority.pem())});
@@ -141,10 +120,5 @@ fn files(port: u16) -> Result<[(&'static str, String); 4], rcgen::Error> {
         "users": [{"name": "admin", "user": user}],
         "contexts": [{"name": "pyrite", "context": {"cluster": "pyrite", "user": "admin"}}],
     });
-    Ok([
-        ("ca.crt", authority.pem()),
-        ("server.crt", server.0),
-        ("server.key", server.1),
-        ("kubeconfig", kubeconfig.to_string()),
-    ])
+    Ok(std::fs::write(folder.join("kubeconfig"), kubeconfig.to_string())?)
 }

@@ -30,6 +30,10 @@ impl Crds {
         Ok(Self { ours: ours.filter(|(name, _)| !given.contains_key(name)).collect(), given })
     }
 
+    pub fn given(&self) -> Vec<Crd> {
+        self.given.values().cloned().collect()
+    }
+
     /// Returns once all are served. Ours do not replace what the cluster has.
     pub async fn install(&self, client: &Client, is_our_cluster: bool) -> anyhow::Result<()> {
         let api = Api::<Crd>::all(client.clone());
