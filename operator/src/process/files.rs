@@ -58,7 +58,9 @@ impl<Input: PartialEq, Output: Clone> Latest<Input, Output> {
 
 pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Unusable> {
     match std::fs::read(path) {
-        Ok(contents) => Ok(Some(contents)),
+        Ok(contents) => {
+            Ok(Some(contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&contents).into()))
+        }
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(Unusable(format!("{} cannot be read: {error}", path.display()))),
     }
