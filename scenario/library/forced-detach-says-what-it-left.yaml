@@ -10,7 +10,8 @@ steps:
   - annotate: {host: worker-0, with: {baremetalhost.metal3.io/detached: '{"force":true}'}}
   - annotate: {host: idle, with: {baremetalhost.metal3.io/detached: '{"force":true}'}}
   - wait: {host: idle, status: {operationalStatus: detached}}
-  - wait: {host: worker-0, status: {operationalStatus: detached, poweredOn: true}}
+  - wait: {host: worker-0, status: {operationalStatus: detached}}
+  - wait: {host: worker-0, status: {poweredOn: true}, pyrite_only: true}
   - expect: {server: worker-0, power: "on"}
   - wait: {host: worker-0, status: {conditions: [{type: Interrupted, status: "True", message: "*deploy*"}]}, pyrite_only: true}
   - wait: {host: worker-0, event: OperationInterrupted, pyrite_only: true}

@@ -186,6 +186,30 @@ steps:
 }
 
 #[tokio::test]
+async fn a_node_that_outlives_its_host_breaks_a_promise_before_it_is_cleared_away() {
+    let lab = Lab::start().await;
+    let file = "
+steps:
+  - host: {name: a, annotations: {baremetalhost.metal3.io/paused: ''}}
+  - host: {name: ready}
+  - wait: {node: a, state: enroll}
+  - delete: {host: a}
+  - wait: {host: a, gone: true}
+";
+    let run = start(&lab, &[], Some(file));
+    let node = |host| format!("{}~{host}", lab.namespace.name);
+    lab.simulator.wait(&[("node", &node("ready"))]).await;
+    // Stands in for an operator that forgets a node.
+    let forgotten = json!({"name": node("a"), "driver": "redfish"});
+    lab.simulator.ironic(Method::POST, "nodes", Some(forgotten)).await;
+
+    let (status, reports) = run.finish().await;
+    assert_eq!(status, 1);
+    let seen = r#"a is gone, but its node is "enroll""#;
+    assert_contains(&reports[0], json!({"promise": "P4", "seen": seen}));
+}
+
+#[tokio::test]
 async fn a_run_that_cannot_be_played_changes_nothing() {
     let (namespace, simulator) =
         (Namespace::create().await, Simulator::start(&["--nodes", "1"]).await);

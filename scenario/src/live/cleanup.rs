@@ -20,6 +20,7 @@ use crate::promises::terms::{DETACHED, FINALIZER, PAUSED};
 
 /// How long the operator gets to let its hosts go, before that is done for it.
 const OPERATOR_PATIENCE: Duration = Duration::from_secs(30);
+const DETACH_PATIENCE: Duration = Duration::from_secs(2);
 /// How long anything else may take to go.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -131,6 +132,13 @@ async fn dismiss(cluster: &Kubernetes, host: &Key) {
     if !others.is_empty() {
         let patch = json!({"metadata": {"finalizers": operators}});
         let _ = cluster.act(&Action::Patch(Kind::HOST, host.clone(), patch)).await;
+    }
+    // baremetal-operator erases a host whose deletion overtakes its detach, which takes a minute.
+    if current["status"]["provisioning"]["ID"].as_str().is_some_and(|it| !it.is_empty()) {
+        let is_let_go = |it: Option<&Value>| {
+            it.is_none_or(|it| it["status"]["operationalStatus"] == "detached")
+        };
+        let _ = timeout(DETACH_PATIENCE, cluster.until(Kind::HOST, host, is_let_go)).await;
     }
     let _ = cluster.act(&Action::Delete(Kind::HOST, host.clone())).await;
 }

@@ -82,14 +82,23 @@ impl Kubernetes {
 
     /// Ends once the object does not exist, however long that takes.
     pub async fn until_gone(&self, kind: Kind, key: &Key) {
+        self.until(kind, key, |object| object.is_none()).await;
+    }
+
+    pub async fn until(&self, kind: Kind, key: &Key, holds: impl Fn(Option<&Value>) -> bool) {
         let mut selection = Selection::all(kind);
         selection.namespace = (kind != NAMESPACE).then(|| key.namespace.clone());
         let mut events = self.seam.watch(selection);
         while let Some(event) = events.next().await {
-            match event {
-                WatchEvent::Listed(all) if all.iter().all(|it| Key::of(it) != *key) => return,
-                WatchEvent::Deleted(gone) if Key::of(&gone) == *key => return,
-                _ => {}
+            let has_come = match event {
+                WatchEvent::Listed(all) => {
+                    holds(all.iter().map(|it| &**it).find(|it| Key::of(it) == *key))
+                }
+                WatchEvent::Applied(object) => Key::of(&object) == *key && holds(Some(&object)),
+                WatchEvent::Deleted(gone) => Key::of(&gone) == *key && holds(None),
+            };
+            if has_come {
+                return;
             }
         }
     }

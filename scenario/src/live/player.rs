@@ -352,6 +352,8 @@ impl<'a, 'r> Player<'a, 'r> {
         for host in self.plan.hosts() {
             self.record.read_afresh(host).await?;
         }
+        self.refresh().await?;
+        self.record.check_strays().await?;
         self.refresh().await
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::stream::{BoxStream, SelectAll};
 use futures::{FutureExt, StreamExt};
-use pyrite_api_spec::admin::{Entry, Event};
+use pyrite_api_spec::admin::{Entry, Event, Wait};
 use pyrite_operator::seam::{
     Clock, Cluster, Key, Kind, Object, Selection, SystemClock, WatchEvent,
 };
@@ -21,6 +21,8 @@ use crate::timeline::{Lane, Timeline};
 
 /// How far a watch may be behind the API server.
 const WATCH_PATIENCE: Duration = Duration::from_secs(30);
+/// How long an operator gets to remove a node that has turned up without its host.
+const SWEEP_PATIENCE: Duration = Duration::from_secs(15);
 
 pub struct Record<'a> {
     system: &'a System,
@@ -33,6 +35,8 @@ pub struct Record<'a> {
     guards: Guards,
     /// The nodes of hosts that are gone, which have yet to be looked up.
     orphans: Vec<(Key, String)>,
+    /// The hosts that have gone. A node that one never knew of may still be swept.
+    strays: Vec<Key>,
     /// The UIDs of the events that were noted, or that are older than the run.
     known_events: BTreeSet<String>,
 
@@ -90,6 +94,7 @@ impl<'a> Record<'a> {
             read_to,
             guards: Guards::new(plan.reach),
             orphans: Vec::new(),
+            strays: Vec::new(),
             known_events,
             hosts: BTreeMap::new(),
             events: Vec::new(),
@@ -137,12 +142,31 @@ impl<'a> Record<'a> {
         }
         self.guards.arm();
         for (host, id) in std::mem::take(&mut self.orphans) {
-            let node = self.system.simulator.node(&id).await?;
-            // A node that turns up in `enroll` may still be swept.
-            if let Some(node) = node.filter(|node| node["provision_state"] != "enroll") {
-                let seen =
-                    format!("{} is gone, but its node is {}", host.name, node["provision_state"]);
-                self.breach.get_or_insert((Promise::P4, seen));
+            if !id.is_empty() {
+                self.check_gone(&host, &id).await?;
+            }
+            self.strays.push(host);
+        }
+        Ok(())
+    }
+
+    async fn check_gone(&mut self, host: &Key, node: &str) -> Result<(), String> {
+        if let Some(node) = self.system.simulator.node(node).await? {
+            let seen =
+                format!("{} is gone, but its node is {}", host.name, node["provision_state"]);
+            self.breach.get_or_insert((Promise::P4, seen));
+        }
+        Ok(())
+    }
+
+    /// At the end no host that has gone may have a node, or the clean-up would hide it.
+    pub async fn check_strays(&mut self) -> Result<(), String> {
+        for host in std::mem::take(&mut self.strays) {
+            if self.latest(&host).is_none() {
+                let node = node_name(&host);
+                let gone = Wait { node: Some(node.clone()), gone: Some(true), ..Wait::default() };
+                self.system.simulator.wait(&gone, SWEEP_PATIENCE).await?;
+                self.check_gone(&host, &node).await?;
             }
         }
         Ok(())
@@ -209,12 +233,11 @@ impl<'a> Record<'a> {
         let old = self.latest(&key).cloned();
         let name = self.plan.scope.name_of(&key);
         self.timeline.host(SystemClock.now(), name, old.as_deref(), new.as_deref());
-        match (&new, seen["status"]["provisioning"]["ID"].as_str()) {
-            (Some(new), _) => self.guards.see(old.as_deref(), new),
-            (None, Some(id)) if !id.is_empty() && self.plan.reach > Reach::Nothing => {
-                self.orphans.push((key.clone(), id.into()));
-            }
-            (None, _) => {}
+        let id = seen["status"]["provisioning"]["ID"].as_str().unwrap_or_default();
+        match &new {
+            Some(new) => self.guards.see(old.as_deref(), new),
+            None if self.plan.reach > Reach::Nothing => self.orphans.push((key.clone(), id.into())),
+            None => {}
         }
         let versions = self.hosts.entry(key).or_insert_with(|| NOT_YET_CREATED.into());
         versions.push(Version { number: number(seen), object: new });
