@@ -10,7 +10,8 @@ durations:
   write_image: 10s
   erase_devices_metadata: 5s
   bios.apply_configuration: 5s
-  firmware.update: 5s
+  # The Go operator reads firmware versions back once a minute, and until then would flash again.
+  firmware.update: 70s
 # The suite flashes one file name again and again, and expects a new version each time.
 increment_firmware: true
 servers:
