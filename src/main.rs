@@ -7,6 +7,7 @@ mod explore;
 mod keeper;
 mod operator;
 mod outside;
+mod proxy;
 mod run;
 mod sim;
 mod simulated;
@@ -46,6 +47,8 @@ enum Command {
     Sim(sim::Args),
     /// Start a whole Metal3 with no metal: an API server, the simulator, the operator and hosts
     Up(Box<up::Args>),
+    /// Stand in front of a real Ironic, with the admin API's rules on requests
+    Proxy(proxy::Args),
     /// Drive a running simulator: pause, delay and fail its nodes, and move its clock
     Ctl(Box<ctl::Args>),
     /// Manage BareMetalHosts on real or simulated Ironic
@@ -89,6 +92,7 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Sim(args) => serve(sim::run(args)),
         // Until the API server listens, the client would log each try as an error.
         Command::Up(args) => serve_logging("info,kube_client=off", up::run(*args)),
+        Command::Proxy(args) => serve(proxy::run(args)),
         Command::Keep(args) => serve(keeper::run(args)),
         Command::Ctl(args) => serve_logging("pyrite=warn", ctl::run(*args)),
         Command::Operator(args) => serve_logging(args.log_filter(), operator::run(*args)),

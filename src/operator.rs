@@ -20,6 +20,7 @@ use pyrite_provisioner::Transport;
 use pyrite_simulator::Simulator;
 use tokio::net::TcpListener;
 
+pub use self::flags::IronicLogin;
 use self::flags::Provisioner;
 pub use self::flags::{Args, namespace};
 use crate::{Failure, simulated};
@@ -70,7 +71,7 @@ impl Args {
             }
         }
         let ironic = match access {
-            Some(access) => access.into_transport(Arc::clone(&cluster)),
+            Some(access) => access.into_transport(Some(Arc::clone(&cluster))),
             None => fixture(&client, &settings).await.context("--provisioner fixture")?,
         };
         Ok(Process {
@@ -100,7 +101,7 @@ impl Args {
         };
         settings.concurrency = self.concurrency()?.unwrap_or(settings.concurrency);
         settings.dry_run = self.dry_run;
-        settings.ironic_timeout = self.ironic.ironic_client_timeout;
+        settings.ironic_timeout = self.ironic.login.ironic_client_timeout;
         settings.provisioning_limit = hosts.provisioning_limit;
         settings.max_provisioning_retries = hosts.max_provisioning_retries;
         settings.live_iso_boot = hosts.live_iso_force_persistent_boot_device.unwrap_or_default();
@@ -139,22 +140,10 @@ impl Args {
             (Some(_), None, _) => bail!("IRONIC_NAME needs IRONIC_NAMESPACE or POD_NAMESPACE"),
             (None, _, url) => IronicPlace::Endpoint {
                 url: url.unwrap_or_default(),
-                auth_root: ironic.auth_root_dir.clone(),
+                auth_root: ironic.login.auth_root_dir.clone(),
             },
         };
-        let access = IronicAccess {
-            place,
-            timeout: ironic.ironic_client_timeout,
-            ca_file: ironic.ironic_cacert_file.clone(),
-            certificate_file: ironic.ironic_client_cert_file.clone(),
-            key_file: ironic.ironic_client_private_key_file.clone(),
-            trust_anyone: is_true("IRONIC_INSECURE", &ironic.ironic_insecure),
-        };
-        if access.trust_anyone {
-            tracing::warn!("IRONIC_INSECURE: Ironic's certificate is not checked");
-        }
-        access.check().context("--ironic-endpoint or its files")?;
-        Ok(access)
+        ironic.login.access(place).context("--ironic-endpoint or its files")
     }
 
     /// The lease's namespace and times, if there is to be an election.
@@ -186,6 +175,24 @@ impl Args {
         let config = find_cluster(self.kubeconfig.as_deref()).map_err(anyhow::Error::msg)?;
         let limit = RateLimit::new(self.kube_api_qps, self.kube_api_burst);
         KubeCluster::new(config, limit).context("the kubeconfig is not usable")
+    }
+}
+
+impl IronicLogin {
+    pub fn access(&self, place: IronicPlace) -> anyhow::Result<IronicAccess> {
+        let access = IronicAccess {
+            place,
+            timeout: self.ironic_client_timeout,
+            ca_file: self.ironic_cacert_file.clone(),
+            certificate_file: self.ironic_client_cert_file.clone(),
+            key_file: self.ironic_client_private_key_file.clone(),
+            trust_anyone: is_true("IRONIC_INSECURE", &self.ironic_insecure),
+        };
+        if access.trust_anyone {
+            tracing::warn!("IRONIC_INSECURE: Ironic's certificate is not checked");
+        }
+        access.check()?;
+        Ok(access)
     }
 }
 

@@ -184,7 +184,7 @@ fn list_of_labs() -> String {
     LABS.map(line).concat()
 }
 
-async fn resolve(flag: &str, address: &str) -> Result<Vec<SocketAddr>, Failure> {
+pub async fn resolve(flag: &str, address: &str) -> Result<Vec<SocketAddr>, Failure> {
     let found = tokio::net::lookup_host(address).await;
     Ok(found
         .with_context(|| format!("{flag} {address} is not HOST:PORT"))
@@ -192,7 +192,10 @@ async fn resolve(flag: &str, address: &str) -> Result<Vec<SocketAddr>, Failure> 
         .collect())
 }
 
-async fn bind(flag: &str, addresses: &[SocketAddr]) -> Result<(TcpListener, SocketAddr), Failure> {
+pub async fn bind(
+    flag: &str,
+    addresses: &[SocketAddr],
+) -> Result<(TcpListener, SocketAddr), Failure> {
     let bound = TcpListener::bind(addresses).await;
     bound.and_then(|listener| listener.local_addr().map(|own| (listener, own))).map_err(|error| {
         let address = addresses.first().map(ToString::to_string).unwrap_or_default();

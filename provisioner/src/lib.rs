@@ -26,4 +26,4 @@ pub use server::Server;
 #[doc(hidden)]
 pub use tls::client_config;
 pub use tls::{Identity, InvalidTls, Trust};
-pub use transport::{Connection, InvalidConnection, Transport, http_transport};
+pub use transport::{Connection, InvalidConnection, Transport, http_transport, root_of};

@@ -60,7 +60,10 @@ pub fn http_transport(connection: &Connection) -> Result<Transport, InvalidConne
     };
     let (client, login) = (client.build()?, connection.login.clone());
     Ok(Transport::new(tower::service_fn(move |request: Request<Bytes>| {
-        let (head, body) = request.into_parts();
+        let (mut head, body) = request.into_parts();
+        if login.is_some() {
+            head.headers.remove(http::header::AUTHORIZATION);
+        }
         let url = format!("{root}{}", head.uri);
         let mut request = client.request(head.method, url).headers(head.headers).body(body);
         if let Some((username, password)) = &login {
@@ -76,7 +79,8 @@ pub fn http_transport(connection: &Connection) -> Result<Transport, InvalidConne
     })))
 }
 
-fn root_of(endpoint: &str) -> Result<String, InvalidConnection> {
+/// The endpoint without `/v1/`.
+pub fn root_of(endpoint: &str) -> Result<String, InvalidConnection> {
     let refuse = |why: &str| Err(InvalidConnection::Endpoint(why.to_owned()));
     let url = match Url::parse(endpoint.trim()) {
         Ok(url) => url,

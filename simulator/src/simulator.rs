@@ -15,7 +15,7 @@ use serde_json::Value;
 use tokio::net::TcpListener;
 use uuid::Uuid;
 
-use crate::process::Room;
+use crate::process::{Room, Upstream};
 use crate::shell::{self, Access, Site};
 use crate::world::{Node, snapshot};
 use crate::{Error, Running};
@@ -77,7 +77,17 @@ impl Simulator {
 
     /// Serves Ironic and `/admin`, with no login, until the future is dropped.
     pub async fn serve(&self, listener: TcpListener) -> io::Result<()> {
-        let router = shell::router(self.site.clone(), self.local_access(&[]));
+        self.serve_router(listener, shell::router(self.site.clone(), self.local_access(&[]))).await
+    }
+
+    /// Serves only rules, waits and the journal, and passes all other requests on.
+    #[doc(hidden)]
+    pub async fn relay(&self, listener: TcpListener, upstream: Upstream) -> io::Result<()> {
+        let router = shell::relay::router(self.site.clone(), self.local_access(&[]), upstream);
+        self.serve_router(listener, router).await
+    }
+
+    async fn serve_router(&self, listener: TcpListener, router: Router) -> io::Result<()> {
         tokio::select! {
             served = axum::serve(Room::new().listener(listener), router) => served,
             never = self.site.keep_time() => never,

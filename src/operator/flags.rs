@@ -65,6 +65,15 @@ pub struct Ironic {
     /// How long to go by that resource before reading it again
     #[arg(long, env = "IRONIC_CLIENT_CACHE_TTL", default_value = "5s", value_parser = duration)]
     pub ironic_client_cache_ttl: Duration,
+    #[command(flatten)]
+    pub login: IronicLogin,
+    /// Where a BMC on IPv6 fetches virtual media from
+    #[arg(long, env = "IRONIC_EXTERNAL_URL_V6", value_name = "URL")]
+    pub ironic_external_url_v6: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct IronicLogin {
     /// How long to wait for an answer
     #[arg(long, env = "IRONIC_CLIENT_TIMEOUT", default_value = "30s", value_parser = timeout)]
     pub ironic_client_timeout: Duration,
@@ -85,9 +94,6 @@ pub struct Ironic {
     /// Accept any certificate from Ironic
     #[arg(long, env = "IRONIC_INSECURE", switch = ())]
     pub ironic_insecure: String,
-    /// Where a BMC on IPv6 fetches virtual media from
-    #[arg(long, env = "IRONIC_EXTERNAL_URL_V6", value_name = "URL")]
-    pub ironic_external_url_v6: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

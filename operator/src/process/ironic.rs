@@ -46,7 +46,7 @@ struct Address {
 
 struct Route {
     access: IronicAccess,
-    cluster: Arc<dyn Cluster>,
+    cluster: Option<Arc<dyn Cluster>>,
     transport: Latest<Connection, Transport>,
     /// Held while the resource is read, so that many requests cause one read.
     resource: Mutex<Option<(Instant, Result<Address, Unusable>)>>,
@@ -64,7 +64,8 @@ impl IronicAccess {
         Latest::new(WHAT).get(self.connection(address), http_transport).map(drop)
     }
 
-    pub fn into_transport(self, cluster: Arc<dyn Cluster>) -> Transport {
+    /// Only a resource needs the cluster.
+    pub fn into_transport(self, cluster: Option<Arc<dyn Cluster>>) -> Transport {
         let (transport, resource) = (Latest::new(WHAT), Mutex::default());
         let route = Arc::new(Route { access: self, cluster, transport, resource });
         Transport::new(tower::service_fn(move |request| {
@@ -108,9 +109,13 @@ impl Route {
         address
     }
 
+    async fn read(&self, kind: Kind, key: Key) -> Result<Object, String> {
+        let cluster = self.cluster.as_ref().ok_or("there is no cluster")?;
+        cluster.call(Request::Get(kind, key)).await.map_err(|failure| failure.to_string())
+    }
+
     async fn read_resource(&self, key: &Key) -> Result<Address, String> {
-        let read = self.cluster.call(Request::Get(IRONIC, key.clone()));
-        let ironic = read.await.map_err(|failure| failure.to_string())?;
+        let ironic = self.read(IRONIC, key.clone()).await?;
         check_ready(&ironic)?;
         let login = self.secret(key, &ironic["spec"]["apiCredentialsName"]).await?;
         let tls = self.secret(key, &ironic["spec"]["tls"]["certificateName"]).await?;
@@ -122,7 +127,7 @@ impl Route {
         if !crate::object::meta::is_object_name(name) {
             return Err(format!("{name:?} is not the name of a Secret"));
         }
-        let read = self.cluster.call(Request::Get(Kind::SECRET, Key::new(&ironic.namespace, name)));
+        let read = self.read(Kind::SECRET, Key::new(&ironic.namespace, name));
         read.await.map(Some).map_err(|failure| format!("its Secret {name}: {failure}"))
     }
 }

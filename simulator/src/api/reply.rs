@@ -10,6 +10,7 @@ use uuid::Uuid;
 
 use super::request::{Request, VERSION_HEADER};
 use crate::refusal::{Origin, Refusable, Refusal};
+use crate::world::Passage;
 
 const CHALLENGE: &str = r#"Basic realm="Baremetal API""#;
 const MINIMUM_HEADER: HeaderName = HeaderName::from_static(Microversion::MINIMUM_HEADER);
@@ -21,6 +22,8 @@ pub struct Reply {
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
+    /// In a proxy: this is no reply, but the rules' leave to pass the request on.
+    pub passage: Option<Passage>,
     stamps: Stamps,
 }
 
@@ -38,6 +41,7 @@ impl Reply {
             status,
             headers: HeaderMap::with_capacity(8),
             body: Vec::new(),
+            passage: None,
             stamps: Stamps::Versions,
         }
     }

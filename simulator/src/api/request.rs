@@ -12,6 +12,7 @@ use serde_json::{Map, Value};
 use super::gate;
 use crate::refusal::{Origin, Refusable, Refusal};
 use crate::resource::parse_numeral;
+use crate::world::Subject;
 
 /// The journal keeps no body longer than this, config drive aside.
 const MAX_JOURNALLED_BODY: usize = 64 << 10;
@@ -41,6 +42,9 @@ pub struct Request {
     /// Why the request does not get as far as Ironic, such as a wrong login.
     #[serde(skip)]
     pub denial: Option<Refusal>,
+    /// In a proxy: the node of the Ironic behind it that this is about.
+    #[serde(skip)]
+    pub relayed: Option<Subject>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -134,6 +138,7 @@ impl Request {
                 sent => sent.and_then(parse).map_or_else(Body::Unread, Body::Json),
             },
             denial: None,
+            relayed: None,
         }
     }
 

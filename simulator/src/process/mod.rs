@@ -18,6 +18,7 @@ use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 
 pub use crate::config_file::{LABS, load_given_keys};
+pub use crate::shell::relay::Upstream;
 pub use crate::text_file::read as read_text;
 pub use tls::TlsFiles;
 

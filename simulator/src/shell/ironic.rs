@@ -34,6 +34,10 @@ pub async fn serve(
     let answer = world.answer(request).await;
     let status = answer.as_ref().map(|reply| reply.status.as_u16());
     tracing::debug!(method = %head.method, path = head.uri.path(), status);
+    respond(answer)
+}
+
+pub fn respond(answer: Option<Reply>) -> Response {
     let Some(Reply { status, headers, body, .. }) = answer else { return hang_up() };
     let mut response = Response::new(Body::from(body));
     (*response.status_mut(), *response.headers_mut()) = (status, headers);

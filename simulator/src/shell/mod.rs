@@ -10,6 +10,7 @@ mod keystone;
 mod logins;
 mod metrics;
 mod redfish;
+pub mod relay;
 mod site;
 
 use std::sync::{Arc, LazyLock};

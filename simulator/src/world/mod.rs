@@ -57,7 +57,7 @@ pub use inspection::{Findings, settle_arguments};
 pub use journal::Subject;
 pub use machine::Machine;
 pub use node::{CONDUCTOR, MOST_TRAITS, Node, Reading, check_sizes};
-pub use requests::{Answer, Receipt, Ticket};
+pub use requests::{Answer, Passage, Receipt, Ticket};
 pub use tables::Stored;
 
 use self::agenda::{Agenda, Job, Owner};
@@ -79,6 +79,8 @@ pub struct World {
     pub clock: ClockMode,
     /// Whether clients log in. Each then counts as an administrator of the whole system.
     pub has_logins: bool,
+    /// It stands in front of another Ironic, and has no nodes.
+    pub is_relay: bool,
     pub nodes: Table<Node>,
     pub tables: tables::Tables,
     pub servers: servers::Servers,
@@ -133,6 +135,7 @@ impl World {
             address,
             clock: ClockMode::Manual,
             has_logins: false,
+            is_relay: false,
             nodes: Table::default(),
             tables: Default::default(),
             servers: Default::default(),

@@ -33,6 +33,15 @@ pub struct Held {
     pub spoil: Option<Spoil>,
 }
 
+/// What is to become of the reply to a request that a proxy passes on.
+#[derive(Clone, Copy)]
+pub struct Passage(Option<Spoil>);
+
+fn injected(spoil: Spoil) -> Answer {
+    let refusal = |status| Refusal::new(status, "A rule of the simulator chose this status.");
+    spoil.status.map(|status| refusal(status).into())
+}
+
 fn shelf(request: &Request) -> Shelf {
     if matches!(request.method, Method::GET | Method::HEAD) { Shelf::Reads } else { Shelf::Changes }
 }
@@ -45,7 +54,7 @@ fn crowded() -> Refusal {
 
 impl World {
     pub fn receive(&mut self, mut request: Request) -> Receipt {
-        let subject = api::subject(self, &request);
+        let subject = self.subject(&request);
         if request.denial.is_some() {
             // A client that has not logged in spends no rule and moves no clock.
             let answer = self.answer(&request, subject, None);
@@ -100,25 +109,54 @@ impl World {
 
     pub(super) fn let_through(&mut self, ticket: Ticket) {
         if let Some(Held { request, spoil }) = self.held.remove(&ticket) {
-            let answer = self.answer(&request, api::subject(self, &request), spoil);
+            let answer = self.answer(&request, self.subject(&request), spoil);
             self.answers.push((ticket, answer));
         }
     }
 
-    fn answer(&mut self, request: &Request, subject: Subject, spoil: Option<Spoil>) -> Answer {
-        let (shelf, max_version) = (shelf(request), self.settings.max_version);
-        let entry = admin::Request {
+    fn subject(&self, request: &Request) -> Subject {
+        request.relayed.clone().unwrap_or_else(|| api::subject(self, request))
+    }
+
+    fn entry(&self, request: &Request) -> admin::Request {
+        admin::Request {
             method: request.method.to_string(),
             path: request.path.clone(),
             query: request.query.as_deref().map(|query| redact_query(query).to_owned()),
-            version: request.version(max_version).ok(),
+            version: request.version(self.settings.max_version).ok(),
             target: request.target().map(str::to_owned),
             body: request.body_for_journal().map(redact),
             ..admin::Request::default()
-        };
-        let seq = self.journal.push(shelf, self.now(), subject, Event::Request(entry));
+        }
+    }
 
+    /// The Ironic behind a proxy has answered with `status`. Gives what a rule puts in its place.
+    pub fn passed_on(
+        &mut self,
+        request: &Request,
+        passage: Passage,
+        status: StatusCode,
+    ) -> Option<Answer> {
+        let spoilt = passage.0.map(injected);
+        let shown = spoilt.as_ref().map_or(Some(status), |it| it.as_ref().map(|it| it.status));
+        let (status, applied) = (shown.map(|it| it.as_u16()), status.is_success());
+        let entry = Event::Request(admin::Request { status, applied, ..self.entry(request) });
+        self.journal.push(shelf(request), self.now(), self.subject(request), entry);
+        self.judge_waits();
+        spoilt
+    }
+
+    fn answer(&mut self, request: &Request, subject: Subject, spoil: Option<Spoil>) -> Answer {
         let performed = spoil.is_none_or(|spoil| spoil.applied);
+        if performed && request.relayed.is_some() && request.denial.is_none() {
+            let mut leave = Reply::empty(StatusCode::CONTINUE);
+            leave.passage = Some(Passage(spoil));
+            return Some(leave);
+        }
+        let (shelf, max_version) = (shelf(request), self.settings.max_version);
+        let seq =
+            self.journal.push(shelf, self.now(), subject, Event::Request(self.entry(request)));
+
         let reply = match performed {
             true if self.is_down() => {
                 Some(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "Ironic is restarting.").into())
@@ -127,11 +165,7 @@ impl World {
             false => None,
         };
         let applied = reply.as_ref().is_some_and(|reply: &Reply| reply.status.is_success());
-        let injected = |status| Refusal::new(status, "A rule of the simulator chose this status.");
-        let mut answer = match spoil {
-            Some(spoil) => spoil.status.map(|status| injected(status).into()),
-            None => reply,
-        };
+        let mut answer = spoil.map_or(reply, injected);
         if let Some(reply) = &mut answer {
             reply.stamp(request, max_version, self.request_ids.uuid());
         }

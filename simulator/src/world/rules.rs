@@ -235,6 +235,12 @@ impl World {
         let id = self.rules.last_id + 1;
         let armed = Armed::new(ActiveRule { id, rule, hits: 0 }, self.seed, 0)?;
         self.check_rule(&armed.shown.rule)?;
+        if self.is_relay && matches!(armed.reach, Reach::Progress) {
+            return Err(Error::field(
+                "when",
+                "a proxy sees only requests; give method, path or target",
+            ));
+        }
         self.rules.last_id = id;
         self.rules.armed.push(armed);
         for job in self.agenda.jobs() {

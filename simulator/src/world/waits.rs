@@ -60,6 +60,9 @@ impl Watcher {
                 "is needed, unless waiting for a rule or for requests",
             ));
         }
+        if world.is_relay && (needs_node || pattern.is_none() && rule.is_none()) {
+            return Err(Error::field("node", "a proxy can wait only for a rule or for requests"));
+        }
         if wait.gone == Some(true) && needs_record && wait.after.is_none() {
             return Err(Error::field("gone", "a node that is gone has no state, step or lock"));
         }

@@ -1,6 +1,7 @@
 //! `pyrite sim`, as a process: its files, signals and listeners.
 
 mod limits;
+mod proxy;
 mod security;
 mod state_file;
 

@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use super::{Sim, client, command, on_a_free_port, refusal};
 use crate::common::{Authority, HTPASSWD, status};
 
-const PASSWORD: &str = "pässword";
-const TLS: &[&str] = &["--tls-cert", "tls.crt", "--tls-key", "tls.key"];
+pub const PASSWORD: &str = "pässword";
+pub const TLS: &[&str] = &["--tls-cert", "tls.crt", "--tls-key", "tls.key"];
 
 /// Writes every file that the flags can name, as an editor on Windows would.
-fn furnish(folder: &Path) -> Authority {
+pub fn furnish(folder: &Path) -> Authority {
     let ca = Authority::new();
     let issued = ca.issue("127.0.0.1");
     let files = [
@@ -30,7 +30,7 @@ fn furnish(folder: &Path) -> Authority {
     ca
 }
 
-fn trusting(ca: &Authority) -> reqwest::ClientBuilder {
+pub fn trusting(ca: &Authority) -> reqwest::ClientBuilder {
     client().tls_certs_only([ca.root()])
 }
 

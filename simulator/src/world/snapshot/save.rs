@@ -33,6 +33,7 @@ impl World {
             tables,
             // These belong to the process and its connections.
             address: _,
+            is_relay: _,
             has_logins: _,
             revision: _,
             answers: _,
