@@ -34,8 +34,8 @@ pub struct Flags {
     controller: Option<String>,
     #[command(flatten)]
     cluster: cluster::Flags,
-    /// How many runs to play at once, each on an API server of its own [default: one for each core,
-    /// up to 4]
+    /// How many runs to play at once, each on an API server of its own [default: one more than
+    /// the cores, up to 4]
     #[arg(long, value_name = "N", requires = "program")]
     jobs: Option<NonZeroUsize>,
     /// Whether to wake a Go operator in place of waiting for its timers; off plays in real time
@@ -66,7 +66,7 @@ impl Flags {
         let cluster = self.cluster.plan()?;
         know_kinds(cluster.crds.given());
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let usual = if cluster.is_given() { 1 } else { cores.min(MOST_JOBS_UNASKED) };
+        let usual = if cluster.is_given() { 1 } else { (cores + 1).min(MOST_JOBS_UNASKED) };
         let jobs = self.jobs.map_or(usual, NonZeroUsize::get);
         ensure!(jobs <= MOST_JOBS, "--jobs can be at most {MOST_JOBS}");
         ensure!(

@@ -31,7 +31,7 @@ pub fn run(plan: &outside::Plan, search: &Sweep, folder: &Path) -> Result<(), Fa
     let output = Mutex::new(Output { folder, told: began, files: BTreeSet::new(), failure: None });
     let hear = |news: News| output.lock().iter_mut().for_each(|it| it.hear(&news));
     // A replay in real time mostly waits, so it gets a bench beside those of the search.
-    let count = if plan.is_controller() { plan.jobs } else { 2 * plan.jobs };
+    let count = if plan.is_controller() { plan.jobs } else { plan.jobs + plan.jobs.div_ceil(2) };
     let swept = plan.with_benches(count, |benches| {
         sweep(benches, search, &hear).map_err(|error| Usage(error.into()))
     })?;
@@ -39,7 +39,7 @@ pub fn run(plan: &outside::Plan, search: &Sweep, folder: &Path) -> Result<(), Fa
     let (runs, seconds) = (swept.runs, began.elapsed().as_secs());
     print(&match swept.left {
         0 => format!("{runs} runs in {seconds} s, which were all that there are\n"),
-        left => format!("{runs} runs in {seconds} s; at least {left} more were not played\n"),
+        left => format!("{runs} runs in {seconds} s; about {left} more were left\n"),
     })?;
     match swept.findings {
         0 => print("nothing was found\n"),

@@ -102,6 +102,7 @@ SOURCES: dict[str, Callable[[Path, Path], None]] = {
     "helpers": from_pypi,
     "htpasswd": from_debian,
     "ironic": from_pypi,
+    "kopf": from_pypi,
     "kube": from_conda_forge,
     "linters": from_pypi,
     "playwright": from_pypi,

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from rig import browser, clients, examples, installation, ironic, kube, rollout, soak
+from rig import browser, clients, examples, installation, ironic, kube, outside, rollout, soak
 from rig.cache import programs
 from rig.manual import checks, reading
 from rig.mutants import blind, planted
@@ -169,6 +169,7 @@ PARTS = {
     ),
     "page": Part("the live page and the HTML report in Chromium", browser.pages),
     "examples": Part("the pytest and shell examples", examples.scripts),
+    "controller": Part("the explorer finds the race in a kopf controller", outside.controller),
     "docs-audit": Part("every command in the docs will be run, or has a reason", docs_audit),
     "differential": Part("the simulator answers as real Ironic does", differential("--sample")),
     "differential-full": Part("the same, in every story", differential(), played="with --full"),
@@ -207,6 +208,9 @@ PARTS = {
         metal3_crds,
         [curl, kube.start],
         played="when named",
+    ),
+    "go-operator": Part(
+        "the findings in the program $BAREMETAL_OPERATOR", outside.go_operator, played="when named"
     ),
     "orders": Part(f"the library in {ORDERS} other orders", orders, played="with --full"),
     "fuzz": Part("the property tests, for longer and with a new seed", fuzz, played="with --full"),

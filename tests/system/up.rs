@@ -12,7 +12,7 @@ use tokio::process::{Child, Command};
 use crate::common::{listening_url, patience, rest_of_line, send_signal};
 use crate::support::*;
 
-const PYRITE: &str = env!("CARGO_BIN_EXE_pyrite");
+pub const PYRITE: &str = env!("CARGO_BIN_EXE_pyrite");
 const WIDGETS: &str = "\
 kind: CustomResourceDefinition
 apiVersion: apiextensions.k8s.io/v1
@@ -37,11 +37,16 @@ struct Up {
 }
 
 /// All that it makes goes into `scratch`, and every process that it starts has that in `TMPDIR`.
-fn up(scratch: &TempDir, flags: &[&str]) -> Command {
-    let mut command = pyrite("up");
-    command.args(["--listen", "127.0.0.1:0"]).args(flags);
+pub fn contained(subcommand: &str, scratch: &TempDir) -> Command {
+    let mut command = pyrite(subcommand);
     command.env("KUBEBUILDER_ASSETS", component("PYRITE_TEST_KUBE_PROGRAMS"));
     command.env("PATH", "/usr/bin:/bin").env("TMPDIR", scratch.path()).env("KUBECONFIG", "unused");
+    command
+}
+
+fn up(scratch: &TempDir, flags: &[&str]) -> Command {
+    let mut command = contained("up", scratch);
+    command.args(["--listen", "127.0.0.1:0"]).args(flags);
     command
 }
 
@@ -98,7 +103,7 @@ async fn refusal(mut command: Command, status: i32) -> String {
 }
 
 /// The files and the processes that are there for it.
-fn traces(scratch: &TempDir) -> Vec<PathBuf> {
+pub fn traces(scratch: &TempDir) -> Vec<PathBuf> {
     let entries = |folder: &Path| folder.read_dir().unwrap().map(|it| it.unwrap().path());
     let mark = format!("TMPDIR={}\0", scratch.path().display());
     let has_mark = |process: &PathBuf| {

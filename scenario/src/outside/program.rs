@@ -30,7 +30,9 @@ const LONGEST_THOUGHT: Duration = Duration::from_secs(2);
 const WARM_UP: Duration = Duration::from_millis(30);
 /// client-go looks only ten times a second whether a new watch has filled its cache.
 const CACHE_FILLS_IN: Duration = Duration::from_millis(250);
+/// Unless a time-out is given.
 const MUST_WATCH_IN: Duration = Duration::from_secs(30);
+const SOONEST_OVERDUE: Duration = Duration::from_secs(10);
 /// How often a long wait looks whether the program still lives.
 const CHECK_EVERY: Duration = Duration::from_millis(100);
 const LOG_BYTES_KEPT: u64 = 64 << 10;
@@ -282,12 +284,13 @@ impl Program {
         let is_operator = self.role() == Role::Operator;
         let watches = traffic.watches.values();
         let has_begun = watches.clone().any(|it| !is_operator || it.kind == Some(Kind::HOST));
-        let is_overdue = since.elapsed() > MUST_WATCH_IN;
+        let limit = self.rig.setup.timeout.map_or(MUST_WATCH_IN, |it| it.max(SOONEST_OVERDUE));
+        let is_overdue = since.elapsed() > limit;
         if has_begun && (watches.len() >= count || is_overdue) {
             (self.awaited, self.has_watched) = (None, true);
         } else if is_overdue {
             let what = if is_operator { "hosts" } else { "anything" };
-            return Err(format!("the program has not watched {what} in {MUST_WATCH_IN:?}"));
+            return Err(format!("the program has not watched {what} in {limit:?}"));
         }
         Ok(self.awaited.is_none())
     }

@@ -37,7 +37,7 @@ pub struct Traffic {
     pub watches: BTreeMap<u64, Watch>,
     /// How many requests are being passed on.
     pub passing: usize,
-    /// When the program last sent or was sent something, and last began a watch.
+    /// When the program last sent or was sent something, and last looked around or began a watch.
     pub stirred: Instant,
     pub subscribed: Option<Instant>,
     pub make: Make,
@@ -201,7 +201,10 @@ async fn kubernetes(
     for name in [header::AUTHORIZATION, header::HOST, header::ACCEPT_ENCODING, header::CONNECTION] {
         request.headers_mut().remove(name);
     }
-    let Some(route) = Route::of(request.uri()) else { return Ok(proxy.pass(request).await) };
+    let Some(route) = Route::of(request.uri()) else {
+        proxy.stir().subscribed = Some(Instant::now());
+        return Ok(proxy.pass(request).await);
+    };
     ask_for_json(request.headers_mut());
     let is_list = request.method() == Method::GET && route.key.name.is_empty();
     let watch = parameter(request.uri(), "watch").map(|it| it.to_ascii_lowercase());

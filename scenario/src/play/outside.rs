@@ -16,6 +16,7 @@ use crate::promises::{Label, Terms, World};
 
 /// Before the clock jumps so far, the program must have finished what it is doing.
 const LONG_JUMP: Duration = Duration::from_secs(10);
+const SOONEST_FUTILE: Duration = Duration::from_secs(3);
 /// While a wait goes on, a nudged program is tried again this often.
 const NUDGE_AGAIN_AFTER: Duration = Duration::from_millis(400);
 
@@ -187,7 +188,9 @@ impl System {
         let (in_work, to_read) = outside.silences();
         let ends = [outside.unread.map(|it| it + to_read), outside.program.caches_filled()];
         let quiet = ends.into_iter().flatten().fold(outside.nudges.stirred + in_work, Ord::max);
-        if outside.listen(quiet) {
+        // One that keeps retrying faster than that is never silent.
+        let is_futile = outside.nudges.progressed.elapsed() > (10 * in_work).max(SOONEST_FUTILE);
+        if !is_futile && outside.listen(quiet) {
             return true;
         }
         if !outside.program.is_stalled {

@@ -141,8 +141,10 @@ pub fn check_host(records: &Records, world: World, host: &Value, server: &Server
             && is_virtual_media(spec)
             && server.controls.media.get(&Drive::Cdrom) != server.iso.as_ref();
         if !runs(records, server, image) {
-            let what =
-                format!("its server runs {:?}", server.iso.as_ref().or(server.image.as_ref()));
+            let what = server.iso.as_deref().or(server.image.as_deref()).unwrap_or("no image");
+            let what = format!(
+                "it is `provisioned`, and its server runs {what}, which the spec does not name"
+            );
             fail(records.unseen(&key, Part::Disk), &what);
         } else if is_out && world.resource(Kind::DATA_IMAGE, &key).is_none() {
             fail(records.unseen(&key, Part::Disk), "its live image is not in the drive");

@@ -39,9 +39,9 @@ pub enum Promise {
 
 impl Promise {
     /// Those that forbid harm, and so hold for an operator that has never made any.
-    pub const OF_ANY_OPERATOR: [Self; 9] = {
-        use Promise::{P1, P3, P4, P7, P12, P13, P14, P15, P16};
-        [P1, P3, P4, P7, P12, P13, P14, P15, P16]
+    pub const OF_ANY_OPERATOR: [Self; 7] = {
+        use Promise::{P4, P7, P12, P13, P14, P15, P16};
+        [P4, P7, P12, P13, P14, P15, P16]
     };
 
     pub fn name(self) -> &'static str {

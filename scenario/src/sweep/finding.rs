@@ -56,6 +56,15 @@ fn essence(step: &Step) -> Option<String> {
     Some(format!("{} {what}", <&str>::from(step)))
 }
 
+/// Without such a step the program's threads would race, and a replay would rest on luck.
+fn holds_an_order(step: &Step) -> bool {
+    match step {
+        Step::Trap(trap) => trap.then == Fault::Delay,
+        Step::Settle(Settle { until: Some(check) }) => check.written.trapped.is_some(),
+        _ => false,
+    }
+}
+
 impl Suspect {
     pub fn new(mut story: Scenario, stop: Stop, upsets: String) -> Self {
         let symptom = symptom(&story, &stop);
@@ -68,7 +77,7 @@ impl Suspect {
         // A file must check something.
         story.steps.extend(match stop.cause {
             Cause::Breach(promise) => {
-                Some(kept(CheckKeys { kept: Some(promise), ..CheckKeys::default() }))
+                Some(expect(CheckKeys { kept: Some(promise), ..CheckKeys::default() }))
             }
             Cause::Trouble => {
                 let any = CheckKeys {
@@ -76,7 +85,7 @@ impl Suspect {
                     count: Some(0),
                     ..CheckKeys::default()
                 };
-                Some(kept(any))
+                Some(expect(any))
             }
             Cause::Step | Cause::Never => None,
         });
@@ -117,10 +126,10 @@ impl Suspect {
             let mut end = self.story.steps.len() - 1;
             while end >= width && tried < MOST_CUTS_TRIED {
                 let mut shorter = self.story.clone();
-                // Without its waits a story would rest on luck.
                 let cut: Vec<_> = shorter.steps.drain(end - width..end).collect();
-                let is_wait = |step: &Step| matches!(step, Step::Settle(Settle { .. }));
-                let is_whole = width == 1 || !is_wait(&cut[0]);
+                // A pair is an action and its wait.
+                let is_whole = width == 1 || !matches!(cut[0], Step::Settle(_));
+                let is_whole = is_whole && !cut.iter().any(holds_an_order);
                 if is_whole && Scenario::parse("", &shorter.to_yaml()).is_ok() {
                     tried += 1;
                     if self.try_out(&shorter, bench, bench.pace())?.is_some() {
@@ -152,7 +161,7 @@ impl Suspect {
     }
 }
 
-fn kept(check: CheckKeys) -> Step {
+fn expect(check: CheckKeys) -> Step {
     Step::Expect(Box::new(check.into()))
 }
 

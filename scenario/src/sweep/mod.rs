@@ -8,7 +8,8 @@ mod trial;
 mod upsets;
 mod words;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
@@ -16,6 +17,7 @@ use parking_lot::{Condvar, Mutex};
 pub use self::finding::Finding;
 use self::finding::Suspect;
 use self::trial::{Played, Trial};
+use self::upsets::Branch;
 use crate::file::Scenario;
 use crate::library::main_stories;
 use crate::outside::{Bench, Pace, Unusable};
@@ -46,18 +48,19 @@ pub enum News<'a> {
 #[derive(Default)]
 pub struct Swept {
     pub runs: u64,
-    /// The runs that there was no time for.
+    /// About how many runs there was no time for.
     pub left: usize,
     pub findings: usize,
 }
 
 #[derive(Default)]
 struct Agenda {
+    stories: VecDeque<Trial>,
     /// By rank, and then by age.
-    queue: BTreeMap<(u32, usize), Trial>,
+    queue: BTreeMap<(u32, usize), Branch>,
     queued: usize,
-    /// The points that have been swept, each with the upsets that led to it.
-    swept: BTreeSet<(String, Vec<&'static str>)>,
+    /// The points that have been swept, each with the upsets that have led to it.
+    swept: BTreeMap<String, BTreeSet<Vec<&'static str>>>,
     /// Each symptom that has been looked into, with the steps that it takes.
     causes: Vec<(String, BTreeSet<String>)>,
     /// How many benches are at work, and how many of those use a processor.
@@ -85,11 +88,11 @@ pub fn sweep(
     let first = benches.first().ok_or_else(|| Unusable("there is no bench".into()))?;
     let mut agenda = Agenda::default();
     match &sweep.story {
-        Some(story) => agenda.add(0, Trial::own(first.fit(story).map_err(Unusable)?)),
+        Some(story) => agenda.stories.push_back(Trial::own(first.fit(story).map_err(Unusable)?)),
         None => {
             let stories = main_stories().map_err(|error| Unusable(error.to_string()))?;
             let fitting = stories.iter().filter_map(|story| first.fit(story).ok());
-            fitting.for_each(|story| agenda.add(0, Trial::bundled(story)));
+            agenda.stories.extend(fitting.map(Trial::bundled));
         }
     }
     let (agenda, changed) = (Mutex::new(agenda), Condvar::new());
@@ -102,20 +105,22 @@ pub fn sweep(
 }
 
 impl Agenda {
-    fn add(&mut self, rank: u32, trial: Trial) {
-        self.queue.insert((rank, self.queued), trial);
-        self.queued += 1;
-    }
-
-    fn branch(&mut self, trial: &Trial, played: &Played, bench: &Bench) {
-        for point in &played.points {
-            let is_known = self.swept.iter().any(|(it, _)| *it == point.signature);
-            if self.swept.insert((point.signature.clone(), trial.upsets.clone())) {
-                for (rank, next) in upsets::at(point, trial, played, bench.role(), is_known) {
-                    self.add(rank, next);
+    fn branch(&mut self, played: &Arc<Played>, bench: &Bench) {
+        for (place, point) in played.points.iter().enumerate() {
+            let ways = self.swept.entry(point.signature.clone()).or_default();
+            let is_known = !ways.is_empty() && !played.upsets.is_empty();
+            if ways.insert(played.upsets.clone()) {
+                for (rank, branch) in upsets::at(played, place, bench.role(), is_known) {
+                    self.queue.insert((rank, self.queued), branch);
+                    self.queued += 1;
                 }
             }
         }
+    }
+
+    fn pop(&mut self) -> Option<Trial> {
+        let mut branches = std::iter::from_fn(|| self.queue.pop_first());
+        self.stories.pop_front().or_else(|| branches.find_map(|(_, branch)| branch.trial()))
     }
 
     /// Notes the cause, and gives its place unless a known one explains it.
@@ -150,28 +155,30 @@ impl Sweeper<'_> {
         loop {
             let is_spent =
                 self.began.elapsed() >= self.sweep.budget || agenda.tally.runs >= self.sweep.runs;
-            let is_done = agenda.queue.is_empty() && agenda.working == 0;
-            if agenda.is_over || is_spent || is_done || bench.is_interrupted() {
+            if agenda.is_over || is_spent || bench.is_interrupted() {
                 return None;
             }
             if agenda.busy < self.sweep.jobs
-                && let Some((_, trial)) = agenda.queue.pop_first()
+                && let Some(trial) = agenda.pop()
             {
                 (agenda.working, agenda.busy) = (agenda.working + 1, agenda.busy + 1);
                 agenda.tally.runs += 1;
                 return Some(trial);
+            }
+            if agenda.working == 0 {
+                return None;
             }
             self.changed.wait(&mut agenda);
         }
     }
 
     fn run(&self, bench: &Bench, trial: &Trial) -> Result<(), Unusable> {
-        let played = trial.play(bench)?;
+        let played = Arc::new(trial.play(bench)?);
         let mut agenda = self.agenda.lock();
-        agenda.branch(trial, &played, bench);
+        agenda.branch(&played, bench);
         (self.tell)(News::Played { runs: agenda.tally.runs, left: agenda.queue.len() });
-        let Some(stop) = played.stop else { return Ok(()) };
-        let suspect = Suspect::new(played.story, stop, trial.upsets.join("-"));
+        let Some(stop) = played.stop.clone() else { return Ok(()) };
+        let suspect = Suspect::new(played.story.clone(), stop, trial.upsets.join("-"));
         let Some(place) = agenda.note_cause(&suspect, None) else { return Ok(()) };
         drop(agenda);
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use pyrite_api_spec::ProvisionState;
-use pyrite_operator::seam::Kind;
+use pyrite_operator::seam::{Key, Kind};
 
 use crate::file::{HostName, RequestKind, Scenario, Settle, Step};
 use crate::outside::{Bench, Unusable};
@@ -19,6 +19,7 @@ pub struct Trial {
 pub struct Played {
     /// The steps that were taken.
     pub story: Scenario,
+    pub upsets: Vec<&'static str>,
     pub stop: Option<Stop>,
     pub points: Vec<Point>,
 }
@@ -36,8 +37,13 @@ pub enum Place {
     /// The step is over, and all is quiet.
     Rest,
     Wait(ProvisionState),
-    /// With how many such writes have come before it in the step.
-    Write(RequestKind, Option<Kind>, u32),
+    Write {
+        request: RequestKind,
+        object: Option<Kind>,
+        /// How many such writes have come before it in the step.
+        skip: u32,
+        is_ironics: bool,
+    },
 }
 
 /// An upset may rightly change a story's course, so its waits need not come true.
@@ -64,7 +70,8 @@ impl Trial {
 
     pub fn play(&self, bench: &Bench) -> Result<Played, Unusable> {
         let story = Scenario { steps: Vec::new(), lines: Vec::new(), ..self.story.clone() };
-        let mut played = Played { story, stop: None, points: Vec::new() };
+        let mut played =
+            Played { story, upsets: self.upsets.clone(), stop: None, points: Vec::new() };
         let take_all = |player: &mut Player| self.take_all(player, &mut played);
         played.stop = bench.with_player(&self.story, bench.pace(), take_all)?.0.err();
         bench.check_interruption().map(|()| played)
@@ -112,10 +119,10 @@ fn points(player: &mut Player, step: &Step, index: usize) -> Vec<Point> {
                     let count = passed.entry((label.kind, object, host)).or_insert(0);
                     std::mem::replace(count, *count + 1)
                 };
-                let of_any = count(None);
+                let (of_any, is_ironics) = (count(None), label.object.is_none());
                 let skip = label.host.clone().map_or(of_any, |host| count(Some(host)));
                 (
-                    Place::Write(label.kind, object, skip),
+                    Place::Write { request: label.kind, object, skip, is_ironics },
                     label.host,
                     format!("{} {object:?}", label.kind),
                 )
@@ -124,14 +131,14 @@ fn points(player: &mut Player, step: &Step, index: usize) -> Vec<Point> {
         };
         let turn = alike.entry((what.clone(), host.clone(), standing.clone())).or_insert(0);
         // A node comes back to its wait state after each step, and a rule holds it at the first.
-        *turn += u32::from(matches!(place, Place::Write(..)));
+        *turn += u32::from(matches!(place, Place::Write { .. }));
         let (host, signature) =
             (host.as_ref().map(HostName::of), format!("{what} {turn} {standing}"));
         points.push(Point { step: index, place, host, signature });
     }
     if matches!(step, Step::Wait(_) | Step::Settle(_) | Step::Advance(_)) {
         points.extend(system.cluster.list(Kind::HOST).map(|host| {
-            let key = pyrite_operator::seam::Key::of(host);
+            let key = Key::of(host);
             let (host, signature) =
                 (Some(HostName::of(&key)), format!("rest {}", system.standing(&key)));
             Point { step: index, place: Place::Rest, host, signature }

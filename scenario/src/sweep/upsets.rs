@@ -1,5 +1,6 @@
 //! What a sweep puts at a point, and in which order.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use pyrite_api_spec::admin::{Database, Restart, Rule, Span, Then, When};
@@ -17,9 +18,10 @@ use crate::promises::terms::{DETACHED, REBOOT};
 
 pub const HOLD: &str = "sweep-hold";
 const MOST_UPSETS: usize = 2;
-/// What it adds to a rank that the point is a write, of which there are many; that it lies behind
-/// another upset; and that it has been swept without that one.
-const AT_A_WRITE: u32 = 3;
+/// What it adds to a rank that the point is a write to Ironic; that it is one to Kubernetes, of which
+/// there are many; that it lies behind another upset; and that it has been swept without that one.
+const AT_IRONIC: u32 = 1;
+const AT_KUBERNETES: u32 = 2;
 const BEHIND_ANOTHER: u32 = 3;
 const KNOWN: u32 = 10;
 /// Long enough for a new process to have moved on.
@@ -125,35 +127,45 @@ fn passes_time(step: &Step) -> bool {
     matches!(step, Step::Wait(_) | Step::Settle(_) | Step::Advance(_))
 }
 
-/// The runs that put an upset at this point of a run, each with its rank.
-pub fn at(
-    point: &Point,
-    trial: &Trial,
-    played: &Played,
-    role: Role,
-    is_known: bool,
-) -> Vec<(u32, Trial)> {
-    let is_write = matches!(point.place, Place::Write(..));
-    let costs = [
-        (is_write && role == Role::Operator, AT_A_WRITE),
-        (!trial.upsets.is_empty(), BEHIND_ANOTHER),
-        (is_known, KNOWN),
-    ];
-    let cost: u32 = costs.into_iter().filter(|it| it.0).map(|it| it.1).sum();
-    let upsets = UPSETS.iter().filter(|_| trial.upsets.len() < MOST_UPSETS);
-    let trials = upsets.filter_map(|(name, of_operator, of_controller, upset)| {
-        let rank = if role == Role::Operator { *of_operator } else { (*of_controller)? };
-        let (steps, upset_until) = upset.put(point, &played.story.steps)?;
-        let story = Scenario { steps, ..played.story.clone() };
-        let upsets = [&trial.upsets[..], &[*name]].concat();
-        Some((rank + cost, Trial { story, upsets, upset_until }))
+/// An upset at a point of a run. There are many, so its story is written only when its turn comes.
+pub struct Branch {
+    played: Arc<Played>,
+    point: usize,
+    name: &'static str,
+    upset: Upset,
+}
+
+/// The branches from one point, each with its rank.
+pub fn at(played: &Arc<Played>, point: usize, role: Role, is_known: bool) -> Vec<(u32, Branch)> {
+    let cost = match played.points[point].place {
+        Place::Write { is_ironics: true, .. } => AT_IRONIC,
+        Place::Write { .. } if role == Role::Operator => AT_KUBERNETES,
+        _ => 0,
+    };
+    let cost = cost
+        + if played.upsets.is_empty() { 0 } else { BEHIND_ANOTHER }
+        + if is_known { KNOWN } else { 0 };
+    let upsets = UPSETS.iter().filter(|_| played.upsets.len() < MOST_UPSETS);
+    let branches = upsets.filter_map(|&(name, of_operator, of_controller, upset)| {
+        let rank = if role == Role::Operator { of_operator } else { of_controller? };
+        Some((rank + cost, Branch { played: Arc::clone(played), point, name, upset }))
     });
-    trials.collect()
+    branches.collect()
+}
+
+impl Branch {
+    /// `None` if the upset makes no sense at the point.
+    pub fn trial(&self) -> Option<Trial> {
+        let Played { story, upsets, points, .. } = &*self.played;
+        let (steps, upset_until) = self.upset.put(&points[self.point], &story.steps)?;
+        let upsets = [&upsets[..], &[self.name]].concat();
+        Some(Trial { story: Scenario { steps, ..story.clone() }, upsets, upset_until })
+    }
 }
 
 impl Point {
     fn trap(&self, then: Fault, by: Option<Span>) -> Option<Step> {
-        let Place::Write(request, object, skip) = self.place else { return None };
+        let Place::Write { request, object, skip, .. } = self.place else { return None };
         let (host, kind) = (self.host.clone(), object.map(|it| it.name.into()));
         Some(Step::Trap(Trap { request, host, kind, skip, then, by }))
     }
@@ -162,7 +174,7 @@ impl Point {
     fn stop(&self, step: &Step) -> Option<(Vec<Step>, Vec<Step>)> {
         Some(match self.place {
             Place::Rest => (vec![softened(step)?], Vec::new()),
-            Place::Write(..) => {
+            Place::Write { .. } => {
                 (vec![self.trap(Fault::Delay, Some(BRIEFLY))?, until_trapped()], Vec::new())
             }
             Place::Wait(state) => {

@@ -15,6 +15,8 @@ class Change(NamedTuple):
 
 NO_ENGINE = "needs a container engine"
 NO_KUBELET = "needs a running pod, and the tests' cluster has no kubelet"
+KOPF = "needs PyPI, and the part `controller` plays the example"
+CLAIMS = "--crds crd.yaml --controller 'kopf/bin/kopf run --standalone -A claims.py'"
 
 # By page and whole command, with its white space and line continuations as single spaces.
 NOT_RUN = {
@@ -34,6 +36,13 @@ NOT_RUN = {
     ("docs/simulator-deployment.md",
      "kubectl -n baremetal-operator-system port-forward service/ironic 6385"): NO_KUBELET,
     ("docs/examples.md", "cargo test --test example"): "the part `workspace` runs this test",
+    ("docs/your-program.md", "python3 -m venv kopf && kopf/bin/pip install kopf pykube-ng"): KOPF,
+    ("docs/your-program.md", f"pyrite run two-claims.yaml {CLAIMS}"): KOPF,
+    ("docs/your-program.md", f"pyrite explore two-claims.yaml {CLAIMS}"): KOPF,
+    ("docs/your-program.md", (
+        "pyrite explore --keep-going --out findings --operator "
+        "'baremetal-operator -webhook-port 0 -metrics-addr 0 -health-addr 0'"
+    )): "needs the Go operator",
     ("docs/testing.md", "cargo test --workspace"): "the part `workspace` runs these tests",
     ("docs/testing.md", "cd tests && python3 -m rig.manual docs/ctl.md"): "it is this very check",
     ("docs/upstream-e2e.md", (
@@ -101,6 +110,7 @@ BEFORE = {
     ("docs/clients.md", "OS_CLOUD"): ['cp "$YAML/clients-1.yaml" clouds.yaml'],
     ("docs/cluster-runs.md", "pyrite sim"): CRDS,
     ("docs/differential.md", "cargo build"): ["cd tests"],
+    ("docs/proxy.md", "pyrite proxy"): [SIMULATOR],
     ("docs/inspection.md", "curl"): [
         SIMULATOR,
         "pyrite ctl pause --state 'inspect wait' --name hold",

@@ -17,6 +17,7 @@ from rig.processes import RigError, Variables, spawned
 SERVERS = {
     r"pyrite sim\b(?!.*--(help|list-configs|print-config))": simulator.READY,
     r"pyrite operator\b(?!.*--help)": "watching hosts",
+    r"pyrite proxy http": simulator.READY,
     r"pyrite up --hosts": "kubeconfig ",
 }
 # No setting of the developer's may point a command at a real simulator, Ironic or cluster.

@@ -13,7 +13,7 @@ pub use self::causes::{can_register, host_stored};
 pub use self::features::check_subscriptions;
 pub use self::rest::{Errors, Rest};
 use super::Excuse;
-use super::Promise::{P2, P7};
+use super::Promise::{P2, P7, P13};
 use super::records::{Part, Records, World};
 use super::terms::{
     FORCE_DELETE, STATUS, condition, deployment, detach_options, has_our_finalizer, is_annotated,
@@ -74,6 +74,9 @@ pub fn check_host(records: &Records, world: World, host: &Value) -> Option<Serve
         let what = format!("its deletion is stuck in state `{}`", state(host));
         fail(reason_to_wait(records, world, host), what);
         return None;
+    }
+    if is_terminating(host) {
+        records.verdict.test(P13);
     }
     if detach.is_some() {
         if world.node(&key).is_some() {

@@ -63,30 +63,39 @@ pub fn check_host(records: &Records, world: World, host: &Value, server: &Server
         );
     }
     // The rest is only as fresh as an operator chooses to keep it.
-    if records.verdict.is_foreign() {
-        return;
+    if !records.verdict.is_foreign() {
+        check_firmware(records, world, &key, server);
+        check_conditions(records, host);
     }
-    let mirror = |kind| world.resource(kind, &key).map_or(&Value::Null, |it| &it["status"]);
+}
+
+fn check_firmware(records: &Records, world: World, key: &Key, server: &Server) {
+    let mirror = |kind| world.resource(kind, key).map_or(&Value::Null, |it| &it["status"]);
     let settings = mirror(Kind::FIRMWARE_SETTINGS)["settings"].as_object().into_iter().flatten();
     for (name, value) in
         settings.filter(|(name, value)| server.bios.get(*name).is_none_or(|it| *value != it))
     {
         // Ironic sets this one for a deployment, and does not read it back.
         let excuse =
-            records.unseen(&key, Part::Bios).or(Excuse::ChangedUnseen.when(name == "BootMode"));
+            records.unseen(key, Part::Bios).or(Excuse::ChangedUnseen.when(name == "BootMode"));
         records.verdict.fail_unless(
             excuse,
             P15,
-            &key,
+            key,
             format_args!("its HostFirmwareSettings give {name} as {value}"),
         );
     }
     for component in items(&mirror(Kind::FIRMWARE_COMPONENTS)["components"]) {
         let (name, version) = (&component["component"], &component["currentVersion"]);
         if name.as_str().and_then(|it| server.firmware.get(it)).is_none_or(|it| version != it) {
-            fail(Part::Firmware, format!("its HostFirmwareComponents give {name} as {version}"));
+            let what = format_args!("its HostFirmwareComponents give {name} as {version}");
+            records.verdict.fail_unless(records.unseen(key, Part::Firmware), P15, key, what);
         }
     }
+}
+
+fn check_conditions(records: &Records, host: &Value) {
+    let (key, is_running) = (Key::of(host), state(host).ends_with("provisioned"));
     for (name, holds) in [
         ("Ready", is_running),
         ("Provisioned", is_running),

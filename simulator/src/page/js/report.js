@@ -77,6 +77,10 @@ function showReport(key) {
     el("span", { class: "dim" }, `seed ${report.seed} · ${took}`),
   ]);
   fill(byId("reasons"), verdictOf(report));
+  const log = byId("log");
+  byId("log-card").hidden = !report.log;
+  log.textContent = report.log?.join("\n") ?? "";
+  log.scrollTop = log.scrollHeight;
   const hosts = new Set(allMoments.flatMap(({ who }) => (who ? [who] : [])));
   fill(hostChoice, [
     hosts.size !== 1 && new Option("All hosts", ""),

@@ -53,6 +53,7 @@
  * @property {string} [seen]
  * @property {[string, string][]} unchecked
  * @property {Line[]} timeline
+ * @property {string[]} [log] The end of what a program under test has printed.
  */
 
 /**
