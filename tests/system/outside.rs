@@ -83,7 +83,7 @@ async fn every_step_works_on_an_operator_in_a_process_of_its_own() {
 async fn client_go_works_through_the_proxy() {
     let program = kube_program("kube-controller-manager");
     let program = format!(
-        "sh -c 'exec {} --kubeconfig $KUBECONFIG --controllers root-ca-cert-publisher-controller \
+        "sh -c 'exec {} --kubeconfig $KUBECONFIG --controllers root-ca-certificate-publisher-controller \
          --leader-elect=false --secure-port 0'",
         program.as_std().get_program().display()
     );
