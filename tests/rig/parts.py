@@ -169,7 +169,9 @@ PARTS = {
     ),
     "page": Part("the live page and the HTML report in Chromium", browser.pages),
     "examples": Part("the pytest and shell examples", examples.scripts),
-    "controller": Part("the explorer finds the race in a kopf controller", outside.controller),
+    "controller": Part(
+        "the explorer finds the race in a kopf controller", outside.controller, played="with --full"
+    ),
     "docs-audit": Part("every command in the docs will be run, or has a reason", docs_audit),
     "differential": Part("the simulator answers as real Ironic does", differential("--sample")),
     "differential-full": Part("the same, in every story", differential(), played="with --full"),

@@ -25,6 +25,7 @@ steps:
   - watch: expire
   - watch: resume
   - wait: {host: w, status: {poweredOn: false}}
+  - settle: {}
   - mark: {}
   - advance: 1s
   - expect: {host: w, unchanged: true}
@@ -41,6 +42,7 @@ steps:
   - wait: {trapped: true}
   - expect: {kind: ConfigMap, namespace: lab, at_most: 0}
   - wait: {kind: ConfigMap, namespace: lab}
+  - settle: {}
   - watch: stall
   - delete: {kind: ConfigMap, namespace: lab, name: kube-root-ca.crt}
   - settle: {}
