@@ -9,7 +9,6 @@ mod commands;
 mod flags;
 mod follow;
 mod show;
-mod table;
 #[cfg(test)]
 mod tests;
 mod view;

@@ -5,6 +5,7 @@ mod cluster;
 mod ctl;
 mod explore;
 mod keeper;
+mod log;
 mod operator;
 mod outside;
 mod proxy;
@@ -12,10 +13,11 @@ mod run;
 mod sim;
 mod simulated;
 mod sweep;
+mod table;
 mod up;
 
 use std::ffi::OsString;
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -23,7 +25,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use pyrite_scenario::printable;
 use strum::VariantArray;
-use tracing_subscriber::EnvFilter;
+
+use self::log::Log;
 
 /// Most of the work is making and dropping small JSON values.
 #[global_allocator]
@@ -91,11 +94,11 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Explore(args) => explore::run(&args),
         Command::Sim(args) => serve(sim::run(args)),
         // Until the API server listens, the client would log each try as an error.
-        Command::Up(args) => serve_logging("info,kube_client=off", up::run(*args)),
+        Command::Up(args) => serve_logging(Log::text("info,kube_client=off"), up::run(*args)),
         Command::Proxy(args) => serve(proxy::run(args)),
         Command::Keep(args) => serve(keeper::run(args)),
-        Command::Ctl(args) => serve_logging("pyrite=warn", ctl::run(*args)),
-        Command::Operator(args) => serve_logging(args.log_filter(), operator::run(*args)),
+        Command::Ctl(args) => serve_logging(Log::text("pyrite=warn"), ctl::run(*args)),
+        Command::Operator(args) => serve_logging(args.log(), operator::run(*args)),
         Command::Crds => print(&pyrite_operator::crd::definitions_yaml()),
         Command::Completions { shell } => {
             // The generator panics if it cannot write.
@@ -138,11 +141,11 @@ where
 
 /// Runs a command that uses the network and writes a log.
 fn serve(command: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
-    serve_logging("info", command)
+    serve_logging(Log::text("info"), command)
 }
 
 fn serve_logging(
-    log: &str,
+    log: Log,
     command: impl Future<Output = Result<(), Failure>>,
 ) -> Result<(), Failure> {
     let runtime = runtime(log)?;
@@ -152,15 +155,8 @@ fn serve_logging(
     outcome
 }
 
-/// `log` is the filter that holds unless `RUST_LOG` is set.
-fn runtime(log: &str) -> Result<tokio::runtime::Runtime, Failure> {
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(log));
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_target(false)
-        .with_ansi(std::io::stderr().is_terminal())
-        .with_writer(std::io::stderr)
-        .init();
+fn runtime(log: Log) -> Result<tokio::runtime::Runtime, Failure> {
+    log.start();
     tokio::runtime::Runtime::new().map_err(|error| Failure::Run(error.into()))
 }
 

@@ -6,6 +6,7 @@ pub mod go_syntax;
 mod lacking;
 mod listeners;
 mod switches;
+mod trial;
 
 use std::net::Ipv4Addr;
 use std::num::NonZeroUsize;
@@ -23,6 +24,7 @@ use tokio::net::TcpListener;
 pub use self::flags::IronicLogin;
 use self::flags::Provisioner;
 pub use self::flags::{Args, namespace};
+use crate::log::Log;
 use crate::{Failure, simulated};
 
 const ACCOUNT_NAMESPACE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/namespace";
@@ -30,6 +32,12 @@ const ACCOUNT_NAMESPACE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/n
 pub async fn run(args: Args) -> Result<(), Failure> {
     let stop = crate::stop_signal()?;
     let process = args.process().await.map_err(Failure::Usage)?;
+    if args.once {
+        return tokio::select! {
+            found = process.try_once() => trial::report(&found),
+            () = stop => Err(Failure::Run(anyhow!("interrupted"))),
+        };
+    }
     process.run(stop).await.map_err(|halt| match halt {
         Halt::Crds(unusable) => Failure::Usage(unusable.into()),
         Halt::Lease(lost) => Failure::Run(lost.into()),
@@ -37,9 +45,13 @@ pub async fn run(args: Args) -> Result<(), Failure> {
 }
 
 impl Args {
-    /// What is logged unless `RUST_LOG` says otherwise.
-    pub fn log_filter(&self) -> &'static str {
-        if self.dev { "info,pyrite_operator=debug" } else { "info" }
+    pub fn log(&self) -> Log {
+        match (self.dev, self.once) {
+            (true, _) => Log::text("info,pyrite_operator=debug"),
+            // The table says it all.
+            (_, true) => Log::text("warn"),
+            _ => Log::json_unless_watched("info"),
+        }
     }
 
     /// Whatever needs no cluster is checked first.
@@ -50,7 +62,10 @@ impl Args {
         let access = is_real.then(|| self.ironic_access(&settings)).transpose()?;
         let lease = self.lease(&settings)?;
         let tls = self.listeners.tls_policy()?;
-        if self.dry_run {
+        if self.once && !self.dry_run {
+            bail!("--once needs --dry-run");
+        }
+        if self.dry_run && !self.once {
             tracing::warn!("this is a dry run: nothing is written, and no lease is taken");
         }
 
@@ -81,7 +96,11 @@ impl Args {
             discovery: client.clone(),
             denials,
             elections,
-            listeners: self.listeners.open(&tls, client).await?,
+            listeners: if self.once {
+                Default::default()
+            } else {
+                self.listeners.open(&tls, client).await?
+            },
         })
     }
 

@@ -18,6 +18,7 @@ use pyrite_simulator::process::read_text;
 
 use self::demands::Demands;
 use crate::admin_token::AdminToken;
+use crate::log::Log;
 use crate::{Failure, outside, print, print_json, serve_logging, stop_signal};
 
 const USUAL_TIMEOUT: Duration = Duration::from_mins(5);
@@ -93,7 +94,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let demands = demands.map_err(Failure::Usage)?;
     let played = match (&args.sim, plan) {
         // The log would be that of pyrite's own operator, which rehearses each scenario.
-        (Some(sim), _) => serve_logging("off", args.play_on_cluster(sim, &scenarios, &mut reports)),
+        (Some(sim), _) => {
+            serve_logging(Log::text("off"), args.play_on_cluster(sim, &scenarios, &mut reports))
+        }
         (_, Some(plan)) => args.play_on_program(plan, &scenarios, &mut reports),
         _ => scenarios.iter().try_for_each(|it| args.show(play(it), &mut reports)),
     };

@@ -36,6 +36,20 @@ pub struct NodeStatus {
     pub fault: Option<String>,
     pub health: Option<String>,
     pub boot_interface: Option<String>,
+    pub clean_step: Option<Step>,
+    pub deploy_step: Option<Step>,
+    pub service_step: Option<Step>,
+}
+
+/// A step of cleaning, deployment or servicing. Where none runs, Ironic shows an empty one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Step {
+    pub interface: String,
+    pub step: String,
+    /// It cannot be interrupted, and an abort waits for its end.
+    pub abort_after: bool,
 }
 
 /// A node, with its settings.
@@ -65,9 +79,6 @@ pub struct Node {
     pub vendor_interface: Option<String>,
     pub target_raid_config: Option<Properties>,
     pub inspection_finished_at: Option<String>,
-    pub clean_step: Option<Properties>,
-    pub deploy_step: Option<Properties>,
-    pub service_step: Option<Properties>,
 }
 
 /// Ironic's own notes on a node.
@@ -77,6 +88,13 @@ pub struct Node {
 pub struct InternalInfo {
     /// Renewed as each change of power begins, a reboot included.
     pub last_power_state_change: Option<String>,
+    /// Each list grows when the agent has said which steps it has.
+    pub clean_steps: Option<Vec<Step>>,
+    pub clean_step_index: Option<usize>,
+    pub deploy_steps: Option<Vec<Step>>,
+    pub deploy_step_index: Option<usize>,
+    pub service_steps: Option<Vec<Step>>,
+    pub service_step_index: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]

@@ -33,7 +33,7 @@ const SPOKEN: [Microversion; 5] = [
 ];
 const STATUS_FIELDS: &str = "uuid,name,provision_state,target_provision_state,\
     provision_updated_at,power_state,target_power_state,reservation,last_error,maintenance,fault,\
-    maintenance_reason,boot_interface";
+    maintenance_reason,boot_interface,clean_step,deploy_step,service_step";
 const PORT_FIELDS: &str = "uuid,address,node_uuid,pxe_enabled";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// How often a listing starts over because its marker was deleted under it.
@@ -75,11 +75,6 @@ impl Client {
     /// downgrade without further requests.
     pub fn version(&self) -> Microversion {
         self.peer.lock().version
-    }
-
-    /// False until Ironic has shown its drivers, and again after a lost connection.
-    pub fn is_ready(&self) -> bool {
-        self.peer.lock().ready
     }
 
     /// Agrees on a version and checks that Ironic has drivers. Reads do this when it is due.

@@ -45,7 +45,7 @@ impl Error {
         let sentence = envelope.into_sentence();
         let sentence = match QUOTING_SECRETS.into_iter().find(|start| sentence.contains(start)) {
             Some(start) => format!("{start}; the details are in Ironic's log"),
-            None => sentence.chars().take(LONGEST_MESSAGE).collect(),
+            None => crate::quote(&sentence, LONGEST_MESSAGE),
         };
         match status.as_u16() {
             404 => Self::NotFound(sentence),

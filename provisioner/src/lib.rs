@@ -12,6 +12,7 @@ mod error;
 pub mod marks;
 pub mod ops;
 mod patch;
+mod quote;
 mod server;
 mod tls;
 mod transport;
@@ -22,6 +23,7 @@ pub use client::Client;
 pub use deployment::{Checksum, Deployment, ImageSource, PersistentBoot};
 pub use error::Error;
 pub use ops::{Next, Waiting};
+pub use quote::quote;
 pub use server::Server;
 #[doc(hidden)]
 pub use tls::client_config;

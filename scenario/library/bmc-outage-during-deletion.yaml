@@ -11,7 +11,7 @@ steps:
   - expect: {host: worker-0, status: {errorType: power management error, errorMessage: "*fault*", errorCount: 1, poweredOn: true}, pyrite_only: true}
   - delete: {host: worker-0}
   - advance: 2h
-  - expect: {host: worker-0, status: {provisioning: {state: deprovisioning}, operationalStatus: error}}
+  - expect: {host: worker-0, status: {provisioning: {state: deprovisioning}, operationalStatus: error}, pyrite_only: true}
   - server: {host: worker-0, with: {bmc: {reachable: true}}}
   - wait: {host: worker-0, gone: true}
   - expect: {server: worker-0, power: "off", image: false}

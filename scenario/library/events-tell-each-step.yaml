@@ -40,6 +40,6 @@ steps:
   - expect: {kind: Event, has: {type: Warning}, at_most: 0}
 
   - host: {name: uninspected, spec: {inspectionMode: disabled}}
-  - wait: {host: uninspected, event: InspectionSkipped}
+  - wait: {host: uninspected, event: InspectionSkipped, pyrite_only: true}
   - apply: {kind: BareMetalHost, metadata: {name: no-bmc}, spec: {online: false}}
   - wait: {host: no-bmc, event: Discovered, status: {provisioning: {state: unmanaged}, operationalStatus: discovered}}

@@ -9,6 +9,6 @@ steps:
   - patch: {host: w, spec: {image: {url: "http://images.test/os-2.qcow2", checksum: "http://images.test/os-2.sha256"}}}
   - wait: {server: w, image: "http://images.test/os-2.qcow2"}
   - advance: 3h
-  - expect: {host: w, event: NodeReplaced, status: {operationalStatus: OK, provisioning: {state: provisioned}}}
+  - expect: {host: w, event: NodeReplaced, status: {operationalStatus: OK, provisioning: {state: provisioned}}, pyrite_only: true}
   - expect: {node: w, verbs: [manage, inspect, provide, active, deleted, manage, provide, active], has: {automated_clean: true}}
   - expect: {server: w, image: "http://images.test/os-2.qcow2", counters: {wipes: 2, deploys: 2}}

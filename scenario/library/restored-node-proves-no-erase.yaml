@@ -10,7 +10,7 @@ steps:
   - settle: {}
   - restore: ironic
   - settle: {}
-  - expect: {host: w, status: {conditions: [{type: InDoubt, reason: ImageGone}]}}
+  - expect: {host: w, status: {conditions: [{type: InDoubt, reason: ImageGone}]}, pyrite_only: true}
   - delete: {host: w}
   - wait: {host: w, gone: true}
   - expect: {server: w, image: false}

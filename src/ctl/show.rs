@@ -6,7 +6,7 @@ use pyrite_scenario::{describe_effect, flow, printable};
 use serde_json::{Value, json};
 
 use super::call::Call;
-use super::table::aligned;
+use crate::table::aligned;
 use crate::{Failure, print, print_json};
 
 type Column = (&'static str, fn(&Value) -> String);

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::assignments::object;
 use super::call::{Call, read_at_most};
-use super::table::aligned;
+use crate::table::aligned;
 use crate::{Cli, Command};
 
 /// Every command under `command`, itself included, with the examples in its help.

@@ -27,7 +27,10 @@ pub struct Args {
     /// Log every write to Ironic or Kubernetes instead of making it, and take no lease
     #[arg(long, switch = (), value_parser = boolean)]
     pub dry_run: bool,
-    /// Log each write to Ironic too, unless RUST_LOG is set
+    /// With --dry-run: look at every host, print the plan, and end; with 1 if it is harmful
+    #[arg(long, switch = (), value_parser = boolean)]
+    pub once: bool,
+    /// Log text in place of JSON, and each write to Ironic too unless RUST_LOG is set
     #[arg(long, switch = (), value_parser = boolean)]
     pub dev: bool,
     #[command(flatten)]

@@ -49,8 +49,9 @@ class Part:
     played: Literal["always", "with --full", "when named"] = "always"
 
 
-def curl(_services: Services) -> Variables:
-    return {"PYRITE_TEST_CURL": str(programs("curl") / "curl")}
+def tools(_services: Services) -> Variables:
+    names = ("curl", "promtool")
+    return {f"PYRITE_TEST_{name.upper()}": str(programs(name) / name) for name in names}
 
 
 def system_tests(*filters: str) -> list[str]:
@@ -157,7 +158,7 @@ def docs(variables: Variables) -> None:
 
 PARTS = {
     "patches": Part("the planted bugs still apply", planted.check_patches),
-    "workspace": Part("every test but those of the next three", workspace, [curl, kube.start]),
+    "workspace": Part("every test but those of the next three", workspace, [tools, kube.start]),
     "real-ironic": Part("the operator on real Ironic", real_ironic, [kube.start, ironic.start]),
     "whole-cluster": Part(
         "a sample of the library through `run --cluster`", whole_cluster, [kube.start]
@@ -208,7 +209,7 @@ PARTS = {
     "metal3-crds": Part(
         "the whole-system tests with the CRDs of the file $METAL3_CRDS",
         metal3_crds,
-        [curl, kube.start],
+        [tools, kube.start],
         played="when named",
     ),
     "go-operator": Part(

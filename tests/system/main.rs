@@ -48,6 +48,8 @@ mod lifecycle;
 #[cfg(feature = "components")]
 mod metrics;
 #[cfg(feature = "components")]
+mod on_call;
+#[cfg(feature = "components")]
 mod outside;
 #[cfg(feature = "components")]
 mod real_ironic;

@@ -2,60 +2,8 @@
 
 use reqwest::{StatusCode, tls};
 use serde_json::json;
-use tempfile::TempDir;
 
 use crate::support::*;
-
-struct Scraper {
-    url: String,
-    token: String,
-    http: reqwest::Client,
-}
-
-/// It trusts any certificate, as scrapers of the self-signed one do.
-fn client() -> reqwest::ClientBuilder {
-    reqwest::Client::builder().no_proxy().tls_danger_accept_invalid_certs(true)
-}
-
-async fn lab_with_metrics(folder: &TempDir, flags: &[&str]) -> (Lab, Scraper) {
-    let lab = Lab::with_operator(|command| {
-        command.args(["--metrics-addr", "127.0.0.1:0"]).args(flags).env("TMPDIR", folder.path())
-    })
-    .await;
-    let token = lab.namespace.account("scraper").await;
-    let url = format!("https://{}/metrics", lab.operator.address_of("metrics").await);
-    (lab, Scraper { url, token, http: client().build().unwrap() })
-}
-
-impl Scraper {
-    async fn allow(&self, lab: &Lab) {
-        let name = &lab.namespace.name;
-        let binding = lab.namespace.apply(json!({
-            "apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRoleBinding",
-            "metadata": {"name": format!("{name}-scraper")},
-            "roleRef": {"kind": "ClusterRole", "name": "baremetal-operator-metrics-reader"},
-            "subjects": [{"kind": "ServiceAccount", "namespace": name, "name": "scraper"}],
-        }));
-        binding.await;
-        eventually("access", async || self.get(&self.token).await.error_for_status().ok()).await;
-    }
-
-    async fn get(&self, token: &str) -> reqwest::Response {
-        self.http.get(&self.url).bearer_auth(token).send().await.unwrap()
-    }
-
-    /// Waits for the first line, which must be the last to be counted, and then demands the rest.
-    async fn expect(&self, lines: &[String]) -> String {
-        let has = |text: &str, line: &String| text.lines().any(|present| present == line);
-        let scrape = async || self.get(&self.token).await.text().await.ok();
-        let text = eventually(&lines[0], async || scrape().await.filter(|it| has(it, &lines[0])));
-        let text = text.await;
-        for line in lines {
-            assert!(has(&text, line), "{line} is not in\n{text}");
-        }
-        text
-    }
-}
 
 #[tokio::test]
 async fn only_an_authorised_account_gets_the_metrics_and_only_by_the_allowed_tls() {
@@ -69,7 +17,7 @@ async fn only_an_authorised_account_gets_the_metrics_and_only_by_the_allowed_tls
     assert_eq!(scraper.get(&scraper.token).await.status(), StatusCode::FORBIDDEN);
     scraper.allow(&lab).await;
 
-    let too_new = client().tls_version_min(tls::Version::TLS_1_3).build().unwrap();
+    let too_new = trusting_client().tls_version_min(tls::Version::TLS_1_3).build().unwrap();
     assert!(too_new.get(&scraper.url).send().await.unwrap_err().is_connect());
     assert!(!lab.operator.log().contains(&scraper.token));
 }

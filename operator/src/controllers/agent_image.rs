@@ -22,6 +22,7 @@ use crate::shard::Ownership;
 pub const CONTROLLER: Controller = Controller {
     name: "preprovisioningimage",
     // With no agent to hand out, the images are left to another builder.
+    kind: Kind::AGENT_IMAGE,
     is_enabled: |settings| settings.build_preprov_image && settings.ramdisk != Default::default(),
     watches: &[Kind::HOST, Kind::AGENT_IMAGE, Kind::SECRET],
     woken_by,

@@ -37,6 +37,8 @@ pub const ALL: &[Controller] = &[
 pub struct Controller {
     /// Its label in metrics.
     pub name: &'static str,
+    /// The kind that its keys name.
+    pub kind: Kind,
     pub is_enabled: fn(&Settings) -> bool,
     /// The kinds that it lists or is woken by. Of Secrets, only labelled ones are watched.
     pub watches: &'static [Kind],

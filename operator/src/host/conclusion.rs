@@ -10,7 +10,7 @@ use crate::host::incident::Incident;
 use crate::host::memory::Memory;
 use crate::host::observed::Fact;
 use crate::host::step::Halt;
-use crate::host::{conditions, errors, faults, progress, resources};
+use crate::host::{conditions, errors, faults, outlook, progress, resources};
 use crate::object::{Event, meta};
 use crate::seam::{Request, Wake};
 
@@ -90,25 +90,30 @@ fn complete(draft: &mut Draft, halt: Halt) -> Halt {
         HostState::Unmanaged => OperationalStatus::Discovered,
         _ => OperationalStatus::Ok,
     });
-    if let Some(kind) = draft.status.error_type.filter(|_| draft.notes.is_empty()) {
-        draft.note(match draft.progress.doubt {
-            Some(_) => "Waiting for the doubt to be resolved.".into(),
-            None => format!("Waiting to get past the {kind}."),
-        });
-    }
     faults::note(draft);
     draft.progress.interrupted.take_if(|_| draft.desired.detach().is_none());
     draft.progress.servicing_owed = service::is_owed(draft);
 
     let (now, generation) = (draft.time(), meta::generation(&draft.seen.raw));
-    let (node, note) = (draft.node_as_seen(), draft.redact(&draft.notes.join(" ")));
+    let (node, note) = (draft.node_as_seen(), outlook::tell(draft, errors::retry_time(draft)));
     conditions::update(&mut draft.status, node, note, generation, &now);
     draft.progress.write(&mut draft.status, generation, &now);
+    let is_changed = draft.status != *draft.stored;
+    // A back-off runs from the last write of the status, which is about to be this one.
+    if is_changed && errors::is_backing_off(draft) {
+        let note = outlook::tell(draft, Some(errors::retry_time_after_write(draft)));
+        conditions::note_mut(&mut draft.status).into_iter().for_each(|it| it.clone_from(&note));
+    }
+    for warning in conditions::warnings(&draft.stored, &draft.status) {
+        if !draft.events.contains(&warning) {
+            draft.events.push(warning);
+        }
+    }
 
     errors::note_stored(&mut draft.memory);
     draft.memory.forget_report();
     draft.memory.outage = None;
-    if draft.status == *draft.stored { halt } else { Halt::Store }
+    if is_changed { Halt::Store } else { halt }
 }
 
 /// For Ironic's work in progress, the watcher's view of the node is good enough to report.

@@ -5,11 +5,38 @@ use pyrite_api_spec::wire::{Node, NodeStatus};
 use pyrite_provisioner::ops::Contents;
 
 use crate::crd::{BareMetalHostStatus, HostState as State, OperationalStatus};
+use crate::object::Event;
 use crate::object::conditions::{Verdict, find, no, set, yes};
 
 const PROGRESSING: &str = "Progressing";
 const MANAGEABLE: &str = "Manageable";
 const HEALTHY: &str = "Healthy";
+
+/// What a server's BMC can have to say: the condition, its reason, the event, and the message.
+const TROUBLES: [(&str, &str, &str, &str); 3] = [
+    (MANAGEABLE, "PowerFailure", "BMCUnreachable", "Ironic gets no answer from the server's BMC."),
+    (
+        HEALTHY,
+        "Warning",
+        "HealthWarning",
+        "The BMC warns of the server's health; see its event log.",
+    ),
+    (
+        HEALTHY,
+        "CriticalError",
+        "HealthCritical",
+        "The BMC reports the server's health as critical; its event log names the part.",
+    ),
+];
+
+/// An event for each trouble that is new.
+pub fn warnings(old: &BareMetalHostStatus, new: &BareMetalHostStatus) -> Vec<Event> {
+    let shows = |status: &BareMetalHostStatus, name, reason| {
+        find(&status.conditions, name).is_some_and(|it| it.reason == reason)
+    };
+    let news = TROUBLES.iter().filter(|it| shows(new, it.0, it.1) && !shows(old, it.0, it.1));
+    news.map(|&(_, _, reason, message)| Event::warning(reason, message)).collect()
+}
 
 /// The message of the `Progressing` condition.
 pub fn note(status: &BareMetalHostStatus) -> &str {
@@ -45,8 +72,12 @@ pub fn update(
         _ if state == State::Provisioned && lacks_image => no("NotProvisioned"),
         _ => provisioned,
     };
+    let explained = |name, verdict: Verdict| {
+        let trouble = TROUBLES.iter().find(|it| (it.0, it.1) == (name, verdict.1));
+        (name, verdict, trouble.map_or("", |it| it.3).to_owned())
+    };
     let verdicts = [
-        (MANAGEABLE, manageable(status, node), String::new()),
+        explained(MANAGEABLE, manageable(status, node)),
         (
             "AvailableForProvisioning",
             if available { yes("Available") } else { no("NotAvailable") },
@@ -55,7 +86,7 @@ pub fn update(
         ("Provisioned", provisioned, String::new()),
         ("Ready", ready, String::new()),
         (PROGRESSING, progressing(status), note),
-        (HEALTHY, healthy(status, node), String::new()),
+        explained(HEALTHY, healthy(status, node)),
     ];
     for (name, verdict, message) in verdicts {
         set(&mut status.conditions, (name, verdict, message), generation, now);

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use pyrite_api_spec::PowerState;
 use pyrite_api_spec::wire::Node;
-use pyrite_provisioner::Call;
 use pyrite_provisioner::ops::Cleaning;
+use pyrite_provisioner::{Call, quote};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -46,6 +46,8 @@ pub struct Draft<'a> {
     pub standing: Option<OperationalStatus>,
     /// Sentences for the `Progressing` condition.
     pub notes: Vec<String>,
+    /// What that condition says already is left as it is.
+    pub keeps_note: bool,
     /// Published and counted if the draft is stored.
     pub events: Vec<Event>,
     pub incidents: Vec<Incident>,
@@ -73,6 +75,7 @@ impl<'a> Draft<'a> {
             rests_on_cached_node: false,
             standing: None,
             notes: Vec::new(),
+            keeps_note: false,
             events: Vec::new(),
             incidents: Vec::new(),
             memory,
@@ -182,6 +185,9 @@ impl<'a> Draft<'a> {
 
     /// Makes text from elsewhere fit for a message.
     pub fn redact(&self, text: &str) -> String {
+        if text.is_empty() {
+            return String::new();
+        }
         let name = self.desired.spec.bmc.as_ref().map(|bmc| bmc.credentials_name.clone());
         let login = name.and_then(|name| self.seen.facts.objects.get(&(Kind::SECRET, name)));
         let password = login.and_then(|it| secret::bytes(it.found.as_ref()?, "password"));
@@ -190,7 +196,7 @@ impl<'a> Draft<'a> {
             short if short.len() < SHORTEST_HIDDEN_PASSWORD => text.to_owned(),
             password => text.replace(password, "***"),
         };
-        text[..text.floor_char_boundary(LONGEST_MESSAGE)].to_owned()
+        quote(&text, LONGEST_MESSAGE)
     }
 
     /// The count stays, so that the back-off grows if the next try fails too.
@@ -213,7 +219,7 @@ impl<'a> Draft<'a> {
     pub fn enter_keeping_error<T>(&mut self, why: Why) -> Flow<T> {
         let (now, left) = (self.time(), self.state());
         let Some(state) = transitions::after(left, why) else {
-            tracing::error!(host = %self.key(), "a bug: no transition from `{left}` for {why:?}");
+            tracing::error!(kind = Kind::HOST.name, object = %self.key(), "a bug: no transition from `{left}` for {why:?}");
             return Err(Halt::Ignore);
         };
         let history = &mut self.status.operation_history;

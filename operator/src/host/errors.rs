@@ -3,6 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use pyrite_provisioner::Call;
 
+use crate::backoff::after;
 use crate::crd::ErrorType;
 use crate::host::draft::Draft;
 use crate::host::incident::{BadInput, Incident, Input};
@@ -19,7 +20,12 @@ struct Retry {
     generation: Option<i64>,
     /// Ironic accepted a verb since the stored error, which is therefore history.
     has_begun: bool,
+    /// A person has asked for the attempt that is due.
+    is_asked: bool,
 }
+
+/// A deletion goes on without a step that has failed so often.
+pub const FAILURES_TO_GIVE_UP: u32 = 4;
 
 impl Hint for Retry {
     const SCOPE: Scope = Scope::Host;
@@ -35,7 +41,7 @@ fn backoff(error_count: u32, host_uid: &str) -> SignedDuration {
 /// Works out whether the stored error still holds the host back.
 pub fn review(draft: &mut Draft) {
     let generation = meta::generation(&draft.seen.raw);
-    let is_due = draft.seen.now >= retry_time(draft);
+    let is_due = retry_time(draft).is_none_or(|time| draft.seen.now >= time);
     let retry = draft.memory.edit::<Retry>();
     if std::mem::replace(&mut retry.generation, generation) != generation || is_due {
         retry.is_backing_off = false;
@@ -58,6 +64,21 @@ pub fn end_backoff(draft: &mut Draft) {
     draft.memory.edit::<Retry>().is_backing_off = false;
 }
 
+/// Ends the back-off, and lets one more attempt be made whatever the limit says.
+pub fn ask_for_retry(draft: &mut Draft) {
+    let has_error = draft.status.error_type.is_some();
+    let retry = draft.memory.edit::<Retry>();
+    (retry.is_backing_off, retry.is_asked) = (false, has_error);
+}
+
+pub fn take_request_for_retry(draft: &mut Draft) -> bool {
+    std::mem::take(&mut draft.memory.edit::<Retry>().is_asked)
+}
+
+pub fn is_backing_off(draft: &Draft) -> bool {
+    draft.status.error_type.is_some() && draft.memory.get::<Retry>().is_backing_off
+}
+
 /// Whether an error of this kind is stored and has waited long enough.
 pub fn may_retry(draft: &Draft, kind: ErrorType) -> bool {
     draft.status.error_type == Some(kind) && !draft.memory.get::<Retry>().is_backing_off
@@ -69,7 +90,7 @@ pub fn hold_back(draft: &Draft, kind: ErrorType) -> Flow<()> {
         return Ok(());
     }
     let timer = Timer::Backoff { failures: draft.status.error_count };
-    Err(Halt::Rest(Wake::At(retry_time(draft), timer)))
+    Err(Halt::Rest(Wake::At(retry_time(draft).unwrap_or(Timestamp::MIN), timer)))
 }
 
 /// Records a failure, unless it is already recorded and waiting out its back-off.
@@ -82,7 +103,8 @@ pub fn record<T>(draft: &mut Draft, kind: ErrorType, message: &str) -> Flow<T> {
     let event = Event::of_error(kind, &draft.redact(message));
     set(draft, kind, event);
     draft.incidents.push(Incident::Failure(kind));
-    draft.memory.edit::<Retry>().is_backing_off = true;
+    let retry = draft.memory.edit::<Retry>();
+    (retry.is_backing_off, retry.is_asked) = (true, false);
     draft.memory.end_attempt();
     Err(Halt::Store)
 }
@@ -115,7 +137,7 @@ pub fn block<T>(draft: &mut Draft, kind: ErrorType, event: Event, wake: Wake) ->
 pub fn reject<T>(draft: &mut Draft, kind: ErrorType, bad: BadInput) -> Flow<T> {
     let message = draft.redact(&bad.message);
     let event = match bad.input {
-        Input::Credentials => Event::new(Event::BAD_CREDENTIALS, &message),
+        Input::Credentials => Event::warning(Event::BAD_CREDENTIALS, &message),
         _ => Event::of_error(kind, &message),
     };
     if report(draft, kind, event) {
@@ -142,11 +164,10 @@ pub fn give_up<T>(draft: &mut Draft, why: Why, consequence: &str) -> Flow<T> {
 
 /// Goes on unless the host is deleted, and has failed too often in this state.
 pub fn give_up_after_failures(draft: &mut Draft, why: Why, consequence: &str) -> Flow<()> {
-    const MOST_FAILURES: u32 = 4;
     let failures = draft.status.error_count;
     if !draft.desired.is_terminating()
         || draft.status.error_type.is_none()
-        || failures < MOST_FAILURES
+        || failures < FAILURES_TO_GIVE_UP
     {
         return Ok(());
     }
@@ -160,14 +181,15 @@ fn set(draft: &mut Draft, kind: ErrorType, event: Event) {
     draft.events.push(event);
 }
 
-fn retry_time(draft: &Draft) -> Timestamp {
-    let Some(written) = &draft.stored.last_updated else { return Timestamp::MIN };
-    // Another operator's clock was ahead of ours, by nobody knows how much.
-    if written.0 > draft.seen.now {
-        return Timestamp::MIN;
-    }
-    let wait = backoff(draft.stored.error_count, meta::uid(&draft.seen.raw));
-    written.0.saturating_add(wait).unwrap_or(Timestamp::MAX)
+/// When the stored error's back-off ends.
+pub fn retry_time(draft: &Draft) -> Option<Timestamp> {
+    // Otherwise another operator's clock was ahead of ours, by nobody knows how much.
+    let written = draft.stored.last_updated.as_ref().filter(|it| it.0 <= draft.seen.now)?;
+    Some(after(written.0, backoff(draft.stored.error_count, meta::uid(&draft.seen.raw))))
+}
+
+pub fn retry_time_after_write(draft: &Draft) -> Timestamp {
+    after(draft.time().0, backoff(draft.status.error_count, meta::uid(&draft.seen.raw)))
 }
 
 #[cfg(test)]

@@ -12,9 +12,8 @@ impl Event {
     pub const DETACH_ERROR: &str = "DetachError";
     pub const CLEANUP_ABANDONED: &str = "CleanupAbandoned";
 
-    /// Errors are of type Normal, as baremetal-operator's are.
     pub fn of_error(kind: ErrorType, message: &str) -> Self {
-        Self::new(Self::reason_for(kind), message)
+        Self::warning(Self::reason_for(kind), message)
     }
 
     /// The kind of error that this reports, if it does.

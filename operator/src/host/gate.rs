@@ -22,15 +22,21 @@ impl Cleared {
         self.0
     }
 
+    /// What it can do to the server.
+    pub fn harm(&self) -> Option<Harm> {
+        harm(&self.0).filter(|it| !matches!(it, Harm::Record | Harm::Adopt))
+    }
+
     /// For a node with no host to ask for anything, so nothing may reach its server.
     pub fn for_orphan(call: Call) -> Option<Self> {
         matches!(harm(&call), None | Some(Harm::Record)).then_some(Self(call))
     }
 }
 
-/// What a request can destroy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Harm {
+/// What a request can destroy, the worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Harm {
     Erase,
     Overwrite,
     /// RAID, BIOS settings or firmware of a free server.
@@ -41,6 +47,7 @@ enum Harm {
     Abort,
     /// It can empty the drives and change the boot device, and has Ironic vouch for the server.
     Adopt,
+    #[strum(to_string = "power-off")]
     Outage,
     Reboot,
     Eject,

@@ -22,6 +22,7 @@ mod memory;
 mod objects;
 mod observed;
 mod operation;
+mod outlook;
 mod progress;
 mod resources;
 mod step;
@@ -32,12 +33,14 @@ use pyrite_provisioner::{Call, Reply};
 
 pub use self::conclusion::{Decision, Step};
 use self::draft::Draft;
-pub use self::gate::Cleared;
+pub use self::gate::{Cleared, Harm};
 pub use self::incident::{Incident, Input};
 pub use self::inputs::enrollment::{host_of_node, node_name};
 pub use self::memory::Memory;
 pub use self::observed::{Fact, Facts, Lookup, Observed, Slot};
+pub use self::progress::doubt_of;
 pub use self::transitions::{host_transitions, is_working};
+use crate::crd::HostState;
 use crate::object::{Event, meta};
 use crate::seam::{Kind, Request, Wake};
 use crate::shard::{self, Ownership};
@@ -96,17 +99,49 @@ pub fn note_unanswered(memory: &mut Memory, call: &Call, grace_ends: Timestamp) 
     firmware::mirror::note_sent(memory, call);
 }
 
-/// Says what the host waits for, once Ironic has been out of reach for longer than a restart takes.
+/// Longer than a restart of Ironic takes.
+pub const OUTAGE_IS_TOLD_AFTER: SignedDuration = SignedDuration::from_mins(1);
+
+/// Says what the host waits for, once Ironic has been out of reach for long enough.
 /// That is no error of the host's, so the rest of its status stays.
 pub fn tell_of_outage(seen: &Observed) -> Option<Decision> {
-    const PATIENCE: SignedDuration = SignedDuration::from_mins(1);
-    let since = seen.memory.outage?;
+    let since =
+        seen.memory.outage.filter(|it| it.duration_until(seen.now) >= OUTAGE_IS_TOLD_AFTER)?;
     let mut draft = Draft::new(seen, seen.host.as_ref().ok()?);
     // What an earlier format kept in the message must be on the record before that is replaced.
     let (now, generation) = (draft.time(), meta::generation(&seen.raw));
     draft.recorded.write(&mut draft.status, generation, &now);
-    let note = conditions::note_mut(&mut draft.status)?;
-    "Waiting for Ironic, which does not answer; see the operator's log.".clone_into(note);
-    let is_due = since.duration_until(seen.now) >= PATIENCE && draft.status != *draft.stored;
-    is_due.then(|| Decision::only(Step::Write(draft.status_write().into()), seen.memory.clone()))
+    let message = format!(
+        "Waiting for Ironic, which does not answer; the outage began at {since:.0}. \
+         Check that it runs and that the operator can reach it. The operator's log has the error."
+    );
+    conditions::note_mut(&mut draft.status)?.clone_from(&message);
+    (draft.status != *draft.stored).then(|| Decision {
+        events: vec![Event::warning("IronicUnreachable", message)],
+        ..Decision::only(Step::Write(draft.status_write().into()), seen.memory.clone())
+    })
+}
+
+/// The harm that a host is bound for, once Ironic has done something harmless for it.
+pub fn harm_ahead(seen: &Observed) -> Option<Harm> {
+    let draft = Draft::new(seen, seen.host.as_ref().ok()?);
+    let desired = draft.desired;
+    if desired.detach().is_some() || draft.progress.doubt.is_some() {
+        return None;
+    }
+    match draft.state() {
+        HostState::PoweringOffBeforeDelete => Some(Harm::Outage),
+        _ if desired.is_external() => None,
+        HostState::Deprovisioning => Some(Harm::Erase),
+        HostState::Provisioning => Some(Harm::Overwrite),
+        HostState::Registering | HostState::Inspecting | HostState::Preparing
+            if desired.wants_deployment() =>
+        {
+            Some(Harm::Erase)
+        }
+        HostState::Registering | HostState::Inspecting if !desired.inspection_is_disabled() => {
+            Some(Harm::Inspect)
+        }
+        _ => None,
+    }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::Node;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::backoff::{after, doubling};
@@ -56,8 +56,9 @@ fn edition(object: &Value) -> (Option<i64>, bool) {
 
 /// An object's `spec` or `status`, or why it does not parse.
 pub fn section<T: DeserializeOwned + Default>(object: &Value, name: &str) -> Result<T, String> {
-    let parsed = serde_path_to_error::deserialize::<_, Option<T>>(&object[name]);
-    parsed
+    // Keeping track of the path costs more than the reading, so only a failure pays for it.
+    Option::<T>::deserialize(&object[name])
+        .or_else(|_| serde_path_to_error::deserialize(&object[name]))
         .map(Option::unwrap_or_default)
         .map_err(|error| format!("{name}.{} is unreadable", error.path()))
 }
@@ -199,4 +200,8 @@ pub fn end_backoff(draft: &mut Draft, object: &Value) {
     if draft.memory.get::<Backoffs>().0.contains_key(meta::uid(object)) {
         draft.memory.edit::<Backoffs>().0.remove(meta::uid(object));
     }
+}
+
+pub fn end_backoffs(draft: &mut Draft) {
+    *draft.memory.edit() = Backoffs::default();
 }

@@ -6,10 +6,10 @@ use pyrite_provisioner::{Bmc, Call, Next, Waiting};
 
 use crate::crd::{ErrorType, OperationalStatus};
 use crate::host::draft::Draft;
+use crate::host::errors;
 use crate::host::inputs::agent;
 use crate::host::observed::{Fact, Slot};
 use crate::host::step::{Flow, Halt, known};
-use crate::host::{conditions, errors};
 use crate::object::Event;
 use crate::seam::Wake;
 
@@ -19,6 +19,7 @@ pub fn follow(draft: &mut Draft, next: Next, kind: ErrorType) -> Flow<()> {
         Next::Done => Ok(()),
         Next::Wait(Waiting::Fault(fault)) => {
             let message = format!("Ironic cannot go on until the node's fault clears: {fault}");
+            let message = draft.redact(&message);
             errors::block(draft, kind, Event::of_error(kind, &message), Wake::OnChange)
         }
         Next::Wait(waiting @ Waiting::Maintenance) => draft.stall_for(waiting),
@@ -69,9 +70,8 @@ pub fn take_slot(draft: &mut Draft, node: &Node) -> Flow<()> {
 
 fn wait_for_node<T>(draft: &mut Draft, waiting: &Waiting) -> Flow<T> {
     // Every heartbeat of an agent takes the lock for a moment, which is not worth a write.
-    let said = conditions::note(&draft.stored).to_owned();
     if *waiting == Waiting::Lock && draft.notes.is_empty() && draft.memory.outage.is_none() {
-        draft.notes.push(said);
+        draft.keeps_note = true;
         return Err(Halt::Rest(Wake::OnChange));
     }
     draft.wait_for(waiting)

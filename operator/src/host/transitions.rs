@@ -47,6 +47,8 @@ pub enum Why {
     FlagCleared,
     #[strum(to_string = "The host is deleted")]
     Deleted,
+    #[strum(to_string = "The host is deleted, and its node has been put to work")]
+    DeletedAtWork,
     #[strum(to_string = "The host is deleted, and has `externallyProvisioned`")]
     DeletedExternal,
     #[strum(to_string = "The host is deleted, and deprovisioning has ended or failed four times")]
@@ -84,6 +86,7 @@ const EDGES: &[(&[HostState], Why, HostState)] = &[
     (&[Registering, Available, Provisioned], Why::FlagSet, ExternallyProvisioned),
     (&[ExternallyProvisioned], Why::FlagCleared, Provisioned),
     (&[NEW, Unmanaged, Registering], Why::Deleted, Deleting),
+    (&[Registering], Why::DeletedAtWork, POWERING_OFF),
     (&[Inspecting, Preparing, Available, ExternallyProvisioned], Why::Deleted, POWERING_OFF),
     (&[Provisioning, Provisioned], Why::Deleted, Deprovisioning),
     (&[Provisioning, Provisioned, Deprovisioning], Why::DeletedExternal, POWERING_OFF),

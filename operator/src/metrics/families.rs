@@ -29,8 +29,8 @@ macro_rules! families {
                         $(let options = HistogramOpts::from(options).buckets($buckets.to_vec());)?
                         let labels: &[&str] = $labels;
                         let family = <$kind>::new(options, labels)?;
-                        if labels.is_empty() {
-                            // A plain counter reads 0 before its first event.
+                        if labels.is_empty() && $name.ends_with("_total") {
+                            // A plain counter reads 0 before its first event. A gauge is unknown.
                             family.get_metric_with_label_values(labels)?;
                         }
                         registered(registry, family)?
@@ -118,6 +118,16 @@ families! {
         queue_longest: "workqueue_longest_running_processor_seconds", QUEUE,
             "The age of the oldest running reconcile";
         leading: "leader_election_master_status", &["name"], "1 while this process holds the lease";
+        hosts: "pyrite_hosts", &["namespace", "state", "operational_status", "error_type"],
+            "Hosts in each state, operational status and type of error";
+        failed: "pyrite_host_error", &["namespace", "host", "error_type"], "1 for each host with an error";
+        in_doubt: "pyrite_host_in_doubt", &["namespace", "host", "reason"], "1 for each host in doubt";
+        unreachable: "pyrite_host_bmc_unreachable", HOST, "1 for each host whose BMC does not answer";
+        critical: "pyrite_host_health_critical", HOST, "1 for each host whose BMC reports critical health";
+        busy: "pyrite_host_busy_seconds", &["namespace", "host", "state", "operational_status"],
+            "How long each busy host has been in its state";
+        slots: "pyrite_provisioning_slots", &["count"], "The provisioning slots that are used, and their limit";
+        ironic_up: "pyrite_ironic_up", &[], "1 if Ironic answered the last look at its nodes";
         machines: "pyrite_machines", &["namespace", "phase"], "Machines in each phase";
         replicas: "pyrite_pool_replicas", &["kind", "namespace", "name", "count"],
             "The desired, current, ready and updated Machines of a set or a deployment";

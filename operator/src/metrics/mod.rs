@@ -2,6 +2,7 @@
 //! a simulation runs without.
 
 mod families;
+mod fleet;
 mod hosts;
 mod pools;
 
@@ -12,7 +13,7 @@ use parking_lot::Mutex;
 use prometheus::{Registry, TextEncoder};
 
 use self::families::Families;
-use crate::seam::Key;
+use crate::seam::{Clock, Key, SystemClock};
 
 const CONTROLLER: [&str; 1] = ["baremetalhost"];
 const QUEUE: [&str; 2] = [CONTROLLER[0]; 2];
@@ -24,6 +25,7 @@ pub struct Metrics {
     registry: Registry,
     families: Families,
     times: Mutex<Times>,
+    fleet: Mutex<fleet::Fleet>,
 }
 
 #[derive(Default)]
@@ -58,7 +60,11 @@ impl Metrics {
         for ending in <Ending as strum::VariantArray>::VARIANTS {
             families.results.with_label_values(&[CONTROLLER[0], ending.into()]);
         }
-        Self { registry, families, times: Mutex::default() }
+        #[cfg(target_os = "linux")]
+        registry
+            .register(Box::new(prometheus::process_collector::ProcessCollector::for_self()))
+            .expect("no other name begins with process_");
+        Self { registry, families, times: Mutex::default(), fleet: Mutex::default() }
     }
 
     /// In Prometheus's text format.
@@ -71,6 +77,9 @@ impl Metrics {
         families.queue_unfinished.with_label_values(&QUEUE).set(ages().fold(0.0, |a, b| a + b));
         families.queue_longest.with_label_values(&QUEUE).set(ages().fold(0.0, f64::max));
         drop(times);
+        // Held to the end, or a second scrape would empty the gauges under this one.
+        let fleet = self.fleet.lock();
+        self.show_fleet(&fleet, SystemClock.now());
         TextEncoder::new().encode_to_string(&self.registry.gather())
     }
 

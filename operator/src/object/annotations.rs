@@ -13,6 +13,8 @@ pub const REBOOT: &str = "reboot.metal3.io";
 /// On a deleted host: let it go without a word to its BMC.
 pub const FORCE_DELETE: &str = "pyrite.dev/force-delete";
 
+/// Ends a back-off or a reached limit of attempts, and is removed.
+pub const RETRY: &str = "pyrite.dev/retry";
 /// On a host that is in doubt: a [`Resolution`].
 pub const RESOLVE: &str = "pyrite.dev/resolve";
 

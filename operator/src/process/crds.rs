@@ -34,52 +34,66 @@ enum Finding {
     Converted(Vec<String>),
 }
 
+/// What the cluster says of its CRDs for now.
+pub enum Verdict {
+    Usable,
+    /// With the reason why it cannot be told.
+    Unchecked(String),
+    /// With what is still missing.
+    NotYet(String),
+    Unusable(String),
+}
+
 /// Waits until the API server answers and has hosts.
 pub async fn require_usable(client: &Client) -> Result<(), Unusable> {
-    let (mut looks, mut without_schema) = (0_u32, 0);
+    let mut looks = 0_u32;
     loop {
-        let obstacle = match timeout(LOOK_MAY_TAKE, look(client)).await {
-            Ok(Ok(Finding::Usable)) => return Ok(()),
-            Ok(Ok(Finding::TooOld)) => {
-                return Err(Unusable(format!(
-                    "the BareMetalHost CRD has no status.conditions, so it is older than Metal3 \
-                     v0.13; upgrade it with `{INSTALL}`"
-                )));
-            }
-            Ok(Ok(Finding::Converted(served))) => {
-                return Err(Unusable(format!(
-                    "the cluster serves {}; a version other than v1alpha1 needs a conversion \
-                     webhook, which pyrite does not serve. It works with the CRDs of Metal3 v0.13 \
-                     and v0.14",
-                    served.join(", ")
-                )));
-            }
-            Ok(Ok(Finding::NoSchema)) if without_schema < LOOKS_FOR_A_SCHEMA => {
-                without_schema += 1;
-                None
-            }
-            Ok(Ok(Finding::NoSchema)) => {
-                tracing::warn!(
-                    "the CRDs are not checked: the cluster publishes no schema of hosts"
-                );
-                return Ok(());
-            }
-            Ok(Err(kube::Error::Api(status))) if status.code == 403 => {
-                tracing::warn!("the CRDs are not checked: {}", status.message);
-                return Ok(());
-            }
-            Ok(Ok(Finding::NoHosts)) => {
-                Some(format!("the cluster has no baremetalhosts yet; run `{INSTALL}`"))
-            }
-            Ok(Err(error)) => Some(format!("cannot check the CRDs yet: {error}")),
-            Err(_) => Some("cannot check the CRDs yet: the API server does not answer".into()),
-        };
         looks = looks.saturating_add(1);
-        if let Some(obstacle) = obstacle.filter(|_| looks.is_power_of_two()) {
-            tracing::warn!("{obstacle}");
+        match check(client).await {
+            Verdict::Usable => return Ok(()),
+            Verdict::Unusable(why) => return Err(Unusable(why)),
+            Verdict::Unchecked(why) => {
+                tracing::warn!("the CRDs are not checked: {why}");
+                return Ok(());
+            }
+            Verdict::NotYet(obstacle) if looks.is_power_of_two() => tracing::warn!("{obstacle}"),
+            Verdict::NotYet(_) => {}
         }
         sleep(doubling(FIRST_WAIT, looks, LONGEST_WAIT).unsigned_abs()).await;
     }
+}
+
+pub async fn check(client: &Client) -> Verdict {
+    for looks in 1..=LOOKS_FOR_A_SCHEMA {
+        return match timeout(LOOK_MAY_TAKE, look(client)).await {
+            Ok(Ok(Finding::Usable)) => Verdict::Usable,
+            Ok(Ok(Finding::TooOld)) => Verdict::Unusable(format!(
+                "the BareMetalHost CRD has no status.conditions, so it is older than Metal3 \
+                 v0.13; upgrade it with `{INSTALL}`"
+            )),
+            Ok(Ok(Finding::Converted(served))) => Verdict::Unusable(format!(
+                "the cluster serves {}; a version other than v1alpha1 needs a conversion \
+                 webhook, which pyrite does not serve. It works with the CRDs of Metal3 v0.13 \
+                 and v0.14",
+                served.join(", ")
+            )),
+            Ok(Ok(Finding::NoSchema)) => {
+                sleep(doubling(FIRST_WAIT, looks, LONGEST_WAIT).unsigned_abs()).await;
+                continue;
+            }
+            Ok(Err(kube::Error::Api(status))) if status.code == 403 => {
+                Verdict::Unchecked(status.message.clone())
+            }
+            Ok(Ok(Finding::NoHosts)) => {
+                Verdict::NotYet(format!("the cluster has no baremetalhosts yet; run `{INSTALL}`"))
+            }
+            Ok(Err(error)) => Verdict::NotYet(format!("cannot check the CRDs yet: {error}")),
+            Err(_) => {
+                Verdict::NotYet("cannot check the CRDs yet: the API server does not answer".into())
+            }
+        };
+    }
+    Verdict::Unchecked("the cluster publishes no schema of hosts".into())
 }
 
 async fn look(client: &Client) -> kube::Result<Finding> {
@@ -114,7 +128,7 @@ async fn look(client: &Client) -> kube::Result<Finding> {
     })
 }
 
-async fn get<T: DeserializeOwned>(client: &Client, path: &str) -> kube::Result<Option<T>> {
+pub async fn get<T: DeserializeOwned>(client: &Client, path: &str) -> kube::Result<Option<T>> {
     let request = http::Request::get(path).body(Vec::new()).map_err(kube::Error::HttpError)?;
     match client.request(request).await {
         Err(kube::Error::Api(status)) if status.code == 404 => Ok(None),

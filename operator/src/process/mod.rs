@@ -10,8 +10,10 @@ mod health;
 mod https;
 mod ironic;
 mod lease;
+mod role;
 mod scrape;
 mod tls_policy;
+mod trial;
 mod webhook;
 
 use std::pin::pin;
@@ -31,8 +33,10 @@ pub use self::https::{HttpsListener, ServingCertificate};
 pub use self::ironic::{IronicAccess, IronicPlace};
 pub use self::lease::{Election, LeaseLost, LeaseTimes};
 pub use self::tls_policy::{TlsPolicy, TlsVersion};
+pub use self::trial::Trial;
 use crate::metrics::Metrics;
 use crate::runtime::run_counted;
+pub use crate::runtime::{Planned, Survey};
 use crate::seam::{Cluster, Denials, SystemClock};
 use crate::{Environment, Settings};
 
@@ -67,6 +71,7 @@ pub struct Process {
     pub listeners: Listeners,
 }
 
+#[derive(Default)]
 pub struct Listeners {
     pub health: Option<TcpListener>,
     /// With the client that asks the cluster who may read them.

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::Context;
 use super::queue::{Outcome, Target};
+use crate::host::Harm;
 use crate::object::meta;
 use crate::seam::{Kind, Object, Request};
 
@@ -19,7 +20,11 @@ const SHOWN: [&str; 5] = [
 const OPENED: [&str; 5] = ["", "metadata", "spec", "status", "status.provisioning"];
 
 #[derive(Default)]
-pub struct Plan(Vec<String>);
+pub struct Plan {
+    pub steps: Vec<(Option<Harm>, String)>,
+    /// Why it could not be thought through.
+    pub failure: Option<String>,
+}
 
 impl Plan {
     /// An empty plan, if this is a dry run.
@@ -27,8 +32,8 @@ impl Plan {
         context.settings.dry_run.then(Self::default)
     }
 
-    pub fn add(&mut self, step: String) {
-        self.0.push(step);
+    pub fn add(&mut self, harm: Option<Harm>, step: String) {
+        self.steps.push((harm, step));
     }
 
     /// Takes a write as done, and gives the object as it would be afterwards.
@@ -38,6 +43,7 @@ impl Plan {
             Kind::HOST => "the host".into(),
             _ => format!("the {} {}", kind.name, key.name),
         };
+        let harm = harm(&request, old.as_deref());
         let (step, new) = match request {
             Request::Create(_, new) => (format!("create {what}"), Some(new)),
             Request::Update(_, new) | Request::UpdateStatus(_, new) => {
@@ -46,25 +52,41 @@ impl Plan {
             Request::Delete(..) => (format!("delete {what}"), None),
             Request::Get(..) => return old,
         };
-        self.add(step);
+        self.add(harm, step);
         new.filter(|new| !meta::is_released(new)).map(Object::new)
     }
 
     /// Logs what the last plan for this target did not hold.
     pub fn announce(self, context: &Context, target: &Target, outcome: &Outcome) {
-        let (Self(mut steps), plans) = (self, &mut context.state.lock().plans);
-        let Self(last) = plans.remove(target).unwrap_or_default();
+        let (mut steps, plans) = (self.steps, &mut context.state.lock().plans);
+        let last = plans.remove(target).unwrap_or_default().steps;
+        let failure = match outcome {
+            Outcome::Retry(why) => Some(why.to_string()),
+            Outcome::Rest(_) => None,
+        };
         // A plan is cut short by a failed read, or until Ironic's nodes are known. Neither that
         // nor the part that a longer one repeats is news.
-        if matches!(outcome, Outcome::Retry(_)) && last.starts_with(&steps) {
+        if failure.is_some() && last.starts_with(&steps) {
             steps.clone_from(&last);
         }
-        for step in steps.strip_prefix(&last[..]).unwrap_or(&steps) {
-            tracing::info!(object = %target.key(), "would {step}");
+        for (_, step) in steps.strip_prefix(&last[..]).unwrap_or(&steps) {
+            tracing::info!(kind = target.kind().name, object = %target.key(), "would {step}");
         }
-        if !steps.is_empty() {
-            plans.insert(target.clone(), Self(steps));
+        if !steps.is_empty() || failure.is_some() {
+            plans.insert(target.clone(), Self { steps, failure });
         }
+    }
+}
+
+/// A pool does its harm through the cluster, and the host's own plan would show it only later.
+fn harm(request: &Request, old: Option<&Value>) -> Option<Harm> {
+    match request {
+        Request::Delete(Kind::MACHINE | Kind::MACHINE_SET, ..) => Some(Harm::Erase),
+        Request::Update(Kind::HOST, new) => {
+            let differs = |field| old.is_some_and(|old| old["spec"][field] != new["spec"][field]);
+            (differs("image") || differs("customDeploy")).then_some(Harm::Erase)
+        }
+        _ => None,
     }
 }
 

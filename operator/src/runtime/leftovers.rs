@@ -27,13 +27,16 @@ pub async fn remove_orphan(context: &Context, key: &Key) -> Outcome {
             Err(cause) => return Outcome::Retry(cause),
         };
         if let Some(mut plan) = Plan::of(context) {
-            plan.add("ask Ironic to delete the node, whose host is gone or another shard's".into());
+            plan.add(
+                None,
+                "ask Ironic to delete the node, whose host is gone or another shard's".into(),
+            );
             plan.announce(context, &Target::Host(key.clone()), &DONE);
             return DONE;
         }
         match (context.ironic.perform(&call).await, call) {
             (Ok(_) | Err(Error::NotFound(_)), Call::Delete(uuid)) => {
-                tracing::info!(host = %key, node = %uuid, "removed a node that was left behind");
+                tracing::info!(kind = Kind::HOST.name, object = %key, node = %uuid, "removed a node that was left behind");
                 context.state.lock().nodes.remove(uuid);
                 return DONE;
             }

@@ -12,6 +12,7 @@ mod queue;
 mod servers;
 mod slots;
 mod state;
+mod survey;
 mod watcher;
 mod write;
 
@@ -25,10 +26,12 @@ use futures::stream::{self, FuturesUnordered};
 use futures::{FutureExt, StreamExt, select_biased};
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use pyrite_provisioner::{Client, Transport};
+use pyrite_provisioner::{Client, Error, Transport};
+use serde_json::Value;
 
-use self::queue::{Outcome, Target};
+use self::queue::{Cause, Outcome, Target};
 use self::state::State;
+pub use self::survey::{Planned, Survey, survey};
 use crate::metrics::{Ending, Metrics};
 use crate::object::meta::{PER_HOST, SECRET_LABEL};
 use crate::seam::{Clock, Cluster, Failure, Key, Kind, Object, Request, Selection, Timer, Wake};
@@ -60,6 +63,20 @@ struct Context {
 }
 
 impl Context {
+    /// Gives the events that are to be published too.
+    fn new(
+        environment: Environment,
+        settings: Settings,
+        metrics: Option<Arc<Metrics>>,
+    ) -> (Self, mpsc::Receiver<Request>) {
+        let Environment { cluster, ironic, clock } = environment;
+        let (outbox, events) = mpsc::channel(EVENT_BACKLOG);
+        let settings = Arc::new(settings);
+        let state = Mutex::new(State::new(Arc::clone(&settings), metrics.clone()));
+        let (ironic, outbox) = (Client::new(ironic), Mutex::new(outbox));
+        (Self { settings, cluster, ironic, clock, state, outbox, metrics }, events)
+    }
+
     fn count(&self, what: impl FnOnce(&Metrics)) {
         if let Some(metrics) = &self.metrics {
             what(metrics);
@@ -74,10 +91,31 @@ impl Context {
     }
 
     fn publish(&self, event: Request) {
+        log_event(&event);
         if self.outbox.lock().try_send(event).is_err() {
             tracing::warn!("too many events are waiting; dropped one");
         }
     }
+}
+
+/// Each event is a line of the log too, at its own level.
+fn log_event(request: &Request) {
+    let Request::Create(_, event) = request else { return };
+    let (subject, is_warning) = (&event["involvedObject"], event["type"] == "Warning");
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let object = || Key::new(text(&subject["namespace"]), text(&subject["name"]));
+    macro_rules! log {
+        ($level:ident) => {
+            tracing::$level!(
+                kind = subject["kind"].as_str(),
+                object = %object(),
+                reason = event["reason"].as_str(),
+                "{}",
+                text(&event["message"])
+            )
+        };
+    }
+    if is_warning { log!(warn) } else { log!(info) }
 }
 
 /// Runs the operator until the future is dropped, which is safe at any point.
@@ -90,23 +128,17 @@ pub async fn run_counted(
     settings: Settings,
     metrics: Option<Arc<Metrics>>,
 ) -> Infallible {
-    let Environment { cluster, ironic, clock } = environment;
-    let (outbox, events) = mpsc::channel(EVENT_BACKLOG);
-    let settings = Arc::new(settings);
-    let state = Mutex::new(State::new(Arc::clone(&settings), metrics.clone()));
-    let ironic = Client::new(ironic);
-    let outbox = Mutex::new(outbox);
-    let context = Context { settings, cluster, ironic, clock, state, outbox, metrics };
-
+    let (context, events) = Context::new(environment, settings, metrics);
     let publish = events.for_each_concurrent(EVENTS_AT_ONCE, async |event| {
         if let Err(failure) = context.cluster.call(event).await {
             tracing::debug!("an event was not stored: {failure}");
         }
     });
-    future::join3(work(&context), watcher::watch(&context), publish).await.0
+    future::join3(work(&context, |_| None), watcher::watch(&context), publish).await.0
 }
 
-fn selections(settings: &Settings) -> Vec<Selection> {
+/// What the operator watches.
+pub fn selections(settings: &Settings) -> Vec<Selection> {
     let named = settings.namespaces.iter().cloned().map(Some);
     let namespaces: Vec<_> = named.chain(settings.namespaces.is_empty().then_some(None)).collect();
     let enabled = controllers::ALL.iter().filter(|controller| (controller.is_enabled)(settings));
@@ -125,7 +157,8 @@ fn selections(settings: &Settings) -> Vec<Selection> {
 }
 
 /// Feeds watch events to the cache, and runs a reconcile for each target that the queue hands out.
-async fn work(context: &Context) -> Infallible {
+/// `ending` is told each time whether there is nothing to do, and may end it.
+async fn work<T>(context: &Context, ending: impl Fn(bool) -> Option<T>) -> T {
     let selections = selections(&context.settings);
     let watches = selections.iter().map(|selection| {
         context.cluster.watch(selection.clone()).map(move |event| (selection, event))
@@ -150,6 +183,9 @@ async fn work(context: &Context) -> Infallible {
             && let Some(target) = context.state.lock().queue.start()
         {
             reconciles.push(reconcile(context, target));
+        }
+        if let Some(end) = ending(reconciles.is_empty()) {
+            return end;
         }
         select_biased! {
             (selection, event) = watches.select_next_some() => context.state.lock().apply(selection, event),
@@ -194,7 +230,7 @@ async fn reconcile(context: &Context, target: Target) -> (Target, Outcome, Times
             Outcome::Rest(_) => Ending::RequeueAfter,
             Outcome::Retry(_) => Ending::Error,
         };
-        if ending == Ending::Error && !context.ironic.is_ready() {
+        if matches!(outcome, Outcome::Retry(Cause::Ironic(Error::Unavailable(_)))) {
             metrics.ironic_was_not_ready();
         }
         metrics.reconcile_ended(running, target.controller().map(|it| it.name), ending);

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use pyrite_api_spec::wire::{Node, NodeStatus};
 use pyrite_provisioner::Server;
 use pyrite_provisioner::ops::{self, Activity, Contents};
@@ -47,6 +48,8 @@ pub struct Nodes {
     /// Set by a write whose effect is awaited, so that the watcher looks soon.
     pub hurry: bool,
     pub swept: bool,
+    /// Since when the watcher has had no answer.
+    pub outage: Option<Timestamp>,
     signal: Arc<Notify>,
 }
 
@@ -110,6 +113,16 @@ impl Nodes {
         self.unsettled_entries().filter(busy).map(|entry| entry.host.as_ref())
     }
 
+    /// Has the hosts of busy nodes read them afresh, and names those hosts.
+    pub fn distrust_unsettled(&mut self) -> Vec<Key> {
+        let entries = self.entries.iter_mut().filter(|(uuid, _)| self.unsettled.contains(uuid));
+        let forget = |(_, entry): (_, &mut Entry)| {
+            entry.settings = None;
+            entry.host.clone()
+        };
+        entries.filter_map(forget).collect()
+    }
+
     /// Takes in a node that a reconcile has just read or written.
     pub fn record(&mut self, host: &Key, node: &Arc<Node>) {
         let (status, as_of) = (node.status.clone(), self.moment());
@@ -156,9 +169,12 @@ impl Nodes {
             .is_none_or(|old| old.status != status || old.recheck.is_some_and(|it| it.wake));
         let (mut settings, known_host) = old.map_or((None, None), |old| (old.settings, old.host));
         // Work that has ended may have been another client's, and have changed the rest of the node.
+        // Only the whole node says which place a new step has in its list.
         settings.take_if(|node| {
             node.status.provision_updated_at != status.provision_updated_at
                 && Activity::of(&status).is_none()
+                || ops::running_step(&status)
+                    .is_some_and(|it| Some(it) != ops::running_step(&node.status))
         });
         if let Some(node) = &mut settings {
             Arc::make_mut(node).status = status.clone();

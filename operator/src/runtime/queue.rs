@@ -32,6 +32,15 @@ impl Target {
         key
     }
 
+    /// The kind of the object that it is about.
+    pub fn kind(&self) -> Kind {
+        match (self, self.controller()) {
+            (Self::Held(kind, _), _) => *kind,
+            (_, Some(controller)) => controller.kind,
+            _ => Kind::HOST,
+        }
+    }
+
     /// `None` for the work of the host controller.
     pub fn controller(&self) -> Option<&'static Controller> {
         let Self::Controller(index, _) = self else { return None };
@@ -157,8 +166,9 @@ impl Queue {
             Outcome::Retry(why) => {
                 entry.failures = last.failures.saturating_add(1);
                 if entry.failures.is_power_of_two() {
-                    let key = target.key();
-                    tracing::warn!(object = %key, failures = entry.failures, "will try again: {why}");
+                    let (kind, object, failures) =
+                        (target.kind().name, target.key(), entry.failures);
+                    tracing::warn!(kind, %object, failures, "will try again: {why}");
                 }
                 let wait = doubling(FIRST_RETRY, last.failures, LONGEST_RETRY);
                 Some((after(now, wait), Timer::Backoff { failures: entry.failures }))

@@ -66,16 +66,18 @@ impl Slots {
         self.waiting.iter()
     }
 
+    pub fn in_use(&self, nodes: &Nodes) -> usize {
+        let unclaimed = nodes.busy_hosts().filter(|host| !host.is_some_and(|it| self.claims(it)));
+        self.granted.union(&self.inherited).count() + unclaimed.count()
+    }
+
+    fn claims(&self, host: &Key) -> bool {
+        self.granted.contains(host) || self.inherited.contains(host)
+    }
+
     fn has_room(&self, host: &Key, nodes: &Nodes, limit: usize) -> bool {
-        let claims = |key: &Key| self.granted.contains(key) || self.inherited.contains(key);
-        let mut others = self.granted.union(&self.inherited).filter(|key| *key != host).count();
-        for busy in nodes.busy_hosts() {
-            if busy == Some(host) {
-                return true;
-            }
-            others += usize::from(!busy.is_some_and(claims));
-        }
-        others < limit
+        nodes.busy_hosts().any(|busy| busy == Some(host))
+            || self.in_use(nodes) - usize::from(self.claims(host)) < limit
     }
 }
 

@@ -102,6 +102,14 @@ impl State {
         }
     }
 
+    /// A host that waits for the watcher asks Ironic nothing, and so would never learn of an outage.
+    pub fn wake_for_outage(&mut self) {
+        for host in self.nodes.distrust_unsettled() {
+            self.node_changed(Some(host));
+        }
+        self.queue.wake_failed();
+    }
+
     pub fn begin_grace(&mut self, ends: Timestamp) {
         self.grace_ends = ends;
         if self.cache.list(Kind::MACHINE_SET, None).next().is_some() {
@@ -130,12 +138,22 @@ impl State {
     }
 
     pub fn request_slot(&mut self, host: &Key) -> Option<Slot> {
-        self.slots.request(host, &self.nodes, self.settings.provisioning_limit.get())
+        let slot = self.slots.request(host, &self.nodes, self.settings.provisioning_limit.get());
+        self.show_slots();
+        slot
     }
 
     pub fn hand_out_slots(&mut self) {
         for host in self.slots.hand_out(&self.nodes, self.settings.provisioning_limit.get()) {
             self.queue.wake(Target::Host(host));
+        }
+        self.show_slots();
+    }
+
+    fn show_slots(&self) {
+        if let Some(metrics) = &self.metrics {
+            let limit = self.settings.provisioning_limit.get();
+            metrics.show_slots(self.slots.in_use(&self.nodes), limit);
         }
     }
 
@@ -180,6 +198,11 @@ impl State {
         if let Some(metrics) = &self.metrics {
             let new = self.cache.get(kind, &change.key).map(Object::as_ref);
             metrics.object_changed(kind, &change.key, [change.old.as_deref(), new]);
+            if kind == Kind::HOST {
+                let is_ours =
+                    |host: &&Value| Ownership::of(host, self.settings.shard.as_ref()).is_held();
+                metrics.host_changed(&change.key, new.filter(is_ours));
+            }
         }
         self.wake_controllers(kind, &change);
         if kind != Kind::HOST {

@@ -11,6 +11,7 @@ use uuid::Uuid;
 
 use super::Context;
 use crate::backoff::{after, doubling};
+use crate::host::OUTAGE_IS_TOLD_AFTER;
 use crate::seam::Timer;
 
 /// Unsettled nodes are read this soon after a write, then less and less often.
@@ -51,12 +52,15 @@ struct Schedule {
 
 pub async fn watch(context: &Context) -> Infallible {
     let mut schedule = Schedule::new(context.clock.now());
-    let (mut look, mut failures) = (Look::Sweep, 0u32);
+    let (mut look, mut failures, mut is_told) = (Look::Sweep, 0u32, false);
     loop {
         let began = context.clock.now();
-        match observe(context, look).await {
+        let observed = observe(context, look).await;
+        context.count(|metrics| metrics.ironic_answers(observed.is_ok()));
+        match observed {
             Ok(done) => {
                 let mut state = context.state.lock();
+                (state.nodes.outage, is_told) = (None, false);
                 if !state.nodes.swept {
                     state.first_sweep_done();
                 }
@@ -74,6 +78,11 @@ pub async fn watch(context: &Context) -> Infallible {
                 failures = failures.saturating_add(1);
                 if failures.is_power_of_two() {
                     tracing::warn!(failures, "cannot watch nodes: {error}");
+                }
+                let since = *context.state.lock().nodes.outage.get_or_insert(began);
+                if !is_told && since.duration_until(context.clock.now()) >= OUTAGE_IS_TOLD_AFTER {
+                    context.state.lock().wake_for_outage();
+                    is_told = true;
                 }
                 let wait = doubling(FIRST_POLL, failures, SLOWEST_RETRY);
                 context
@@ -155,6 +164,13 @@ impl Schedule {
             }
         }
     }
+}
+
+/// Learns all nodes, once.
+pub async fn sweep(context: &Context) -> Result<(), Error> {
+    observe(context, Look::Sweep).await?;
+    context.state.lock().first_sweep_done();
+    Ok(())
 }
 
 /// Gives the kind of look that it took: a poll becomes a sweep when that is cheaper.

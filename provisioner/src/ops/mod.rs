@@ -6,6 +6,7 @@ mod inspect;
 mod power;
 mod register;
 mod remove;
+mod steps;
 
 use std::fmt;
 
@@ -18,6 +19,7 @@ pub use inspect::{Inventory, inspect, start_inspection};
 pub use power::{Power, interrupt_for_reboot, is_off, power, power_off_for_removal, reboot};
 pub use register::{BootMode, Enrollment, Login, Ramdisk, configure, enroll, has_agent, verify};
 pub use remove::{Interrupt, remove};
+pub use steps::{place_of_step, running_step};
 
 use crate::Call;
 
@@ -213,12 +215,7 @@ fn start(node: &Node, request: impl Into<ProvisionRequest>) -> Next {
 }
 
 fn abort(node: &Node) -> Next {
-    let current = match Activity::of(&node.status) {
-        Some(Activity::Cleaning) => &node.clean_step,
-        Some(Activity::Deployment) => &node.deploy_step,
-        _ => &node.service_step,
-    };
-    if current.as_ref().and_then(|step| step.get("abort_after")).is_some_and(|flag| flag == true) {
+    if running_step(&node.status).is_some_and(|step| step.abort_after) {
         return Next::Wait(Waiting::DeferredAbort);
     }
     when_unlocked(node, Call::Provision(node.status.uuid, Box::new(Verb::Abort.into())))

@@ -14,7 +14,7 @@ use crate::cluster::Change;
 use crate::file::{Fault, RequestKind, Step, spec_fields};
 use crate::play::System;
 use crate::promises::terms::{
-    self, DETACHED, FORCE_DELETE, HARDWARE_DETAILS, INSPECT, PAUSED, REBOOT, RESOLVE, STATUS,
+    self, DETACHED, FORCE_DELETE, HARDWARE_DETAILS, INSPECT, PAUSED, REBOOT, RESOLVE, RETRY, STATUS,
 };
 use crate::promises::{Excuse, Promise};
 use crate::report::counted;
@@ -22,7 +22,7 @@ use crate::timeline::describe_step;
 
 /// With a key, as in `reboot.metal3.io/KEY`, it holds the server off.
 const KEYED_REBOOT: &str = "reboot.metal3.io/KEY";
-const ANNOTATIONS: [&str; 9] = [
+const ANNOTATIONS: [&str; 10] = [
     DETACHED,
     PAUSED,
     STATUS,
@@ -32,6 +32,7 @@ const ANNOTATIONS: [&str; 9] = [
     KEYED_REBOOT,
     FORCE_DELETE,
     RESOLVE,
+    RETRY,
 ];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -90,7 +90,7 @@ impl Theme {
             Self::OtherImages => {
                 &[&[BootIso], &[DeployCustom], &[Reinspect], &[Reinspect, ClearImage]]
             }
-            Self::Mistakes => &[&[CopyMac], &[Garble], &[ForceDelete]],
+            Self::Mistakes => &[&[CopyMac], &[Garble], &[ForceDelete], &[Retry]],
             Self::DeadBmcs => &[&[BreakBmc], &[BreakBmc, Power], &[MendBmc], &[ForceDelete]],
             _ => self.wider_actions(),
         }

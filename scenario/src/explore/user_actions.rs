@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::invent::Inventor;
 use crate::file::{Annotate, HostName, Image, NewHost, ObjectName, Patch, ServerChange, Step};
 use crate::manifests::sample_image;
-use crate::promises::terms::{DETACHED, FORCE_DELETE, INSPECT, PAUSED, REBOOT};
+use crate::promises::terms::{DETACHED, FORCE_DELETE, INSPECT, PAUSED, REBOOT, RETRY};
 
 const HOLD_OFF: &str = "reboot.metal3.io/remediation";
 
@@ -51,6 +51,7 @@ pub enum UserAction {
     Garble,
     BreakBmc,
     MendBmc,
+    Retry,
 
     BackUp,
     Restore,
@@ -156,6 +157,7 @@ impl Inventor<'_> {
                 annotate(name, HOLD_OFF, Some(dice.pick(values)))
             }
             UserAction::LetOn => annotate(name, HOLD_OFF, None),
+            UserAction::Retry => annotate(name, RETRY, Some("")),
             UserAction::Reinspect => annotate(name, INSPECT, Some("")),
             UserAction::Garble => {
                 let names = [DETACHED, REBOOT, INSPECT, "inspect.metal3.io/hardwaredetails"];

@@ -1,3 +1,5 @@
+use pyrite_api_spec::admin::{Entry, Event};
+
 use super::*;
 
 fn report(steps: &[&str]) -> Report {
@@ -86,4 +88,42 @@ fn a_pruned_field_is_not_stored() {
 fn the_operator_writes_the_time_of_its_own_clock() {
     let dated = "expect: {host: w, status: {lastUpdated: '2029-12-31T*'}}";
     assert_eq!(failure(&["clock: {behind: 2h}", HOST, RUNS, dated]), None);
+}
+
+#[test]
+fn a_host_is_provisioned_within_fifteen_writes_and_lives_within_forty_requests() {
+    let story = format!(
+        "ironic: {{timing: instant}}\nsteps: [{HOST}, settle: {{}}, delete: {{host: w}}, wait: {{host: w, gone: true}}]"
+    );
+    let scenario = Scenario::parse("story.yaml", &story).unwrap();
+    let mut player = Player::new(&scenario).unwrap();
+    player.take(&scenario.steps[0]).unwrap();
+    let of_user = player.system.cluster.history().len();
+    player.take(&scenario.steps[1]).unwrap();
+    let changes = player.system.cluster.history()[of_user..].iter();
+    let writes: Vec<_> = changes.filter(|it| it.kind != Kind::EVENT).collect();
+    // All hosts of a model share one schema.
+    let kinds = writes.iter().map(|it| it.kind.name).filter(|it| *it != "FirmwareSchema");
+    let shown: Vec<_> = writes
+        .iter()
+        .map(|it| {
+            format!(
+                "{} {}",
+                it.kind.name,
+                it.new.as_ref().unwrap()["status"]["conditions"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .filter(|c| c["type"] == "Progressing" || c["type"] == "pyrite.dev/Unanswered")
+                    .map(|c| format!("{} {}", c["reason"], c["message"]))
+                    .collect::<String>()
+            )
+        })
+        .collect();
+    assert!(kinds.clone().count() <= 0, "{shown:#?}");
+
+    scenario.steps[2..].iter().for_each(|step| player.take(step).unwrap());
+    let journal = player.system.simulator.journal_after(0);
+    let is_request = |it: &&Entry| matches!(it.event, Event::Request(_)) && it.uuid.is_some();
+    assert!(journal.iter().filter(is_request).count() <= 40);
 }

@@ -108,6 +108,8 @@ pub struct ServerRecord {
     pub tenancy: Option<Tenancy>,
     /// It has been deployed to, and no cleaning has ended since.
     pub is_used: bool,
+    /// The host that it was last deployed to for, or has run for.
+    pub used_by: Option<Key>,
     pub is_being_erased: bool,
     /// Ironic's last order for it came from another client.
     pub obeys_another: bool,

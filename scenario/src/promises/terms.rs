@@ -12,6 +12,7 @@ pub const FINALIZER: &str = "baremetalhost.metal3.io";
 pub const DETACHED: &str = "baremetalhost.metal3.io/detached";
 pub const PAUSED: &str = "baremetalhost.metal3.io/paused";
 pub const FORCE_DELETE: &str = "pyrite.dev/force-delete";
+pub const RETRY: &str = "pyrite.dev/retry";
 pub const RESOLVE: &str = "pyrite.dev/resolve";
 pub const STATUS: &str = "baremetalhost.metal3.io/status";
 pub const INSPECT: &str = "inspect.metal3.io";

@@ -88,7 +88,7 @@ fn begin_tenancy(records: &mut Records, key: &Key, host: &Object, has_entered: b
         Tenancy { host, version, is_given_up: false, is_forgotten: false, lost_its_node };
     tenancy.is_given_up = asks_for_end(&tenancy.version, &tenancy);
     if let Some(server) = records.server_of_mut(key) {
-        (server.tenancy, server.is_used) = (Some(tenancy), true);
+        (server.tenancy, server.is_used, server.used_by) = (Some(tenancy), true, Some(key.clone()));
     }
 }
 

@@ -21,13 +21,21 @@ fn is_let_go(host: &Value) -> bool {
         || host["metadata"]["annotations"][RESOLVE] == "keep"
 }
 
+/// Another host that names the server has taken it since, and answers for its disk.
+fn is_anothers(records: &Records, host: &Key) -> bool {
+    records.server_of(host).is_some_and(|server| {
+        let is_there = |user: &&Key| records.hosts.get(user).is_some_and(|it| it.latest.is_some());
+        let user = server.tenancy.as_ref().map(|it| &it.host);
+        user.or(server.used_by.as_ref().filter(is_there)).is_some_and(|user| user != host)
+    })
+}
+
 /// The disk is handed on, erased or not, so this is the last time that it is judged.
 fn hand_on(records: &mut Records, host: &Key, excuse: Option<Excuse>, how: &str) {
     let Some((record, server)) = records.hosts.get(host).zip(records.server_of(host)) else {
         return;
     };
-    let is_others = server.tenancy.as_ref().is_some_and(|it| it.host != *host);
-    if is_others {
+    if is_anothers(records, host) {
         return;
     }
     if server.is_used && !record.has_asked(|it| !cleans(it) || is_external(it)) {
@@ -46,12 +54,13 @@ fn hand_on(records: &mut Records, host: &Key, excuse: Option<Excuse>, how: &str)
     }
 }
 
-pub fn server_acts(records: &mut Records, address: &str, event: &ServerEvent) {
+pub fn server_acts(records: &mut Records, address: &str, host: Option<&Key>, event: &ServerEvent) {
     let Some(server) = records.servers.get_mut(address) else { return };
     match event {
         ServerEvent::EraseStarted => server.is_being_erased = true,
         ServerEvent::WriteStarted { .. } | ServerEvent::RamdiskDeployed { .. } => {
             (server.is_used, server.is_being_erased) = (true, false);
+            server.used_by = host.cloned();
         }
         _ => {}
     }

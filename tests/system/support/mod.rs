@@ -10,6 +10,7 @@ mod namespace;
 mod object;
 mod pki;
 mod process;
+mod scraper;
 mod simulator;
 mod tap;
 
@@ -26,6 +27,7 @@ pub use self::namespace::Namespace;
 pub use self::object::*;
 pub use self::pki::replace_file;
 pub use self::process::{Log, Operator, pyrite};
+pub use self::scraper::{lab_with_metrics, trusting_client};
 pub use self::simulator::Simulator;
 pub use self::tap::Tap;
 use crate::common::patience;

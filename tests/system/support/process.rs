@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use rustix::process::{Signal, WaitId, WaitIdOptions, waitid};
+use serde_json::Value;
 use tempfile::NamedTempFile;
 use tokio::process::{Child, Command};
 
@@ -161,7 +162,21 @@ impl Operator {
         send_signal(&self.child, Signal::CONT);
     }
 
+    /// Each whole line as its message, followed by its object if it has one.
     pub fn log(&self) -> String {
-        self.log.read()
+        let plain = |line: &str| match serde_json::from_str::<Value>(line) {
+            Ok(entry) => {
+                let parts = ["reason", "message", "object"].map(|key| entry[key].as_str());
+                parts.into_iter().flatten().collect::<Vec<_>>().join(" ") + "\n"
+            }
+            Err(_) => line.to_owned(),
+        };
+        self.log.read().split_inclusive('\n').filter(|it| it.ends_with('\n')).map(plain).collect()
+    }
+
+    pub fn log_entries(&self) -> Vec<Value> {
+        let log = self.log.read();
+        let lines = log.split_inclusive('\n').filter(|it| it.ends_with('\n'));
+        lines.map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 }

@@ -25,6 +25,7 @@ use crate::validate::{self, Fault};
 
 pub const CONTROLLER: Controller = Controller {
     name: "hostclaim",
+    kind: Kind::CLAIM,
     is_enabled: |settings| settings.host_claims,
     // Not Namespaces: an operator that is kept to a few of them may not be allowed to list them.
     watches: &[Kind::CLAIM, Kind::DEPLOY_POLICY, Kind::HOST],

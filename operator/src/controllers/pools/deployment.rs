@@ -17,6 +17,7 @@ use crate::validate::{self, Goal};
 
 pub const CONTROLLER: Controller = Controller {
     name: "machinedeployment",
+    kind: Kind::MACHINE_DEPLOYMENT,
     is_enabled: |settings| settings.machines,
     watches: &[Kind::MACHINE_DEPLOYMENT, Kind::MACHINE_SET, Kind::MACHINE, Kind::HOST],
     woken_by,

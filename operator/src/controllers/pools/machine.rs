@@ -18,6 +18,7 @@ use crate::{Settings, validate};
 
 pub const CONTROLLER: Controller = Controller {
     name: "machine",
+    kind: Kind::MACHINE,
     is_enabled: |settings| settings.machines,
     watches: &[Kind::MACHINE, Kind::HOST],
     woken_by,

@@ -28,6 +28,7 @@ use crate::{Settings, validate};
 
 pub const CONTROLLER: Controller = Controller {
     name: "machineset",
+    kind: Kind::MACHINE_SET,
     is_enabled: |settings| settings.machines,
     watches: &[Kind::MACHINE_SET, Kind::MACHINE],
     woken_by,

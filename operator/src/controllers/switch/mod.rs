@@ -22,6 +22,7 @@ use crate::{Settings, SwitchSecrets};
 
 pub const EACH: Controller = Controller {
     name: "baremetalswitch",
+    kind: Kind::SWITCH,
     is_enabled: |settings| settings.switches.is_some(),
     watches: &[Kind::SWITCH, Kind::SECRET],
     woken_by: switches_woken_by,

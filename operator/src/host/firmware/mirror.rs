@@ -296,7 +296,7 @@ fn judge(
     let message = draft.redact(&objections.join("; "));
     let is_new = conditions::find(stored, VALID).is_none_or(|old| old.message != message);
     let event = (is_new && !message.is_empty())
-        .then(|| Event::new("ValidationFailed", &message).about(resource));
+        .then(|| Event::warning("ValidationFailed", &message).about(resource));
     let changed = if differs { yes(good) } else { no(good) };
     let valid = if message.is_empty() { yes(good) } else { no(bad) };
     conditions::set(stored, (CHANGE_DETECTED, changed, String::new()), generation, &now);

@@ -4,13 +4,14 @@ use crate::crd::ErrorType;
 use crate::host::draft::Draft;
 use crate::host::firmware::raid;
 use crate::host::inputs::deployment;
-use crate::host::lifecycle::{online, prepare, provision, reboot, register};
+use crate::host::lifecycle::{online, prepare, provision, reboot, register, retry};
 use crate::host::objects::Freshness;
 use crate::host::progress::{Attempt, Fenced};
 use crate::host::step::Flow;
 use crate::host::transitions::Why;
 use crate::host::{errors, fence, operation};
 use crate::object::Event;
+use crate::object::annotations::RETRY;
 use crate::seam::Wake;
 
 const ERROR: ErrorType = ErrorType::Provisioning;
@@ -41,9 +42,9 @@ pub fn run(draft: &mut Draft) -> Flow {
         return online::keep(draft, node);
     }
 
-    let (failures, limit) = (draft.progress.failures, draft.seen.settings.max_provisioning_retries);
-    if limit > 0 && failures >= limit {
-        let advice = "change spec.image or reset status.provisioningFailCount to try again";
+    if retry::is_at_limit(draft) {
+        let failures = draft.progress.failures;
+        let advice = format!("change spec.image or annotate the host with {RETRY} to try again");
         let message =
             format!("Provisioning has failed {failures} times, which is the limit; {advice}");
         online::serve(draft, node)?;

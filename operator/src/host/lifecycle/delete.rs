@@ -1,5 +1,7 @@
 //! Deleting a host: which way it takes, and letting go of all that it held.
 
+use pyrite_provisioner::ops::Contents;
+
 use crate::crd::{ErrorType, HostState};
 use crate::host::draft::Draft;
 use crate::host::incident::BadInput;
@@ -8,7 +10,7 @@ use crate::host::observed::Fact;
 use crate::host::resources::subscriptions;
 use crate::host::step::{Flow, edit, known, write};
 use crate::host::transitions::Why;
-use crate::host::{errors, objects};
+use crate::host::{errors, evidence, objects};
 use crate::object::annotations::FORCE_DELETE;
 use crate::object::meta::{self, HOST_FINALIZER};
 use crate::seam::{Kind, Request};
@@ -42,7 +44,8 @@ pub fn begin(draft: &mut Draft) -> Flow<()> {
     let is_spared =
         desired.is_external() && matches!(state, Provisioning | Provisioned | Deprovisioning);
     match state {
-        HostState::None | Unmanaged | Registering => return draft.enter(Why::Deleted),
+        HostState::None | Unmanaged => return draft.enter(Why::Deleted),
+        Registering if !has_node_at_work(draft)? => return draft.enter(Why::Deleted),
         Deprovisioning | PoweringOffBeforeDelete if !is_spared => return Ok(()),
         _ => {}
     }
@@ -51,11 +54,18 @@ pub fn begin(draft: &mut Draft) -> Flow<()> {
     resolve::require_certainty(draft, node)?;
     match node {
         _ if is_spared => draft.enter(Why::DeletedExternal),
+        _ if state == Registering => draft.enter(Why::DeletedAtWork),
         Some(node) if matches!(state, Provisioning | Provisioned) => {
             deprovision::begin(draft, node, Why::Deleted)
         }
         _ => draft.enter(Why::Deleted),
     }
+}
+
+/// A restored status can be behind its node, whose server may be on or in use by now.
+fn has_node_at_work(draft: &mut Draft) -> Flow<bool> {
+    let own = draft.node()?.filter(|node| evidence::is_ours(draft, node));
+    Ok(own.is_some_and(|node| Contents::of(node).is_deployed() || evidence::has_a_past(node)))
 }
 
 /// Only a status annotation from a host that was being deleted can lead here without one.

@@ -112,7 +112,7 @@ pub fn remove_node(draft: &mut Draft) -> Flow<()> {
         errors::report(
             draft,
             errors::registration_kind(draft),
-            Event::new(Event::DETACH_ERROR, message),
+            Event::warning(Event::DETACH_ERROR, message),
         );
         let retry = after(draft.seen.now, AFTER_REFUSAL);
         return Err(Halt::Rest(Wake::At(retry, Timer::Backoff { failures: u32::MAX })));

@@ -16,6 +16,7 @@ mod reboot;
 mod register;
 mod replace;
 mod resolve;
+mod retry;
 mod running;
 
 use pyrite_provisioner::{Call, Reply};
@@ -28,6 +29,7 @@ use crate::host::transitions::Why;
 
 pub fn run(draft: &mut Draft) -> Flow {
     intake::take_in(draft)?;
+    retry::if_asked(draft)?;
     delete::begin(draft)?;
     detach::if_asked(draft)?;
     let Err(halt) = match draft.state() {

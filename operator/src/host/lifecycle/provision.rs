@@ -8,7 +8,7 @@ use pyrite_provisioner::{Call, Next, marks};
 use crate::crd::{ErrorType, HostState, Image, ProvisioningStatus};
 use crate::host::draft::Draft;
 use crate::host::inputs::deployment;
-use crate::host::lifecycle::{deprovision, reboot, register, replace};
+use crate::host::lifecycle::{deprovision, reboot, register, replace, retry};
 use crate::host::observed::Fact;
 use crate::host::progress::{Attempt, Fenced, Replacement};
 use crate::host::step::{Flow, known};
@@ -61,7 +61,7 @@ pub fn run(draft: &mut Draft) -> Flow {
         next => next,
     };
     if matches!(next, Next::Failed { .. }) && errors::may_retry(draft, ERROR) {
-        draft.progress.failures = draft.progress.failures.saturating_add(1);
+        retry::count_failure(draft);
         // The error stays, and with it the leave to retry a failed cleaning at once.
         return draft.enter_keeping_error(Why::DeploymentFailed);
     }
@@ -81,7 +81,7 @@ pub fn detect_end(draft: &mut Draft, node: &Node) -> Flow<()> {
 
 /// Whether the spec no longer asks for what is being deployed.
 pub fn is_cancelled(draft: &Draft) -> bool {
-    let wanted = draft.desired.image().map(|image| Attempt::of(image).url);
+    let wanted = draft.desired.image().map(|image| marks::digest(&image.url));
     let begun = ProvisioningStatus { image: None, ..draft.status.provisioning.clone() };
     draft.desired.differs_from(&begun)
         || draft

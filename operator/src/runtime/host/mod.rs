@@ -136,7 +136,8 @@ impl<'a> Reconcile<'a> {
     }
 
     async fn note_outage(&mut self, outcome: &Outcome) {
-        let since = self.seen.memory.outage.unwrap_or(self.seen.now);
+        let of_watcher = self.context.state.lock().nodes.outage;
+        let since = self.seen.memory.outage.or(of_watcher).unwrap_or(self.seen.now);
         self.seen.memory.outage =
             matches!(outcome, Outcome::Retry(Cause::Ironic(Error::Unavailable(_))))
                 .then_some(since);
@@ -167,13 +168,13 @@ impl<'a> Reconcile<'a> {
             }
             Step::Report(event) => return self.report(&event, success).await,
             Step::Ironic(cleared) => {
-                let call = cleared.into_call();
+                let (harm, call) = (cleared.harm(), cleared.into_call());
                 let Some(plan) = &mut self.plan else {
                     return self.call_ironic(call, success).await;
                 };
-                plan.add(format!("ask Ironic to {call}"));
+                plan.add(harm, format!("ask Ironic to {call}"));
                 self.succeed(success);
-                return self.pretend_call(call);
+                return self.pretend_call(call, harm);
             }
             Step::Write(request) => *request,
         };
@@ -195,11 +196,8 @@ impl<'a> Reconcile<'a> {
 
     fn publish(&mut self, event: Event) {
         match &mut self.plan {
-            Some(plan) => plan.add(format!("publish {}: {}", event.reason, event.message)),
-            None => {
-                tracing::info!(host = %self.key, "{}: {}", event.reason, event.message);
-                self.context.publish(event.request(&self.seen.raw, self.seen.now));
-            }
+            Some(plan) => plan.add(None, format!("publish {}: {}", event.reason, event.message)),
+            None => self.context.publish(event.request(&self.seen.raw, self.seen.now)),
         }
     }
 

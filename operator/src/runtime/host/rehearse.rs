@@ -11,7 +11,8 @@ use pyrite_provisioner::{Call, Reply};
 use serde_json::Value;
 
 use super::{Onward, Reconcile, parse, rest};
-use crate::host::{self, Lookup};
+use crate::host::{self, Harm, Lookup};
+use crate::object::meta;
 use crate::seam::{Kind, Request};
 
 impl Reconcile<'_> {
@@ -31,7 +32,17 @@ impl Reconcile<'_> {
         Continue(())
     }
 
-    pub(super) fn pretend_call(&mut self, call: Call) -> Onward {
+    /// Where the plan ends at a harmless call, it says what harm that call clears the way for.
+    pub(super) fn pretend_call(&mut self, call: Call, harm: Option<Harm>) -> Onward {
+        let onward = self.take_as_done(call);
+        let ahead = (onward.is_break() && harm.is_none()).then(|| host::harm_ahead(&self.seen));
+        if let Some((plan, ahead)) = self.plan.as_mut().zip(ahead.flatten()) {
+            plan.add(Some(ahead), format!("then go on with `{}`", meta::state_of(&self.seen.raw)));
+        }
+        onward
+    }
+
+    fn take_as_done(&mut self, call: Call) -> Onward {
         host::note_accepted(&mut self.seen.memory, &call, &Reply::Nothing);
         let node = self.seen.facts.node.as_ref().and_then(|it| it.found.as_deref());
         let node = node.filter(|node| Some(node.status.uuid) == call.node());

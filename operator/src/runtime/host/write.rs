@@ -7,9 +7,10 @@ use pyrite_provisioner::{Call, Error, Reply};
 
 use super::{Onward, Reconcile, Success, rest, retry};
 use crate::object::{Event, meta};
+use crate::runtime::log_event;
 use crate::runtime::nodes::Recheck;
 use crate::runtime::write::Written;
-use crate::seam::{Failure, Request};
+use crate::seam::{Failure, Kind, Request};
 use crate::{grace, host};
 
 impl Reconcile<'_> {
@@ -32,7 +33,7 @@ impl Reconcile<'_> {
         if is_accepted {
             let state = meta::state_of(&host);
             if state != meta::state_of(&self.seen.raw) {
-                tracing::info!(host = %self.key, "now \"{state}\"");
+                tracing::info!(kind = Kind::HOST.name, object = %self.key, "now \"{state}\"");
             }
             self.context
                 .count(|it| it.host_stored(&self.seen, &host, &success.events, &success.incidents));
@@ -57,7 +58,7 @@ impl Reconcile<'_> {
             Err(Failure::Refused(why))
                 if self.seen.facts.unwritable.insert((kind, key.name.clone())) =>
             {
-                tracing::warn!(host = %self.key, "cannot write the {} {}: {why}", kind.name, key.name);
+                tracing::warn!(kind = Kind::HOST.name, object = %self.key, "cannot write the {} {}: {why}", kind.name, key.name);
             }
             Err(failure) => return retry(failure),
         }
@@ -68,8 +69,9 @@ impl Reconcile<'_> {
         if !self.confirm().await? {
             return Continue(());
         }
-        tracing::warn!(host = %self.key, "{}: {}", event.reason, event.message);
-        match self.context.cluster.call(event.request(&self.seen.raw, self.seen.now)).await {
+        let request = event.request(&self.seen.raw, self.seen.now);
+        log_event(&request);
+        match self.context.cluster.call(request).await {
             // A namespace that is being deleted takes no events, and must not hold the host up.
             Ok(_) | Err(Failure::Refused(_) | Failure::NotFound) => {
                 self.succeed(success);
@@ -83,7 +85,7 @@ impl Reconcile<'_> {
         if !self.confirm().await? {
             return Continue(());
         }
-        tracing::debug!(host = %self.key, "asking Ironic to {call}");
+        tracing::debug!(kind = Kind::HOST.name, object = %self.key, "asking Ironic to {call}");
         let reply = self.context.ironic.perform(&call).await;
         self.seen.facts.obstacles = None;
         match reply {
@@ -100,7 +102,7 @@ impl Reconcile<'_> {
                 return retry(error);
             }
             Err(Error::Busy(why)) => {
-                tracing::debug!(host = %self.key, "Ironic is busy: {why}");
+                tracing::debug!(kind = Kind::HOST.name, object = %self.key, "Ironic is busy: {why}");
                 host::note_busy(&mut self.seen.memory, &call);
                 // Ironic has been seen to answer 409 to a request that took effect.
                 self.recheck(&call, Recheck { wake: true, busy: call.starts_work() });

@@ -10,7 +10,7 @@ use crate::promises::Excuse;
 use crate::promises::Promise::P7;
 use crate::promises::records::{Part, Records, World};
 use crate::promises::terms::{
-    INSPECT, REBOOT, condition, detach_options, inspects, is_annotated, state,
+    INSPECT, REBOOT, RETRY, condition, detach_options, inspects, is_annotated, state,
 };
 use crate::promises::truth::{built_levels, raid_levels};
 
@@ -51,7 +51,7 @@ pub fn check_host(records: &Records, world: World, host: &Value, server: &Server
 }
 
 fn open_order(host: &Value, available: bool) -> Option<String> {
-    let orders = [(REBOOT, !available), (INSPECT, available && inspects(host))];
+    let orders = [(REBOOT, !available), (INSPECT, available && inspects(host)), (RETRY, true)];
     let (name, _) = orders.into_iter().find(|(name, due)| *due && is_annotated(host, name))?;
     Some(format!("it still has the annotation {name}"))
 }

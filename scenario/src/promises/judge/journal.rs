@@ -113,7 +113,7 @@ impl Judge {
                 } else if ends_a_tenancy(event) {
                     server.tenancy = None;
                 }
-                undone::server_acts(records, address, event);
+                undone::server_acts(records, address, self.hosts_of_nodes.get(&node), event);
             }
             Event::Transition { from: State::Cleaning, to: State::Available } => {
                 if let Some(server) = of_node().and_then(|it| records.servers.get_mut(&it)) {
