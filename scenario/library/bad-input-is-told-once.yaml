@@ -9,7 +9,7 @@ steps:
   - expect: {host: worker-0, unchanged: true, status: {errorCount: 1}, pyrite_only: true}
   - expect: {kind: Event, has: {reason: ProvisioningError, message: "*first*"}, count: 1, at_most: 1, pyrite_only: true}
   - patch: {host: worker-0, spec: {userData: {name: second}}}
-  - wait: {host: worker-0, status: {errorMessage: "*second*"}, pyrite_only: true}
+  - wait: {host: worker-0, status: {errorMessage: "*second*"}}
   - wait: {kind: Event, has: {reason: ProvisioningError, message: "*second*"}}
   - expect: {server: worker-0, counters: {wipes: 0}, pyrite_only: true}
   - apply: {kind: Secret, metadata: {name: second}, stringData: {userData: "#cloud-config"}}
