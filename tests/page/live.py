@@ -8,27 +8,12 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from page.browser import HOSTILE, PageTest
-from page.lab import Lab, simulator
+from page.browser import HOSTILE
+from page.lab import simulator
+from page.visitor import LiveTest
 
 
-class LivePage(PageTest):
-    def start(self, *flags: str, node: str | None = "node-0") -> Lab:
-        lab = self.enterContext(simulator(*(flags or ("--nodes", "3"))))
-        self.visit(lab, node)
-        return lab
-
-    def visit(self, lab: Lab, node: str | None) -> None:
-        self.page.goto(f"{lab.url}/admin/ui" + (f"#node={node}" if node else ""))
-
-    def add_rule(self, effect: str, when: str, **fields: str) -> None:
-        self.button(effect).click()
-        self.page.get_by_label("When").select_option(when)
-        for label, text in fields.items():
-            self.page.get_by_role("textbox", name=label, exact=True).fill(text)
-        self.button("Add rule").click()
-        expect(self.page.get_by_role("dialog")).to_have_count(0)
-
+class LivePage(LiveTest):
     def test_a_node_is_frozen_in_mid_deployment_and_released(self) -> None:
         lab = self.start(node=None)
         self.rows("Nodes").filter(has_text="node-1").click()

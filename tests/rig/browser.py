@@ -52,7 +52,7 @@ def python(variables: Variables, *arguments: str) -> None:
 
 
 def pages(variables: Variables) -> None:
-    python(variables, "unittest", "page.live", "page.report")
+    python(variables, "unittest", "page.live", "page.controls", "page.holds", "page.report")
 
 
 if __name__ == "__main__":

@@ -6,9 +6,14 @@
 import { byId, control, setText } from "./dom.js";
 import { remembered } from "./frame.js";
 
+/** @import { Tone } from "./types.js" */
+
 const SHORTEST_REST = 250;
+export const LONGEST_REST = 2000;
 /** A loop rests this many times as long as it worked, so that it never hogs the simulator. */
 const REST_FACTOR = 3;
+/** While a read takes longer than this, what the page shows is not live. */
+const OVERDUE = 3000;
 const PATIENCE = 30_000;
 const TOAST_TIME = 8000;
 
@@ -83,32 +88,53 @@ export function refresh(loop) {
 document.addEventListener("visibilitychange", () => refresh());
 
 /**
+ * What keeps each loop's data from being live.
+ * @type {Map<string, string | null>}
+ */
+const troubles = new Map();
+
+/**
+ * @param {string} loop
+ * @param {string | null} trouble
+ */
+function showLink(loop, trouble) {
+  troubles.set(loop, trouble);
+  const shown = [...troubles.values()].find(Boolean);
+  setText(byId("link"), shown ?? "live");
+  byId("link").dataset.tone = shown ? "bad" : "good";
+  document.body.classList.toggle("stale", Boolean(shown));
+}
+
+/**
  * Calls `read` for as long as the page is open and in sight.
  * @param {string} name
  * @param {(isUrgent: boolean) => Promise<void>} read
- * @param {(trouble: string | null) => void} [report] Told how each call went.
  */
-export async function poll(name, read, report = () => {}) {
+export async function poll(name, read) {
   let isUrgent = true;
   let endRest = () => {};
+  let tookBefore = 0;
   wakers.set(name, () => {
     isUrgent = true;
     endRest();
   });
+  const warn = () => showLink(name, troubles.get(name) ?? "Waiting for the simulator…");
   for (;;) {
     const [began, wasUrgent] = [performance.now(), isUrgent];
     isUrgent = false;
     if (wasUrgent || !(document.hidden || control("token-dialog", HTMLDialogElement).open)) {
-      await read(wasUrgent).then(
-        () => report(null),
-        (error) => report(explain(error)),
-      );
+      const watchdog = setTimeout(warn, OVERDUE);
+      showLink(name, await read(wasUrgent).then(() => null, explain));
+      clearTimeout(watchdog);
     }
-    const rest = Math.max(SHORTEST_REST, REST_FACTOR * (performance.now() - began));
+    // One slow read is a stall, and says nothing of what the next will cost.
+    const took = performance.now() - began;
+    const rest = Math.max(SHORTEST_REST, REST_FACTOR * Math.min(took, tookBefore));
+    tookBefore = took;
     if (isUrgent) continue;
     await new Promise((resolve) => {
       endRest = () => resolve(null);
-      setTimeout(endRest, Math.min(rest, PATIENCE));
+      setTimeout(endRest, Math.min(rest, LONGEST_REST));
     });
   }
 }
@@ -116,19 +142,26 @@ export async function poll(name, read, report = () => {}) {
 let toastTimer = 0;
 
 /**
+ * @param {string} text
+ * @param {Tone} [tone]
+ */
+export function toast(text, tone = "bad") {
+  clearTimeout(toastTimer);
+  setText(byId("toast"), text);
+  byId("toast").dataset.tone = tone;
+  toastTimer = setTimeout(() => setText(byId("toast"), ""), TOAST_TIME);
+}
+
+/**
  * Does what a button stands for, and shows why if it cannot.
  * @param {string} method
  * @param {string} path
  * @param {unknown} [body]
+ * @returns {Promise<unknown>} The reply, if it could.
  */
 export async function act(method, path, body) {
-  clearTimeout(toastTimer);
-  setText(byId("toast"), "");
-  try {
-    await admin(method, path, body);
-  } catch (error) {
-    setText(byId("toast"), explain(error));
-    toastTimer = setTimeout(() => setText(byId("toast"), ""), TOAST_TIME);
-  }
+  toast("");
+  const reply = await admin(method, path, body).catch((error) => toast(explain(error)));
   refresh();
+  return reply;
 }

@@ -1,16 +1,19 @@
-// The clock in the top bar, and whether the simulator answers.
+// The clock in the top bar.
 
-import { act } from "./admin.js";
-import { byId, control, paint, setText } from "./dom.js";
+import { act, explain, toast } from "./admin.js";
+import { byId, control, setText } from "./dom.js";
+import { describeHolds, readHolds } from "./rules.js";
 
 /** @import { Clock } from "./types.js" */
 
 const modeChoice = control("mode", HTMLSelectElement);
 const advancing = control("advancing", HTMLFieldSetElement);
 let shownMode = "";
+let shownNow = "";
 
 /** @param {Clock} clock */
 export function showClock({ mode, now }) {
+  shownNow = now;
   const runsByItself = mode !== "manual" && mode !== "auto";
   const time = new Date(now).toISOString().replace("T", " ");
   setText(byId("now"), time.slice(0, runsByItself ? -5 : -1));
@@ -25,17 +28,23 @@ export function showClock({ mode, now }) {
   shownMode = mode;
 }
 
-/** @param {string | null} trouble */
-export function showLink(trouble) {
-  const link = byId("link");
-  paint(link, trouble, () => [trouble ?? "live"]);
-  link.dataset.tone = trouble ? "bad" : "good";
-  document.body.classList.toggle("stale", trouble !== null);
+/** @param {{by: string} | {until: string}} how */
+async function advance(how) {
+  const before = shownNow;
+  const clock = /** @type {Clock | undefined} */ (await act("POST", "clock/advance", how));
+  if (!clock) return;
+  showClock(clock);
+  if ("until" in how && clock.now === before) await explainStandstill();
 }
 
-/** @param {{by: string} | {until: string}} how */
-function advance(how) {
-  act("POST", "clock/advance", how);
+/** Paused work has no deadline, so Next and Idle would seem to be broken. */
+async function explainStandstill() {
+  try {
+    const holds = describeHolds(await readHolds(), "held_by").map((it) => `Held by ${it}`);
+    toast(["Nothing is due, so the clock has not moved.", ...holds].join("\n"), "held");
+  } catch (error) {
+    toast(explain(error));
+  }
 }
 
 byId("tools").append(byId("clock"));

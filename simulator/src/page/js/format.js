@@ -69,6 +69,15 @@ export function grouped(count) {
 }
 
 /**
+ * @param {{method: string, path: string, target?: string | null}} request
+ * @returns {string}
+ */
+export function requestLine({ method, path, target }) {
+  const shortPath = path.replace(/([0-9a-f]{8})(-[0-9a-f]{4}){4}[0-9a-f]{8}/g, "$1…");
+  return `${method} ${shortPath}${target ? ` ${target}` : ""}`;
+}
+
+/**
  * The `when` or `then` of a rule.
  * @param {Fields} fields
  * @param {string} [link] What stands between a key and its value.

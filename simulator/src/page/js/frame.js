@@ -1,6 +1,8 @@
-// What is around either document: the theme and the keys.
+// What is around either document: the theme, the keys, double clicks and the address.
 
 import { byId, control, el } from "./dom.js";
+
+const TEXT_FIELD = "input:not([type=checkbox])";
 
 /**
  * Storage that may be forbidden, as it is for a report in a CI system's sandboxed frame.
@@ -51,19 +53,39 @@ function offerKeys(others) {
     const isTaken = event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey;
     if (isTaken || document.querySelector("dialog[open]")) return;
     const field = document.activeElement;
-    if (field instanceof HTMLElement && field.matches("input:not([type=checkbox]), select")) {
-      if (event.key === "Escape") field.blur();
-    } else if (actions.has(event.key)) {
+    const isField = field instanceof HTMLElement && field.matches(`${TEXT_FIELD}, select`);
+    if (isField && event.key === "Escape") {
+      field.blur();
+    } else if (actions.has(event.key) && !field?.matches(TEXT_FIELD)) {
+      // A menu keeps the focus after a choice, and would take the key for another.
       event.preventDefault();
       actions.get(event.key)?.();
     }
   });
 }
 
+/**
+ * The first click may change a button, or put something else under the pointer. The second was not
+ * aimed at that. Only what has `data-repeats` is meant to be pressed in quick succession.
+ */
+function ignoreSecondClicks() {
+  /** @param {MouseEvent} event */
+  const ignore = (event) => {
+    const { detail, target } = event;
+    if (detail < 2 || !(target instanceof Element) || target.closest("[data-repeats]")) return;
+    if (!target.closest("button, [role=button], .rows, .stay")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  document.addEventListener("mousedown", ignore, { capture: true });
+  document.addEventListener("click", ignore, { capture: true });
+}
+
 /** @param {Record<string, () => void>} keys Those that no element has. */
 export function startFrame(keys) {
   offerThemes();
   offerKeys(keys);
+  ignoreSecondClicks();
 }
 
 /**
@@ -76,10 +98,14 @@ export function fromAddress(name) {
 }
 
 /**
+ * Adds a selection to the browser's history, so that Back returns to the one before.
  * @param {string} name
  * @param {string | null} value
+ * @param {boolean} isStep A run of steps through a list makes one entry.
  */
-export function toAddress(name, value) {
+export function toAddress(name, value, isStep) {
+  if (value === fromAddress(name)) return;
   const hash = value === null ? "" : new URLSearchParams({ [name]: value });
-  history.replaceState(null, "", `#${hash}`);
+  const write = isStep && history.state?.isStep ? "replaceState" : "pushState";
+  history[write]({ isStep }, "", `#${hash}`);
 }

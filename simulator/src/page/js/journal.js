@@ -1,13 +1,21 @@
 // The journal of one node or of all, read a piece at a time and told as moments.
 
 import { admin, newestSeq } from "./admin.js";
-import { phrase, toneOf } from "./format.js";
+import { phrase, requestLine, toneOf } from "./format.js";
 
 /** @import { Entry, Moment, RequestEvent } from "./types.js" */
 
 /** How far back the journal of all nodes goes, and that of one. */
 const MOST_OF_ALL = 2000;
 const MOST_OF_ONE = 20_000;
+
+/** @type {Partial<Record<Entry["kind"], string>>} */
+const LANES = { transition: "state", maintenance: "node" };
+/** @type {Record<string, Telling>} */
+const BMC_EVENTS = {
+  bmc_broken: { text: "BMC broken", tone: "bad" },
+  bmc_mended: { text: "BMC mended", tone: "good" },
+};
 
 export class Journal {
   /** @type {Entry[]} */
@@ -52,7 +60,7 @@ export class Journal {
     return shown.map((entry) => ({
       key: `${entry.seq}`,
       at: Date.parse(entry.at),
-      lane: entry.kind === "transition" ? "state" : entry.kind,
+      lane: LANES[entry.kind] ?? entry.kind,
       who: entry.node ?? entry.uuid,
       detail: entry,
       ...tell(entry),
@@ -86,14 +94,22 @@ function tell(entry) {
       return { text: entry.step };
     case "server": {
       const object = entry.booted_from ? `boots from ${entry.booted_from}` : entry.image;
-      return { text: [entry.event.replaceAll("_", " "), object].filter(Boolean).join(": ") };
+      const text = [entry.event.replaceAll("_", " "), object].filter(Boolean).join(": ");
+      return BMC_EVENTS[entry.event] ?? { text };
+    }
+    case "maintenance": {
+      const why = entry.reason ? `: ${entry.reason}` : "";
+      return { text: `maintenance ${entry.on ? "begins" : "ends"}${why}`, tone: "held" };
     }
     case "node":
       return { text: entry.event, state: entry.event === "created" ? "enroll" : "gone" };
     case "rule":
       return { text: `rule ${entry.rule}: ${phrase(entry.then)}`, tone: "held" };
-    case "restart":
-      return { text: `Ironic restarts (database: ${entry.database})`, tone: "held" };
+    case "restart": {
+      const who = entry.conductor ? `conductor ${entry.conductor}` : "Ironic";
+      const database = entry.conductor ? "" : ` (database: ${entry.database})`;
+      return { text: `${who} ${entry.for_good ? "is lost" : "restarts"}${database}`, tone: "held" };
+    }
     default:
       return { text: JSON.stringify(entry) };
   }
@@ -103,11 +119,10 @@ function tell(entry) {
  * @param {RequestEvent} request
  * @returns {Telling}
  */
-function tellRequest({ method, path, query, target, status, applied }) {
+function tellRequest(request) {
+  const { query, status, applied } = request;
   const isRefused = status === null || status >= 400;
   const answer = `${status ?? "dropped"}${isRefused && applied ? ", but applied" : ""}`;
-  const shortPath = path.replace(/([0-9a-f]{8})(-[0-9a-f]{4}){4}[0-9a-f]{8}/g, "$1…");
-  const what = `${method} ${shortPath}${target ? ` ${target}` : ""}`;
-  const text = `${what} → ${answer}${query ? `  ?${query}` : ""}`;
+  const text = `${requestLine(request)} → ${answer}${query ? `  ?${query}` : ""}`;
   return { text, tone: isRefused ? "bad" : undefined, isRequest: true };
 }

@@ -12,7 +12,7 @@ const SPARE_ROWS = 6;
  * @property {number} rowHeight In pixels.
  * @property {(item: Item) => string} key
  * @property {(item: Item) => Child[]} draw
- * @property {(item: Item) => void} onSelect Called for the user's choices only.
+ * @property {(item: Item, isStep: boolean) => void} onSelect Called for the user's choices only.
  * @property {boolean} [followsEnd] Stay at the end as items are added, until scrolled away.
  */
 
@@ -96,20 +96,31 @@ export class List {
   }
 
   /**
-   * Selects as the user would. A place beyond the list means its nearest end.
+   * Scrolls an item as near to the top as the list's length allows.
    * @param {number} index
    */
-  choose(index) {
+  scrollTo(index) {
+    this.#isAtEnd = false;
+    this.#box.scrollTop = index * this.#options.rowHeight;
+    this.#draw();
+  }
+
+  /**
+   * Selects as the user would. A place beyond the list means its nearest end.
+   * @param {number} index
+   * @param {boolean} [isStep] Whether the user moved there from the item before.
+   */
+  choose(index, isStep = false) {
     const item = this.items[Math.max(0, Math.min(index, this.items.length - 1))];
     if (item === undefined) return;
     this.select(this.#options.key(item));
-    this.#options.onSelect(item);
+    this.#options.onSelect(item, isStep);
   }
 
   /** @param {number} rows */
   move(rows) {
     const start = this.#options.followsEnd ? this.items.length - 1 : 0;
-    this.choose(this.index < 0 ? start : this.index + rows);
+    this.choose(this.index < 0 ? start : this.index + rows, true);
   }
 
   /** @param {KeyboardEvent} event */

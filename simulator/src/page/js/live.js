@@ -1,19 +1,19 @@
 // The page at /admin/ui: keeps the selection, and ties the views to the admin API.
 
 import { act, admin, poll, refresh } from "./admin.js";
-import { showClock, showLink } from "./clock.js";
+import { showClock } from "./clock.js";
 import { Diagram } from "./diagram.js";
 import { byId, control, el, paint } from "./dom.js";
 import { chip, grouped, reason, stopwatch, toneOf } from "./format.js";
 import { fromAddress, startFrame, toAddress } from "./frame.js";
 import { Journal } from "./journal.js";
 import { flagsOf, identOf, Nodes } from "./nodes.js";
-import { describeRule, RuleDialog, showRules } from "./rules.js";
-import { showServer } from "./server.js";
+import { describeHolds, RuleDialog, showRequests, showRules } from "./rules.js";
+import { forgetServer, showServer } from "./server.js";
 import { Timeline, trailOf } from "./timeline.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { Clock, NodeRow, Rule, Server } from "./types.js" */
+/** @import { Clock, HeldRequest, NodeRow, Rule, Server } from "./types.js" */
 
 const DAY = 86_400_000;
 
@@ -21,6 +21,8 @@ const DAY = 86_400_000;
 let journal = new Journal(null);
 /** @type {Rule[]} */
 let rules = [];
+/** @type {HeldRequest[]} */
+let requests = [];
 
 const nodes = new Nodes(select);
 const diagram = new Diagram((state) => nodes.toggleState(state));
@@ -28,13 +30,17 @@ const timeline = new Timeline((at) => stopwatch(at % DAY), showSubject);
 const ruleDialog = new RuleDialog();
 const readsChoice = control("reads", HTMLInputElement);
 
-/** @param {string | null} ident */
-function select(ident) {
-  toAddress("node", ident);
+/**
+ * @param {string | null} ident
+ * @param {boolean} [isStep]
+ */
+function select(ident, isStep = false) {
+  toAddress("node", ident, isStep);
   if (ident === journal.node) return;
   journal = new Journal(ident);
   nodes.list.select(ident);
   if (ident === null) showServer(undefined);
+  else forgetServer();
   showMoments();
   timeline.deselect();
   refresh("details");
@@ -50,13 +56,7 @@ function showSubject() {
   document.title = ident === null ? "pyrite" : `${ident} · pyrite`;
   byId("all").hidden = ident === null;
   byId("release").hidden = ident === null;
-  byId("release").classList.toggle("primary", node?.held ?? false);
-
-  const holders = rules.filter(({ id }) => node?.held_by.includes(id)).map(describeRule);
-  paint(byId("reasons"), [holders, node?.last_error], () => [
-    ...holders.map((rule) => reason("Held by", rule, "held")),
-    node?.last_error && reason("Last error", node.last_error, "bad"),
-  ]);
+  showReasons(ident, node);
   if (ident === null) {
     const tally = tallyOf(nodes.all ?? []);
     paint(byId("subject"), tally, () => [el("h1", {}, "All nodes"), dim(tally)]);
@@ -72,6 +72,28 @@ function showSubject() {
   const isUntold = trail.length === 0 || (trail.length === 1 && timeline.index === undefined);
   if (node && isUntold) trail[0] = node.provision_state;
   diagram.show({ trail, held: timeline.index === undefined && node?.held });
+}
+
+/**
+ * What keeps the selected node back, or any node if none is selected.
+ * @param {string | null} ident
+ * @param {NodeRow | undefined} node
+ */
+function showReasons(ident, node) {
+  const isOfAll = ident === null;
+  /** @param {HeldRequest} it */
+  const isAbout = (it) => node && (it.node ? it.node === node.name : it.path.includes(node.uuid));
+  const holds = isOfAll
+    ? { rules, nodes: nodes.all ?? [], requests }
+    : { rules, nodes: node ? [node] : [], requests: requests.filter(isAbout) };
+  const held = describeHolds(holds, "held_by", isOfAll);
+  const delayed = describeHolds(holds, "delayed_by", isOfAll);
+  byId("release").classList.toggle("primary", held.length + delayed.length > 0);
+  paint(byId("reasons"), [held, delayed, node?.last_error], () => [
+    held.length > 0 && reason("Held by", held.join("\n"), "held"),
+    delayed.length > 0 && reason("Delayed by", delayed.join("\n"), "held"),
+    node?.last_error && reason("Last error", node.last_error, "bad"),
+  ]);
 }
 
 /**
@@ -106,7 +128,9 @@ function drawNode(node) {
   return [
     el("h1", { title: uuid }, identOf(node)),
     chip(state, toneOf(state)),
-    ...flagsOf(node).map((flag) => chip(flag, flag === "held" ? "held" : "rest")),
+    ...flagsOf(node).map((flag) =>
+      chip(flag, ["held", "delayed"].includes(flag) ? "held" : "rest"),
+    ),
     dim([target && `→ ${target}`, step, node.power_state].filter(Boolean).join(" · ")),
   ];
 }
@@ -115,14 +139,17 @@ async function readDetails() {
   showClock(/** @type {Clock} */ (await admin("GET", "clock")));
   const asked = journal;
   const query = new URLSearchParams({ node: asked.node ?? "" });
-  const [listed, behind] = await Promise.all([
+  const [listed, held, behind] = await Promise.all([
     /** @type {Promise<{rules: Rule[]}>} */ (admin("GET", "rules")),
+    /** @type {Promise<{requests: HeldRequest[]}>} */ (admin("GET", "requests")),
     /** @type {Promise<{servers: Server[]}> | null} */ (
       asked.node === null ? null : admin("GET", `servers?${query}`)
     ),
     asked.catchUp(),
   ]);
   rules = listed.rules;
+  requests = held.requests;
+  showRequests(requests);
   showRules(rules);
   if (asked !== journal) return;
   showServer(behind?.servers[0]);
@@ -159,5 +186,5 @@ select(fromAddress("node"));
 showSubject();
 
 // Two loops, so that a long list does not slow the view of one node.
-poll("details", readDetails, showLink);
+poll("details", readDetails);
 poll("nodes", (isUrgent) => nodes.read(isUrgent).then(showSubject));

@@ -1,6 +1,6 @@
 // The list of nodes, and its filters.
 
-import { admin, newestSeq } from "./admin.js";
+import { admin, LONGEST_REST, newestSeq } from "./admin.js";
 import { byId, control, el, setText } from "./dom.js";
 import { chip, grouped, toneOf } from "./format.js";
 import { List } from "./list.js";
@@ -22,8 +22,9 @@ export function identOf(node) {
  * @param {NodeRow} node
  * @returns {string[]}
  */
-export function flagsOf({ held, locked, maintenance }) {
-  return Object.entries({ held, locked, maintenance }).flatMap(([flag, is]) => (is ? [flag] : []));
+export function flagsOf({ held, delayed_by, locked, maintenance }) {
+  const flags = { held, delayed: delayed_by.length > 0, locked, maintenance };
+  return Object.entries(flags).flatMap(([flag, is]) => (is ? [flag] : []));
 }
 
 export class Nodes {
@@ -39,7 +40,7 @@ export class Nodes {
   #filter = control("filter", HTMLInputElement);
   #lastRead = { seq: -1, staleAt: 0 };
 
-  /** @param {(ident: string) => void} onSelect */
+  /** @param {(ident: string, isStep: boolean) => void} onSelect */
   constructor(onSelect) {
     /** @type {List<NodeRow>} */
     this.list = new List(byId("nodes"), {
@@ -49,12 +50,12 @@ export class Nodes {
         el("i", { class: "power", title: node.power_state ?? "power unknown" }),
         el("span", { class: "name", title: identOf(node) }, identOf(node)),
         node.last_error !== null && el("b", { class: "error", title: node.last_error }, "!"),
-        node.held && chip("held", "held"),
+        (node.held || node.delayed_by.length > 0) && chip(node.held ? "held" : "delayed", "held"),
         chip(node.provision_state, toneOf(node.provision_state)),
       ],
-      onSelect: (node) => onSelect(identOf(node)),
+      onSelect: (node, isStep) => onSelect(identOf(node), isStep),
     });
-    this.#filter.addEventListener("input", () => this.#draw());
+    this.#filter.addEventListener("input", () => this.#refilter());
     this.#filter.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" && event.key !== "ArrowDown") return;
       event.preventDefault();
@@ -72,7 +73,8 @@ export class Nodes {
     const [began, seq] = [performance.now(), newestSeq];
     if (!isUrgent && seq === this.#lastRead.seq && began < this.#lastRead.staleAt) return;
     const { nodes } = /** @type {{nodes: NodeRow[]}} */ (await admin("GET", "nodes"));
-    this.#lastRead = { seq, staleAt: began + IDLE_FACTOR * (performance.now() - began) };
+    const rest = Math.min(IDLE_FACTOR * (performance.now() - began), LONGEST_REST);
+    this.#lastRead = { seq, staleAt: began + rest };
     const isFirst = this.all === null;
     this.all = nodes;
     this.counts = new Map();
@@ -97,7 +99,12 @@ export class Nodes {
     this.#onlyState = state === this.#onlyState ? null : state;
     byId("only-state").hidden = this.#onlyState === null;
     setText(byId("only-state"), `${this.#onlyState} ×`);
+    this.#refilter();
+  }
+
+  #refilter() {
     this.#draw();
+    this.list.scrollTo(0);
   }
 
   #draw() {

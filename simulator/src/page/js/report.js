@@ -30,8 +30,8 @@ const scenarios = new List(byId("scenarios"), {
     el("span", { class: "name", title: name }, name),
     chip(outcome, OUTCOMES[outcome]),
   ],
-  onSelect: (row) => {
-    toAddress("scenario", row.key);
+  onSelect: (row, isStep) => {
+    toAddress("scenario", row.key, isStep);
     showReport(row.key);
   },
 });
@@ -60,6 +60,31 @@ function verdictOf({ outcome, file, line, expected = "", seen = "", unchecked, .
   return [...failure.map(([label, text]) => reason(label, text, "bad")), ...lines];
 }
 
+/**
+ * A step that fails is quoted as what was expected; it is not the last if it is a `never` or a
+ * trap. A promise breaks during the last step that began.
+ * @param {Report} report
+ * @returns {number} Its place in the timeline, or -1.
+ */
+function failingStep({ outcome, timeline: lines, expected }) {
+  if (outcome !== "failed") return -1;
+  const quoted = lines.findLastIndex(({ lane, text }) => lane === "step" && text === expected);
+  return quoted >= 0 ? quoted : lines.findLastIndex(({ lane }) => lane === "step");
+}
+
+/**
+ * The host that a failed step names, or that a broken promise begins with.
+ * @param {Report} report
+ * @param {Set<string>} hosts
+ * @returns {string | undefined}
+ */
+function failingHost({ promise, expected = "", seen = "" }, hosts) {
+  const names = promise
+    ? seen.split(": ", 1)
+    : [...expected.matchAll(/\b(?:host|node|server|name): "?([^\s"{},]+)/g)].map((it) => it[1]);
+  return names.find((name) => name && hosts.has(name));
+}
+
 /** @param {string | null} key */
 function showReport(key) {
   const report =
@@ -70,6 +95,8 @@ function showReport(key) {
   scenarios.select(report.key);
   document.title = `${report.name} · pyrite`;
   allMoments = report.timeline.map(momentOfLine);
+  const failed = allMoments[failingStep(report)];
+  if (failed) Object.assign(failed, { hasFailed: true, tone: "bad" });
   const took = duration(allMoments.at(-1)?.at ?? 0);
   fill(byId("subject"), [
     el("h1", {}, report.name),
@@ -86,14 +113,16 @@ function showReport(key) {
     hosts.size !== 1 && new Option("All hosts", ""),
     ...[...hosts].map((host) => new Option(host, host)),
   ]);
+  hostChoice.value = failingHost(report, hosts) ?? hostChoice.value;
   showHost();
 }
 
 function showHost() {
   const host = hostChoice.value;
-  const moments = allMoments.filter(({ who }) => !host || !who || who === host);
+  const moments = allMoments.filter((it) => !host || !it.who || it.who === host || it.hasFailed);
   timeline.show(moments, host !== "");
   timeline.deselect();
+  timeline.revealFailure();
 }
 
 function showPlace() {

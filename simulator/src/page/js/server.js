@@ -1,7 +1,7 @@
 // The server behind the selected node.
 
 import { act } from "./admin.js";
-import { byId, el, paint, setText } from "./dom.js";
+import { byId, control, el, paint, setText } from "./dom.js";
 import { chip, grouped } from "./format.js";
 
 /** @import { Server } from "./types.js" */
@@ -12,11 +12,20 @@ const LONGEST_BREAKABLE = 1000;
 /** @type {Server | undefined} */
 let shownServer;
 
+/** Until the next server is known, the buttons must not reach the last. The card keeps its room. */
+export function forgetServer() {
+  shownServer = undefined;
+  control("server-actions", HTMLFieldSetElement).disabled = true;
+  setText(byId("server-id"), "");
+  paint(byId("server"), null, () => []);
+}
+
 /** @param {Server | undefined} server */
 export function showServer(server) {
   shownServer = server;
   byId("server-card").hidden = !server;
   if (!server) return;
+  control("server-actions", HTMLFieldSetElement).disabled = false;
   setText(byId("server-id"), server.id);
   setText(byId("plug"), server.power === "on" ? "Pull the plug" : "Switch on");
   setText(byId("bmc"), server.bmc.reachable ? "Break the BMC" : "Mend the BMC");

@@ -1,7 +1,7 @@
 // What happened, as a ribbon of states with a tick for each request, and as a list.
 
 import { byId, el, paint, setText } from "./dom.js";
-import { duration, toneOf } from "./format.js";
+import { chip, duration, toneOf } from "./format.js";
 import { List } from "./list.js";
 
 /** @import { Moment } from "./types.js" */
@@ -73,10 +73,11 @@ export class Timeline {
       rowHeight: 24,
       followsEnd: true,
       key: (moment) => moment.key,
-      draw: ({ at, lane, who, text, tone }) => [
+      draw: ({ at, lane, who, text, tone, hasFailed }) => [
         el("time", {}, clock(at)),
         el("span", { class: "lane", "data-lane": lane }, lane),
         !this.#isOfOneNode && el("span", { class: "who" }, who),
+        hasFailed && chip("failed", "bad"),
         el("span", { class: "what", "data-tone": tone }, text),
       ],
       onSelect: () => this.#moved(),
@@ -112,9 +113,17 @@ export class Timeline {
     return wasSelected;
   }
 
+  /** Brings the step that failed into sight, with a little of what led to it. */
+  revealFailure() {
+    const index = this.moments.findIndex((moment) => moment.hasFailed);
+    if (index >= 0) this.#list.scrollTo(index - 2);
+  }
+
   #moved() {
     this.#drawAround();
     this.#onMove();
+    // The selected entry's pane has taken its room from the list.
+    this.#list.reveal();
   }
 
   #drawAround() {
@@ -126,9 +135,15 @@ export class Timeline {
 
     const stays = this.#isOfOneNode ? staysOf(moments) : [];
     const current = stays.findLastIndex((stay) => stay.index <= (index ?? moments.length));
-    paint(byId("ribbon"), [stays, current], () =>
+    const ribbon = byId("ribbon");
+    const hasChanged = paint(ribbon, [stays, current], () =>
       stays.map((stay, number) => this.#drawStay(stay, number === current)),
     );
+    const band = ribbon.children[current];
+    if (hasChanged && band instanceof HTMLElement) {
+      const lowest = band.offsetTop + band.offsetHeight - ribbon.clientHeight;
+      ribbon.scrollTop = Math.min(Math.max(ribbon.scrollTop, lowest), band.offsetTop);
+    }
   }
 
   /**
@@ -141,9 +156,9 @@ export class Timeline {
     const stay = el(
       "div",
       { class: isCurrent ? "stay current" : "stay", title: `${state} ${took}`.trim() },
-      el("div", { class: "ticks" }, ...ticks.map((tone) => el("i", { "data-tone": tone }))),
-      el("div", { class: "band", "data-tone": toneOf(state) }, el("span", {}, state)),
+      el("div", { class: "band", "data-tone": toneOf(state) }, state),
       el("small", {}, took),
+      el("div", { class: "ticks" }, ...ticks.map((tone) => el("i", { "data-tone": tone }))),
     );
     // Stays last from no time to hours, so a true scale would hide most of them.
     stay.style.flexGrow = String(1 + Math.log10(1 + (length ?? 1000) / 10));

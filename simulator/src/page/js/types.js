@@ -28,6 +28,7 @@
  * @property {string} text
  * @property {Tone} [tone]
  * @property {boolean} [isRequest]
+ * @property {boolean} [hasFailed] Whether it is the step at which a scenario failed.
  * @property {string} [from] The state that the node leaves.
  * @property {string} [state] The state that it enters, or `gone`.
  * @property {unknown} [detail]
@@ -49,6 +50,7 @@
  * @property {string} [reason]
  * @property {string} [file]
  * @property {number | null} [line]
+ * @property {string | null} [promise] The one that was broken, if no step failed.
  * @property {string} [expected]
  * @property {string} [seen]
  * @property {[string, string][]} unchecked
@@ -76,6 +78,7 @@
  * @property {boolean} locked
  * @property {boolean} held
  * @property {number[]} held_by
+ * @property {number[]} delayed_by
  * @property {boolean} maintenance
  * @property {string | null} last_error
  */
@@ -91,6 +94,22 @@
  * @property {number} [times]
  * @property {number} [probability]
  * @property {number} hits
+ */
+
+/**
+ * @typedef {object} HeldRequest
+ * @property {number} id
+ * @property {string} method
+ * @property {string} path
+ * @property {string | null} target
+ * @property {string | null} node
+ * @property {number[]} held_by
+ * @property {number[]} delayed_by
+ */
+
+/**
+ * The rules, and what they may be keeping back.
+ * @typedef {{rules: Rule[], nodes: NodeRow[], requests: HeldRequest[]}} Holds
  */
 
 /** @typedef {{mode: string, now: string, next: string | null}} Clock */
@@ -114,7 +133,8 @@
  *   | {kind: "server", event: string, image?: string | null, booted_from?: string}
  *   | {kind: "node", event: string}
  *   | {kind: "rule", rule: number, then: Fields}
- *   | {kind: "restart", database: string}
+ *   | {kind: "maintenance", on: boolean, reason?: string | null}
+ *   | {kind: "restart", database: string, conductor?: string, for_good?: boolean}
  * )} Entry
  */
 
