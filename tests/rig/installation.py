@@ -8,7 +8,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from rig import clone
+from rig import clone, newcomer
 from rig.cache import programs
 from rig.manual.player import play
 from rig.manual.reading import read
@@ -33,6 +33,7 @@ def check(_variables: Variables) -> None:
             wheels = shutil.copytree(source / "dist", home / "wheels")
             crates = [shutil.copy(it, home) for it in source.glob("target/package/*.crate")]
         install_wheel(wheels, home / "wheel")
+        newcomer.check(wheels)
         install_crates([Path(crate) for crate in crates], home / "crates", variables)
 
         (home / "empty").mkdir()

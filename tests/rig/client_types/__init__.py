@@ -1,0 +1,1 @@
+"""Generates the types of the Python and Go clients from the admin API's OpenAPI document."""
