@@ -40,8 +40,11 @@ jobs:
         run: |
           python3 -m venv "$RUNNER_TEMP/venv"
           "$RUNNER_TEMP/venv/bin/pip" install --no-index wheels/*.whl
+          "$RUNNER_TEMP/venv/bin/pip" install --constraint tests/rig/requirements/clients.txt pytest
+          cp examples/python/test_deployment.py "$RUNNER_TEMP"
           cd "$RUNNER_TEMP"
           venv/bin/pyrite run --all
+          venv/bin/pytest test_deployment.py
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
         run: test "$("$RUNNER_TEMP/venv/bin/pyrite" --version)" = "pyrite ${GITHUB_REF_NAME#v}"
@@ -59,6 +62,7 @@ jobs:
           if-no-files-found: error
 
   images:
+    needs: binaries
     strategy:
       matrix: *architectures
     runs-on: ${{ matrix.runner }}
@@ -66,11 +70,17 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with: {persist-credentials: false}
-      - name: Build the image, and try it under both of its names
+      - uses: actions/download-artifact@v4
+        with:
+          name: binaries-${{ matrix.arch }}
+          path: dist
+      - name: Build the image from the released binary, and try it under both of its names
         env:
           ARCH: ${{ matrix.arch }}
         run: |
-          docker build --tag "pyrite:$ARCH" .
+          tar -xzf "dist/pyrite-linux-$ARCH.tar.gz" -C dist pyrite
+          deploy/simulator-image/root.sh dist/pyrite "$RUNNER_TEMP/root"
+          docker build --build-context "root=$RUNNER_TEMP/root" --tag "pyrite:$ARCH" .
           docker run --rm --read-only "pyrite:$ARCH" run forced-detach
           docker run --rm --read-only --entrypoint /baremetal-operator "pyrite:$ARCH" --help
           docker save --output "image-$ARCH.tar" "pyrite:$ARCH"
