@@ -1,10 +1,10 @@
 # By itself, this compiles the binary. To take one that is built already, and pull nothing:
-#   deploy/simulator-image/root.sh BINARY FOLDER
+#   deploy/image-root.sh BINARY FOLDER
 #   docker build --build-context root=FOLDER .
 FROM rust:1.95-trixie AS build
 COPY . /source
-RUN cargo install --locked --path /source --root /built
-RUN /source/deploy/simulator-image/root.sh /built/bin/pyrite /image
+RUN cargo install --locked --profile dist --path /source --root /built
+RUN /source/deploy/image-root.sh /built/bin/pyrite /image
 
 FROM scratch AS root
 COPY --from=build /image/ /

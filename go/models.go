@@ -219,6 +219,7 @@ type Entry struct {
 	Image   string         `json:"image,omitzero"`
 	Kind    EntryKind      `json:"kind"`
 	Method  string         `json:"method,omitzero"`
+	Name    string         `json:"name,omitzero"`
 	// The name of the node concerned, at the time.
 	Node   string `json:"node,omitzero"`
 	On     bool   `json:"on,omitzero"`

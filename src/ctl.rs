@@ -18,6 +18,7 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow};
 use pyrite_api_spec::admin::routes::Operation;
+use serde_json::Value;
 
 use self::call::{Call, Sequel};
 use self::client::{Client, Connection};
@@ -50,7 +51,7 @@ pub async fn run(args: Args) -> Result<(), Failure> {
             match args.json {
                 true if reply.is_null() => Ok(()),
                 true => print_json(&format!("{reply:#}")),
-                false => show::reply(&call, &reply),
+                false => show_with_names(&client, &call, reply).await,
             }
         }
         Sequel::Follow(view) => follow::journal(&client, &call, view, args.json).await,
@@ -88,6 +89,23 @@ pub async fn run(args: Args) -> Result<(), Failure> {
             }
         }
     }
+}
+
+async fn show_with_names(client: &Client, call: &Call, mut reply: Value) -> Result<(), Failure> {
+    let rules = async || client.ask(&Call::to(Operation::Rules)).await;
+    match (call.operation, call.query["rule"].as_str()) {
+        (Operation::Nodes | Operation::Requests, _) => {
+            show::name_rules(&mut reply, &rules().await?)
+        }
+        (Operation::Wait, Some(key)) if reply["uuid"].is_null() && call.query["gone"] != true => {
+            let (rules, nodes) = (rules().await?, client.ask(&Call::to(Operation::Nodes)).await?);
+            let is_it = |it: &&Value| it["name"] == key || show::plain(&it["id"]) == key;
+            let rule = show::items(&rules["rules"]).iter().find(is_it);
+            return show::caught(rule.unwrap_or(&Value::Null), &nodes);
+        }
+        _ => {}
+    }
+    show::reply(call, &reply)
 }
 
 /// Replaces a file whole or not at all. The new one is private, since it holds passwords.

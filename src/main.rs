@@ -1,6 +1,7 @@
 //! The `pyrite` command: arguments, wiring, and the processes that it starts.
 
-mod admin_token;
+mod access;
+mod clone;
 mod cluster;
 mod ctl;
 mod explore;
@@ -52,6 +53,8 @@ enum Command {
     Up(Box<up::Args>),
     /// Stand in front of a real Ironic, with the admin API's rules on requests
     Proxy(proxy::Args),
+    /// Print a lab that looks like a running Ironic. It only reads, and copies no secret
+    Clone(clone::Args),
     /// Drive a running simulator: pause, delay and fail its nodes, and move its clock
     Ctl(Box<ctl::Args>),
     /// Manage BareMetalHosts on real or simulated Ironic
@@ -96,6 +99,7 @@ fn run(command: Command) -> Result<(), Failure> {
         // Until the API server listens, the client would log each try as an error.
         Command::Up(args) => serve_logging(Log::text("info,kube_client=off"), up::run(*args)),
         Command::Proxy(args) => serve(proxy::run(args)),
+        Command::Clone(args) => serve_logging(Log::text("pyrite=warn"), clone::run(args)),
         Command::Keep(args) => serve(keeper::run(args)),
         Command::Ctl(args) => serve_logging(Log::text("pyrite=warn"), ctl::run(*args)),
         Command::Operator(args) => serve_logging(args.log(), operator::run(*args)),
@@ -184,7 +188,9 @@ fn printable_json(json: &str) -> String {
     let mut text = String::with_capacity(json.len());
     for c in json.chars() {
         match c > '~' && !printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
-            true => text += &format!("\\u{:04x}", u32::from(c)),
+            true => {
+                text.extend(c.encode_utf16(&mut [0; 2]).iter().map(|it| format!("\\u{it:04x}")))
+            }
             false => text.push(c),
         }
     }

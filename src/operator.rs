@@ -198,6 +198,14 @@ impl Args {
 }
 
 impl IronicLogin {
+    /// The way to the Ironic at `url`, for a command that has no cluster.
+    pub fn transport(&self, url: &str) -> anyhow::Result<Transport> {
+        pyrite_provisioner::root_of(url)?;
+        let place =
+            IronicPlace::Endpoint { url: url.into(), auth_root: self.auth_root_dir.clone() };
+        Ok(self.access(place).context("Ironic's login or certificates")?.into_transport(None))
+    }
+
     pub fn access(&self, place: IronicPlace) -> anyhow::Result<IronicAccess> {
         let access = IronicAccess {
             place,

@@ -2,9 +2,8 @@
 
 use std::net::SocketAddr;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use pyrite_api_spec::admin::Config;
-use pyrite_operator::process::IronicPlace;
 use pyrite_simulator::Simulator;
 use pyrite_simulator::process::Upstream;
 
@@ -31,13 +30,9 @@ pub async fn run(args: Args) -> Result<(), Failure> {
         )));
     }
     let root = pyrite_provisioner::root_of(&args.url).map_err(|error| Usage(error.into()))?;
-    let place =
-        IronicPlace::Endpoint { url: args.url, auth_root: args.login.auth_root_dir.clone() };
-    let access =
-        args.login.access(place).context("Ironic's login or certificates").map_err(Usage)?;
-    let upstream = Upstream { service: access.into_transport(None), root };
+    let upstream = Upstream { service: args.login.transport(&args.url).map_err(Usage)?, root };
     let simulator = Simulator::new(Config::default()).map_err(|error| Run(error.into()))?;
-    let (stop, (listener, address)) = (crate::stop_signal()?, bind("--listen", &addresses).await?);
+    let (stop, (listener, address)) = (crate::stop_signal()?, bind("--listen", &addresses)?);
     crate::print(&format!("listening on http://{address}\n"))?;
     tokio::select! {
         served = simulator.relay(listener, upstream) => served.map_err(|error| Run(error.into())),

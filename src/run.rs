@@ -17,7 +17,7 @@ use pyrite_scenario::{
 use pyrite_simulator::process::read_text;
 
 use self::demands::Demands;
-use crate::admin_token::AdminToken;
+use crate::access::Access;
 use crate::log::Log;
 use crate::{Failure, outside, print, print_json, serve_logging, stop_signal};
 
@@ -58,7 +58,10 @@ pub struct Args {
     #[arg(long, value_name = "URL", requires = "cluster")]
     sim: Option<String>,
     #[command(flatten)]
-    token: AdminToken,
+    access: Access,
+    /// A file with NAME:PASSWORD, if the simulator asks Ironic's clients for a login
+    #[arg(long, value_name = "FILE", requires = "cluster")]
+    login_file: Option<PathBuf>,
     /// Use this namespace, and not one made for the run
     #[arg(long, requires = "cluster")]
     namespace: Option<String>,
@@ -87,6 +90,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         return print(&list(&bundled()?));
     }
     let scenarios = args.chosen()?;
+    args.spare_scenarios().map_err(Failure::Usage)?;
     // A path that cannot be written is found out now, and not after a long run.
     args.write_files(&[]).map_err(Failure::Usage)?;
     let mut reports = Vec::new();
@@ -129,7 +133,11 @@ impl Args {
     ) -> Result<(), Failure> {
         let options = LiveOptions {
             sim: sim.into(),
-            authorization: self.token.authorization().map_err(Failure::Usage)?,
+            http: self
+                .access
+                .client(sim.to_lowercase().starts_with("https:"))
+                .map_err(Failure::Usage)?,
+            login: self.login_file.as_deref().map(login).transpose().map_err(Failure::Usage)?,
             namespace: self.namespace.clone(),
             timeout: self.timeout.map_or(USUAL_TIMEOUT, |it| it.0),
             skip_pyrite_only: self.skip_pyrite_only,
@@ -196,6 +204,16 @@ impl Args {
         self.write_files(reports).map_err(Failure::Run)
     }
 
+    /// With its own name left out, `--html story.yaml` reads as if the story were the report.
+    fn spare_scenarios(&self) -> anyhow::Result<()> {
+        for (flag, path) in [("--junit", &self.junit), ("--html", &self.html)] {
+            let Some(path) = path else { continue };
+            let is_story = read_text(path).is_ok_and(|text| Scenario::parse("", &text).is_ok());
+            ensure!(!is_story, "{flag}: {} is a scenario; name another file", path.display());
+        }
+        Ok(())
+    }
+
     fn write_files(&self, reports: &[Report]) -> anyhow::Result<()> {
         let write = |flag, path: &Path, text| {
             std::fs::write(path, text)
@@ -235,4 +253,11 @@ pub fn load(name: &str) -> Result<Scenario, Failure> {
         Ok(Scenario::parse(name, &text)?)
     };
     read().map_err(Failure::Usage)
+}
+
+fn login(file: &Path) -> anyhow::Result<(String, String)> {
+    let text = read_text(file).context("--login-file")?;
+    let parts = text.lines().next().and_then(|line| line.split_once(':'));
+    let (name, password) = parts.context("--login-file: write the login as NAME:PASSWORD")?;
+    Ok((name.into(), password.into()))
 }

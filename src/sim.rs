@@ -9,7 +9,7 @@ use clap::builder::PossibleValuesParser;
 use futures::TryFutureExt;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{ClockMode, Config, Profile, Timing};
-use pyrite_simulator::process::{LABS, Process, Security, TlsFiles};
+use pyrite_simulator::process::{LABS, MODELS, Process, Security, TlsFiles, listen};
 use pyrite_simulator::{Simulator, load_config};
 use tokio::net::TcpListener;
 
@@ -20,6 +20,13 @@ pub struct Args {
     /// List the bundled labs, and exit
     #[arg(long, exclusive = true)]
     list_configs: bool,
+    /// List the bundled models of server, and exit
+    #[arg(long, exclusive = true)]
+    list_models: bool,
+    /// Print a bundled model, to start your own from, and exit
+    #[arg(long, value_name = "NAME", exclusive = true)]
+    #[arg(value_parser = PossibleValuesParser::new(MODELS.map(|(name, _)| name)))]
+    print_model: Option<String>,
     /// Print a bundled lab, to start your own from, and exit
     #[arg(long, value_name = "NAME", exclusive = true)]
     #[arg(value_parser = PossibleValuesParser::new(LABS.map(|(name, _)| name)))]
@@ -137,11 +144,9 @@ impl Flags {
             (Security::from(self.security), resolve("--listen", &self.listen).await?);
         security.check_addresses(&addresses).map_err(usage)?;
         let mut process = Process::new(simulator, &security).map_err(usage)?;
-        let (listener, address) = bind("--listen", &addresses).await?;
+        let (listener, address) = bind("--listen", &addresses)?;
         let bmc = match &self.bmc_listen {
-            Some(given) => {
-                Some(bind("--bmc-listen", &resolve("--bmc-listen", given).await?).await?)
-            }
+            Some(given) => Some(bind("--bmc-listen", &resolve("--bmc-listen", given).await?)?),
             None => None,
         };
         if let Some(path) = &self.state_file {
@@ -177,11 +182,11 @@ fn usage(error: impl Into<anyhow::Error>) -> Failure {
     Failure::Usage(error.into())
 }
 
-fn list_of_labs() -> String {
-    let line = |(name, text): (&str, &str)| {
+fn listing(files: &[(&str, &str)]) -> String {
+    let line = |(name, text): &(&str, &str)| {
         format!("{name:22}{}\n", text.lines().next().unwrap_or_default().trim_start_matches("# "))
     };
-    LABS.map(line).concat()
+    files.iter().map(line).collect()
 }
 
 pub async fn resolve(flag: &str, address: &str) -> Result<Vec<SocketAddr>, Failure> {
@@ -192,11 +197,9 @@ pub async fn resolve(flag: &str, address: &str) -> Result<Vec<SocketAddr>, Failu
         .collect())
 }
 
-pub async fn bind(
-    flag: &str,
-    addresses: &[SocketAddr],
-) -> Result<(TcpListener, SocketAddr), Failure> {
-    let bound = TcpListener::bind(addresses).await;
+pub fn bind(flag: &str, addresses: &[SocketAddr]) -> Result<(TcpListener, SocketAddr), Failure> {
+    let none = Err(ErrorKind::AddrNotAvailable.into());
+    let bound = addresses.iter().fold(none, |bound, address| bound.or_else(|_| listen(*address)));
     bound.and_then(|listener| listener.local_addr().map(|own| (listener, own))).map_err(|error| {
         let address = addresses.first().map(ToString::to_string).unwrap_or_default();
         Failure::Run(match error.kind() {
@@ -210,13 +213,16 @@ pub async fn bind(
 }
 
 pub async fn run(args: Args) -> Result<(), Failure> {
-    if args.list_configs {
-        return crate::print(&list_of_labs());
-    }
-    if let Some((_, text)) =
-        LABS.iter().find(|(name, _)| args.print_config.as_deref() == Some(name))
-    {
-        return crate::print(text);
+    for (files, is_listed, printed) in [
+        (&LABS[..], args.list_configs, &args.print_config),
+        (&MODELS, args.list_models, &args.print_model),
+    ] {
+        if is_listed {
+            return crate::print(&listing(files));
+        }
+        if let Some((_, text)) = files.iter().find(|(name, _)| printed.as_deref() == Some(name)) {
+            return crate::print(text);
+        }
     }
     let simulator = Simulator::new(args.flags.lab().map_err(usage)?).map_err(usage)?;
     // Whoever has read the first line may send a signal at once.

@@ -32,7 +32,7 @@ jobs:
       - name: Build the wheel against an old glibc
         uses: PyO3/maturin-action@v1
         with:
-          args: --release --out wheels
+          args: --profile dist --out wheels
           manylinux: "2_28"
           maturin-version: v1.17.0
           rust-toolchain: "1.95"
@@ -79,7 +79,7 @@ jobs:
           ARCH: ${{ matrix.arch }}
         run: |
           tar -xzf "dist/pyrite-linux-$ARCH.tar.gz" -C dist pyrite
-          deploy/simulator-image/root.sh dist/pyrite "$RUNNER_TEMP/root"
+          deploy/image-root.sh dist/pyrite "$RUNNER_TEMP/root"
           docker build --build-context "root=$RUNNER_TEMP/root" --tag "pyrite:$ARCH" .
           docker run --rm --read-only "pyrite:$ARCH" run forced-detach
           docker run --rm --read-only --entrypoint /baremetal-operator "pyrite:$ARCH" --help

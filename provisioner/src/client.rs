@@ -49,6 +49,8 @@ pub struct Client {
 #[derive(Clone, Copy)]
 struct Peer {
     version: Microversion,
+    /// Set for a client that wants all that Ironic can show, and not only what the operations use.
+    reads_everything: bool,
     /// False at first and after a lost connection: a restarted Ironic answers before it can work.
     ready: bool,
 }
@@ -59,6 +61,8 @@ struct Page<T> {
         alias = "nodes",
         alias = "ports",
         alias = "drivers",
+        alias = "portgroups",
+        alias = "conductors",
         alias = "bios",
         alias = "firmware"
     )]
@@ -68,7 +72,26 @@ struct Page<T> {
 
 impl Client {
     pub fn new(transport: Transport) -> Self {
-        Self { transport, peer: Arc::new(Mutex::new(Peer { version: SPOKEN[0], ready: false })) }
+        let peer = Peer { version: SPOKEN[0], reads_everything: false, ready: false };
+        Self { transport, peer: Arc::new(Mutex::new(peer)) }
+    }
+
+    /// A client for [`Self::read`] and [`Self::list`], at the newest version that both sides know.
+    #[doc(hidden)]
+    pub fn reading_everything(transport: Transport) -> Self {
+        let client = Self::new(transport);
+        client.peer.lock().reads_everything = true;
+        client
+    }
+
+    fn spoken_up_to(&self, maximum: &str) -> Option<Microversion> {
+        let maximum: Microversion = maximum.parse().ok()?;
+        let spoken = SPOKEN.into_iter().rfind(|spoken| *spoken <= maximum)?;
+        Some(if self.peer.lock().reads_everything {
+            maximum.min(Microversion::NEWEST)
+        } else {
+            spoken
+        })
     }
 
     /// The version in use. Every reply names Ironic's maximum, so this follows an upgrade or
@@ -87,7 +110,8 @@ impl Client {
             other => Error::Unavailable(format!("the endpoint is not a usable Ironic: {other}")),
         };
         let root = self.exchange(Method::GET, "/v1/", None, None).await.map_err(not_ironic)?;
-        let maximum = parse::<Value>(&root)?["version"]["version"].as_str().and_then(spoken_up_to);
+        let root = parse::<Value>(&root)?;
+        let maximum = root["version"]["version"].as_str().and_then(|it| self.spoken_up_to(it));
         let version = maximum.ok_or_else(|| {
             Error::Unavailable(format!("it does not offer API version {} or newer", SPOKEN[0]))
         })?;
@@ -233,12 +257,15 @@ impl Client {
         }
     }
 
-    async fn read<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {
+    #[doc(hidden)]
+    pub async fn read<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {
         self.negotiate().await?;
         parse(&self.send(Method::GET, path, None).await?)
     }
 
-    async fn list<T: DeserializeOwned>(&self, first_page: &str) -> Result<Vec<T>, Error> {
+    /// The items of every page. The path must have a query.
+    #[doc(hidden)]
+    pub async fn list<T: DeserializeOwned>(&self, first_page: &str) -> Result<Vec<T>, Error> {
         for _ in 0..LISTING_ATTEMPTS {
             let mut page: Page<T> = self.read(first_page).await?;
             let mut items = Vec::new();
@@ -287,7 +314,7 @@ impl Client {
         let (head, body) = reply.into_parts();
         let maximum =
             head.headers.get(Microversion::MAXIMUM_HEADER).and_then(|it| it.to_str().ok());
-        let offered = maximum.map(spoken_up_to);
+        let offered = maximum.map(|it| self.spoken_up_to(it));
         match offered {
             Some(Some(offered)) => self.peer.lock().version = offered,
             Some(None) => self.peer.lock().ready = false,
@@ -301,11 +328,6 @@ impl Client {
             status => Err(Error::from_reply(status, &body)),
         }
     }
-}
-
-fn spoken_up_to(maximum: &str) -> Option<Microversion> {
-    let maximum: Microversion = maximum.parse().ok()?;
-    SPOKEN.into_iter().rfind(|spoken| *spoken <= maximum)
 }
 
 /// Takes only the position from `next`: behind a proxy its host is wrong, and it drops filters.

@@ -199,6 +199,7 @@ Entry = TypedDict(
         "image": "str | None",
         "kind": "Required[EntryKind]",
         "method": "str",
+        "name": "str | None",
         # The name of the node concerned, at the time.
         "node": "str | None",
         "on": "bool",

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use serde::Serialize;
+use strum::VariantArray;
 
 use crate::file::Scenario;
 use crate::promises::{Excuse, Promise};
-use crate::timeline::{Line, describe_step, printable};
+use crate::timeline::{Lane, Line, describe_step, printable};
 
 /// How much of the timeline a failure repeats.
 const LAST_LINES: usize = 15;
@@ -97,9 +98,12 @@ impl Report {
         matches!(self.outcome, Outcome::Failed(_))
     }
 
-    /// One line for each thing that happened.
+    /// One line for each thing that happened, below a heading that explains the lanes that it has.
     pub fn timeline(&self) -> String {
-        lines(&self.timeline)
+        let has = |lane: &&Lane| self.timeline.iter().any(|line| line.lane == **lane);
+        let named = Lane::VARIANTS.iter().filter(has);
+        let heading = named.map(|lane| format!("{:14}{lane:<6}  = {}\n", "", lane.meaning()));
+        heading.collect::<String>() + &lines(&self.timeline)
     }
 
     /// A line that counts the excuses, if there were any.

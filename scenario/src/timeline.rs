@@ -13,7 +13,7 @@ use crate::flow::flow;
 use crate::names::host_of_node;
 
 /// Who or what a line is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Lane {
@@ -24,6 +24,20 @@ pub enum Lane {
     Node,
     Server,
     Fault,
+}
+
+impl Lane {
+    pub(crate) fn meaning(self) -> &'static str {
+        match self {
+            Self::Step => "a step of the scenario",
+            Self::Host => "the BareMetalHost's new status",
+            Self::Event => "a warning about the host",
+            Self::Call => "a write to Ironic",
+            Self::Node => "the node's new state in Ironic",
+            Self::Server => "what the machine undergoes",
+            Self::Fault => "a rule or a trap that takes effect",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -117,8 +131,11 @@ impl Timeline {
             Event::Node { event: NodeEvent::Lost } => {
                 (Lane::Node, "lost with Ironic's database".into())
             }
+            Event::Maintenance { on: true, .. } => (Lane::Node, "enters maintenance".into()),
+            Event::Maintenance { .. } => (Lane::Node, "leaves maintenance".into()),
             Event::Server { event, .. } => (Lane::Server, describe_effect(event)),
-            Event::Rule { rule, then } => {
+            Event::Rule { rule, name, then } => {
+                let rule = name.clone().unwrap_or_else(|| rule.to_string());
                 (Lane::Fault, format!("rule {rule}: {}", flow(&json!(then))))
             }
             _ => return None,
@@ -219,6 +236,8 @@ pub fn describe_effect(event: &ServerEvent) -> String {
     let named = |image: &Option<String>| image.clone().unwrap_or_else(|| "a custom image".into());
     match event {
         ServerEvent::PoweredOn { booted_from } => format!("powers on, from {booted_from}"),
+        ServerEvent::BmcBroken => "its BMC stops answering".into(),
+        ServerEvent::BmcMended => "its BMC answers again".into(),
         ServerEvent::PoweredOff => "powers off".into(),
         ServerEvent::EraseStarted => "erases its disk".into(),
         ServerEvent::WriteStarted { image } => format!("starts writing {}", named(image)),

@@ -1,7 +1,7 @@
 //! A simulator that serves in the background.
 
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::Ipv4Addr;
 use std::thread::JoinHandle;
 
 use futures::channel::oneshot;
@@ -17,9 +17,6 @@ pub struct Running {
 
 impl Running {
     pub(crate) fn start(simulator: Simulator) -> io::Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        listener.set_nonblocking(true)?;
-        let url = format!("http://{}", listener.local_addr()?);
         let (stop, stopped) = oneshot::channel();
         let (report, started) = std::sync::mpsc::channel();
         // The runtime lives and dies on that thread, since the caller may be inside another.
@@ -27,19 +24,19 @@ impl Running {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
             let outcome = runtime.and_then(|runtime| {
                 runtime.block_on(async {
-                    let listener = tokio::net::TcpListener::from_std(listener)?;
-                    let _ = report.send(Ok(()));
+                    let listener = crate::process::listen((Ipv4Addr::LOCALHOST, 0).into())?;
+                    let _ = report.send(Ok(format!("http://{}", listener.local_addr()?)));
                     tokio::select! {
                         served = simulator.serve(listener) => served,
                         _ = stopped => Ok(()),
                     }
                 })
             });
-            let _ = report.send(outcome);
+            outcome.err().into_iter().for_each(|error| drop(report.send(Err(error))));
         };
         let thread =
             std::thread::Builder::new().name("pyrite-simulator".to_owned()).spawn(serve)?;
-        started.recv().map_err(io::Error::other)??;
+        let url = started.recv().map_err(io::Error::other)??;
         Ok(Self { url, thread: Some((stop, thread)) })
     }
 

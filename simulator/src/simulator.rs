@@ -148,13 +148,13 @@ impl Simulator {
         self.site.main.with(|world| world.configure(patch).cloned())
     }
 
-    pub fn restart(&self, restart: Restart) {
-        self.site.main.with(|world| world.restart(restart));
+    pub fn restart(&self, restart: Restart) -> Result<(), Error> {
+        self.site.main.with(|world| world.restart(restart))
     }
 
     /// The whole world as JSON, passwords included.
     pub fn snapshot(&self) -> Result<String, Error> {
-        snapshot::write(self.site.main.with(|world| world.saved()))
+        snapshot::write(self.site.main.saved())
     }
 
     /// Goes back to a snapshot. One that is refused changes nothing.
@@ -164,7 +164,7 @@ impl Simulator {
 
     /// A snapshot with no journal, for [`Self::restore_database`].
     pub fn backup_database(&self) -> Result<String, Error> {
-        let mut saved = self.site.main.with(|world| world.saved());
+        let mut saved = self.site.main.saved();
         (saved.journal.reads, saved.journal.changes) = Default::default();
         snapshot::write(saved)
     }

@@ -10,11 +10,15 @@ const MOST_MIB: u64 = 16;
 
 /// UTF-8, or the encoding that its byte-order mark names. Errors leave the path to the caller.
 pub fn read(path: &Path) -> Result<String, Error> {
+    read_up_to(path, MOST_MIB)
+}
+
+pub fn read_up_to(path: &Path, most_mib: u64) -> Result<String, Error> {
     // A pipe or a device has no size to ask for.
-    let (mut bytes, most) = (Vec::new(), MOST_MIB << 20);
+    let (mut bytes, most) = (Vec::new(), most_mib << 20);
     let read = File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes));
     if read.map_err(|error| Error::Invalid(error.to_string()))? as u64 > most {
-        return Err(Error::Invalid(format!("is larger than {MOST_MIB} MiB")));
+        return Err(Error::Invalid(format!("is larger than {most_mib} MiB")));
     }
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     // UTF-16 without its mark reads as UTF-8 with NULs.

@@ -86,9 +86,11 @@ fn read_all(path: &Path) -> anyhow::Result<Vec<Crd>> {
 
 /// Other objects are passed over, since a folder of CRDs often has a kustomization too.
 fn read_file(path: &Path) -> anyhow::Result<Vec<Crd>> {
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    let documents: Vec<Value> =
-        serde_saphyr::from_multiple_with_options(&read_text(path)?, options)?;
+    let text = read_text(path)?;
+    let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(
+        &text,
+        pyrite_simulator::process::yaml_options(&text),
+    )?;
     let objects = documents.iter().flat_map(|it| match it["items"].as_array() {
         Some(items) => items.as_slice(),
         None => std::slice::from_ref(it),

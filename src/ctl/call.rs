@@ -132,6 +132,11 @@ impl Command {
                 trigger.rule(Then { fail: error, status, drop, applied, ..Then::default() })
             }
             Self::Rules { action } => action.unwrap_or(Rules::List).call(),
+            Self::Requests { release: None } => Call::to(Operation::Requests),
+            Self::Requests { release: Some(id) } => {
+                Call::to(Operation::ReleaseRequest).key(&id.to_string())
+            }
+            Self::Steps => Call::to(Operation::Steps),
             Self::Wait(conditions) => conditions.call(),
             Self::Clock { mode: None } => Call::to(Operation::Clock),
             Self::Clock { mode } => Call::to(Operation::SetClock).body(json!({"mode": mode})),
@@ -147,8 +152,13 @@ impl Command {
             Self::Config { changes } => {
                 Call::to(Operation::Configure).body(object::<SettingsPatch>(&changes)?)
             }
-            Self::Restart { database, down_for } => {
-                Call::to(Operation::Restart).body(json!(Restart { database, down_for }))
+            Self::Restart { database, down_for, conductor, for_good } => {
+                Call::to(Operation::Restart).body(json!(Restart {
+                    database,
+                    down_for,
+                    conductor,
+                    for_good
+                }))
             }
             Self::Reset => Call::to(Operation::Reset),
             Self::Snapshot { action: Snapshot::Save { file } } => {

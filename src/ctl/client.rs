@@ -1,24 +1,20 @@
 //! Reaching a simulator, and saying what to do when that fails.
 
 use std::error::Error;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use pyrite_api_spec::admin::SEQ_HEADER;
 use pyrite_api_spec::admin::routes::{Operation, ROUTES};
-use pyrite_provisioner::{Identity, Trust, client_config};
 use pyrite_scenario::printable;
-use reqwest::header::AUTHORIZATION;
 use reqwest::{RequestBuilder, Response, StatusCode};
 use serde_json::Value;
 use url::Url;
 
-use super::call::{Call, read};
+use super::call::Call;
 use crate::Failure;
-use crate::admin_token::{AdminToken, TOKEN_VARIABLE};
+use crate::access::{Access, TOKEN_VARIABLE};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(clap::Args)]
@@ -32,16 +28,7 @@ pub struct Connection {
     #[arg(long, global = true, env = "PYRITE_SANDBOX", value_name = "NAME")]
     sandbox: Option<String>,
     #[command(flatten)]
-    token: AdminToken,
-    /// Trust this authority or certificate, and not the system's
-    #[arg(long, global = true, env = "PYRITE_CA", value_name = "FILE")]
-    ca: Option<PathBuf>,
-    /// Show this client certificate
-    #[arg(long, global = true, env = "PYRITE_CERT", value_name = "FILE")]
-    cert: Option<PathBuf>,
-    /// Its private key [default: in the certificate's file]
-    #[arg(long, global = true, env = "PYRITE_KEY", value_name = "FILE")]
-    key: Option<PathBuf>,
+    access: Access,
 }
 
 impl Connection {
@@ -71,14 +58,6 @@ impl Connection {
         url.set_fragment(None);
         Ok((url, sandbox))
     }
-
-    fn identity(&self) -> anyhow::Result<Option<Identity>> {
-        let Some(cert) = &self.cert else {
-            ensure!(self.key.is_none(), "--key goes only with --cert");
-            return Ok(None);
-        };
-        Ok(Some(Identity { chain: read(cert)?, key: read(self.key.as_ref().unwrap_or(cert))? }))
-    }
 }
 
 pub struct Client {
@@ -90,24 +69,7 @@ pub struct Client {
 impl Client {
     pub fn new(connection: &Connection) -> anyhow::Result<Self> {
         let (root, sandbox) = connection.place()?;
-        let authorization = connection.token.authorization()?;
-        let http = reqwest::Client::builder()
-            .no_proxy()
-            .default_headers(
-                authorization.map(|value| (AUTHORIZATION, value)).into_iter().collect(),
-            )
-            .connect_timeout(CONNECT_TIMEOUT)
-            .retry(reqwest::retry::never())
-            .redirect(reqwest::redirect::Policy::none());
-        let http = if root.scheme() == "https" {
-            let ca = connection.ca.as_deref().map(read).transpose()?;
-            let trust = ca.map_or(Trust::System, Trust::Only);
-            http.tls_backend_preconfigured(client_config(&trust, connection.identity()?.as_ref())?)
-        } else {
-            // Otherwise it would load the system's authorities, and fail where there are none.
-            http.tls_certs_only([])
-        };
-        Ok(Self { http: http.build()?, root, sandbox })
+        Ok(Self { http: connection.access.client(root.scheme() == "https")?, root, sandbox })
     }
 
     /// The address of the live page.

@@ -91,6 +91,16 @@ pub enum Command {
         #[command(subcommand)]
         action: Option<Rules>,
     },
+    /// List the requests that rules hold, or let one through
+    #[command(after_help = examples!["requests", "requests --release 1"])]
+    Requests {
+        /// The request to let through
+        #[arg(long, value_name = "ID")]
+        release: Option<u64>,
+    },
+    /// List the steps that rules and waits may name
+    #[command(after_help = examples!["steps"])]
+    Steps,
     /// Block until all conditions hold; on time-out, say what was seen and exit with 1
     #[command(after_help = examples![
         "wait node-0 --state active --timeout 30s",
@@ -147,7 +157,7 @@ pub enum Command {
         changes: Vec<String>,
     },
     /// Restart Ironic. The servers stay as they are
-    #[command(after_help = examples!["restart --down-for 5s", "restart --database lose"])]
+    #[command(after_help = examples!["restart --down-for 5s", "restart --database lose", "restart --conductor conductor.test --for-good"])]
     Restart {
         /// What becomes of nodes and ports
         #[arg(long, default_value = "keep", value_parser = spelled::<Database>())]
@@ -155,6 +165,12 @@ pub enum Command {
         /// For how much simulated time Ironic answers 503
         #[arg(long, value_name = "DURATION", default_value = "0s")]
         down_for: Span,
+        /// Restart only this conductor; others of its group take its nodes meanwhile
+        #[arg(long, value_name = "HOSTNAME")]
+        conductor: Option<String>,
+        /// Leave that conductor away until it is restarted again
+        #[arg(long, requires = "conductor")]
+        for_good: bool,
     },
     /// Go back to how the simulator started
     #[command(after_help = examples!["reset"])]

@@ -1,5 +1,7 @@
 //! Replies as people read them.
 
+use std::collections::HashMap;
+
 use pyrite_api_spec::admin::routes::Operation;
 use pyrite_api_spec::admin::{Entry, Event, Request};
 use pyrite_scenario::{describe_effect, flow, printable};
@@ -43,6 +45,15 @@ const SERVERS: &[Column] = &[
     ("IMAGE", |server| plain(&server["image"])),
 ];
 
+const REQUESTS: &[Column] = &[
+    ("ID", |request| plain(&request["id"])),
+    ("METHOD", |request| plain(&request["method"])),
+    ("PATH", |request| plain(&request["path"])),
+    ("TARGET", |request| plain(&request["target"])),
+    ("PAUSED BY", |request| plain(&request["held_by"])),
+    ("DELAYED BY", |request| plain(&request["delayed_by"])),
+];
+
 const SANDBOXES: &[Column] = &[("NAME", name), ("URL", |sandbox| plain(&sandbox["url"]))];
 
 pub fn reply(call: &Call, reply: &Value) -> Result<(), Failure> {
@@ -51,6 +62,9 @@ pub fn reply(call: &Call, reply: &Value) -> Result<(), Failure> {
     match call.operation {
         O::Nodes => print(&table(NODES, items(&reply["nodes"]))),
         O::Rules => print(&table(RULES, items(&reply["rules"]))),
+        O::Requests => print(&table(REQUESTS, items(&reply["requests"]))),
+        O::ReleaseRequest => line(&format!("released request {key}")),
+        O::Steps => items(&reply["steps"]).iter().try_for_each(|step| line(&plain(step))),
         O::Servers => print(&table(SERVERS, items(&reply["servers"]))),
         O::Sandboxes => print(&table(SANDBOXES, items(&reply["sandboxes"]))),
         O::AddRule | O::Rule => print(&table(RULES, one)),
@@ -59,10 +73,10 @@ pub fn reply(call: &Call, reply: &Value) -> Result<(), Failure> {
         O::Clock | O::SetClock | O::Advance => print(&record(reply)),
         O::Journal => journal(reply),
         O::Wait if reply["uuid"].is_null() && call.query["gone"] == true => {
-            line(&format!("{} is gone", plain(&call.query["node"])))
+            line(&format!("{}{} is gone", plain(&call.query["node"]), plain(&call.query["host"])))
         }
         O::Wait if reply["uuid"].is_null() => line("the conditions hold"),
-        O::Wait => line(&format!("{} is in {}", name(reply), plain(&reply["provision_state"]))),
+        O::Wait => line(&whereabouts(reply)),
         O::Resume => line(&format!("released {key}")),
         O::RemoveRule => line(&format!("removed rule {key}")),
         O::CreateSandbox => line(&plain(&reply["url"])),
@@ -74,13 +88,43 @@ pub fn reply(call: &Call, reply: &Value) -> Result<(), Failure> {
     }
 }
 
+/// Puts the names of rules in place of their IDs, in a list of nodes or of requests.
+pub fn name_rules(listing: &mut Value, rules: &Value) {
+    let named = items(&rules["rules"]).iter().filter(|rule| rule["name"].is_string());
+    let names: HashMap<_, _> = named.map(|rule| (&rule["id"], &rule["name"])).collect();
+    let rows =
+        listing.as_object_mut().into_iter().flatten().filter_map(|(_, it)| it.as_array_mut());
+    let fields = rows.flatten().filter_map(Value::as_object_mut).flatten();
+    let lists = fields.filter(|(key, _)| ["held_by", "delayed_by"].contains(&key.as_str()));
+    for id in lists.filter_map(|(_, ids)| ids.as_array_mut()).flatten() {
+        if let Some(&name) = names.get(&*id) {
+            id.clone_from(name);
+        }
+    }
+}
+
+/// The end of a wait for a rule: the nodes that it holds up now.
+pub fn caught(rule: &Value, nodes: &Value) -> Result<(), Failure> {
+    let holds = |node: &&Value| {
+        ["held_by", "delayed_by"].iter().any(|key| items(&node[key]).contains(&rule["id"]))
+    };
+    let caught: Vec<_> = items(&nodes["nodes"]).iter().filter(holds).map(whereabouts).collect();
+    line(&if caught.is_empty() { "the conditions hold".into() } else { caught.join("; ") })
+}
+
+fn whereabouts(node: &Value) -> String {
+    format!("{} is in {}", name(node), plain(&node["provision_state"]))
+}
+
 /// One node's row, the rules that hold it, and its server.
 pub fn summary(uuid: &str, nodes: &Value, rules: &Value, server: Value) -> Result<(), Failure> {
     let node = items(&nodes["nodes"]).iter().find(|node| node["uuid"] == uuid);
     let holds = |rule: &&Value| node.is_some_and(|it| items(&it["held_by"]).contains(&rule["id"]));
     let holders: Vec<_> = items(&rules["rules"]).iter().filter(holds).cloned().collect();
+    let mut listing = json!({"nodes": node.as_slice()});
+    name_rules(&mut listing, rules);
     let tables = [
-        Some(table(NODES, node.cloned().as_slice())),
+        Some(table(NODES, items(&listing["nodes"]))),
         (!holders.is_empty()).then(|| format!("Held by:\n{}", table(RULES, &holders))),
         Some(format!("Server:\n{}", table(SERVERS, &[server]))),
     ];
@@ -173,8 +217,15 @@ pub fn entry(value: &Value) -> String {
         Event::Server { event, .. } => describe_effect(&event),
         Event::Step { step } => step,
         Event::Node { event } => event.to_string(),
-        Event::Rule { rule, then } => format!("rule {rule} fires: {}", fields(&json!(then))),
-        Event::Restart { database } => format!("database: {database}"),
+        Event::Rule { rule, name, then } => {
+            format!("rule {} fires: {}", name.unwrap_or(rule.to_string()), fields(&json!(then)))
+        }
+        Event::Restart { conductor: Some(name), .. } => format!("conductor: {name}"),
+        Event::Restart { database, .. } => format!("database: {database}"),
+        Event::Maintenance { on: true, reason } => {
+            format!("begins: {}", reason.unwrap_or_default())
+        }
+        Event::Maintenance { .. } => "ends".into(),
         other => fields(&json!(other)),
     };
     let who = node.or(uuid.map(|uuid| uuid.to_string())).unwrap_or_else(|| "-".into());

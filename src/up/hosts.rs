@@ -52,7 +52,11 @@ impl Hosts {
             let name = server.id.to_lowercase().replace(['_', '~'], "-");
             let bmc =
                 BmcSpec { address: Some(as_a_host_names_it(address)), ..declared.bmc.clone() };
-            let mac = server.nics.first().map(|nic| nic.mac.clone());
+            let mac = server
+                .nics
+                .iter()
+                .find(|nic| nic.mac.split(':').count() == 6)
+                .map(|nic| nic.mac.clone());
             let is_new = servers.insert(name.clone(), (mac, bmc)).is_none();
             ensure!(is_new, "two hosts would be named {name}; give the server another id");
         }

@@ -94,6 +94,7 @@ def from_debian(requirements: Path, prefix: Path) -> None:
 # Each name has its pins in requirements/NAME.txt. Debian keeps no old versions to pin.
 SOURCES: dict[str, Callable[[Path, Path], None]] = {
     "actionlint": from_conda_forge,
+    "buildah": from_debian,
     "cargo-mutants": from_crates_io,
     "chromium": from_debian,
     "clients": from_pypi,
@@ -103,6 +104,7 @@ SOURCES: dict[str, Callable[[Path, Path], None]] = {
     "helpers": from_pypi,
     "htpasswd": from_debian,
     "ironic": from_pypi,
+    "ironic-old": from_pypi,
     "kopf": from_pypi,
     "kube": from_conda_forge,
     "linters": from_pypi,

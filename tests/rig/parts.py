@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from rig import browser, clients, examples, installation, ironic, kube, outside, rollout, soak
+from rig import browser, clients, examples, image, installation, ironic, kube, outside, rollout, soak
 from rig.cache import programs
 from rig.manual import checks, reading
 from rig.mutants import blind, planted
@@ -169,7 +169,11 @@ PARTS = {
         "openstacksdk, the `baremetal` CLI and Ansible on the simulator", clients.lives
     ),
     "page": Part("the live page and the HTML report in Chromium", browser.pages),
-    "examples": Part("the pytest and shell examples", examples.scripts),
+    "examples": Part("the Python and Go clients, and the examples", examples.scripts),
+    "client-clusters": Part(
+        "the clients' tests, with `pyrite up` too", examples.with_clusters, played="with --full"
+    ),
+    "image": Part("the simulator and the operator in the image", image.check, played="with --full"),
     "controller": Part(
         "the explorer finds the race in a kopf controller", outside.controller, played="with --full"
     ),

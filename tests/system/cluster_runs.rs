@@ -3,6 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
+use crate::sim::security::furnish;
 use crate::support::{
     ClusterRun, DETACHED, Lab, Namespace, Simulator, assert_contains, items, text,
 };
@@ -265,5 +266,45 @@ steps:
     };
     assert!(start(&[]).refusal().await.contains("--token-file"));
     let (status, reports) = start(&["--token-file", path]).finish().await;
+    assert_eq!((status, text(&reports[0]["outcome"])), (0, "passed"), "{reports:#}");
+}
+
+#[tokio::test]
+async fn a_private_authority_a_client_certificate_and_a_login_are_used() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).display().to_string();
+    let client = furnish(folder.path()).issue("client").pem();
+    for (name, text) in [("client.pem", &*client), ("login", "\u{feff}zoë:pässword\r\n")] {
+        std::fs::write(path(name), text).unwrap();
+    }
+    let flags = |pairs: &[(&str, &str)]| -> Vec<_> {
+        pairs.iter().map(|(flag, file)| format!("--{flag}={}", path(file))).collect()
+    };
+    let secured = flags(&[
+        ("tls-cert", "tls.crt"),
+        ("tls-key", "tls.key"),
+        ("client-ca", "ca.crt"),
+        ("htpasswd", "htpasswd"),
+        ("admin-token-file", "token"),
+    ]);
+    let simulator = Simulator::start(&secured.iter().map(|it| &**it).collect::<Vec<_>>()).await;
+    let namespace = Namespace::create().await;
+    let shown = flags(&[
+        ("ca", "ca.crt"),
+        ("cert", "client.pem"),
+        ("token-file", "token"),
+        ("login-file", "login"),
+    ]);
+    let start = |count: usize| {
+        let shown = shown[..count].iter().map(|it| &**it);
+        let arguments: Vec<_> = shown.chain(["--namespace", &namespace.name]).collect();
+        ClusterRun::start(
+            &simulator,
+            &arguments,
+            Some("steps: [restart: {}, expect: {node: a, gone: true}]"),
+        )
+    };
+    assert!(start(3).refusal().await.contains("--login-file"));
+    let (status, reports) = start(4).finish().await;
     assert_eq!((status, text(&reports[0]["outcome"])), (0, "passed"), "{reports:#}");
 }

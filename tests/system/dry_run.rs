@@ -65,7 +65,7 @@ async fn a_dry_run_logs_each_write_once_and_makes_none() {
 }
 
 /// The exit status and the lines on stdout, with single spaces.
-async fn once(mut command: Command) -> (i32, Vec<String>) {
+pub async fn once(mut command: Command) -> (i32, Vec<String>) {
     let output = command.args(["--dry-run", "--once"]).output().await.unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
     let lines = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));

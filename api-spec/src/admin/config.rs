@@ -44,6 +44,37 @@ spelled! {
     }
 }
 
+spelled! {
+    /// What Ironic does with the findings of an inspection. `$default_hooks` is the next four.
+    Hook {
+        Defaults = "$default_hooks",
+        RamdiskError = "ramdisk-error",
+        ValidateInterfaces = "validate-interfaces",
+        Ports = "ports",
+        Architecture = "architecture",
+        Accelerators = "accelerators",
+        BootMode = "boot-mode",
+        CpuCapabilities = "cpu-capabilities",
+        LocalLinkConnection = "local-link-connection",
+        Memory = "memory",
+        ParseLldp = "parse-lldp",
+        RootDevice = "root-device",
+    }
+}
+
+/// One of the processes that work on nodes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConductorSpec {
+    pub hostname: String,
+    /// It serves only the nodes of this group.
+    #[serde(default)]
+    pub conductor_group: String,
+    /// `false` has it lost from the start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alive: Option<bool>,
+}
+
 /// A URL that sends whoever asks for it on to another.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -116,6 +147,12 @@ macro_rules! settings {
             pub durations: BTreeMap<String, Option<Span>>,
             #[serde(deserialize_with = "null_as_empty")]
             pub rules: Vec<Rule>,
+            /// `conductor.test` unless given. A group of `fleet` that has none gets one.
+            #[serde(deserialize_with = "null_as_empty")]
+            pub conductors: Vec<ConductorSpec>,
+            /// Kinds of hardware, for servers to name in `model`.
+            #[serde(deserialize_with = "null_as_empty")]
+            pub models: BTreeMap<String, ServerSpec>,
             #[serde(deserialize_with = "null_as_empty")]
             pub servers: Vec<ServerSpec>,
             /// Nodes to start with, each in a state of its own.
@@ -181,6 +218,8 @@ settings! {
     add_ports: AddPorts,
     /// Which ports outlast an inspection.
     keep_ports: KeepPorts,
+    /// What is done with the findings of an inspection, in this order.
+    inspection_hooks: Vec<Hook>,
     /// Whether a heartbeat must name an `https://` URL.
     agent_require_tls: bool,
     /// Whether a firmware update raises the version by one, rather than take it from the URL.
@@ -204,16 +243,27 @@ spelled! {
 }
 
 /// The body of `/admin/restart`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Restart {
     pub database: Database,
-    /// For how much simulated time Ironic answers 503.
+    /// For how much simulated time Ironic answers 503, or the conductor is away.
     pub down_for: Span,
+    /// Restarts only the conductor with this host name. Others of its group take its nodes meanwhile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conductor: Option<String>,
+    /// The conductor stays away until it is restarted again.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub for_good: bool,
 }
 
 impl Default for Restart {
     fn default() -> Self {
-        Self { database: Database::Keep, down_for: Span::default() }
+        Self {
+            database: Database::Keep,
+            down_for: Span::default(),
+            conductor: None,
+            for_good: false,
+        }
     }
 }

@@ -56,10 +56,22 @@ pub enum Event {
     /// A rule fired.
     Rule {
         rule: RuleId,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        name: Option<String>,
         then: Then,
     },
     Restart {
         database: Database,
+        /// Only this conductor.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        conductor: Option<String>,
+        /// It does not come back.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        for_good: bool,
+    },
+    Maintenance {
+        on: bool,
+        reason: Option<String>,
     },
 }
 
@@ -106,6 +118,8 @@ pub enum ServerEvent {
     BiosChanged,
     RaidChanged,
     FirmwareChanged,
+    BmcBroken,
+    BmcMended,
     Reset,
 }
 

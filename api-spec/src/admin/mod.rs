@@ -19,6 +19,7 @@ macro_rules! serde_as_text {
 
 mod config;
 mod controls;
+mod document;
 mod hosts;
 mod journal;
 mod nodes;
@@ -31,14 +32,15 @@ mod time;
 mod wait;
 
 pub use config::{
-    AddPorts, Config, Database, KeepPorts, Profile, Redirect, Restart, Settings, SettingsPatch,
-    Timing,
+    AddPorts, ConductorSpec, Config, Database, Hook, KeepPorts, Profile, Redirect, Restart,
+    Settings, SettingsPatch, Timing,
 };
 pub use controls::{BootDevice, Controls, Drive, Health, Light, Subscription};
+pub use document::Document;
 pub use hosts::{HostPhase, node_of_host};
 pub use journal::{Entry, Event, Journal, NodeEvent, Request, ServerEvent};
 pub use nodes::{NodeRow, NodeSpec, Nodes};
-pub use rules::{ActiveRule, Rule, RuleId, Then, When};
+pub use rules::{ActiveRule, HeldRequest, Rule, RuleId, Then, When};
 pub use sandboxes::{Sandbox, Sandboxes};
 pub use servers::{Bmc, BmcSpec, BootSource, Counters, Disk, Nic, Power, Server, ServerSpec};
 pub use time::{Advance, Clock, ClockMode, Span, Until};

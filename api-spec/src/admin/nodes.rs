@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
-use super::RuleId;
+use super::{Power, RuleId, ServerSpec};
 use crate::{PowerState, ProvisionState};
 
 /// The reply of `/admin/nodes`, oldest node first.
@@ -31,6 +31,9 @@ pub struct NodeRow {
     /// The rules that have.
     #[serde(default)]
     pub held_by: Vec<RuleId>,
+    /// The rules that make it take longer.
+    #[serde(default)]
+    pub delayed_by: Vec<RuleId>,
     pub maintenance: bool,
     pub last_error: Option<String>,
 }
@@ -39,6 +42,8 @@ pub struct NodeRow {
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NodeSpec {
+    /// Only a node with a `record` may have none.
+    #[serde(default)]
     pub name: String,
     /// Makes that many, with `-0` onward after the name.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,6 +54,9 @@ pub struct NodeSpec {
     /// The `id` of a declared server. Without it, one is generated.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub server: Option<String>,
+    /// What its server is, if that is not declared apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hardware: Option<Box<ServerSpec>>,
     /// Whether it has an inventory.
     #[serde(default)]
     pub inspected: bool,
@@ -61,6 +69,24 @@ pub struct NodeSpec {
     /// Puts it into maintenance, for this reason.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub maintenance: Option<String>,
+    /// Whether its server runs, if not as its state leaves it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub power: Option<Power>,
+    /// Whether Ironic refuses to undeploy, rebuild or delete it.
+    #[serde(default)]
+    pub protected: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub traits: Vec<String>,
+    /// Each as `POST /v1/ports` takes it. Unless given, there is one for each NIC.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ports: Option<Vec<Map<String, Value>>>,
+    /// Each as `POST /v1/portgroups` takes it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub portgroups: Vec<Map<String, Value>>,
+    /// Its fields as Ironic shows them, even those that no client can set. It is then put in its
+    /// state as it is, and no verb is played.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub record: Option<super::Document>,
     /// More of Ironic's fields, as `POST /v1/nodes` takes them.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub fields: Map<String, Value>,

@@ -48,6 +48,17 @@ pub struct Rules<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
+pub struct Requests {
+    pub requests: Vec<super::HeldRequest>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Steps {
+    /// Each as `interface.name`.
+    pub steps: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
 pub struct Servers<'a> {
     pub servers: Vec<&'a Server>,
 }
@@ -117,17 +128,20 @@ routes! {
     AddRule: Post "rules" body Rule, => 201 ActiveRule, "Add a delay, pause or fault";
     Rule: Get "rules/{key}" => 200 ActiveRule, "Read a rule, by ID or name";
     RemoveRule: Delete "rules/{key}" => 204, "Remove a rule, and release what it holds";
+    Steps: Get "steps" => 200 Steps, "List the steps that rules and waits may name";
+    Requests: Get "requests" => 200 Requests, "List the requests that rules hold";
+    ReleaseRequest: Post "requests/{id}/release" => 200 Nothing, "Let one held request through";
     Wait: Get "wait" query Wait, => 200 Object, "Wait for a condition; gives the node, or 408";
     Nodes: Get "nodes" => 200 Nodes, "List where each node stands";
     Node: Get "nodes/{ident}" => 200 Object, "Read a node with every field";
-    Resume: Post "nodes/{ident}/resume" => 200 Object, "Release one paused node";
+    Resume: Post "nodes/{ident}/resume" => 200 Object, "Release one paused node, and its requests";
     Servers: Get "servers" query ServerFilter, => 200 Servers, "List the servers";
     DeclareServer: Post "servers" body ServerSpec, => 201 Server, "Declare hardware";
     Server: Get "servers/{id}" => 200 Server, "Read a server";
     ChangeServer: Patch "servers/{id}" body ServerSpec, => 200 Server, "Change or break a server";
     ResetServer: Post "servers/{id}/reset" => 200 Server, "Make a server new again";
     Journal: Get "journal" query JournalFilter, => 200 Journal, "Read what has happened";
-    Restart: Post "restart" body Restart, => 200 Restart, "Restart Ironic";
+    Restart: Post "restart" body Restart, => 200 Restart, "Restart Ironic, or one conductor";
     Reset: Post "reset" body Nothing, => 200 Nothing, "Start over";
     Snapshot: Get "snapshot" => 200 Snapshot, "Save the whole world, passwords included";
     Restore: Put "snapshot" body Snapshot, => 200 Nothing, "Go back to a snapshot";

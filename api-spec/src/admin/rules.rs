@@ -89,3 +89,18 @@ pub struct ActiveRule {
     /// How often it has fired.
     pub hits: u64,
 }
+
+/// A request that rules hold.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct HeldRequest {
+    pub id: u64,
+    pub method: String,
+    pub path: String,
+    pub target: Option<String>,
+    /// The name of the node that it is about.
+    pub node: Option<String>,
+    /// The rules that pause it.
+    pub held_by: Vec<RuleId>,
+    /// The rules that delay it.
+    pub delayed_by: Vec<RuleId>,
+}

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{BootDevice, Controls, Health, Light};
+use super::{BootDevice, Controls, Document, Health, Light};
 
 spelled! {
     /// Whether a server runs.
@@ -53,7 +53,8 @@ pub struct Server {
     pub memory_mb: u32,
     pub disks: Vec<Disk>,
     pub nics: Vec<Nic>,
-    pub bios: BTreeMap<String, String>,
+    /// A BMC may report a setting as null.
+    pub bios: BTreeMap<String, Option<String>>,
     /// The version of each component.
     pub firmware: BTreeMap<String, String>,
     /// Its logical disks, in the form of Ironic's `target_raid_config`.
@@ -98,6 +99,7 @@ pub struct Disk {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Nic {
+    /// Six bytes; eight for Fibre Channel, and twenty for InfiniBand.
     pub mac: String,
     /// `eth0` onward unless given.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -114,6 +116,13 @@ pub struct Nic {
 pub struct ServerSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
+    /// One of the lab's `models`, or a bundled one, which the other keys then change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// What the agent reports, as it sends it or as `GET /v1/nodes/NODE/inventory` shows it. A lab
+    /// file may give the path of a file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inventory: Option<Document>,
     pub bmc: BmcSpec,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub power: Option<Power>,
@@ -134,7 +143,11 @@ pub struct ServerSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nics: Option<Vec<Nic>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub bios: Option<BTreeMap<String, String>>,
+    pub bios: Option<BTreeMap<String, Option<String>>>,
+    /// The BIOS settings with their choices and bounds, as `GET /v1/nodes/NODE/bios?detail=true`
+    /// shows them. A lab file may give the path of a file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bios_registry: Option<Document>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub firmware: Option<BTreeMap<String, String>>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -77,7 +77,10 @@ pub fn upset(dice: &mut Dice) -> Vec<Step> {
             let state = dice.pick([State::Adopting, State::Adopting, State::Verifying]);
             let recovery = (database == Database::Lose && dice.percent(40))
                 .then(|| failure(dice, When { state: Some(state), ..When::default() }));
-            recovery.into_iter().chain([Step::Restart(Restart { database, down_for })]).collect()
+            recovery
+                .into_iter()
+                .chain([Step::Restart(Restart { database, down_for, ..Restart::default() })])
+                .collect()
         }
         Sort::FailedWork => {
             let when = match dice.below(8) {

@@ -13,7 +13,7 @@ use super::ahead::{requests_ahead, state_of, states_ahead};
 use super::dice::Dice;
 use super::themes::Theme;
 use super::user_actions::UserAction;
-use super::wider::{OWN_SHARD, server_with_three_disks};
+use super::wider::{OWN_SHARD, unusual_server};
 use super::{Recorder, RunResult, faults};
 use crate::check::View;
 use crate::file::{HostName, Image, IronicRequest, NewHost, Scenario, Settle, Step};
@@ -204,9 +204,9 @@ impl Inventor<'_> {
         let spec = oddities.into_iter().filter(|(chance, ..)| self.dice.percent(*chance));
         let spec = spec.map(|(_, field, value)| (field.to_owned(), value)).collect();
         // The same server keeps its kind of BMC when its host is made again.
-        let virtual_media =
-            (self.run.scenario.seed as usize + name.0.bytes().map(usize::from).sum::<usize>()) % 5
-                == 1;
+        let kind =
+            (self.run.scenario.seed as usize).wrapping_add(name.0.bytes().map(usize::from).sum());
+        let virtual_media = kind % 5 == 1;
         let is_first = self.run.player.system.judge.record(&name.key()).is_none();
         Step::Host(NewHost {
             name: name.clone(),
@@ -219,7 +219,7 @@ impl Inventor<'_> {
                 .iter()
                 .map(|it| (SHARD.into(), it.clone()))
                 .collect(),
-            server: server_with_three_disks()
+            server: unusual_server(kind)
                 .filter(|_| is_first && self.themes.contains(&Theme::Disks)),
             virtual_media,
             spec,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use pyrite_api_spec::ProvisionState as State;
 use pyrite_api_spec::admin::{Database, Power, Restart, ServerSpec, Span};
 use pyrite_operator::seam::Kind;
+use pyrite_simulator::process::MODELS;
 use serde_json::{Value, json};
 
 use super::invent::Inventor;
@@ -22,8 +23,14 @@ pub const OWN_SHARD: &str = "east";
 /// What the CRDs of Metal3 v0.13 lack.
 const NEWER_FIELDS: [&str; 2] = ["status.provisioningFailCount", "status.lastAttemptedImage"];
 
-/// Hints can tell each from the others.
-pub fn server_with_three_disks() -> Option<Box<ServerSpec>> {
+/// One of the bundled models or, past those, a server with three disks that hints can tell apart.
+pub fn unusual_server(choice: usize) -> Option<Box<ServerSpec>> {
+    if let Some((model, _)) = MODELS.get(choice % (2 * MODELS.len())) {
+        return Some(Box::new(ServerSpec {
+            model: Some((*model).into()),
+            ..ServerSpec::default()
+        }));
+    }
     let disks = json!([
         {"name": "/dev/sda", "size_gb": 240, "serial": "first"},
         {"name": "/dev/sdb", "size_gb": 4000, "rotational": true, "serial": "second", "model": "Deep Store"},

@@ -146,19 +146,20 @@ impl Scenario {
 }
 
 /// A snippet of the file could show a password. `on` and `off` are power states.
-fn options() -> Options {
-    serde_saphyr::options! {
-        with_snippet: false,
-        strict_booleans: true,
-        budget: serde_saphyr::budget! { max_total_scalar_bytes: MOST_BYTES, max_depth: 32 },
+fn options(text: &str) -> Options {
+    let mut options = pyrite_simulator::process::yaml_options(text);
+    if let Some(budget) = &mut options.budget {
+        (budget.max_total_scalar_bytes, budget.max_depth) = (MOST_BYTES, 32);
     }
+    options
 }
 
 pub fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, Placed> {
     let mut track = Track::new();
-    let read = serde_saphyr::with_deserializer_from_str_with_options(text, options(), |input| {
-        T::deserialize(serde_path_to_error::Deserializer::new(input, &mut track))
-    });
+    let read =
+        serde_saphyr::with_deserializer_from_str_with_options(text, options(text), |input| {
+            T::deserialize(serde_path_to_error::Deserializer::new(input, &mut track))
+        });
     read.map_err(|error| {
         let key = |segment: &Segment| match segment {
             Segment::Seq { index } => Some(index.to_string()),
@@ -202,7 +203,7 @@ fn line_of(text: &str, path: &[String]) -> u64 {
     let mut line = 1;
     let seek = Seek { path, line: &mut line };
     // The search leaves the rest of the text unread, which the parser reports as an error.
-    drop(serde_saphyr::with_deserializer_from_str_with_options(text, options(), |input| {
+    drop(serde_saphyr::with_deserializer_from_str_with_options(text, options(text), |input| {
         seek.deserialize(input)
     }));
     line

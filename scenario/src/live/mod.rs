@@ -35,12 +35,14 @@ use crate::file::Scenario;
 use crate::report::{self, Outcome, Report};
 
 /// How to play against the cluster in `KUBECONFIG`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct LiveOptions {
     /// The URL of the simulator that the cluster's operator uses.
     pub sim: String,
-    /// The `Authorization` header for its admin API.
-    pub authorization: Option<http::HeaderValue>,
+    /// A client that it trusts, which sends the admin token if there is one.
+    pub http: reqwest::Client,
+    /// The name and the password for its Ironic API.
+    pub login: Option<(String, String)>,
     /// Where to put the objects, in place of a new namespace.
     pub namespace: Option<String>,
     /// How long each wait may take.
@@ -112,8 +114,9 @@ async fn prepare(
     options: &LiveOptions,
     run: Run,
 ) -> Result<(System, Result<Plan, String>), String> {
-    let simulator = Simulator::new(&options.sim, options.authorization.clone())?;
+    let simulator = Simulator::new(options)?;
     let (settings, clock) = (simulator.settings().await?, simulator.clock().await?);
+    simulator.check_login().await?;
     let timing = scenario.ironic.timing.unwrap_or(settings.timing);
     if clock.mode == ClockMode::Manual && timing != Timing::Instant {
         return Err("the simulator's clock stands still; start it without `--clock manual`".into());
@@ -142,7 +145,8 @@ async fn prepare(
     {
         plan = Err("the cluster has no CRDs for Machines; see `pyrite crds`".into());
     }
-    if plan.is_ok() {
+    // Our own back-offs say nothing of another operator's.
+    if plan.is_ok() && !options.skip_pyrite_only {
         let (scenario, timeout) = (scenario.clone(), options.timeout);
         let rehearsed = spawn_blocking(move || rehearsal::too_slow(scenario, timeout)).await;
         plan = rehearsed.map_err(|error| error.to_string())?.map_or(plan, Err);

@@ -203,7 +203,7 @@ impl<'a, 'r> Player<'a, 'r> {
                 let nodes = simulator.node_names().await?;
                 match nodes.iter().find(|node| self.plan.host_of_node(node).is_none()) {
                     Some(node) => Err(format!("the node {node} has appeared, and is not ours")),
-                    None => simulator.restart(*restart).await,
+                    None => simulator.restart(restart.clone()).await,
                 }
             }
             Op::Server(host, change) => {

@@ -11,23 +11,23 @@ use reqwest::{Method, RequestBuilder, Response, StatusCode, Url, header};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::LiveOptions;
+
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Simulator {
     base: Url,
     http: reqwest::Client,
+    login: Option<(String, String)>,
 }
 
 impl Simulator {
-    /// `url` may end in `/v1`, as the operator's endpoint does.
-    pub fn new(url: &str, authorization: Option<header::HeaderValue>) -> Result<Self, String> {
-        let root = url.trim_end_matches('/').trim_end_matches("/v1");
+    /// The URL may end in `/v1`, as the operator's endpoint does.
+    pub fn new(options: &LiveOptions) -> Result<Self, String> {
+        let root = options.sim.trim_end_matches('/').trim_end_matches("/v1");
         let base = Url::parse(root).ok().filter(|base| matches!(base.scheme(), "http" | "https"));
         let base = base.ok_or("--sim takes a URL, such as http://127.0.0.1:6385")?;
-        let headers =
-            authorization.map(|value| (header::AUTHORIZATION, value)).into_iter().collect();
-        let http = reqwest::Client::builder().no_proxy().default_headers(headers).build();
-        Ok(Self { base, http: http.map_err(|error| error.to_string())? })
+        Ok(Self { base, http: options.http.clone(), login: options.login.clone() })
     }
 
     pub async fn settings(&self) -> Result<Settings, String> {
@@ -37,6 +37,15 @@ impl Simulator {
         match send_or(StatusCode::UNAUTHORIZED, request).await.map_err(with_hint)? {
             reply if reply.status().is_success() => body(reply).await.map_err(with_hint),
             _ => Err("the simulator needs its admin token; see --token-file".into()),
+        }
+    }
+
+    /// The clean-up needs Ironic's API, so a missing login must show before anything is changed.
+    pub async fn check_login(&self) -> Result<(), String> {
+        let reply = self.ironic(Method::GET, "/v1/conductors").send().await;
+        match reply.is_ok_and(|it| it.status() == StatusCode::UNAUTHORIZED) {
+            true => Err("the simulator needs a login for Ironic's API; see --login-file".into()),
+            false => Ok(()),
         }
     }
 
@@ -161,7 +170,10 @@ impl Simulator {
         let (path, query) = path.split_once('?').map_or((path, None), |(a, b)| (a, Some(b)));
         let mut url = self.url(path.split('/').skip(1));
         url.set_query(query);
-        let request = self.http.request(method, url).timeout(REQUEST_TIMEOUT);
+        let mut request = self.http.request(method, url).timeout(REQUEST_TIMEOUT);
+        if let Some((name, password)) = &self.login {
+            request = request.basic_auth(name, Some(password));
+        }
         request.header(Microversion::HEADER, "latest")
     }
 

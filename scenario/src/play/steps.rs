@@ -44,7 +44,7 @@ impl Stage {
             }
             Step::Unrule(name) => system.simulator.remove_rule(name).map_err(said)?,
             Step::Restart(restart) => {
-                system.simulator.restart(*restart);
+                system.simulator.restart(restart.clone()).map_err(said)?;
                 system.judge.hinder();
                 system.disturbed_until =
                     system.disturbed_until.max(later(system.now, restart.down_for.0));

@@ -104,23 +104,7 @@ fn a_host_is_provisioned_within_fifteen_writes_and_lives_within_forty_requests()
     let writes: Vec<_> = changes.filter(|it| it.kind != Kind::EVENT).collect();
     // All hosts of a model share one schema.
     let kinds = writes.iter().map(|it| it.kind.name).filter(|it| *it != "FirmwareSchema");
-    let shown: Vec<_> = writes
-        .iter()
-        .map(|it| {
-            format!(
-                "{} {}",
-                it.kind.name,
-                it.new.as_ref().unwrap()["status"]["conditions"]
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .filter(|c| c["type"] == "Progressing" || c["type"] == "pyrite.dev/Unanswered")
-                    .map(|c| format!("{} {}", c["reason"], c["message"]))
-                    .collect::<String>()
-            )
-        })
-        .collect();
-    assert!(kinds.clone().count() <= 0, "{shown:#?}");
+    assert!(kinds.clone().count() <= 15, "{:?}", kinds.collect::<Vec<_>>());
 
     scenario.steps[2..].iter().for_each(|step| player.take(step).unwrap());
     let journal = player.system.simulator.journal_after(0);

@@ -23,7 +23,10 @@ pub fn admits(spec: &Value, disk: &Disk) -> bool {
         own.as_deref().zip(hint.as_str()).is_some_and(|(own, hint)| own.eq_ignore_ascii_case(hint))
     };
     hints.iter().all(|(name, hint)| match name.as_str() {
-        "deviceName" => *hint == disk.name,
+        // The judge does not know the links to a disk.
+        "deviceName" => {
+            *hint == disk.name || hint.as_str().is_some_and(|it| it.starts_with("/dev/disk/"))
+        }
         "minSizeGigabytes" => hint.as_u64() <= Some(disk.size_gb.into()),
         "rotational" => *hint == disk.rotational,
         "serialNumber" => is(&disk.serial, hint),

@@ -68,6 +68,21 @@ pub fn check_json(json: &[u8]) -> Refusable {
     check_utf8(json)
 }
 
+/// Our JSON parser would take what follows this key for more JSON, past every other limit.
+pub fn check_reserved(json: &[u8]) -> Result<(), String> {
+    const RESERVED: &str = "$serde_json::private::RawValue";
+    #[expect(clippy::expect_used, reason = "the pattern is fixed, and a test compiles it")]
+    static SPELLINGS: std::sync::LazyLock<regex::bytes::Regex> = std::sync::LazyLock::new(|| {
+        let either = |c: char| format!(r"(?:\x{0:02x}|\\u(?i:00{0:02x}))", u32::from(c));
+        regex::bytes::Regex::new(&RESERVED.chars().map(either).collect::<String>())
+            .expect("it is valid")
+    });
+    match SPELLINGS.is_match(json) {
+        true => Err(format!("pyrite cannot store the text {RESERVED}")),
+        false => Ok(()),
+    }
+}
+
 pub fn check_utf8(text: &[u8]) -> Refusable {
     let refusal = |_| Refusal::unrouted(StatusCode::BAD_REQUEST, "The request is not in UTF-8.");
     str::from_utf8(text).map(drop).map_err(refusal)

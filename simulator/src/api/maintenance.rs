@@ -22,6 +22,7 @@ pub fn end(world: &mut World, call: &Call) -> Refusable<Reply> {
 
 fn change(world: &mut World, call: &Call, change: impl FnOnce(&mut Node)) -> Refusable<Reply> {
     let id = call.node(world)?;
+    world.require_conductor(&world.nodes[id].record, http::StatusCode::BAD_REQUEST)?;
     world.lock_briefly(id)?;
     change(&mut world.nodes[id]);
     world.reconsider(id);

@@ -21,7 +21,7 @@ mod traits;
 use http::Method;
 use pyrite_api_spec::routes::Content;
 
-pub use gate::depth;
+pub use gate::{check_reserved, depth};
 pub use reply::Reply;
 pub use request::{Request, Secured, origin};
 pub use subject::{created, subject};

@@ -112,6 +112,7 @@ impl Request {
             if content_type.contains("json") {
                 gate::check_json(bytes)?;
             }
+            gate::check_reserved(bytes).map_err(|why| Refusal::invalid(format!("{why}.")))?;
             serde_json::from_slice(bytes)
                 .map_err(|error| Refusal::invalid(format!("The body is not JSON: {error}.")))
         };

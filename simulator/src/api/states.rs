@@ -59,6 +59,7 @@ pub fn power(world: &mut World, call: &Call) -> Refusable<Reply> {
     {
         return Err(Refusal::conflict(format!("Node {} has disable_power_off set.", node.uuid)));
     }
+    world.require_conductor(&node.record, StatusCode::NOT_FOUND)?;
     world.order_power(id, target)?;
     accepted(call)
 }
@@ -84,6 +85,7 @@ pub fn provision(world: &mut World, call: &Call) -> Refusable<Reply> {
         return Err(not_now(text, node));
     };
     let order = order(world, call, node, verb)?;
+    world.require_conductor(&node.record, StatusCode::NOT_FOUND)?;
     world.order(id, order)?;
     accepted(call)
 }
@@ -161,6 +163,13 @@ fn order(world: &World, call: &Call, node: &Node, verb: Verb) -> Refusable<Order
         (Verb::Clean | Verb::Service, Some(steps)) => check_steps(world, call, name, steps)?,
         (_, Some(steps)) => check_shape(name, "DeploySteps", steps)?,
         (_, None) => {}
+    }
+    // By default Ironic lets no step hand raw bytes to a BMC.
+    let mut each = steps.and_then(Value::as_array).into_iter().flatten();
+    if each.any(|step| step["interface"] == "vendor" && step["step"] == "send_raw") {
+        return Err(Refusal::invalid(format!(
+            "The step vendor.send_raw is not allowed in {name}."
+        )));
     }
     Ok(Order {
         verb: verb.canonical(),

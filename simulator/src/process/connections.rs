@@ -7,7 +7,7 @@ use std::sync::Arc;
 use axum::serve::Listener;
 use rustix::process::{Resource, getrlimit};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::Semaphore;
 use tokio_util::io::InspectReader;
 
@@ -15,6 +15,16 @@ use tokio_util::io::InspectReader;
 const MOST_CONNECTIONS: u64 = 25_000;
 /// For the listeners, the state file, and the connection that is being refused.
 const SPARE_FILES: u64 = 64;
+
+/// A suite may open a connection for each of a thousand waits at once.
+const BACKLOG: u32 = 4096;
+
+pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
 
 pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
 

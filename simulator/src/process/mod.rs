@@ -8,6 +8,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use axum::serve::Listener;
@@ -15,11 +16,16 @@ use futures::FutureExt;
 use futures::future::OptionFuture;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::TcpListener;
+use tokio::runtime::{Handle, RuntimeFlavor};
 use tokio_rustls::TlsAcceptor;
 
-pub use crate::config_file::{LABS, load_given_keys};
+pub use crate::config_file::{LABS, load_given_keys, yaml_options};
+pub use crate::secrets::redact;
 pub use crate::shell::relay::Upstream;
 pub use crate::text_file::read as read_text;
+pub use crate::world::MODELS;
+pub use crate::world::drivers::nearest as nearest_driver;
+pub use connections::listen;
 pub use tls::TlsFiles;
 
 pub(crate) use self::connections::Room;
@@ -104,7 +110,9 @@ impl Process {
         stop: impl Future<Output = ()> + Send + 'static,
     ) -> io::Result<()> {
         let Self { site, access, tls, state_file } = self;
-        let (closing, changes) = (site.clone(), site.changes());
+        let has_workers = Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread;
+        site.owner.has_workers.store(has_workers, Ordering::Relaxed);
+        let closing = site.clone();
         // Paused requests and streams would never end by themselves.
         let stop = stop.map(move |()| closing.close()).shared();
         let router = shell::router(site.clone(), access);
@@ -121,7 +129,7 @@ impl Process {
         let served = futures::future::join(main, OptionFuture::from(bmc_listener.map(bmc)));
         let saving = async {
             match &state_file {
-                Some(file) => file.follow(changes).await,
+                Some(file) => file.follow().await,
                 None => std::future::pending().await,
             }
         };

@@ -12,13 +12,12 @@ use pyrite_api_spec::admin::Config;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
-use tokio::sync::watch;
 
 use crate::Error;
-use crate::shell::{Hosted, Site};
+use crate::shell::{Hosted, Site, Stored};
 use crate::world::snapshot::{self, FORMAT, SavedWorld};
 
-/// The least time from one write to the next, and how many times its own length a write rests.
+/// Unless a client waits: the least time between writes, and how many times its length one rests.
 const REST: (Duration, u32) = (Duration::from_millis(200), 4);
 const REST_AFTER_FAILURE: Duration = Duration::from_secs(2);
 
@@ -93,6 +92,8 @@ impl StateFile {
             Err(error) if error.kind() == ErrorKind::NotFound => file.write().map_err(unusable)?,
             Err(error) => return Err(unusable(error)),
         }
+        let changes = *file.site.owner.changes.borrow();
+        file.site.owner.stored.send_replace(Some(Stored { changes, failure: None }));
         Ok(file)
     }
 
@@ -117,16 +118,15 @@ impl StateFile {
     }
 
     fn contents(&self) -> Result<String, Error> {
-        let saved = |world: &Hosted| world.with(|world| world.saved());
         let sandbox = |(name, world): (String, Hosted)| {
-            (name, SavedSandbox { lab: world.config().clone(), world: saved(&world) })
+            (name, SavedSandbox { lab: world.config().clone(), world: world.saved() })
         };
         let sandboxes: BTreeMap<_, _> = self.site.sandboxes().into_iter().map(sandbox).collect();
         let raw = |json| RawValue::from_string(json).map_err(|it| Error::Invalid(it.to_string()));
         let mut document = Document {
             format: FORMAT,
             sha256: None,
-            world: raw(snapshot::to_json(&saved(&self.site.main))?)?,
+            world: raw(snapshot::to_json(&self.site.main.saved())?)?,
             sandboxes: Some(raw(snapshot::to_json(&sandboxes)?)?),
         };
         document.sha256 = Some(document.digest());
@@ -136,9 +136,12 @@ impl StateFile {
     fn write(&self) -> io::Result<()> {
         // Taken first, so that an older state never lands after a newer one.
         let _writing = self.lock.lock();
+        let changes = *self.site.owner.changes.borrow();
         let contents = self.contents().map_err(io::Error::other);
         let written = contents.and_then(|contents| replace(&self.path, contents.as_bytes()));
         self.site.metrics.count_state_write(written.is_ok());
+        let failure = written.as_ref().err().map(ToString::to_string);
+        self.site.owner.stored.send_replace(Some(Stored { changes, failure }));
         written
     }
 
@@ -150,11 +153,13 @@ impl StateFile {
     }
 
     /// Writes soon after each change, and never without one.
-    pub async fn follow(self: &Arc<Self>, mut changes: watch::Receiver<()>) -> ! {
-        let mut was_failing = false;
+    pub async fn follow(self: &Arc<Self>) -> ! {
+        let (owner, mut was_failing) = (&self.site.owner, false);
+        let mut changes = owner.changes.subscribe();
         loop {
             // The site, which sends them, lives as long as this.
-            let _ = changes.changed().await;
+            let stored = owner.stored.borrow().as_ref().map_or(0, |it| it.changes);
+            let _ = changes.wait_for(|count| was_failing || *count > stored).await;
             let began = Instant::now();
             let saved = self.save().await;
             let mut rest = REST.0.max(began.elapsed() * REST.1);
@@ -165,10 +170,9 @@ impl StateFile {
             }
             was_failing = saved.is_err();
             if was_failing {
-                changes.mark_changed();
                 rest = rest.max(REST_AFTER_FAILURE);
             }
-            tokio::time::sleep(rest).await;
+            let _ = tokio::time::timeout(rest, owner.awaited.notified()).await;
         }
     }
 }

@@ -33,7 +33,7 @@ pub use view::{Audience, Shown, View};
 
 use crate::refusal::{Refusable, Refusal};
 
-pub trait Resource {
+pub trait Resource: Clone {
     type Field: Field;
 
     fn record(&self) -> &Record<Self::Field>;

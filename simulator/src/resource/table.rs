@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use pyrite_api_spec::fields::{self, Field};
 use serde_json::{Map, Value};
@@ -16,9 +17,10 @@ pub type Id = u64;
 /// The rows with each value of a field, in order.
 type Postings = BTreeMap<Box<str>, Vec<Id>>;
 
+#[derive(Clone)]
 pub struct Table<R: Resource> {
-    // Boxed, so that growing the tree moves little.
-    rows: BTreeMap<Id, Box<R>>,
+    // Shared with a copy that is being saved, until they change.
+    rows: BTreeMap<Id, Arc<R>>,
     indexes: Vec<(R::Field, Postings)>,
     last_id: Id,
 }
@@ -32,7 +34,7 @@ impl<R: Resource> Default for Table<R> {
 }
 
 impl<R: Resource> Table<R> {
-    pub fn rows(&self) -> &BTreeMap<Id, Box<R>> {
+    pub fn rows(&self) -> &BTreeMap<Id, Arc<R>> {
         &self.rows
     }
 
@@ -102,25 +104,25 @@ impl<R: Resource> Table<R> {
     /// Adds a row that has passed [`Self::check_unique`].
     pub fn insert(&mut self, row: R) -> Id {
         self.last_id += 1;
-        self.put(self.last_id, Box::new(row));
+        self.put(self.last_id, Arc::new(row));
         self.last_id
     }
 
     /// Changes a record, indexed fields included, in a way that passes [`Self::check_unique`].
     pub fn update(&mut self, id: Id, change: impl FnOnce(&mut Record<R::Field>)) {
         if let Some(mut row) = self.remove(id) {
-            change(row.record_mut());
+            change(Arc::make_mut(&mut row).record_mut());
             self.put(id, row);
         }
     }
 
-    pub fn remove(&mut self, id: Id) -> Option<Box<R>> {
+    pub fn remove(&mut self, id: Id) -> Option<Arc<R>> {
         let row = self.rows.remove(&id)?;
         for (field, postings) in &mut self.indexes {
             if let Some(value) = row.record().text(*field)
                 && let Some(ids) = postings.get_mut(value)
             {
-                ids.retain(|&other| other != id);
+                ids.binary_search(&id).into_iter().for_each(|place| _ = ids.remove(place));
                 if ids.is_empty() {
                     postings.remove(value);
                 }
@@ -135,7 +137,7 @@ impl<R: Resource> Table<R> {
         }
     }
 
-    fn put(&mut self, id: Id, row: Box<R>) {
+    fn put(&mut self, id: Id, row: Arc<R>) {
         for (field, postings) in &mut self.indexes {
             if let Some(value) = row.record().text(*field) {
                 let ids = postings.entry(value.into()).or_default();
@@ -157,6 +159,6 @@ impl<R: Resource> Index<Id> for Table<R> {
 impl<R: Resource> IndexMut<Id> for Table<R> {
     #[expect(clippy::expect_used, reason = "as with any index, the caller knows the row exists")]
     fn index_mut(&mut self, id: Id) -> &mut R {
-        self.rows.get_mut(&id).expect("timers and links are removed with their row")
+        Arc::make_mut(self.rows.get_mut(&id).expect("timers and links are removed with their row"))
     }
 }

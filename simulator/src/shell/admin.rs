@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::response::sse::{self, KeepAlive, Sse};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{MethodFilter, MethodRouter, any, on};
 use axum::{Json, Router, middleware};
 use futures::{StreamExt, stream};
@@ -48,6 +48,9 @@ fn handler(route: &Route) -> MethodRouter {
         Operation::AddRule => on(method, add_rule),
         Operation::Rule => on(method, rule),
         Operation::RemoveRule => on(method, remove_rule),
+        Operation::Steps => on(method, steps),
+        Operation::Requests => on(method, requests),
+        Operation::ReleaseRequest => on(method, release_request),
         Operation::Wait => on(method, wait),
         Operation::Nodes => on(method, nodes),
         Operation::Node => on(method, node),
@@ -75,6 +78,7 @@ pub(super) fn routes() -> Router {
         .iter()
         .fold(Router::new(), |router, route| router.route(route.path, handler(route)))
         .nest("/admin", crate::page::routes())
+        .route("/admin/ui/", any(async || Redirect::permanent("../ui")))
         .route("/admin", any(unknown))
         .route("/admin/", any(unknown))
         .route("/admin/{*rest}", any(unknown))
@@ -158,6 +162,18 @@ async fn add_rule(world: Hosted, Body(rule): Body<Rule>) -> Outcome {
 
 async fn remove_rule(world: Hosted, Path(key): Path) -> Result<StatusCode, Error> {
     world.with(|world| world.remove_rule(&key)).map(|()| StatusCode::NO_CONTENT)
+}
+
+async fn steps(world: Hosted) -> Response {
+    ok(Steps { steps: world.with(|world| world.step_names()) })
+}
+
+async fn requests(world: Hosted) -> Response {
+    ok(Requests { requests: world.with(|world| world.held_request_rows()) })
+}
+
+async fn release_request(world: Hosted, Path(id): Path) -> Outcome {
+    world.with(|world| world.release_request(&id)).map(|()| ok(Nothing {}))
 }
 
 async fn nodes(world: Hosted) -> Response {
@@ -269,9 +285,8 @@ fn follow(world: Hosted, node: Option<String>, after: u64) -> Response {
     Sse::new(batches.flatten().map(event)).keep_alive(KeepAlive::default()).into_response()
 }
 
-async fn restart(world: Hosted, Body(restart): Body<Restart>) -> Response {
-    world.with(|world| world.restart(restart));
-    ok(restart)
+async fn restart(world: Hosted, Body(restart): Body<Restart>) -> Outcome {
+    world.with(|world| world.restart(restart.clone())).map(|()| ok(restart))
 }
 
 async fn reset(world: Hosted, _: Body<Nothing>) -> Outcome {
@@ -279,7 +294,7 @@ async fn reset(world: Hosted, _: Body<Nothing>) -> Outcome {
 }
 
 async fn save(world: Hosted) -> Outcome {
-    let json = snapshot::write(world.with(|world| world.saved()))?;
+    let json = snapshot::write(world.saved())?;
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
     Ok((headers, json).into_response())
 }

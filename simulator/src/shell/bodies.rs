@@ -51,3 +51,31 @@ impl Budget {
         Ok(Received { bytes, _room: room })
     }
 }
+
+/// What a handler leaves unread of a body. The connection would be closed over it, under the
+/// client's next request.
+pub struct Rest(
+    std::sync::Arc<parking_lot::Mutex<futures::stream::Fuse<axum::body::BodyDataStream>>>,
+);
+
+impl Rest {
+    const MOST_BYTES: usize = 2 << 20;
+
+    pub fn of(request: &mut axum::extract::Request) -> Option<Self> {
+        if axum::body::HttpBody::is_end_stream(request.body()) {
+            return None;
+        }
+        let chunks = std::mem::take(request.body_mut()).into_data_stream().fuse();
+        let rest = Self(std::sync::Arc::new(chunks.into()));
+        *request.body_mut() = Body::from_stream(Self(rest.0.clone()).chunks());
+        Some(rest)
+    }
+
+    fn chunks(self) -> impl futures::Stream<Item = Result<axum::body::Bytes, axum::Error>> {
+        futures::stream::poll_fn(move |context| self.0.lock().poll_next_unpin(context))
+    }
+
+    pub async fn discard(self) {
+        drop(axum::body::to_bytes(Body::from_stream(self.chunks()), Self::MOST_BYTES).await);
+    }
+}

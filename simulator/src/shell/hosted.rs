@@ -9,12 +9,19 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use pyrite_api_spec::admin::{ClockMode, Config, Wait};
 use serde_json::Value;
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 
+use super::owner::Owner;
 use crate::Error;
 use crate::api::Request;
 use crate::world::snapshot::SavedWorld;
 use crate::world::{Address, Answer, EPOCH, Receipt, Ticket, World, later};
+
+/// Longer than any request about one node holds the lock.
+const MOMENT: Duration = Duration::from_millis(1);
+/// Up to so many nodes, a list of them takes no longer than a few such moments.
+const FEW_NODES: usize = 250;
+const SHORT_BODY: usize = 64 << 10;
 
 #[derive(Clone)]
 pub struct Hosted(Arc<Shared>);
@@ -25,8 +32,9 @@ struct Shared {
     /// When, by the wall clock, the world next needs attention.
     alarm: watch::Sender<Option<Instant>>,
     news: watch::Sender<News>,
-    /// Signals a change that is worth saving.
-    changes: watch::Sender<()>,
+    owner: Arc<Owner>,
+    /// However many requests wait for a busy world, only one takes up a thread.
+    queue: Semaphore,
 }
 
 /// How far the journal has got.
@@ -117,16 +125,12 @@ impl State {
 }
 
 impl Hosted {
-    pub fn new(
-        config: Config,
-        address: Address,
-        changes: watch::Sender<()>,
-    ) -> Result<Self, Error> {
+    pub fn new(config: Config, address: Address, owner: Arc<Owner>) -> Result<Self, Error> {
         let world = new_world(&config, address)?;
         let (pace, requests, waits) = (Pace::of(&world), BTreeMap::new(), BTreeMap::new());
         let state = Mutex::new(State { world, pace, resets: 0, closed: None, requests, waits });
         let (alarm, news) = (watch::Sender::default(), watch::Sender::default());
-        Ok(Self(Arc::new(Shared { config, state, alarm, news, changes })))
+        Ok(Self(Arc::new(Shared { config, state, alarm, news, owner, queue: Semaphore::new(1) })))
     }
 
     pub fn is(&self, other: &Self) -> bool {
@@ -143,11 +147,36 @@ impl Hosted {
         self.locked(|state| use_world(&mut state.world))
     }
 
+    /// The lock is held only for as long as it takes to copy pointers.
+    pub fn saved(&self) -> SavedWorld {
+        self.with(|world| world.frozen()).saved()
+    }
+
+    /// Ends when the world is no longer in the middle of something long.
+    pub async fn until_free(&self) {
+        let Shared { state, queue, owner, .. } = &*self.0;
+        if queue.available_permits() == 0 || state.try_lock_for(MOMENT).is_none() {
+            let _turn = queue.acquire().await;
+            if state.try_lock_for(MOMENT).is_none() {
+                owner.aside(|| drop(state.lock()));
+            }
+        }
+    }
+
     fn locked<T>(&self, use_state: impl FnOnce(&mut State) -> T) -> T {
-        let state = &mut *self.0.state.lock();
+        match self.0.state.try_lock_for(MOMENT) {
+            Some(mut state) => self.attend(&mut state, use_state),
+            None => self.0.owner.aside(|| self.attend(&mut self.0.state.lock(), use_state)),
+        }
+    }
+
+    fn attend<T>(&self, state: &mut State, use_state: impl FnOnce(&mut State) -> T) -> T {
         let before = Mark::of(&state.world);
-        if let Some(pace) = state.pace {
-            state.world.advance_to(pace.now());
+        if let Some(now) = state.pace.map(Pace::now) {
+            match state.world.next_deadline().is_some_and(|due| due <= now) {
+                true => self.0.owner.aside(|| state.world.advance_to(now)),
+                false => state.world.advance_to(now),
+            }
         }
         let result = use_state(state);
         deliver(&mut state.world.answers, &mut state.requests);
@@ -157,8 +186,7 @@ impl Hosted {
         let (resets, closed) = (state.resets, state.closed);
         announce(&self.0.news, News { resets, seq: state.world.journal.seq(), closed });
         if Mark::of(&state.world) != before {
-            // It fails, and costs nothing, if no state file listens.
-            let _ = self.0.changes.send(());
+            self.0.owner.note_change();
         }
         result
     }
@@ -169,7 +197,15 @@ impl Hosted {
             if state.closed.is_some() {
                 return Ok(None);
             }
-            match state.world.receive(request) {
+            let world = &mut state.world;
+            let is_about_one =
+                request.resource().split('/').nth(1).is_some_and(|it| it != "detail");
+            let walks_nodes =
+                world.clock == ClockMode::Auto || !is_about_one && request.method.is_safe();
+            let is_long = request.body_length > SHORT_BODY
+                || walks_nodes && world.nodes.rows().len() > FEW_NODES;
+            let receive = || world.receive(request);
+            match if is_long { self.0.owner.aside(receive) } else { receive() } {
                 Receipt::Answered(answer) => Ok(answer),
                 Receipt::Held(ticket) => Err(expect(&mut state.requests, ticket)),
             }

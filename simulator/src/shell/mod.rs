@@ -9,6 +9,7 @@ mod ironic;
 mod keystone;
 mod logins;
 mod metrics;
+mod owner;
 mod redfish;
 pub mod relay;
 mod site;
@@ -25,10 +26,14 @@ use tower::ServiceExt;
 pub use access::{Access, Token};
 pub use hosted::Hosted;
 pub use logins::Logins;
+pub use owner::Stored;
 pub use site::Site;
 
 use crate::Error;
 use crate::api::Secured;
+use crate::refusal::Refusal;
+
+const NOT_STORED: http::StatusCode = http::StatusCode::SERVICE_UNAVAILABLE;
 
 /// What a listener serves, and to whom.
 #[derive(Clone)]
@@ -86,10 +91,24 @@ async fn enter(State(front): State<Front>, mut request: Request) -> Response {
         Err(error) => return error.into_response(),
     };
     let (api, method) = (Api::of(request.uri().path(), &world), request.method().clone());
-    let response = match front.access.screen(api, &request) {
+    let rest = (api != Api::Ironic).then(|| bodies::Rest::of(&mut request)).flatten();
+    let mut response = match front.access.screen(api, &request) {
         Ok(()) => serve(api, &front, world, request).await,
         Err(error) => error.into_response(),
     };
+    if let Some(rest) = rest {
+        rest.discard().await;
+    }
+    if !method.is_safe()
+        && response.status().is_success()
+        && let Err(why) = front.site.owner.store().await
+    {
+        let sentence = format!("The change is made, but not stored: {why}");
+        response = match api {
+            Api::Ironic => ironic::respond(Some(Refusal::new(NOT_STORED, sentence).into())),
+            _ => (NOT_STORED, axum::Json(serde_json::json!({"error": sentence}))).into_response(),
+        };
+    }
     front.site.metrics.count(api, &method, &response);
     response
 }
@@ -98,6 +117,7 @@ async fn serve(api: Api, front: &Front, world: Hosted, mut request: Request) -> 
     if front.access.is_secured {
         request.extensions_mut().insert(Secured);
     }
+    world.until_free().await;
     let routes = match api {
         Api::Admin => &ADMIN,
         Api::Identity => &IDENTITY,
@@ -114,7 +134,7 @@ async fn serve(api: Api, front: &Front, world: Hosted, mut request: Request) -> 
     };
     request.extensions_mut().insert(world);
     request.extensions_mut().insert(front.site.clone());
-    Router::clone(routes).oneshot(request).await.into_response()
+    front.site.owner.poll_aside(Router::clone(routes).oneshot(request)).await.into_response()
 }
 
 /// The world that a request is for. A sandbox's prefix is taken off the path.

@@ -23,7 +23,7 @@ use crate::refusal::Refusal;
 use crate::world::Subject;
 
 /// What the admin API has that needs no simulated node.
-const SERVED: [&str; 3] = ["rules", "wait", "journal"];
+const SERVED: [&str; 4] = ["requests", "rules", "wait", "journal"];
 
 pub struct Upstream {
     /// It takes requests whose URI is only a path, and must never retry.

@@ -1,18 +1,19 @@
 //! The independent worlds of one simulator: the main one, and its sandboxes.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use dashmap::DashMap;
-use futures::StreamExt;
-use futures::stream::FuturesUnordered;
 use parking_lot::Mutex;
 use pyrite_api_spec::admin::Config;
 use serde_json::{Map, Value, json};
 use tokio::sync::watch;
+use tokio::task::JoinSet;
 
 use super::Hosted;
 use super::bodies::Budget;
 use super::metrics::Metrics;
+use super::owner::Owner;
 use crate::Error;
 use crate::world::Address;
 
@@ -31,8 +32,7 @@ pub struct Site {
     adding: Mutex<()>,
     /// Signals that a sandbox has come or gone.
     roster: watch::Sender<()>,
-    /// Signals that something worth saving has changed, in any world.
-    changes: watch::Sender<()>,
+    pub owner: Arc<Owner>,
 }
 
 fn check_name(name: &str) -> Result<(), Error> {
@@ -53,12 +53,12 @@ fn no_such_sandbox(name: &str) -> Error {
 
 impl Site {
     pub fn new(config: Config) -> Result<Self, Error> {
-        let (roster, changes) = (watch::Sender::default(), watch::Sender::default());
+        let (roster, owner) = (watch::Sender::default(), Arc::<Owner>::default());
         let address = Address::new(config.public_url.as_deref(), "")?;
-        let main = Hosted::new(config, address, changes.clone())?;
+        let main = Hosted::new(config, address, owner.clone())?;
         let (sandboxes, adding) = (DashMap::with_shard_amount(16), Mutex::default());
         let (metrics, bodies) = Default::default();
-        Ok(Self { main, metrics, bodies, sandboxes, adding, roster, changes })
+        Ok(Self { main, metrics, bodies, sandboxes, adding, roster, owner })
     }
 
     pub fn sandbox(&self, name: &str) -> Result<Hosted, Error> {
@@ -97,7 +97,7 @@ impl Site {
         let public_url = lab.public_url.as_deref().or(self.main.config().public_url.as_deref());
         let address = Address::new(public_url, &format!("{PREFIX}{name}"))?;
         // A large lab takes a while, and holds up no other sandbox meanwhile.
-        let world = Hosted::new(lab, address, self.changes.clone())?;
+        let world = Hosted::new(lab, address, self.owner.clone())?;
         let _adding = self.adding.lock();
         if let Ok(world) = self.sandbox(name) {
             return Ok((world, false));
@@ -120,11 +120,7 @@ impl Site {
 
     fn roster_changed(&self) {
         self.roster.send_replace(());
-        self.changes.send_replace(());
-    }
-
-    pub fn changes(&self) -> watch::Receiver<()> {
-        self.changes.subscribe()
+        self.owner.note_change();
     }
 
     /// Ends every wait, stream and held request.
@@ -137,12 +133,11 @@ impl Site {
         let mut roster = self.roster.subscribe();
         loop {
             roster.mark_unchanged();
-            let clocks = self.worlds().map(async |world| world.keep_time().await);
-            let mut clocks: FuturesUnordered<_> = clocks.collect();
-            tokio::select! {
-                _ = roster.changed() => {}
-                _ = clocks.next() => {}
-            }
+            // Each is a task, so that one world's work holds up no other's.
+            let _clocks: JoinSet<()> =
+                self.worlds().map(|world| async move { world.keep_time().await }).collect();
+            // The sender lives as long as this.
+            let _ = roster.changed().await;
         }
     }
 }

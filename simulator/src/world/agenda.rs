@@ -1,6 +1,6 @@
 //! Simulated time, and everything that waits on it or on a rule.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -22,6 +22,8 @@ pub enum Owner {
     Allocation(Id),
     StaleError(Id),
     Startup,
+    /// A conductor that is away for a while.
+    Return(Id),
     /// A delayed or paused request. It stays last, for [`Agenda::delays_a_request`].
     Request(u64),
 }
@@ -50,6 +52,7 @@ pub enum Hold {
 /// A deadline, with ties broken by the order in which they were set.
 type Slot = (Timestamp, u64);
 
+#[derive(Clone)]
 pub(super) struct Timer {
     /// The time left as of `since`: the normal time, then each rule's delay.
     pub left: Vec<(Option<RuleId>, Duration)>,
@@ -65,15 +68,26 @@ impl Timer {
         self.left.iter().fold(Duration::ZERO, |sum, &(_, span)| sum.saturating_add(span))
     }
 
+    fn delays(&self) -> impl Iterator<Item = RuleId> {
+        self.left.iter().filter_map(|(rule, _)| *rule)
+    }
+
+    fn rules(&self) -> impl Iterator<Item = RuleId> {
+        self.pauses.iter().copied().chain(self.delays())
+    }
+
     fn is_too_long(&self) -> bool {
         self.limit.is_some_and(|limit| limit < self.total())
     }
 }
 
+#[derive(Clone)]
 pub struct Agenda {
     now: Timestamp,
     timers: BTreeMap<Owner, Timer>,
     heap: BTreeMap<Slot, Owner>,
+    /// Each rule with each owner that it pauses or delays.
+    holds: BTreeSet<(RuleId, Option<Owner>)>,
     slots_given: u64,
 }
 
@@ -84,7 +98,8 @@ pub fn later(at: Timestamp, span: Duration) -> Timestamp {
 
 impl Agenda {
     pub fn new(now: Timestamp) -> Self {
-        Self { now, timers: BTreeMap::new(), heap: BTreeMap::new(), slots_given: 0 }
+        let (timers, heap, holds) = Default::default();
+        Self { now, timers, heap, holds, slots_given: 0 }
     }
 
     pub fn now(&self) -> Timestamp {
@@ -103,7 +118,7 @@ impl Agenda {
         };
         let ((at, _), owner) = due.remove_entry();
         self.now = self.now.max(at);
-        let overdue = self.timers.remove(&owner).is_some_and(|timer| timer.is_too_long());
+        let overdue = self.remove(owner).is_some_and(|timer| timer.is_too_long());
         Some(match owner {
             Owner::Work(job) if overdue => Owner::Overdue(job),
             _ => owner,
@@ -153,10 +168,12 @@ impl Agenda {
     }
 
     pub fn held_by(&self, rule: RuleId) -> Vec<Owner> {
-        let held = self.timers.iter().filter(|(_, timer)| {
-            timer.pauses.contains(&rule) || timer.left.iter().any(|part| part.0 == Some(rule))
-        });
-        held.map(|(&owner, _)| owner).collect()
+        let held = self.holds.range((rule, None)..).take_while(|(own, _)| *own == rule);
+        held.filter_map(|(_, owner)| *owner).collect()
+    }
+
+    pub fn delays(&self, owner: Owner) -> Vec<RuleId> {
+        self.timers.get(&owner).into_iter().flat_map(Timer::delays).collect()
     }
 
     pub fn jobs(&self) -> Vec<Job> {
@@ -209,9 +226,15 @@ impl Agenda {
         self.timers.range(Owner::Request(0)..).any(|(_, timer)| timer.slot.is_some())
     }
 
+    fn remove(&mut self, owner: Owner) -> Option<Timer> {
+        let timer = self.timers.remove(&owner)?;
+        timer.rules().for_each(|rule| _ = self.holds.remove(&(rule, Some(owner))));
+        Some(timer)
+    }
+
     /// Removes a timer, with its time left brought up to date.
     fn take(&mut self, owner: Owner) -> Option<Timer> {
-        let mut timer = self.timers.remove(&owner)?;
+        let mut timer = self.remove(owner)?;
         if let Some(slot) = timer.slot.take() {
             self.heap.remove(&slot);
             let mut passed = self.now.duration_since(timer.since).unsigned_abs();
@@ -232,6 +255,7 @@ impl Agenda {
             timer.slot = Some((due, self.slots_given));
             self.heap.insert((due, self.slots_given), owner);
         }
+        self.holds.extend(timer.rules().map(|rule| (rule, Some(owner))));
         self.timers.insert(owner, timer);
     }
 }

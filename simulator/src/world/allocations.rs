@@ -63,13 +63,25 @@ impl World {
 
     pub(super) fn allocate(&mut self, id: Id) {
         let allocation = &self.tables.allocations[id];
-        let fits = |node: &Node| is_free_for(allocation, node) && suits(allocation, node);
-        let fitting = self.nodes.rows().iter().filter(|(_, node)| fits(node));
-        let fitting: Vec<Id> = fitting.map(|(&id, _)| id).collect();
-        let name = allocation.text(F::Name);
-        let namesake = name.and_then(|name| self.nodes.find(NodeField::Name, name));
-        let drawn = (self.chance_of(id).fraction() * fitting.len() as f64) as usize;
-        let chosen = namesake.filter(|id| fitting.contains(id)).or(fitting.get(drawn).copied());
+        let fits = |id: &Id| {
+            is_free_for(allocation, &self.nodes[*id]) && suits(allocation, &self.nodes[*id])
+        };
+        let namesake = allocation.text(F::Name).and_then(|it| self.nodes.find(NodeField::Name, it));
+        let named = allocation.words(F::CandidateNodes).filter_map(|uuid| self.find_node(uuid));
+        let (mut chance, named, rows) =
+            (self.chance_of(id), Vec::from_iter(named), self.nodes.rows());
+        let mut draw = |count: u64| (chance.fraction() * count as f64) as u64;
+        let chosen = namesake.filter(fits).or_else(|| match named.is_empty() {
+            // The first that fits from a random place on, since listing all that do takes long.
+            true => {
+                let start = 1 + draw(rows.keys().next_back().copied().unwrap_or(0));
+                rows.range(start..).chain(rows.range(..start)).map(|(&id, _)| id).find(fits)
+            }
+            false => {
+                let (before, after) = named.split_at(draw(named.len() as u64) as usize);
+                after.iter().chain(before).copied().find(fits)
+            }
+        });
         let outcome = match chosen {
             Some(node) => self.bind(id, node).map_err(|why| why.sentence),
             None if allocation.words(F::Traits).next().is_some() => {

@@ -5,6 +5,7 @@ use rand_chacha::ChaCha8Rng;
 use uuid::Uuid;
 
 /// One random stream. Streams with different labels do not affect each other.
+#[derive(Clone)]
 pub struct Chance(ChaCha8Rng);
 
 impl Chance {

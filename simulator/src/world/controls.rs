@@ -31,20 +31,35 @@ impl Protocol {
     }
 }
 
+fn mode_of(setting: &str) -> &'static str {
+    if setting.to_lowercase().contains("uefi") { "uefi" } else { "bios" }
+}
+
 impl Machine {
     pub fn boot_mode(&self) -> &'static str {
-        let is_uefi = self.shown.bios.get(MODE_SETTING).is_none_or(|mode| mode == "Uefi");
-        if is_uefi { "uefi" } else { "bios" }
+        match self.shown.bios.get(MODE_SETTING) {
+            Some(Some(setting)) => mode_of(setting),
+            _ if self.boots_legacy => "bios",
+            _ => "uefi",
+        }
     }
 
     /// Says whether that changed anything.
     pub fn set_boot_mode(&mut self, mode: &str) -> bool {
-        let differs = self.boot_mode() != mode;
-        if differs {
-            let setting = if mode == "uefi" { "Uefi" } else { "Bios" };
-            self.shown.bios.insert(MODE_SETTING.to_owned(), setting.to_owned());
+        if self.boot_mode() == mode {
+            return false;
         }
-        differs
+        self.boots_legacy = mode != "uefi";
+        // Each vendor has its own words, and some have no such setting.
+        if self.registry.is_none() || self.shown.bios.contains_key(MODE_SETTING) {
+            let attribute = self.registry.as_ref().and_then(|it| it.attributes.get(MODE_SETTING));
+            let choices =
+                attribute.and_then(|it| it.allowable_values.as_deref()).unwrap_or_default();
+            let mut words = choices.iter().filter_map(Value::as_str).chain(["Uefi", "Bios"]);
+            let setting = words.find(|word| mode_of(word) == mode).map(str::to_owned);
+            self.shown.bios.insert(MODE_SETTING.to_owned(), setting);
+        }
+        true
     }
 
     /// Says whether that changed anything.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use pyrite_api_spec::admin::{Profile, Settings};
 use pyrite_api_spec::fields::NodeField as F;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::World;
 use crate::refusal::{Refusable, Refusal, listed};
@@ -211,4 +211,29 @@ impl World {
         }
         settle_interfaces(self.profile, &self.settings, node)
     }
+}
+
+/// Changes the driver and the interfaces of another Ironic's node to ones that the profile has.
+/// Gives each change as the field, what it was, and what it is.
+pub fn nearest(profile: Profile, node: &mut Map<String, Value>) -> Vec<(F, String, &'static str)> {
+    let settings = Settings { agent_rescue: true, ..super::settings::defaults(profile) };
+    let named = |node: &Map<_, Value>, field: F| {
+        node.get(<&str>::from(field)).and_then(Value::as_str).map(str::to_owned)
+    };
+    let mut by_address = [REDFISH.name, IPMI.name].into_iter().filter(|protocol| {
+        node.get("driver_info").is_some_and(|it| it[format!("{protocol}_address")].is_string())
+    });
+    let own = named(node, F::Driver).unwrap_or_default();
+    let driver = find(profile, &own).or_else(|| by_address.find_map(|it| find(profile, it)));
+    let driver = driver.unwrap_or(&enabled(profile)[0]);
+    let mut changes: Vec<_> =
+        (own != driver.name).then_some((F::Driver, own, driver.name)).into_iter().collect();
+    for (field, default) in driver.defaults() {
+        let is_lacking = |it: &String| driver.check_choice(profile, &settings, field, it).is_err();
+        changes.extend(named(node, field).filter(is_lacking).map(|own| (field, own, default)));
+    }
+    for (field, _, nearest) in &changes {
+        node.insert(field.to_string(), (*nearest).into());
+    }
+    changes
 }

@@ -12,18 +12,22 @@ use super::hardware::refresh;
 use super::machine::Write;
 use super::node::{Node, Readings};
 use super::steps::{Effect, Place, Step};
-use super::{World, bios, root_disk};
+use super::{World, bios, raid, root_disk};
 use crate::resource::{Id, is_given};
 use crate::secrets::redact_url;
 
 impl World {
     /// Refuses a step whose arguments make no sense, before it has done anything.
     pub(super) fn check_effect(&self, id: Id, step: &Step) -> Result<(), String> {
+        let (node, machine) = (&self.nodes[id], &self.servers[self.nodes[id].server]);
         match step.spec.effect {
-            Effect::ApplyBios => bios::check(&self.nodes[id].bios, &bios_settings(step)?),
+            Effect::ApplyBios => {
+                bios::check(machine.registry.as_deref(), &node.bios, &bios_settings(step)?)
+            }
             Effect::ReplaceBios => bios_settings(step).map(drop),
             Effect::UpdateFirmware => firmware_versions(step).map(drop),
-            Effect::CreateRaid => logical_disks(&self.nodes[id], step).map(drop),
+            Effect::CreateRaid if node.is_fake() => logical_disks(node, step).map(drop),
+            Effect::CreateRaid => raid::check(machine, &logical_disks(node, step)?),
             Effect::Write => self.root_disk(id, step).map(drop),
             _ => Ok(()),
         }
@@ -38,13 +42,15 @@ impl World {
         let hints =
             [F::InstanceInfo, F::Properties].map(|field| &node.record[field]["root_device"]);
         let hints = hints.into_iter().find(|hints| is_given(hints)).and_then(Value::as_object);
-        root_disk::choose(&self.servers[node.server].shown, hints).map(Some)
+        root_disk::choose(&self.servers[node.server], hints).map(Some)
     }
 
     /// False if the server already is as the step would make it.
     pub(super) fn has_effect(&self, id: Id, step: &Step) -> bool {
         let server = &self.servers[self.nodes[id].server].shown;
-        let differs = |(name, value): (&String, &String)| server.bios.get(name) != Some(value);
+        let differs = |(name, value): (&String, &String)| {
+            server.bios.get(name).and_then(Option::as_ref) != Some(value)
+        };
         match step.spec.effect {
             Effect::ApplyBios => bios_settings(step).is_ok_and(|asked| asked.iter().any(differs)),
             Effect::DeleteRaid => !server.raid.is_empty(),
@@ -101,7 +107,7 @@ impl World {
                 ServerEvent::RaidChanged
             }
             Effect::ApplyBios => {
-                machine.shown.bios.extend(bios_settings(step)?);
+                machine.shown.bios.extend(as_values(bios_settings(step)?));
                 ServerEvent::BiosChanged
             }
             Effect::ResetBios => {
@@ -109,7 +115,7 @@ impl World {
                 ServerEvent::BiosChanged
             }
             Effect::ReplaceBios | Effect::ClearBios => {
-                machine.shown.bios = bios_settings(step).unwrap_or_default();
+                machine.shown.bios = as_values(bios_settings(step).unwrap_or_default());
                 show_fake_bios(&mut node.bios, &machine.shown.bios, step, now);
                 ServerEvent::BiosChanged
             }
@@ -155,12 +161,7 @@ impl World {
 }
 
 /// Ironic stores the settings of fake hardware from the step, and reads none back.
-fn show_fake_bios(
-    known: &mut Readings,
-    set: &BTreeMap<String, String>,
-    step: &Step,
-    now: Timestamp,
-) {
+fn show_fake_bios(known: &mut Readings, set: &bios::Values, step: &Step, now: Timestamp) {
     let items = step.args["settings"].as_array().into_iter().flatten();
     let asked = items.filter_map(|item| Some((item["name"].as_str()?, item)));
     // Ironic finds any value that is no string to differ from the stored one.
@@ -177,6 +178,10 @@ fn show_fake_bios(
             reading.given = Some(Box::new(item.clone()));
         }
     }
+}
+
+pub(super) fn as_values(texts: BTreeMap<String, String>) -> bios::Values {
+    texts.into_iter().map(|(name, text)| (name, Some(text))).collect()
 }
 
 fn is_root(disk: &Value) -> bool {

@@ -3,19 +3,15 @@
 //! A node gets into its state as a client would bring it there, in no time, so that its record and
 //! its server are just as they would then be.
 
-use pyrite_api_spec::admin::{
-    Config, Counters, NodeSpec, Profile, Rule, Settings, Then, Timing, When,
-};
+use pyrite_api_spec::admin::{Config, NodeSpec, Profile, Rule, Settings, Then, Timing, When};
 use pyrite_api_spec::fields::NodeField as F;
 use pyrite_api_spec::routes::RESERVED_NODE_NAMES;
 use pyrite_api_spec::{Microversion, ProvisionState as State, Verb};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use strum::VariantArray;
 
-use super::node::power_state;
 use super::{Machine, Order, World, check_sizes, settings};
 use crate::Error;
-use crate::refusal::Refusable;
 use crate::resource::{Id, Record, is_logical_name, parse_uuid};
 
 const MOST_NODES: u64 = 1_000_000;
@@ -66,36 +62,63 @@ fn driver_info(protocol: &str, address: Value, username: &str, password: &str) -
     info
 }
 
-/// The driver and `driver_info` that lead to a declared server.
-fn access_to(machine: &Machine) -> (&'static str, Value) {
+/// The fields that lead to a declared server, as its address would choose them for a host.
+fn access_to(machine: &Machine) -> Value {
     let address = machine.shown.bmc.address.as_deref().unwrap_or_default();
     let (host, system) = address.split_once('/').unwrap_or((address, ""));
     let declared = machine.declaration.as_ref().and_then(|spec| spec.bmc.address.as_deref());
-    let is_redfish = !system.is_empty() || declared.is_some_and(|it| it.starts_with("redfish"));
-    let (driver, address) = match host.rsplit_once(':').filter(|_| !is_redfish) {
+    let scheme = declared.and_then(|it| it.split_once("://")).map_or("", |it| it.0).to_lowercase();
+    let is_redfish = !system.is_empty() || !["", "ipmi", "libvirt"].contains(&&*scheme);
+    let (protocol, address) = match host.rsplit_once(':').filter(|_| !is_redfish) {
         Some((host, port)) => ("ipmi", json!({"ipmi_address": host, "ipmi_port": port})),
         None => {
             let system = (!system.is_empty()).then(|| format!("/{system}"));
-            let url = format!("https://{host}");
+            let is_plain = scheme.rsplit('+').next() == Some("http");
+            let url = format!("{}://{host}", if is_plain { "http" } else { "https" });
             ("redfish", json!({"redfish_address": url, "redfish_system_id": system}))
         }
     };
     let username = machine.shown.bmc.username.as_deref().unwrap_or("admin");
     let password = machine.password.as_deref().unwrap_or("password");
-    (driver, driver_info(driver, address, username, password))
+    let is_idrac = scheme.starts_with("idrac");
+    let mut fields = json!({
+        "driver": if is_idrac { "idrac" } else { protocol },
+        "driver_info": driver_info(protocol, address, username, password),
+    });
+    match scheme.split('+').next().and_then(|it| it.split_once('-')).map(|it| it.1) {
+        Some("virtualmedia") if is_idrac => {
+            fields["boot_interface"] = "idrac-redfish-virtual-media".into()
+        }
+        Some("virtualmedia") => fields["boot_interface"] = "redfish-virtual-media".into(),
+        Some("uefihttp") => fields["boot_interface"] = "redfish-https".into(),
+        _ => return fields,
+    }
+    fields["driver_info"]["deploy_iso"] = "http://images.test/agent.iso".into();
+    fields
 }
 
-fn check_spec(spec: &NodeSpec, way: &Way) -> Result<(), Error> {
-    let name = spec.name.as_str();
+pub(super) fn check_name(name: &str) -> Result<(), Error> {
     if !is_logical_name(name) || parse_uuid(name).is_some() || RESERVED_NODE_NAMES.contains(&name) {
         let problem = format!("{name:?} cannot name a node; use a to z, A to Z, digits and -._~");
         return Err(Error::field("name", problem));
     }
+    Ok(())
+}
+
+fn check_spec(spec: &NodeSpec, way: &Way) -> Result<(), Error> {
+    check_name(&spec.name)?;
     if let Some(key) = NOT_IN_FIELDS.into_iter().find(|key| spec.fields.contains_key(*key)) {
         return Err(Error::field("fields", format_args!("{key} cannot be given here")));
     }
     let mistakes = [
         (spec.server.is_some() && spec.count > Some(1), "server", "can have only one node"),
+        (spec.ports.is_some() && spec.count > Some(1), "ports", "can be those of only one node"),
+        (spec.server.is_some() && spec.hardware.is_some(), "hardware", "does not go with server"),
+        (
+            spec.protected && !matches!(spec.state, Some(State::Active | State::Rescue)),
+            "protected",
+            "needs the state active or rescue",
+        ),
         (spec.error.is_some() && way.fails_in.is_none(), "error", "goes only with a failed state"),
         (spec.inspected && way.from == State::Enroll, "inspected", "needs a later state"),
     ];
@@ -110,7 +133,7 @@ impl World {
             return Err(Error::field("nodes", format_args!("must be at most {MOST_NODES}")));
         }
         for number in 0..config.nodes {
-            self.add_ready_node(number).map_err(|why| Error::field("nodes", why.sentence))?;
+            self.add_ready_node(number).map_err(|why| Error::field("nodes", why))?;
         }
         let hurried = Settings {
             timing: Timing::Instant,
@@ -140,7 +163,7 @@ impl World {
     }
 
     /// Adds `node-<number>`, ready to be deployed.
-    fn add_ready_node(&mut self, number: u32) -> Refusable {
+    fn add_ready_node(&mut self, number: u32) -> Result<(), Error> {
         let (name, mut record) = (format!("node-{number}"), Record::blank());
         let (driver, driver_info) = self.usual_access(&name);
         record.set(F::Name, name);
@@ -148,31 +171,14 @@ impl World {
         record.set(F::DriverInfo, driver_info);
         let [a, b, c, d] = number.to_be_bytes();
         let mac = format!("02:70:{a:02x}:{b:02x}:{c:02x}:{d:02x}");
-        self.place(record, State::Available, Some(mac)).map(drop)
-    }
-
-    /// Adds a node with a port for each NIC of its server. `mac` replaces a generated NIC's.
-    fn place(&mut self, mut record: Record<F>, state: State, mac: Option<String>) -> Refusable<Id> {
-        record.set(F::ProvisionState, state.to_string());
-        let id = self.add_node(record)?;
-        let machine = &self.servers[self.nodes[id].server];
-        let power = power_state(machine.shown.power);
-        let macs = match mac.filter(|_| machine.follows_ports) {
-            Some(mac) => vec![mac],
-            None => machine.shown.nics.iter().map(|nic| nic.mac.clone()).collect(),
-        };
-        for (index, mac) in macs.iter().enumerate() {
-            self.add_plain_port(id, mac, index == 0)?;
-        }
-        if state != State::Enroll {
-            self.nodes[id].record.set(F::PowerState, power);
-            self.read_settings(id);
-            self.watch_power(id);
-        }
-        Ok(id)
+        let ports = Some(vec![Map::from_iter([("address".to_owned(), mac.into())])]);
+        self.place(record, State::Available, &NodeSpec { ports, ..NodeSpec::default() }).map(drop)
     }
 
     fn add_nodes(&mut self, spec: &NodeSpec) -> Result<(), Error> {
+        if let Some(record) = &spec.record {
+            return self.add_as_recorded(spec, record.value());
+        }
         let state = spec.state.unwrap_or(State::Available);
         let reachable = State::VARIANTS.iter().filter(|&&state| way_to(state).is_some());
         let way = way_to(state).ok_or_else(|| Error::unknown("state", state, reachable))?;
@@ -189,13 +195,7 @@ impl World {
         }
         for id in ids {
             self.check_arrival(id, state)?;
-            let node = &mut self.nodes[id];
-            self.servers[node.server].shown.counters = Counters::default();
-            if let Some(reason) = &spec.maintenance {
-                node.record.set(F::Maintenance, true);
-                node.record.set(F::MaintenanceReason, reason.as_str());
-                self.reconsider(id);
-            }
+            self.finish_placing(id, spec)?;
         }
         Ok(())
     }
@@ -204,8 +204,7 @@ impl World {
     fn enrol(&mut self, name: &str, spec: &NodeSpec, way: &Way) -> Result<Id, Error> {
         let record = self.described(name, spec, way)?;
         let first = if spec.inspected { State::Manageable } else { way.from };
-        let placed = self.place(record, first, None);
-        let id = placed.map_err(|why| Error::field("name", format!("{name}: {}", why.sentence)))?;
+        let id = self.place(record, first, spec)?;
         if spec.inspected {
             self.play(&[id], Verb::Inspect)?;
             self.check_arrival(id, State::Manageable)?;
@@ -217,7 +216,7 @@ impl World {
     }
 
     fn described(&self, name: &str, spec: &NodeSpec, way: &Way) -> Result<Record<F>, Error> {
-        let (driver, driver_info) = match &spec.server {
+        let mut body = match &spec.server {
             Some(id) => {
                 let found = self.servers.find(id).map_err(|error| Error::field("server", error))?;
                 if let Some(other) = &self.servers[found].shown.node {
@@ -225,9 +224,12 @@ impl World {
                 }
                 access_to(&self.servers[found])
             }
-            None => self.usual_access(name),
+            None => {
+                let (driver, driver_info) = self.usual_access(name);
+                json!({"driver": driver, "driver_info": driver_info})
+            }
         };
-        let mut body = json!({"name": name, "driver": driver, "driver_info": driver_info});
+        body["name"] = name.into();
         let deploys = way.verbs.iter().any(|verb| matches!(verb, Verb::Active | Verb::Adopt));
         if let Some(image) = spec.image.as_deref().or(deploys.then_some(IMAGE)) {
             let checksum = format!("{image}.sha256sum");

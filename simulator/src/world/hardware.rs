@@ -1,14 +1,13 @@
 //! What happens to a server, and what Ironic reads from it.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
 use pyrite_api_spec::admin::{BootSource, Event, Nic, Power, ServerEvent};
 use pyrite_api_spec::fields::{NodeField as F, PortField};
 
 use super::agenda::Owner;
+use super::effects::as_values;
 use super::journal::Shelf;
-use super::machine::Write;
+use super::machine::{Machine, Write};
 use super::node::{Reading, Readings};
 use super::servers::ServerId;
 use super::{World, bios, bmc};
@@ -125,13 +124,13 @@ impl World {
     pub(super) fn read_settings(&mut self, id: Id) {
         let now = self.now();
         let node = &mut self.nodes[id];
-        let server = &self.servers[node.server].shown;
+        let Machine { shown: server, registry, .. } = &self.servers[node.server];
         if node.supports(F::BiosInterface) && !node.is_fake() {
-            bios::touch_numbers(&mut node.bios, now);
+            bios::touch_numbers(registry.as_deref(), &mut node.bios, now);
             refresh(&mut node.bios, &server.bios, now);
         }
         if node.supports(F::FirmwareInterface) && !node.is_fake() {
-            refresh(&mut node.firmware, &server.firmware, now);
+            refresh(&mut node.firmware, &as_values(server.firmware.clone()), now);
         }
     }
 
@@ -139,19 +138,26 @@ impl World {
     pub(super) fn copy_macs(&mut self, id: Id) {
         let node = &self.nodes[id];
         let ports = self.tables.ports.all_with(PortField::NodeUuid, node.record.uuid());
+        if !self.servers[node.server].follows_ports || ports.is_empty() {
+            return;
+        }
         let machine = &mut self.servers[node.server];
-        if machine.follows_ports && !ports.is_empty() {
-            let mut ipv4 = machine.shown.nics.first().and_then(|nic| nic.ipv4.clone());
-            let macs =
-                ports.iter().filter_map(|&port| self.tables.ports[port].text(PortField::Address));
+        let macs =
+            ports.iter().filter_map(|&port| self.tables.ports[port].text(PortField::Address));
+        let (macs, nics): (Vec<_>, _) = (macs.collect(), &mut machine.shown.nics);
+        if machine.inventory.is_none() {
+            let mut ipv4 = nics.first().and_then(|nic| nic.ipv4.clone());
             let nic =
                 |mac: &str| Nic { mac: mac.into(), name: None, ipv4: ipv4.take(), ipv6: None };
-            machine.shown.nics = macs.map(nic).collect();
+            *nics = macs.into_iter().map(nic).collect();
+        } else if !nics.iter().any(|nic| macs.contains(&&*nic.mac)) {
+            // A model keeps its NICs, and only boots by another address.
+            nics.iter_mut().zip(macs.first()).for_each(|(nic, mac)| nic.mac = (*mac).into());
         }
     }
 }
 
-pub(super) fn refresh(known: &mut Readings, read: &BTreeMap<String, String>, now: Timestamp) {
+pub(super) fn refresh(known: &mut Readings, read: &bios::Values, now: Timestamp) {
     known.retain(|name, _| read.contains_key(name));
     for (name, value) in read {
         let reading = known.entry(name.clone()).or_insert_with(|| {

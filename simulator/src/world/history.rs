@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use pyrite_api_spec::fields::{HistoryField as F, NodeField};
 
-use super::{CONDUCTOR, World};
+use super::World;
 use crate::resource::{Id, Record};
 
 /// Ironic prunes a node's history to this length once a day; the simulator does so at once.
@@ -28,7 +28,7 @@ impl World {
         entry.set(F::Severity, <&str>::from(severity));
         entry.set(F::EventType, event_type);
         entry.set(F::Event, event);
-        entry.set(F::Conductor, CONDUCTOR);
+        entry.set(F::Conductor, node[NodeField::Conductor].clone());
         entry.set(F::State, node[NodeField::ProvisionState].clone());
         entry.set(F::TargetProvisionState, node[NodeField::TargetProvisionState].clone());
         entry.set(F::DurationSeconds, entered.map(|at| self.now().duration_since(at).as_secs()));

@@ -1,6 +1,7 @@
 //! The journal's storage.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use pyrite_api_spec::admin::{Entry, Event};
@@ -54,19 +55,22 @@ fn weight(entry: &Entry) -> usize {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Entries {
-    pub(super) kept: VecDeque<Entry>,
+    pub(super) kept: VecDeque<Arc<Entry>>,
     weight: usize,
 }
 
 impl From<VecDeque<Entry>> for Entries {
     fn from(kept: VecDeque<Entry>) -> Self {
-        Self { weight: kept.iter().map(weight).sum(), kept }
+        Self {
+            weight: kept.iter().map(weight).sum(),
+            kept: kept.into_iter().map(Arc::new).collect(),
+        }
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Journal {
     pub(super) shelves: [Entries; 2],
     pub(super) seq: u64,
@@ -102,13 +106,17 @@ impl Journal {
             entries.weight -= weight(&oldest);
             self.dropped += 1;
         }
-        entries.kept.push_back(entry);
+        entries.kept.push_back(Arc::new(entry));
         self.seq
     }
 
     /// A recent entry, to be completed. A request is entered before what it causes.
     pub fn amend(&mut self, shelf: Shelf, seq: u64) -> Option<&mut Entry> {
-        self.shelves[shelf as usize].kept.iter_mut().rfind(|entry| entry.seq == seq)
+        self.shelves[shelf as usize]
+            .kept
+            .iter_mut()
+            .rfind(|entry| entry.seq == seq)
+            .map(Arc::make_mut)
     }
 
     /// The entries after `seq`, oldest first.
@@ -122,6 +130,7 @@ impl Journal {
             (_, Some(_)) => changes.next(),
             (_, None) => reads.next(),
         })
+        .map(|entry| &**entry)
     }
 
     pub fn forget_entries(&mut self) {
@@ -137,6 +146,13 @@ impl Journal {
     pub fn note_name(&mut self, uuid: Uuid, name: &str) {
         self.bearers.entry(name.to_owned()).or_default().insert(uuid);
         self.last_names.insert(uuid, name.to_owned());
+    }
+
+    pub fn forget_name(&mut self, uuid: Uuid) {
+        let Some(name) = self.last_names.remove(&uuid) else { return };
+        if self.bearers.get_mut(&name).is_some_and(|all| all.remove(&uuid) && all.is_empty()) {
+            self.bearers.remove(&name);
+        }
     }
 
     pub fn last_name(&self, uuid: Uuid) -> Option<&str> {

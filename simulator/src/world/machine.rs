@@ -1,17 +1,24 @@
 //! One server, as it is generated and as a declaration changes it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use pyrite_api_spec::admin::{Bmc, BootSource, Counters, Disk, Nic, Power, Server, ServerSpec};
+use pyrite_api_spec::admin::{
+    Bmc, BootSource, Counters, Disk, Document, Nic, Power, Server, ServerSpec,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use uuid::Uuid;
 
+use super::bios::{Registry, Values};
 use super::chance::Chance;
+use super::effects::as_values;
 use super::hosts::Phases;
 use super::journal::Subject;
+use super::models::Hardware;
 
 /// A server, and what the admin API does not show of it.
+#[derive(Clone)]
 pub struct Machine {
     pub shown: Server,
     pub password: Option<String>,
@@ -22,6 +29,15 @@ pub struct Machine {
     pub write: Option<Write>,
     /// Until NICs are declared, it has those of its node's ports.
     pub follows_ports: bool,
+    /// Until disks are declared, it has as many as its RAID needs.
+    pub has_own_disks: bool,
+    /// The agent's report, as `inventory` and `plugin_data`. What `shown` has comes before it.
+    pub inventory: Option<Document>,
+    pub registry: Option<Arc<Registry>>,
+    /// Its boot mode, unless a BIOS setting has that.
+    pub boots_legacy: bool,
+    /// How many nodes lead to it.
+    pub(super) nodes: usize,
     pub chance: Chance,
     pub phases: Phases,
     /// What a reset goes back to.
@@ -95,6 +111,11 @@ impl Machine {
             boots,
             write,
             follows_ports,
+            has_own_disks: false,
+            inventory: None,
+            registry: None,
+            boots_legacy: false,
+            nodes: 0,
             chance,
             phases,
             declaration,
@@ -102,23 +123,63 @@ impl Machine {
         }
     }
 
-    fn default_bios() -> BTreeMap<String, String> {
-        texts([
+    fn default_bios() -> Values {
+        as_values(texts([
             ("BootMode", "Uefi"),
             ("LogicalProc", "Enabled"),
             ("ProcTurboMode", "Enabled"),
             ("ProcVirtualization", "Enabled"),
             ("SriovGlobalEnable", "Disabled"),
-        ])
+        ]))
     }
 
-    pub fn factory_bios(&self) -> BTreeMap<String, String> {
+    pub fn factory_bios(&self) -> Values {
         let declared = self.declaration.as_ref().and_then(|spec| spec.bios.clone());
-        declared.unwrap_or_else(Self::default_bios)
+        match &self.registry {
+            Some(registry) => {
+                registry.values.clone().into_iter().chain(declared.unwrap_or_default()).collect()
+            }
+            None => declared.unwrap_or_else(Self::default_bios),
+        }
     }
 
-    /// Takes on everything in `spec` but the ID, the address and the power.
-    pub(super) fn adopt(&mut self, spec: ServerSpec) {
+    /// Takes on all but the ID, the address and the power.
+    pub(super) fn adopt(&mut self, Hardware { model, registry, spec }: Hardware) {
+        if let Some(model) = model {
+            let (serial, follows_ports) = (self.shown.serial.clone(), self.follows_ports);
+            self.adopt(Hardware::clone(&model));
+            self.make_unique(serial);
+            self.follows_ports = follows_ports;
+        }
+        if let Some(inventory) = &spec.inventory {
+            self.take_inventory(inventory.clone());
+        }
+        if let Some(registry) = registry {
+            self.shown.bios.clone_from(&registry.values);
+            self.registry = Some(registry);
+        }
+        self.adopt_parts(spec);
+    }
+
+    /// Servers of one model share no serial number and no address.
+    fn make_unique(&mut self, serial: String) {
+        let mut chance = Chance::new(0, &serial);
+        for (number, disk) in self.shown.disks.iter_mut().enumerate() {
+            let wwn = format!("0x5{:015x}", u64::from_be_bytes(chance.bytes()) >> 4);
+            disk.serial = Some(format!("{serial}-{number}"));
+            disk.wwn = disk.wwn.as_ref().map(|_| wwn);
+        }
+        for nic in &mut self.shown.nics {
+            let bytes: [u8; 20] = chance.bytes();
+            let own = bytes.iter().take(nic.mac.matches(':').count());
+            nic.mac = own.fold("02".to_owned(), |mac, byte| format!("{mac}:{byte:02x}"));
+            let ipv4 = format!("198.18.{}.{}", bytes[18], bytes[19].clamp(1, 254));
+            (nic.ipv4, nic.ipv6) = (nic.ipv4.as_ref().map(|_| ipv4), None);
+        }
+        self.shown.serial = serial;
+    }
+
+    fn adopt_parts(&mut self, spec: ServerSpec) {
         fn set<T>(place: &mut T, value: Option<T>) {
             if let Some(value) = value {
                 *place = value;
@@ -126,6 +187,7 @@ impl Machine {
         }
         let server = &mut self.shown;
         self.follows_ports &= spec.nics.is_none();
+        self.has_own_disks |= spec.disks.is_some();
         set(&mut self.password, spec.bmc.password.map(Some));
         set(&mut server.bmc.username, spec.bmc.username.map(Some));
         set(&mut server.bmc.reachable, spec.bmc.reachable);
@@ -139,7 +201,10 @@ impl Machine {
         set(&mut server.memory_mb, spec.memory_mb);
         set(&mut server.disks, spec.disks);
         set(&mut server.nics, spec.nics);
-        set(&mut server.bios, spec.bios);
+        match self.registry {
+            Some(_) => server.bios.extend(spec.bios.unwrap_or_default()),
+            None => set(&mut server.bios, spec.bios),
+        }
         set(&mut server.firmware, spec.firmware);
         set(&mut server.raid, spec.raid);
         set(&mut server.controls.boot_device, spec.boot_device);
@@ -150,12 +215,12 @@ impl Machine {
     }
 
     /// Makes a generated server what `spec` declares.
-    pub(super) fn declare(&mut self, spec: ServerSpec) {
-        if spec.power == Some(Power::On) {
+    pub(super) fn declare(&mut self, hardware: Hardware) {
+        if hardware.spec.power == Some(Power::On) {
             (self.shown.power, self.shown.booted_from) = (Power::On, Some(BootSource::Disk));
         }
-        self.adopt(spec.clone());
-        self.declaration = Some(Box::new(spec));
+        self.declaration = Some(Box::new(hardware.spec.clone()));
+        self.adopt(hardware);
     }
 
     pub fn subject(&self) -> Subject {

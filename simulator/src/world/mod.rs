@@ -11,6 +11,7 @@ mod bios;
 mod bmc;
 mod chance;
 mod conductor;
+mod conductors;
 mod controls;
 pub mod drivers;
 mod effects;
@@ -20,9 +21,13 @@ mod history;
 mod hosts;
 mod images;
 mod inspection;
+mod inventory;
 mod journal;
 mod machine;
+mod models;
 mod node;
+mod placing;
+mod raid;
 mod registry;
 mod requests;
 mod root_disk;
@@ -39,8 +44,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{
-    self, Advance, ClockMode, Config, Database, Event, NodeRow, Profile, Restart, RuleId, Settings,
-    Until,
+    self, Advance, ClockMode, Config, Event, NodeRow, Profile, RuleId, Settings, Until,
 };
 use pyrite_api_spec::fields::NodeField;
 use serde_json::Value;
@@ -48,7 +52,7 @@ use uuid::Uuid;
 
 pub use address::Address;
 pub use agenda::{Lane, later};
-pub use bios::SettingKind;
+pub use bios::Attribute;
 pub use conductor::{Heartbeat, Order};
 pub use controls::Protocol;
 pub use history::Severity;
@@ -56,7 +60,8 @@ pub use images::locate_image;
 pub use inspection::{Findings, settle_arguments};
 pub use journal::Subject;
 pub use machine::Machine;
-pub use node::{CONDUCTOR, MOST_TRAITS, Node, Reading, check_sizes};
+pub use models::MODELS;
+pub use node::{MOST_TRAITS, Node, Reading, check_sizes};
 pub use requests::{Answer, Passage, Receipt, Ticket};
 pub use tables::Stored;
 
@@ -65,6 +70,7 @@ use self::chance::Chance;
 use self::journal::{Journal, Shelf};
 use crate::Error;
 use crate::resource::{Audience, Id, Table, View};
+use crate::secrets::redact_url;
 
 /// Where the manual and auto clocks start: 2030-01-01T00:00:00Z.
 pub const EPOCH: Timestamp = Timestamp::constant(1_893_456_000, 0);
@@ -94,12 +100,13 @@ pub struct World {
     pub met: Vec<(Ticket, Value)>,
     /// The vendor interface whose methods Ironic lists for each driver: the first it was asked for.
     pub listed_vendors: BTreeMap<String, String>,
+    models: models::Models,
     seed: u64,
     agenda: Agenda,
     uuids: Chance,
     request_ids: Chance,
     held: BTreeMap<Ticket, requests::Held>,
-    watchers: BTreeMap<Ticket, waits::Watcher>,
+    watchers: waits::Watchers,
     last_ticket: Ticket,
 }
 
@@ -113,7 +120,8 @@ impl World {
         let mut world = Self::empty(profile, config.seed, address, now);
         (world.clock, world.has_logins) = (config.clock, config.keystone);
         world.configure(config.settings())?;
-        world.register_conductor();
+        world.add_conductors(config)?;
+        world.add_models(&config.models)?;
         for (index, server) in config.servers.iter().enumerate() {
             let declared = world.declare_server(server.clone());
             declared.map_err(|error| error.within(format_args!("servers[{index}]")))?;
@@ -125,6 +133,7 @@ impl World {
         }
         // The starting fleet is not something that happened.
         world.journal.forget_entries();
+        world.watchers = Default::default();
         Ok(world)
     }
 
@@ -150,7 +159,8 @@ impl World {
             uuids: Chance::new(seed, UUIDS),
             request_ids: Chance::new(seed, REQUEST_IDS),
             held: BTreeMap::new(),
-            watchers: BTreeMap::new(),
+            watchers: Default::default(),
+            models: BTreeMap::new(),
             last_ticket: 0,
         }
     }
@@ -187,13 +197,12 @@ impl World {
     /// The same, with a look at each node before work on it is done.
     pub fn advance_and_tell(&mut self, limit: Timestamp, mut tell: impl FnMut(&Node)) {
         while let Some(owner) = self.agenda.pop(limit.max(self.now())) {
-            if let Owner::Work(Job { node, .. })
-            | Owner::Overdue(Job { node, .. })
-            | Owner::PowerSync(node)
-            | Owner::StaleError(node) = owner
-            {
-                tell(&self.nodes[node]);
-            }
+            let node = match owner {
+                Owner::Work(job) | Owner::Overdue(job) => Some(job.node),
+                Owner::PowerSync(node) | Owner::StaleError(node) => Some(node),
+                _ => None,
+            };
+            node.iter().for_each(|&node| tell(&self.nodes[node]));
             match owner {
                 Owner::Work(job) => self.run(job),
                 Owner::Overdue(job) => self.run_overdue(job),
@@ -201,8 +210,10 @@ impl World {
                 Owner::PowerSync(node) | Owner::StaleError(node) => self.sync_power(node),
                 Owner::Allocation(id) => self.allocate(id),
                 Owner::Request(ticket) => self.let_through(ticket),
+                Owner::Return(conductor) => self.start_conductor(conductor),
                 Owner::Startup => self.nodes.ids().into_iter().for_each(|id| self.reconsider(id)),
             }
+            node.into_iter().for_each(|node| self.note_changes(node));
             self.revision += 1;
             self.judge_waits();
         }
@@ -254,21 +265,39 @@ impl World {
         self.settle();
     }
 
-    pub fn restart(&mut self, Restart { database, down_for }: Restart) {
-        self.journal.push(
-            Shelf::Changes,
-            self.now(),
-            Subject::default(),
-            Event::Restart { database },
-        );
-        self.agenda.start(Owner::Startup, down_for.0);
-        self.listed_vendors.clear();
-        if database == Database::Lose {
-            self.lose_database();
-        } else {
-            self.nodes.ids().into_iter().for_each(|id| self.fail_by_restart(id));
+    /// Takes in what may have happened to a node without an entry in the journal.
+    fn note_changes(&mut self, id: Id) {
+        let node = &self.nodes[id];
+        self.watchers.touch(node);
+        let on = node.in_maintenance();
+        if on != node.is_noted_in_maintenance {
+            let reason = node.record.text(NodeField::MaintenanceReason).map(redact_url);
+            self.nodes[id].is_noted_in_maintenance = on;
+            self.note(id, Event::Maintenance { on, reason });
         }
-        self.changed();
+    }
+
+    /// A copy for saving, which shares all that is large. It has no waits.
+    pub fn frozen(&self) -> Self {
+        Self {
+            settings: self.settings.clone(),
+            address: self.address.clone(),
+            nodes: self.nodes.clone(),
+            tables: self.tables.clone(),
+            servers: self.servers.clone(),
+            rules: self.rules.clone(),
+            journal: self.journal.clone(),
+            listed_vendors: self.listed_vendors.clone(),
+            models: self.models.clone(),
+            agenda: self.agenda.clone(),
+            uuids: self.uuids.clone(),
+            request_ids: self.request_ids.clone(),
+            held: self.held.clone(),
+            answers: Vec::new(),
+            met: Vec::new(),
+            watchers: Default::default(),
+            ..*self
+        }
     }
 
     fn is_down(&self) -> bool {
@@ -299,6 +328,9 @@ impl World {
                 locked: node.is_locked(),
                 held: !held_by.is_empty(),
                 held_by,
+                delayed_by: [Lane::Provision, Lane::Power]
+                    .map(|lane| self.agenda.delays(Owner::Work(Job { node: id, lane })))
+                    .concat(),
                 maintenance: node.in_maintenance(),
                 last_error: node.record.text(NodeField::LastError).map(str::to_owned),
             }

@@ -18,10 +18,9 @@ use super::servers::ServerId;
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{Record, Resource, parse_integer};
 
-/// The host name of the only conductor.
-pub const CONDUCTOR: &str = "conductor.test";
 pub const MOST_TRAITS: usize = 50;
 
+#[derive(Clone)]
 pub struct Node {
     pub record: Record<F>,
     pub uuid: Uuid,
@@ -35,6 +34,8 @@ pub struct Node {
     pub inventory: Option<Box<RawValue>>,
     pub bios: Readings,
     pub firmware: Readings,
+    /// Whether the journal last showed it in maintenance.
+    pub(super) is_noted_in_maintenance: bool,
     pub(super) work: [Option<Box<Work>>; 2],
 }
 
@@ -45,8 +46,8 @@ pub type Readings = BTreeMap<String, Box<Reading>>;
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Reading {
-    pub first: String,
-    pub value: String,
+    pub first: Option<String>,
+    pub value: Option<String>,
     pub created_at: Timestamp,
     pub updated_at: Option<Timestamp>,
     /// The step's entry for a setting of fake hardware, whose registry is whatever that says.
@@ -74,6 +75,7 @@ impl Node {
         let (agent, awaits_heartbeat, inventory, work) = Default::default();
         let power_watch = PowerWatch::default();
         Self {
+            is_noted_in_maintenance: record.flag(F::Maintenance),
             record,
             uuid,
             server,
@@ -140,8 +142,8 @@ impl Node {
         if !self.is_locked() {
             return Ok(());
         }
-        let uuid = self.uuid;
-        Err(Refusal::conflict(format!("Node {uuid} is locked by host {CONDUCTOR}; try again.")))
+        let (uuid, host) = (self.uuid, self.record.text(F::Reservation).unwrap_or_default());
+        Err(Refusal::conflict(format!("Node {uuid} is locked by host {host}; try again.")))
     }
 
     /// Whether an operation is under way that clients must not change the node in.

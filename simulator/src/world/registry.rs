@@ -1,30 +1,34 @@
 //! Adding, changing and removing nodes, and what goes with them.
 
+use http::StatusCode;
 use pyrite_api_spec::admin::{Event, NodeEvent};
 use pyrite_api_spec::fields::{
-    AllocationField, ConductorField, ConnectorField, HistoryField, NodeField as F, PortField,
-    PortgroupField, TargetField,
+    AllocationField, ConnectorField, HistoryField, NodeField as F, PortField, PortgroupField,
+    TargetField,
 };
 
-use super::node::{CONDUCTOR, Node};
+use super::node::Node;
+use super::tables::Tables;
 use super::{Stored, World, drivers};
 use crate::refusal::Refusable;
-use crate::resource::{Id, Record, parse_uuid, timestamp};
+use crate::resource::{Id, Record, parse_uuid};
 
 impl World {
     pub(super) fn add_node(&mut self, mut record: Record<F>) -> Refusable<Id> {
         drivers::settle_interfaces(self.profile, &self.settings, &mut record)?;
         self.stamp(&mut record)?;
-        record.set(F::Conductor, CONDUCTOR);
+        self.assign_conductor(&mut record);
         let uuid = parse_uuid(record.uuid()).unwrap_or_default();
         let server = self.servers.behind(self.seed, &record, None);
+        self.servers[server].nodes += 1;
         let id = self.nodes.insert(Node::new(record, uuid, server));
         self.claim_server(id);
         self.note(id, Event::Node { event: NodeEvent::Created });
         Ok(id)
     }
 
-    pub(super) fn update_node(&mut self, id: Id, record: Record<F>) -> Refusable {
+    pub(super) fn update_node(&mut self, id: Id, mut record: Record<F>) -> Refusable {
+        self.assign_conductor(&mut record);
         let old = &self.nodes[id].record;
         let moved = [F::Name, F::Driver, F::DriverInfo].iter().any(|&f| old[f] != record[f]);
         self.overwrite(id, record)?;
@@ -37,6 +41,11 @@ impl World {
 
     /// Takes the node's lock for a change that needs no time. Ironic's lock counts as an update.
     pub fn lock_briefly(&mut self, id: Id) -> Refusable {
+        self.require_conductor(&self.nodes[id].record, StatusCode::NOT_FOUND)?;
+        self.lock_on_any_conductor(id)
+    }
+
+    pub fn lock_on_any_conductor(&mut self, id: Id) -> Refusable {
         self.nodes[id].check_unlocked()?;
         let now = self.now();
         self.nodes[id].record.touch(now);
@@ -49,6 +58,7 @@ impl World {
         self.agenda.forget(id);
         self.note(id, Event::Node { event });
         let Some(node) = self.nodes.remove(id) else { return };
+        self.leave_server(node.uuid, node.server);
         let (tables, uuid) = (&mut self.tables, node.record.uuid());
         tables.ports.remove_all_with(PortField::NodeUuid, uuid);
         tables.portgroups.remove_all_with(PortgroupField::NodeUuid, uuid);
@@ -61,18 +71,9 @@ impl World {
     pub(super) fn lose_database(&mut self) {
         self.nodes.ids().into_iter().for_each(|id| self.remove_node(id, NodeEvent::Lost));
         self.tables.allocations.ids().into_iter().for_each(|id| self.remove_allocation(id));
-        self.tables = Default::default();
-        self.register_conductor();
-    }
-
-    pub(super) fn register_conductor(&mut self) {
-        let mut record = Record::blank();
-        let drivers = drivers::enabled(self.profile).iter().map(|driver| driver.name);
-        record.set(ConductorField::Hostname, CONDUCTOR);
-        record.set(ConductorField::Drivers, drivers.collect::<Vec<_>>());
-        record.set(ConductorField::CreatedAt, timestamp(self.now()));
-        record.touch(self.now());
-        self.tables.conductors.insert(record);
+        // Conductors register again.
+        let conductors = std::mem::take(&mut self.tables.conductors);
+        self.tables = Tables { conductors, ..Tables::default() };
     }
 
     pub fn ports_of(&self, node: Id) -> &[Id] {

@@ -28,6 +28,7 @@ pub enum Receipt {
     Held(Ticket),
 }
 
+#[derive(Clone)]
 pub struct Held {
     pub request: Request,
     pub spoil: Option<Spoil>,
@@ -112,6 +113,25 @@ impl World {
             let answer = self.answer(&request, self.subject(&request), spoil);
             self.answers.push((ticket, answer));
         }
+    }
+
+    pub fn held_request_rows(&self) -> Vec<admin::HeldRequest> {
+        let row = |(&id, Held { request, .. }): (&Ticket, &Held)| admin::HeldRequest {
+            id,
+            method: request.method.to_string(),
+            path: request.path.clone(),
+            target: request.target().map(str::to_owned),
+            node: self.subject(request).name,
+            held_by: self.agenda.pauses(Owner::Request(id)).to_vec(),
+            delayed_by: self.agenda.delays(Owner::Request(id)),
+        };
+        self.held.iter().map(row).collect()
+    }
+
+    pub(super) fn requests_about(&self, node: crate::resource::Id) -> Vec<Ticket> {
+        let uuid = Some(self.nodes[node].uuid);
+        let held = self.held.iter().filter(|(_, held)| self.subject(&held.request).uuid == uuid);
+        held.map(|(&ticket, _)| ticket).collect()
     }
 
     fn subject(&self, request: &Request) -> Subject {

@@ -1,9 +1,8 @@
 //! Which disk the agent writes an image to.
 
-use pyrite_api_spec::admin::Server;
 use serde_json::{Map, Value, json};
 
-use super::inspection::block_devices;
+use super::Machine;
 
 const GIB: u64 = 1 << 30;
 /// Without hints the agent passes over anything smaller.
@@ -30,8 +29,8 @@ const OPERATORS: [&str; 17] = [
 ];
 
 /// The name of the first device that meets every hint, or the agent's reason for finding none.
-pub fn choose(server: &Server, hints: Option<&Map<String, Value>>) -> Result<String, String> {
-    let mut devices = block_devices(server);
+pub fn choose(machine: &Machine, hints: Option<&Map<String, Value>>) -> Result<String, String> {
+    let (server, mut devices) = (&machine.shown, machine.block_devices());
     let volumes = server.raid.iter().filter(|volume| volume["controller"] == "software");
     for (number, volume) in volumes.enumerate() {
         let name = format!("/dev/md{number}");
@@ -44,18 +43,25 @@ pub fn choose(server: &Server, hints: Option<&Map<String, Value>>) -> Result<Str
     }
     let name = |device: &Value| device["name"].as_str().unwrap_or_default().to_owned();
     let Some(hints) = hints else {
-        let sized = devices.iter().filter_map(|it| Some((it["size"].as_u64()?, name(it))));
-        let smallest = sized.filter(|(size, _)| *size >= SMALLEST).min();
-        return smallest.map(|(_, name)| name).ok_or_else(|| {
+        return smallest(&devices).map(name).ok_or_else(|| {
             "No suitable device was found for deployment: there are no root device hints, and \
              every block device is smaller than 4 GiB"
                 .into()
         });
     };
-    let fits = |device: &&Value| hints.iter().all(|(key, hint)| meets(key, &device[key], hint));
-    devices.iter().find(fits).map(name).ok_or_else(|| {
+    devices.iter().find(|device| meets_all(device, hints)).map(name).ok_or_else(|| {
         format!("No suitable device was found for deployment using these hints {}", json!(hints))
     })
+}
+
+/// What the agent takes if there are no hints.
+pub fn smallest(devices: &[Value]) -> Option<&Value> {
+    let large_enough = devices.iter().filter(|it| it["size"].as_u64() >= Some(SMALLEST));
+    large_enough.min_by_key(|it| (it["size"].as_u64(), it["name"].as_str()))
+}
+
+pub fn meets_all(device: &Value, hints: &Map<String, Value>) -> bool {
+    hints.iter().all(|(key, hint)| meets(key, &device[key], hint))
 }
 
 fn meets(key: &str, value: &Value, hint: &Value) -> bool {
@@ -115,16 +121,15 @@ fn meets_number(number: f64, operator: &str, operands: &[&str]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::Machine;
 
-    fn server() -> Server {
-        let mut server = Machine::generate(0, String::new(), String::new(), None).shown;
+    fn server() -> Machine {
+        let mut server = Machine::generate(0, String::new(), String::new(), None);
         let disks = json!([
             {"name": "/dev/sda", "size_gb": 2000, "rotational": true, "model": "Big Spinner"},
             {"name": "/dev/sdb", "size_gb": 2},
             {"name": "/dev/nvme0n1", "size_gb": 480, "serial": "AB12"},
         ]);
-        server.disks = serde_json::from_value(disks).unwrap();
+        server.shown.disks = serde_json::from_value(disks).unwrap();
         server
     }
 
@@ -153,7 +158,7 @@ mod tests {
     fn a_software_root_volume_comes_before_any_hint() {
         let mut server = server();
         let volume = |root| json!({"controller": "software", "is_root_volume": root});
-        server.raid = vec![volume(false), volume(true)];
+        server.shown.raid = vec![volume(false), volume(true)];
         assert_eq!(choose(&server, json!({"name": "/dev/sda"}).as_object()).unwrap(), "/dev/md1");
     }
 }

@@ -1,5 +1,7 @@
 //! Rules: checking them, matching them, and releasing what they hold.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use http::StatusCode;
 use pyrite_api_spec::admin::{ActiveRule, Event, Rule, RuleId, Then, When};
 use pyrite_api_spec::{PowerTarget, ProvisionState, Verb};
@@ -34,6 +36,7 @@ pub struct Spoil {
 }
 
 /// Tells requests by their method, path and target, for rules and waits alike.
+#[derive(Clone)]
 pub struct RequestPattern {
     method: Option<String>,
     path: Option<WildMatch>,
@@ -77,25 +80,38 @@ impl RequestPattern {
 }
 
 /// What a rule acts on.
+#[derive(Clone)]
 pub enum Reach {
     Progress,
     /// Without a pattern, all of them.
     Requests(Option<RequestPattern>),
 }
 
+#[derive(Clone)]
 pub struct Armed {
     pub shown: ActiveRule,
     pub reach: Reach,
     action: Action,
     node: Option<(WildMatch, Option<Uuid>)>,
+    scope: Scope,
     /// Decides for requests. A node's progress is decided by its server's stream.
     pub(super) chance: Chance,
 }
 
-#[derive(Default)]
+/// The one node that a rule is for, if it names one without a wildcard.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Scope {
+    Any,
+    Name(String),
+    Uuid(Uuid),
+}
+
+#[derive(Clone, Default)]
 pub struct Rules {
-    /// Oldest first.
-    pub(super) armed: Vec<Armed>,
+    /// By ID, and so oldest first.
+    pub(super) armed: BTreeMap<RuleId, Armed>,
+    by_scope: BTreeSet<(Scope, RuleId)>,
+    by_name: BTreeMap<String, RuleId>,
     pub(super) last_id: RuleId,
 }
 
@@ -103,6 +119,7 @@ pub struct Rules {
 pub struct Hit {
     pub rule: RuleId,
     pub action: Action,
+    name: Option<String>,
     then: Then,
 }
 
@@ -112,14 +129,38 @@ impl Rules {
     }
 
     pub fn list(&self) -> impl Iterator<Item = &ActiveRule> {
-        self.armed.iter().map(|armed| &armed.shown)
+        self.armed.values().map(|armed| &armed.shown)
     }
 
     /// The rule with this ID or name.
     pub fn find(&self, key: &str) -> Result<&ActiveRule, Error> {
-        let (id, name) = (key.parse().ok(), Some(key));
-        let found = self.list().find(|r| Some(r.id) == id || r.rule.name.as_deref() == name);
+        let id = key.parse().ok().or_else(|| self.by_name.get(key).copied());
+        let found = id.and_then(|id| self.armed.get(&id)).map(|armed| &armed.shown);
         found.ok_or_else(|| Error::NotFound(format!("there is no rule {key}")))
+    }
+
+    pub(super) fn insert(&mut self, armed: Armed) {
+        let id = armed.shown.id;
+        self.by_scope.insert((armed.scope.clone(), id));
+        self.by_name.extend(armed.shown.rule.name.clone().map(|name| (name, id)));
+        self.armed.insert(id, armed);
+        self.last_id = id;
+    }
+
+    fn remove(&mut self, id: RuleId) {
+        let Some(Armed { scope, shown, .. }) = self.armed.remove(&id) else { return };
+        self.by_scope.remove(&(scope, id));
+        shown.rule.name.iter().for_each(|name| _ = self.by_name.remove(name));
+    }
+
+    /// Those that may cover it, oldest first.
+    fn concerning(&self, Subject { name, uuid }: &Subject) -> BTreeSet<RuleId> {
+        if self.is_empty() {
+            return BTreeSet::new();
+        }
+        let scopes = [Some(Scope::Any), name.clone().map(Scope::Name), uuid.map(Scope::Uuid)];
+        let of = |scope: Scope| self.by_scope.range((scope.clone(), 0)..=(scope, RuleId::MAX));
+        scopes.into_iter().flatten().flat_map(of).map(|(_, id)| *id).collect()
     }
 
     /// Fires every delay that `matches`, and the oldest other rule unless one has `decided`.
@@ -131,7 +172,8 @@ impl Rules {
         mut matches: impl FnMut(&Armed) -> bool,
     ) -> Vec<Hit> {
         let mut hits = Vec::new();
-        for armed in &mut self.armed {
+        for id in self.concerning(subject) {
+            let Some(armed) = self.armed.get_mut(&id) else { continue };
             let ActiveRule { id, rule, hits: fired } = &armed.shown;
             let decides = !matches!(armed.action, Action::Hold(Hold::Delay(_)));
             let spent = rule.times.is_some_and(|times| *fired >= times);
@@ -140,7 +182,12 @@ impl Rules {
             }
             let chance = chance.as_deref_mut().unwrap_or(&mut armed.chance);
             if rule.probability.is_none_or(|probability| chance.fraction() < probability) {
-                hits.push(Hit { rule: *id, action: armed.action.clone(), then: rule.then.clone() });
+                hits.push(Hit {
+                    rule: *id,
+                    action: armed.action.clone(),
+                    name: rule.name.clone(),
+                    then: rule.then.clone(),
+                });
                 armed.shown.hits += 1;
                 decided |= decides;
             }
@@ -157,9 +204,15 @@ impl Armed {
         let When { node, host, .. } = &shown.rule.when;
         let node =
             node_or_host(node.as_deref(), host.as_deref()).map_err(|it| it.within("when"))?;
+        let scope = match node.as_deref().filter(|node| !node.contains(['*', '?'])) {
+            Some(node) => {
+                Uuid::try_parse(node).map_or_else(|_| Scope::Name(node.into()), Scope::Uuid)
+            }
+            None => Scope::Any,
+        };
         let node = node.map(|node| (WildMatch::new(&node), Uuid::try_parse(&node).ok()));
         let chance = Chance::resumed(seed, &format!("rule {}", shown.id), used);
-        Ok(Self { shown, reach, action, node, chance })
+        Ok(Self { shown, reach, action, node, scope, chance })
     }
 
     fn covers(&self, subject: &Subject) -> bool {
@@ -241,9 +294,18 @@ impl World {
                 "a proxy sees only requests; give method, path or target",
             ));
         }
-        self.rules.last_id = id;
-        self.rules.armed.push(armed);
-        for job in self.agenda.jobs() {
+        let jobs_of = |ident: &str| {
+            let lanes = |node| [Lane::Provision, Lane::Power].map(|lane| Job { node, lane });
+            let jobs = self.find_node(ident).into_iter().flat_map(lanes);
+            jobs.filter(|job| self.agenda.has(Owner::Work(*job))).collect()
+        };
+        let jobs = match &armed.scope {
+            Scope::Any => self.agenda.jobs(),
+            Scope::Name(name) => jobs_of(name),
+            Scope::Uuid(uuid) => jobs_of(&uuid.to_string()),
+        };
+        self.rules.insert(armed);
+        for job in jobs {
             self.apply_rules(job);
         }
         self.changed();
@@ -293,7 +355,7 @@ impl World {
     /// Removes the rule with this ID or name, and releases what it holds.
     pub fn remove_rule(&mut self, key: &str) -> Result<(), Error> {
         let id = self.rules.find(key)?.id;
-        self.rules.armed.retain(|armed| armed.shown.id != id);
+        self.rules.remove(id);
         for owner in self.agenda.held_by(id) {
             self.release(owner, |rule| rule == id);
         }
@@ -301,7 +363,7 @@ impl World {
         Ok(())
     }
 
-    /// Releases one node, or the write that it left behind, from every rule that holds it.
+    /// Releases one node, its requests, or the write that it left behind, from every rule.
     pub fn resume(&mut self, ident: &str) -> Result<(), Error> {
         let server = self.server_of(ident).ok_or_else(|| super::no_such_node(ident))?;
         self.release(Owner::Write(server), |_| true);
@@ -309,7 +371,18 @@ impl World {
             for lane in [Lane::Provision, Lane::Power] {
                 self.release(Owner::Work(Job { node, lane }), |_| true);
             }
+            for ticket in self.requests_about(node) {
+                self.release(Owner::Request(ticket), |_| true);
+            }
         }
+        self.changed();
+        Ok(())
+    }
+
+    pub fn release_request(&mut self, id: &str) -> Result<(), Error> {
+        let ticket = id.parse().ok().filter(|ticket| self.held.contains_key(ticket));
+        let ticket = ticket.ok_or_else(|| Error::NotFound(format!("no request {id} is held")))?;
+        self.release(Owner::Request(ticket), |_| true);
         self.changed();
         Ok(())
     }
@@ -323,7 +396,7 @@ impl World {
     }
 
     pub(super) fn note_hit(&mut self, shelf: Shelf, subject: &Subject, hit: &Hit) {
-        let event = Event::Rule { rule: hit.rule, then: hit.then.clone() };
+        let event = Event::Rule { rule: hit.rule, name: hit.name.clone(), then: hit.then.clone() };
         self.journal.push(shelf, self.now(), subject.clone(), event);
     }
 }

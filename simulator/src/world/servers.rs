@@ -1,7 +1,8 @@
 //! The fleet of servers: declaring them, generating them, and finding the one behind a node.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use pyrite_api_spec::admin::{Counters, Power, Server, ServerEvent, ServerSpec};
 use pyrite_api_spec::fields::NodeField as F;
@@ -10,18 +11,23 @@ use uuid::Uuid;
 use super::journal::Subject;
 use super::{Machine, World, bmc};
 use crate::Error;
-use crate::resource::{Id, Record, mac};
+use crate::resource::{Id, Record};
 
 pub type ServerId = u64;
 
-#[derive(Default)]
+/// So many deleted nodes keep their server, even if nothing has happened to it.
+const REMEMBERED: usize = 1000;
+
+#[derive(Clone, Default)]
 pub struct Servers {
-    machines: BTreeMap<ServerId, Box<Machine>>,
+    machines: BTreeMap<ServerId, Arc<Machine>>,
     by_name: BTreeMap<String, ServerId>,
     by_bmc: BTreeMap<String, ServerId>,
     /// The server of the latest node to have each name.
     pub(super) by_node: BTreeMap<String, ServerId>,
     pub(super) last_id: ServerId,
+    /// The last nodes to be deleted, each with the ID of its server.
+    pub(super) departed: VecDeque<(Uuid, String)>,
 }
 
 impl Index<ServerId> for Servers {
@@ -35,7 +41,8 @@ impl Index<ServerId> for Servers {
 impl IndexMut<ServerId> for Servers {
     #[expect(clippy::expect_used, reason = "as with any index, the caller knows the row exists")]
     fn index_mut(&mut self, id: ServerId) -> &mut Machine {
-        self.machines.get_mut(&id).expect("a server is only removed once nothing refers to it")
+        let machine = self.machines.get_mut(&id);
+        Arc::make_mut(machine.expect("a server is only removed once nothing refers to it"))
     }
 }
 
@@ -87,7 +94,7 @@ impl Servers {
     pub(super) fn put(&mut self, id: ServerId, machine: Machine) {
         self.by_name.insert(machine.shown.id.clone(), id);
         self.by_bmc.extend(machine.shown.bmc.address.clone().map(|address| (address, id)));
-        self.machines.insert(id, Box::new(machine));
+        self.machines.insert(id, Arc::new(machine));
     }
 
     /// The servers with this Redfish system ID, whatever their BMC's host.
@@ -98,15 +105,45 @@ impl Servers {
         })
     }
 
+    pub(super) fn get(&self, id: ServerId) -> Option<&Machine> {
+        self.machines.get(&id).map(|machine| &**machine)
+    }
+
     /// Forgets a server that only stood in while its node had no BMC address.
     fn discard_if_placeholder(&mut self, id: ServerId, heir: ServerId) {
         let server = &self[id].shown;
         if server.bmc.address.is_none() && server.counters == Counters::default() {
-            let name = server.id.clone();
-            self.by_name.remove(&name);
-            self.machines.remove(&id);
             self.by_node.values_mut().filter(|known| **known == id).for_each(|known| *known = heir);
+            self.discard(id);
         }
+    }
+
+    fn discard(&mut self, id: ServerId) {
+        let Some(machine) = self.machines.remove(&id) else { return };
+        let Server { id: name, bmc, node, .. } = &machine.shown;
+        self.by_name.remove(name);
+        bmc.address.iter().for_each(|address| _ = self.by_bmc.remove(address));
+        if let Some(node) = node.as_ref().filter(|node| self.by_node.get(*node) == Some(&id)) {
+            self.by_node.remove(node);
+        }
+    }
+
+    /// Whether no node can come to it again, or would find the same if it were generated anew.
+    fn is_forgettable(&self, id: ServerId, seed: u64) -> bool {
+        let Machine { shown, nodes, write, declaration, label, password, .. } = &self[id];
+        let is_as_new = || {
+            let new =
+                Machine::generate(seed, label.clone(), shown.id.clone(), shown.bmc.address.clone());
+            let nics = if self[id].follows_ports { &shown.nics } else { &new.shown.nics }.clone();
+            *shown == Server { node: shown.node.clone(), nics, ..new.shown }
+                && password.is_none()
+                && self[id].inventory.is_none()
+                && self[id].registry.is_none()
+        };
+        *nodes == 0
+            && write.is_none()
+            && declaration.is_none()
+            && (shown.bmc.address.is_none() || is_as_new())
     }
 }
 
@@ -115,18 +152,10 @@ fn label(known_by: &str) -> String {
     ["server ", known_by].concat()
 }
 
-fn check_hardware(spec: &ServerSpec) -> Result<(), Error> {
-    match spec.nics.iter().flatten().position(|nic| mac(&nic.mac).is_none()) {
-        Some(index) => {
-            Err(Error::field(&format!("nics[{index}].mac"), "write it like 02:00:00:00:00:01"))
-        }
-        None => Ok(()),
-    }
-}
-
 impl World {
     pub fn declare_server(&mut self, spec: ServerSpec) -> Result<&Server, Error> {
-        check_hardware(&spec)?;
+        let hardware = self.hardware(spec)?;
+        let spec = &hardware.spec;
         let address = spec.bmc.address.as_deref().and_then(bmc::declared).ok_or_else(|| {
             Error::field("bmc.address", "give one like redfish://host/redfish/v1/Systems/1")
         })?;
@@ -144,7 +173,7 @@ impl World {
             _ => {}
         }
         let id = self.servers.add(self.seed, label(&address), spec.id.clone(), Some(address));
-        self.servers[id].declare(spec);
+        self.servers[id].declare(hardware);
         self.changed();
         Ok(&self.servers[id].shown)
     }
@@ -178,7 +207,8 @@ impl World {
     /// Changes a server behind Ironic's back.
     pub fn change_server(&mut self, name: &str, spec: ServerSpec) -> Result<&Server, Error> {
         let id = self.find_server(name)?;
-        check_hardware(&spec)?;
+        let hardware = self.hardware(spec)?;
+        let (spec, was_reachable) = (&hardware.spec, self.servers[id].shown.bmc.reachable);
         if spec.id.is_some() || spec.bmc.address.is_some() {
             return Err(Error::field("id, bmc.address", "cannot change; declare another server"));
         }
@@ -187,25 +217,32 @@ impl World {
             Some(_) => self.power_off(id),
             None => {}
         }
-        self.servers[id].adopt(spec);
+        self.servers[id].adopt(hardware);
+        match self.servers[id].shown.bmc.reachable {
+            true if !was_reachable => self.note_server(id, ServerEvent::BmcMended),
+            false if was_reachable => self.note_server(id, ServerEvent::BmcBroken),
+            _ => {}
+        }
         Ok(self.tampered_with(id))
     }
 
     /// Makes a server as it was when declared or generated.
     pub fn reset_server(&mut self, name: &str) -> Result<&Server, Error> {
         let id = self.find_server(name)?;
+        let declaration = self.servers[id].declaration.clone();
+        let hardware = declaration.map(|spec| self.hardware(*spec)).transpose()?;
         self.interrupt_write(id);
         let old = &mut self.servers[id];
         let (name, address) = (old.shown.id.clone(), old.shown.bmc.address.take());
         let mut new = Machine::generate(self.seed, old.label.clone(), name, address);
-        if let Some(declaration) = old.declaration.take() {
-            new.declare(*declaration);
+        if let Some(hardware) = hardware {
+            new.declare(hardware);
         }
         if new.follows_ports && old.follows_ports {
             new.shown.nics = std::mem::take(&mut old.shown.nics);
         }
         (new.shown.node, new.node_uuid) = (old.shown.node.take(), old.node_uuid);
-        new.boots = old.boots + 1;
+        (new.boots, new.nodes) = (old.boots + 1, old.nodes);
         *old = new;
         self.note_server(id, ServerEvent::Reset);
         Ok(self.tampered_with(id))
@@ -231,7 +268,12 @@ impl World {
                 let mut machines = self.servers.machines.iter();
                 machines.find(|(_, machine)| machine.node_uuid == Some(uuid)).map(|(&id, _)| id)
             }
-            Err(_) => self.servers.by_node.get(ident).copied(),
+            Err(_) => self
+                .servers
+                .by_node
+                .get(ident)
+                .copied()
+                .filter(|id| self.servers.get(*id).is_some()),
         }
     }
 
@@ -241,10 +283,29 @@ impl World {
         let server = self.servers.behind(self.seed, &self.nodes[id].record, Some(old));
         if server != old {
             (self.nodes[id].server, self.nodes[id].agent) = (server, None);
+            self.servers[old].nodes -= 1;
+            self.servers[server].nodes += 1;
             self.interrupt_write(old);
             self.servers.discard_if_placeholder(old, server);
         }
         self.claim_server(id);
+    }
+
+    /// A test may ask after the server of a node that it has deleted, but not for ever.
+    pub(super) fn leave_server(&mut self, node: Uuid, server: ServerId) {
+        let servers = &mut self.servers;
+        servers[server].nodes -= 1;
+        servers.departed.push_back((node, servers[server].shown.id.clone()));
+        let is_full = servers.departed.len() > REMEMBERED;
+        let Some((node, name)) = servers.departed.pop_front_if(|_| is_full) else { return };
+        if self.nodes.find(F::Uuid, &node.to_string()).is_none() {
+            self.journal.forget_name(node);
+        }
+        let is_its_last = |id: &ServerId| servers[*id].node_uuid == Some(node);
+        let found = servers.find(&name).ok().filter(is_its_last);
+        if let Some(id) = found.filter(|id| servers.is_forgettable(*id, self.seed)) {
+            servers.discard(id);
+        }
     }
 
     pub(super) fn claim_server(&mut self, id: Id) {

@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use pyrite_api_spec::Microversion;
-use pyrite_api_spec::admin::{AddPorts, KeepPorts, Profile, Settings, SettingsPatch, Span, Timing};
+use pyrite_api_spec::admin::{
+    AddPorts, Hook, KeepPorts, Profile, Settings, SettingsPatch, Span, Timing,
+};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::chance::Chance;
 use super::steps::{self, Effect, Place, Step};
-use super::{World, images};
+use super::{World, images, inspection};
 use crate::Error;
 
 /// A stretch of time with a name in `durations`. Each step has one of its own as well.
@@ -107,6 +109,10 @@ pub fn defaults(profile: Profile) -> Settings {
         default_agent_image: true,
         add_ports: if is_metal3 { AddPorts::All } else { AddPorts::Pxe },
         keep_ports: if is_metal3 { KeepPorts::Present } else { KeepPorts::All },
+        inspection_hooks: match is_metal3 {
+            true => vec![Hook::Defaults, Hook::Accelerators, Hook::ParseLldp],
+            false => vec![Hook::Defaults],
+        },
         agent_require_tls: profile == Profile::Fake,
         increment_firmware: false,
         max_limit: 1000,
@@ -126,6 +132,7 @@ pub(super) fn check_ranges(settings: &Settings) -> Result<(), Error> {
     if settings.max_limit == 0 {
         return Err(Error::field("max_limit", "must be at least 1"));
     }
+    inspection::check_order(&settings.inspection_hooks)?;
     images::check(settings)
 }
 
@@ -143,6 +150,12 @@ impl World {
         self.settings = settings;
         self.revision += 1;
         Ok(&self.settings)
+    }
+
+    pub fn step_names(&self) -> Vec<String> {
+        let names: std::collections::BTreeSet<_> =
+            steps::known(&self.settings.custom_steps).collect();
+        names.into_iter().collect()
     }
 
     /// Refuses the name of a step that no node will ever be in.

@@ -43,7 +43,7 @@ impl<F: Field> Loadable for Table<Record<F>> {
 macro_rules! tables {
     ($($name:ident: $field:ty $({ $($own:item)* })?,)*) => {
         /// Every table but that of the nodes.
-        #[derive(Default)]
+        #[derive(Clone, Default)]
         pub struct Tables {
             $(pub $name: Table<Record<$field>>,)*
         }

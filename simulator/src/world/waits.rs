@@ -1,10 +1,13 @@
 //! Conditions that a test waits for. They are judged after every event, so none is missed.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::{
     ClockMode, Entry, Event, NodeEvent, Power, RuleId, ServerEvent, Wait,
 };
 use serde_json::{Value, json};
+use uuid::Uuid;
 
 use super::hosts::node_or_host;
 use super::rules::RequestPattern;
@@ -13,7 +16,94 @@ use crate::Error;
 
 const MAX_WATCHERS: usize = 10_000;
 
-pub struct Watcher {
+/// The waits that are not over. After an event, only those that it may concern are judged.
+#[derive(Default)]
+pub struct Watchers {
+    all: BTreeMap<Ticket, Watcher>,
+    by_topic: BTreeSet<(Topic, Ticket)>,
+    due: BTreeSet<Ticket>,
+    /// The last journal entry that they have been shown.
+    read_to: u64,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Topic {
+    Requests,
+    /// Of any server, since that of a node that has gone may be driven by another.
+    Power,
+    Rule(RuleId),
+    Name(String),
+    Uuid(Uuid),
+}
+
+impl Watchers {
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    /// Something has happened to the node that the journal may not show.
+    pub fn touch(&mut self, node: &Node) {
+        if !self.all.is_empty() {
+            let topics =
+                [node.name().map(|it| Topic::Name(it.into())), Some(Topic::Uuid(node.uuid))];
+            self.due.extend(self.on(topics));
+        }
+    }
+
+    pub fn touch_all(&mut self) {
+        self.due.extend(self.all.keys());
+    }
+
+    fn on<const N: usize>(&self, topics: [Option<Topic>; N]) -> BTreeSet<Ticket> {
+        let of = |topic: Topic| self.by_topic.range((topic.clone(), 0)..=(topic, Ticket::MAX));
+        topics.into_iter().flatten().flat_map(of).map(|(_, ticket)| *ticket).collect()
+    }
+
+    /// Files a wait under all that its node goes by now.
+    fn file(&mut self, ticket: Ticket, world: &World) {
+        let Some(watcher) = self.all.get_mut(&ticket) else { return };
+        let ident = watcher.wait.node.as_deref();
+        let node = ident.and_then(|it| world.find_node(it)).map(|id| world.nodes[id].uuid);
+        let bearers = ident.and_then(|it| world.journal.bearers.get(it)).into_iter().flatten();
+        let uuids =
+            bearers.copied().chain(ident.and_then(|it| Uuid::try_parse(it).ok())).chain(node);
+        let topics = [
+            ident.map(|it| Topic::Name(it.into())),
+            watcher.rule.map(Topic::Rule),
+            (ident.is_none() && watcher.pattern.is_some()).then_some(Topic::Requests),
+            (node.is_none() && watcher.wait.power.is_some()).then_some(Topic::Power),
+        ];
+        for topic in topics.into_iter().flatten().chain(uuids.map(Topic::Uuid)) {
+            if watcher.topics.insert(topic.clone()) {
+                self.by_topic.insert((topic, ticket));
+            }
+        }
+    }
+
+    fn remove(&mut self, ticket: Ticket) -> Option<Watcher> {
+        let watcher = self.all.remove(&ticket)?;
+        watcher.topics.iter().for_each(|it| _ = self.by_topic.remove(&(it.clone(), ticket)));
+        Some(watcher)
+    }
+
+    fn show(&mut self, entry: &Entry, world: &World) {
+        let of_kind = match entry.event {
+            Event::Request(_) => Some(Topic::Requests),
+            Event::Server { .. } => Some(Topic::Power),
+            Event::Rule { rule, .. } => Some(Topic::Rule(rule)),
+            _ => None,
+        };
+        let names = [entry.node.as_deref(), entry.uuid.and_then(|it| world.journal.last_name(it))];
+        let [then, now] = names.map(|name| Some(Topic::Name(name?.into())));
+        for ticket in self.on([of_kind, then, now, entry.uuid.map(Topic::Uuid)]) {
+            self.all.get_mut(&ticket).into_iter().for_each(|it| it.take(entry, world));
+            self.due.insert(ticket);
+        }
+    }
+}
+
+struct Watcher {
+    topics: BTreeSet<Topic>,
     wait: Wait,
     rule: Option<RuleId>,
     pattern: Option<RequestPattern>,
@@ -76,26 +166,33 @@ impl Watcher {
         let gone = wait.gone.or((only_node == Wait::default()).then_some(false));
         let read_to = wait.after.unwrap_or(if pattern.is_some() { 0 } else { world.journal.seq() });
         let seen = Seen::default();
-        let mut watcher =
-            Self { wait, rule: rule.map(|rule| rule.id), pattern, gone, read_to, seen };
-        watcher.catch_up(world);
+        let mut watcher = Self {
+            topics: BTreeSet::new(),
+            wait,
+            rule: rule.map(|rule| rule.id),
+            pattern,
+            gone,
+            read_to,
+            seen,
+        };
+        world.journal.after(read_to).for_each(|entry| watcher.take(entry, world));
         if let (Some(rule), None) = (rule, watcher.wait.after) {
             watcher.seen.hits = rule.hits;
         }
         Ok(watcher)
     }
 
-    fn catch_up(&mut self, world: &World) {
+    fn take(&mut self, entry: &Entry, world: &World) {
         let Self { wait, rule, pattern, read_to, seen, .. } = self;
-        let about = wait.node.as_deref().map(|node| world.journal.about(node));
-        for entry in world.journal.after(*read_to) {
-            if matches!(entry.event, Event::Rule { rule: fired, .. } if Some(fired) == *rule) {
-                seen.hits += 1;
-            } else if about.as_ref().is_none_or(|about| about(entry)) {
-                seen.take(wait, pattern.as_ref(), entry);
-            }
+        if entry.seq <= *read_to {
+            return;
         }
-        *read_to = world.journal.seq().max(*read_to);
+        *read_to = entry.seq;
+        if matches!(entry.event, Event::Rule { rule: fired, .. } if Some(fired) == *rule) {
+            seen.hits += 1;
+        } else if wait.node.as_deref().is_none_or(|node| world.journal.about(node)(entry)) {
+            seen.take(wait, pattern.as_ref(), entry);
+        }
     }
 
     /// The first condition that does not hold.
@@ -156,7 +253,8 @@ impl Watcher {
     fn obstacle(&self, world: &World) -> Option<String> {
         let node = self.wait.node.as_deref().and_then(|ident| world.find_node(ident));
         if let Some(rule) = node.and_then(|id| world.held_by(id).first().copied()) {
-            return Some(format!("rule {rule} holds it"));
+            let name = name_of(world, rule);
+            return Some(format!("rule {name} holds it"));
         }
         let stands = matches!(world.clock, ClockMode::Manual | ClockMode::Auto);
         (stands && world.next_deadline().is_some())
@@ -166,6 +264,11 @@ impl Watcher {
     fn node_record(&self, world: &World) -> Option<Value> {
         world.node_record(self.wait.node.as_deref()?)
     }
+}
+
+fn name_of(world: &World, rule: RuleId) -> String {
+    let name = world.rules.armed.get(&rule).and_then(|it| it.shown.rule.name.clone());
+    name.unwrap_or_else(|| rule.to_string())
 }
 
 impl Seen {
@@ -208,14 +311,16 @@ impl World {
             return Err(Error::Conflict(format!("there are already {MAX_WATCHERS} waits")));
         }
         let (watcher, ticket) = (Watcher::new(self, wait)?, self.new_ticket());
-        self.watchers.insert(ticket, watcher);
+        self.judge_waits();
+        self.watchers.all.insert(ticket, watcher);
+        self.watchers.due.insert(ticket);
         self.judge_waits();
         Ok(ticket)
     }
 
     /// Ends a wait that is not over, with the body of its 408.
     pub fn give_up(&mut self, ticket: Ticket) -> Option<Value> {
-        let watcher = self.watchers.remove(&ticket)?;
+        let watcher = self.watchers.remove(ticket)?;
         let complaint = watcher.complaint(self).unwrap_or_default();
         let obstacle = watcher.obstacle(self).map(|it| format!("; {it}")).unwrap_or_default();
         let error = format!("timed out; {complaint}{obstacle}");
@@ -224,14 +329,17 @@ impl World {
 
     pub(super) fn judge_waits(&mut self) {
         let mut watchers = std::mem::take(&mut self.watchers);
-        watchers.retain(|&ticket, watcher| {
-            watcher.catch_up(self);
-            let unmet = watcher.unmet(self).is_some();
-            if !unmet {
-                self.met.push((ticket, watcher.node_record(self).unwrap_or_else(|| json!({}))));
+        if !watchers.all.is_empty() {
+            self.journal.after(watchers.read_to).for_each(|entry| watchers.show(entry, self));
+        }
+        watchers.read_to = self.journal.seq();
+        for ticket in std::mem::take(&mut watchers.due) {
+            if watchers.all.get(&ticket).is_some_and(|it| it.unmet(self).is_some()) {
+                watchers.file(ticket, self);
+            } else if let Some(met) = watchers.remove(ticket) {
+                self.met.push((ticket, met.node_record(self).unwrap_or_else(|| json!({}))));
             }
-            unmet
-        });
+        }
         self.watchers = watchers;
     }
 }

@@ -1,6 +1,7 @@
 //! Each limit lets its largest input through, and refuses the next with a sentence that names it.
 
 use futures::FutureExt;
+use pyrite_simulator::parse_config;
 use serde_json::{Value, json};
 
 use crate::lab::{Lab, NODE, Reply};
@@ -91,4 +92,31 @@ fn long_requests_push_old_reads_out_of_the_journal_sooner_and_no_verb() {
     copy.sim.restore(&lab.sim.snapshot().unwrap()).unwrap();
     copy.get(&path);
     assert_eq!(kept(&copy), kept(&lab));
+}
+
+#[test]
+fn a_lab_may_use_an_anchor_for_every_server_and_an_alias_bomb_is_refused() {
+    let node = |number| format!("  - {{name: n{number}, fields: *usual}}\n");
+    let lab = format!(
+        "fleet:\n  - {{name: a, fields: &usual {{resource_class: small}}}}\n{}",
+        (0..20_000).map(node).collect::<String>()
+    );
+    assert_eq!(parse_config(&lab).unwrap().fleet.len(), 20_001);
+
+    let level = |n: usize| format!("l{n}: &l{n} [{}], ", format!("*l{}, ", n - 1).repeat(9));
+    let bomb = (1..12).map(level).collect::<String>();
+    let lab = format!("fleet: [{{name: a, fields: {{extra: {{l0: &l0 [x], {bomb}}}}}}}]");
+    assert!(parse_config(&lab).unwrap_err().to_string().contains("alias"));
+}
+
+#[test]
+fn no_key_keeps_a_world_from_being_saved() {
+    let lab = Lab::after(&[]);
+    let key = "$serde_json::private::RawValue";
+    for extra in [json!({key: "{"}), json!({"a": 1, key: "1"})] {
+        let patch = json!([{"op": "add", "path": "/extra", "value": extra}]);
+        lab.call_raw("PATCH", NODE, patch.to_string()).expect(400);
+    }
+    lab.set(&format!("/extra/{key}"), json!("{")).expect(400);
+    lab.sim.restore(&lab.sim.snapshot().unwrap()).unwrap();
 }

@@ -5,13 +5,14 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from rig.bench import growth, life, scale, throughput, traffic
+from rig.bench import crowd, growth, life, scale, throughput, traffic
 from rig.bench.row import Row
 from rig.processes import release_build, run_main
 
 SECTIONS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "throughput": throughput.measure,
     "growth": growth.measure,
+    "crowd": crowd.measure,
     "traffic": traffic.measure,
     "life": life.measure,
     "scale": scale.beside_replay,

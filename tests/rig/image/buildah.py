@@ -23,7 +23,7 @@ class Image:
         policy = f"--signature-policy={prefix}/etc/containers/policy.json"
         self.local = ["--pull-never", "--quiet", policy]
 
-        run([ROOT / "deploy/simulator-image/root.sh", binary, root])
+        run([ROOT / "deploy/image-root.sh", binary, root])
         recipe = [f"--build-context=root={root}", "--tag=pyrite", "."]
         run([*self.buildah, "build", "--isolation=chroot", *self.local, *recipe])
         described = subprocess.check_output([*self.buildah, "inspect", "--type=image", "pyrite"])

@@ -12,12 +12,12 @@ async fn a_node_is_frozen_in_mid_deployment_and_released() {
     sim.ctl("pause node-0 --step write_image --name hold");
     sim.deploy("node-0").await;
     sim.ctl("advance idle");
-    assert_eq!(sim.ctl("wait --rule hold"), "the conditions hold\n");
+    assert_eq!(sim.ctl("wait --rule hold"), "node-0 is in wait call-back\n");
     assert_eq!(
         sim.ctl("nodes"),
-        "NAME    STATE           TARGET  POWER  STEP                NOTES           LAST ERROR\n\
-         node-0  wait call-back  active  on     deploy.write_image  held by rule 1  -\n\
-         node-1  available       -       off    -                   -               -\n"
+        "NAME    STATE           TARGET  POWER  STEP                NOTES              LAST ERROR\n\
+         node-0  wait call-back  active  on     deploy.write_image  held by rule hold  -\n\
+         node-1  available       -       off    -                   -                  -\n"
     );
     assert_eq!(
         sim.ctl("rules"),
@@ -26,8 +26,8 @@ async fn a_node_is_frozen_in_mid_deployment_and_released() {
     );
     assert_eq!(
         sim.ctl("nodes node-0"),
-        "NAME    STATE           TARGET  POWER  STEP                NOTES           LAST ERROR\n\
-         node-0  wait call-back  active  on     deploy.write_image  held by rule 1  -\n\
+        "NAME    STATE           TARGET  POWER  STEP                NOTES              LAST ERROR\n\
+         node-0  wait call-back  active  on     deploy.write_image  held by rule hold  -\n\
          \nHeld by:\n\
          ID  NAME  WHEN                             THEN   HITS\n\
          1   hold  node: node-0, step: write_image  pause  1\n\

@@ -2,6 +2,7 @@
 //!
 //! The stories run at once, each with machines and an operator of its own.
 
+mod clone;
 mod detach;
 mod evidence;
 mod failures;

@@ -43,7 +43,7 @@ impl Site {
         let namespace = Namespace::create().await;
         namespace.allow_a_lease().await;
         let (tap, folder) = (Tap::start(text(&rig()["ironic_url"])).await, TempDir::new().unwrap());
-        let mut command = pod("first", &folder, &namespace, &tap);
+        let mut command = pod("first", &folder, &namespace, &tap.url);
         command.envs(variables.iter().copied());
         Self { operator: Operator::spawn(command), tap, namespace, folder, database }
     }
@@ -52,13 +52,18 @@ impl Site {
     pub async fn restart_with(&mut self, variables: &[(&str, &str)]) {
         self.operator.terminate();
         self.operator.exit_code().await;
-        let mut command = pod("second", &self.folder, &self.namespace, &self.tap);
+        let mut command = pod("second", &self.folder, &self.namespace, &self.tap.url);
         command.envs(LONG_LEASE).envs(variables.iter().copied());
         self.operator = Operator::spawn(command);
     }
 
     pub fn second_operator(&self) -> Operator {
-        Operator::spawn(pod("second", &self.folder, &self.namespace, &self.tap))
+        Operator::spawn(pod("second", &self.folder, &self.namespace, &self.tap.url))
+    }
+
+    /// As its operator is started, but for another Ironic.
+    pub fn command(&self, ironic: &str) -> Command {
+        pod("third", &self.folder, &self.namespace, ironic)
     }
 
     /// A host for the machine, not to be inspected unless the merge patch `spec` says so.
@@ -96,14 +101,14 @@ impl Site {
     /// Reads the host's node, or what is below it.
     pub async fn read(&self, host: &Host, route: &str) -> Option<Value> {
         let url = format!("{}/v1/nodes/{}{route}", text(&rig()["ironic_url"]), host.node);
-        json_if_found(http_client().get(url).header("X-OpenStack-Ironic-API-Version", "1.110"))
+        json_if_found(http_client().get(url).header("X-OpenStack-Ironic-API-Version", "latest"))
             .await
     }
 
     /// Below a node, Ironic finds them only by its UUID.
     pub async fn ports(&self, host: &Host) -> Value {
         let url = format!("{}/v1/ports?node={}", text(&rig()["ironic_url"]), host.node);
-        let request = http_client().get(url).header("X-OpenStack-Ironic-API-Version", "1.110");
+        let request = http_client().get(url).header("X-OpenStack-Ironic-API-Version", "latest");
         json_if_found(request).await.unwrap()
     }
 
@@ -117,8 +122,8 @@ impl Site {
     }
 }
 
-fn pod(name: &str, folder: &TempDir, namespace: &Namespace, tap: &Tap) -> Command {
-    let mut command = Operator::metal3_command(folder.path(), &namespace.name, &tap.url);
+fn pod(name: &str, folder: &TempDir, namespace: &Namespace, ironic: &str) -> Command {
+    let mut command = Operator::metal3_command(folder.path(), &namespace.name, ironic);
     command.env("POD_NAME", name);
     for key in ["deploy_kernel_url", "deploy_ramdisk_url", "deploy_iso_url"] {
         command.env(key.to_uppercase(), text(&rig()[key]));

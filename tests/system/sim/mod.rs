@@ -1,8 +1,9 @@
 //! `pyrite sim`, as a process: its files, signals and listeners.
 
+pub mod clone;
 mod limits;
 mod proxy;
-mod security;
+pub mod security;
 mod state_file;
 
 use std::path::Path;
@@ -136,5 +137,26 @@ async fn each_listed_lab_starts_by_name_as_it_does_from_its_printed_file() {
             sim.get("/admin/snapshot").await
         };
         assert!(world(name).await == world("own.yaml").await, "{name}");
+    }
+}
+
+#[tokio::test]
+async fn a_body_that_a_route_does_not_read_leaves_the_connection_usable() {
+    use tokio::io::{AsyncBufReadExt, AsyncWriteExt};
+    let sim = Sim::start(Path::new("."), &["--nodes", "1"]).await;
+    let stream = tokio::net::TcpStream::connect(&sim.url["http://".len()..]).await.unwrap();
+    stream.set_nodelay(true).unwrap();
+    let mut stream = BufReader::new(stream);
+    let head = "POST /admin/nodes/node-0/resume HTTP/1.1\r\nHost: localhost\r\n\
+        Content-Type: application/json\r\nContent-Length: 2\r\n\r\n";
+    for _ in 0..200 {
+        // As Python's http.client sends it.
+        stream.write_all(head.as_bytes()).await.unwrap();
+        stream.write_all(b"{}").await.unwrap();
+        let mut line = String::new();
+        while !line.contains("HTTP/1.1 200") {
+            line.clear();
+            assert_ne!(stream.read_line(&mut line).await.unwrap(), 0, "it hung up");
+        }
     }
 }

@@ -1,13 +1,13 @@
 //! `--state-file`
 
 use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::time::Instant;
+use std::os::unix::fs::PermissionsExt;
 
+use futures::{StreamExt, stream};
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{PATIENCE, Sim, on_a_free_port, refusal};
+use super::{Sim, on_a_free_port, refusal};
 
 const FLAGS: &[&str] = &["--state-file", "state.json", "--clock", "manual"];
 const WRITES: &str = r#"pyrite_sim_state_writes_total{result="ok"}"#;
@@ -37,32 +37,24 @@ async fn after_sigterm_it_goes_on_exactly_where_it_was_with_its_sandboxes() {
 }
 
 #[tokio::test]
-async fn sigkill_as_soon_as_a_write_begins_leaves_a_file_that_loads() {
+async fn sigkill_in_the_midst_of_writes_loses_none_that_was_answered() {
     let folder = tempfile::tempdir().unwrap();
-    let (file, draft) = (folder.path().join("state.json"), folder.path().join("state.json.tmp"));
-    let inode = || fs::metadata(&file).unwrap().ino();
-    let (mut saved, mut interrupted) = (0, 0);
-    for round in 1..=12 {
+    let mut answered = Vec::new();
+    for round in 1..=8 {
         let mut sim = Sim::start(folder.path(), &[FLAGS, &["--nodes", "50"]].concat()).await;
-        let node: Value = serde_json::from_str(&sim.get("/v1/nodes/node-0").await).unwrap();
-        assert_eq!(node["extra"]["round"].as_u64().unwrap_or(0), saved);
-        // The draft that the last kill left stays in every third round, for the simulator to meet.
-        let lets_it_finish = round % 3 == 0;
-        if !lets_it_finish {
-            let _ = fs::remove_file(&draft);
-        }
-        let (old, began) = (inode(), Instant::now());
-        let patch = json!([{"op": "add", "path": "/extra/round", "value": round}]);
-        sim.send(Method::PATCH, "/v1/nodes/node-0", patch).await;
-        while inode() == old && (lets_it_finish || !draft.exists()) {
-            assert!(began.elapsed() < PATIENCE, "the change is never written");
-            std::thread::yield_now();
-        }
+        let listed = sim.get("/v1/nodes?fields=name").await;
+        assert!(answered.iter().all(|name| listed.contains(&format!("\"{name}\""))), "{listed}");
+        let create = |number| {
+            let name = format!("new-{round}-{number}");
+            let request = sim.request(Method::POST, "/v1/nodes");
+            let reply = request.json(&json!({"name": name, "driver": "ipmi"})).send();
+            async move { reply.await.unwrap().error_for_status().map(|_| name).unwrap() }
+        };
+        let mut replies = stream::iter(0..40).map(create).buffer_unordered(6);
+        answered.extend(replies.by_ref().take(3 * round).collect::<Vec<_>>().await);
+        drop(replies);
         sim.child.kill().await.unwrap();
-        if inode() == old { interrupted += 1 } else { saved = round }
     }
-    // How many depends on how long this disk takes to sync.
-    println!("{interrupted} kills came before the rename");
 }
 
 #[tokio::test]
@@ -82,13 +74,16 @@ async fn nothing_is_written_at_rest_however_much_is_read() {
 }
 
 #[tokio::test]
-async fn a_write_that_fails_is_counted_and_fails_the_exit() {
+async fn a_write_that_cannot_be_stored_gets_an_error_and_fails_the_exit() {
     let folder = tempfile::tempdir().unwrap();
     let mut sim = Sim::start(folder.path(), FLAGS).await;
     let before = fs::read(folder.path().join("state.json")).unwrap();
     fs::create_dir(folder.path().join("state.json.tmp")).unwrap();
-    sim.send(Method::POST, "/v1/chassis", json!({})).await;
-    sim.wait_for_metric(r#"pyrite_sim_state_writes_total{result="error"} 1"#).await;
+    let reply = sim.request(Method::POST, "/v1/chassis").json(&json!({})).send().await.unwrap();
+    assert!(reply.status().is_server_error());
+    assert!(
+        !sim.get("/metrics").await.contains(r#"pyrite_sim_state_writes_total{result="error"} 0"#)
+    );
     assert_eq!(sim.terminate().await, Some(1));
     assert_eq!(fs::read(folder.path().join("state.json")).unwrap(), before);
 }

@@ -21,8 +21,10 @@ const ERROR: ErrorType = ErrorType::Provisioning;
 pub fn begin<T>(draft: &mut Draft, node: &Node) -> Flow<T> {
     note_attempt(draft, draft.desired.image());
     draft.status.provisioning.custom_deploy = draft.desired.custom_deploy().cloned();
-    let is_clean = node.status.provision_state == Some(ProvisionState::Available);
-    fence::expect(draft, if is_clean { Fenced::Patch } else { Fenced::Provide });
+    if node.status.provision_state != Some(ProvisionState::Available) {
+        fence::expect(draft, Fenced::Provide);
+    }
+    fence::expect(draft, Fenced::Patch);
     draft.enter(Why::ImageWanted)
 }
 

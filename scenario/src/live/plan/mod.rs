@@ -222,7 +222,7 @@ impl Translator<'_> {
                 Some(node) => {
                     return cannot(&format!("would disturb others' nodes, such as {node}"));
                 }
-                None => Op::Restart(*restart),
+                None => Op::Restart(restart.clone()),
             },
             Step::Server(change) => Op::Server(change.host.clone(), self.run.claim(&change.with)?),
             Step::Request(request) => {

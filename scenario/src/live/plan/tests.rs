@@ -9,7 +9,8 @@ const WAIT: &str = "wait: {host: a, gone: false}";
 fn plan_of(scenario: &Scenario, given: Option<&str>, others: &Neighbours) -> Result<Plan, String> {
     let options = LiveOptions {
         sim: String::new(),
-        authorization: None,
+        http: reqwest::Client::builder().tls_certs_only([]).build().unwrap(),
+        login: None,
         namespace: given.map(str::to_owned),
         timeout: Duration::ZERO,
         skip_pyrite_only: true,

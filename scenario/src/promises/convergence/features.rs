@@ -80,7 +80,8 @@ fn is_valid(resource: &Value) -> bool {
 fn settings(resource: &Value, server: &Server, is_due: bool) -> Option<String> {
     let wanted = resource["spec"]["settings"].as_object().filter(|it| !it.is_empty())?;
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let open = wanted.iter().find(|(name, value)| server.bios.get(*name) != Some(&text(value)));
+    let open =
+        wanted.iter().find(|(name, value)| server.bios.get(*name) != Some(&Some(text(value))));
     match open {
         Some((name, _)) if is_due && is_valid(resource) => {
             Some(format!("its server's {name} is not set"))

@@ -167,7 +167,10 @@ impl Judge {
             (Part::Power, change.power.is_some()),
             (Part::Disk, change.image.is_some()),
             (Part::Raid, change.raid.is_some()),
-            (Part::Bios, change.bios.is_some()),
+            (
+                Part::Bios,
+                change.bios.is_some() || change.bios_registry.is_some() || change.model.is_some(),
+            ),
             (Part::Firmware, change.firmware.is_some()),
             (Part::Inventory, rest != *change),
         ];

@@ -35,6 +35,11 @@ pub fn check_host(records: &Records, world: World, host: &Value, server: &Server
             {
                 fail(Part::Inventory, format!("{place}{path} is {seen}"));
             }
+            if let Some(disks) =
+                details.map(|it| &it["storage"]).filter(|it| !has_disks(it, server))
+            {
+                fail(Part::Inventory, format!("{place}.storage is {disks}"));
+            }
         }
     }
     let is_running = state(host).ends_with("provisioned");
@@ -72,9 +77,9 @@ pub fn check_host(records: &Records, world: World, host: &Value, server: &Server
 fn check_firmware(records: &Records, world: World, key: &Key, server: &Server) {
     let mirror = |kind| world.resource(kind, key).map_or(&Value::Null, |it| &it["status"]);
     let settings = mirror(Kind::FIRMWARE_SETTINGS)["settings"].as_object().into_iter().flatten();
-    for (name, value) in
-        settings.filter(|(name, value)| server.bios.get(*name).is_none_or(|it| *value != it))
-    {
+    for (name, value) in settings.filter(|(name, value)| {
+        server.bios.get(*name).is_none_or(|it| *value != it.as_deref().unwrap_or_default())
+    }) {
         // Ironic sets this one for a deployment, and does not read it back.
         let excuse =
             records.unseen(key, Part::Bios).or(Excuse::ChangedUnseen.when(name == "BootMode"));
@@ -113,14 +118,18 @@ fn check_conditions(records: &Records, host: &Value) {
     }
 }
 
+fn has_disks(storage: &Value, server: &Server) -> bool {
+    let gibibytes = |disk: &Value| json!(disk["sizeBytes"].as_u64().unwrap_or(0) >> 30);
+    let sizes: Value = server.disks.iter().map(|it| it.size_gb).collect();
+    difference(&sizes, &items(storage).iter().map(gibibytes).collect()).is_none()
+}
+
 /// What any inspection finds. One through the BMC finds no names.
 fn inventory(host: &Value, server: &Server) -> Value {
     let macs: BTreeSet<_> = server.nics.iter().map(|nic| &nic.mac).collect();
-    let size = |gibibytes: u32| u64::from(gibibytes) << 30;
     let mut details = json!({
         "cpu": {"arch": server.cpu_arch, "count": server.cpus},
         "ramMebibytes": server.memory_mb,
-        "storage": server.disks.iter().map(|it| json!({"sizeBytes": size(it.size_gb)})).collect::<Value>(),
         "systemVendor": {"serialNumber": server.serial},
     });
     // A generated server takes its NICs from its node's ports, so only the first is certain.

@@ -7,15 +7,15 @@ use serde_json::{Map, Value, json};
 use super::{both_selections, fields};
 use crate::api::{Call, Reply};
 use crate::refusal::{Refusable, Refusal};
+use crate::world::World;
 use crate::world::drivers::{self, Driver};
-use crate::world::{CONDUCTOR, World};
 
 fn describe(world: &World, call: &Call, driver: &Driver, detailed: bool) -> Map<String, Value> {
     let (name, version) = (driver.name, call.version());
     let mut body = Map::new();
     let mut add = |key: &str, value| body.insert(key.to_owned(), value);
     add("name", name.into());
-    add("hosts", json!([CONDUCTOR]));
+    add("hosts", world.live_conductors().map(|it| it.uuid()).collect());
     add("links", json!(call.audience.links(format_args!("drivers/{name}"))));
     if version >= Microversion::STATE_LINKS {
         add("properties", json!(call.audience.links(format_args!("drivers/{name}/properties"))));
@@ -60,7 +60,9 @@ pub fn list(world: &mut World, call: &Call) -> Refusable<Reply> {
         Some("classic") => false,
         Some(_) => return Err(Refusal::invalid("type is classic or dynamic.")),
     };
-    let drivers = drivers::enabled(world.profile).iter().filter(|_| wanted);
+    let drivers = drivers::enabled(world.profile)
+        .iter()
+        .filter(|_| wanted && world.live_conductors().next().is_some());
     let drivers = drivers.map(|driver| select(call, describe(world, call, driver, detailed)));
     Reply::ok(&json!({"drivers": drivers.collect::<Refusable<Value>>()?}))
 }

@@ -28,6 +28,7 @@ enum Lock {
 
 /// What Ironic does before it asks a driver anything.
 fn acquire(world: &mut World, id: Id, lock: Lock) -> Refusable {
+    world.require_conductor(&world.nodes[id].record, http::StatusCode::NOT_FOUND)?;
     if lock == Lock::Exclusive {
         world.lock_briefly(id)?;
     }

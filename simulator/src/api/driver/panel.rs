@@ -30,8 +30,11 @@ pub fn set_console(world: &mut World, call: &Call) -> Refusable<Reply> {
     let before = world.nodes[id].record.flag(F::ConsoleEnabled);
     if enabled != Some(before) {
         world.lock_briefly(id)?;
+        // Ironic accepts null, and its worker then fails to store it.
+        let error = "Async execution of _set_console_mode failed with error: Field \
+            `console_enabled' cannot be None";
         world.nodes[id].record.set(F::ConsoleEnabled, enabled.unwrap_or(before));
-        world.nodes[id].record.clear(F::LastError);
+        world.nodes[id].record.set(F::LastError, enabled.is_none().then_some(error));
     }
     Ok(call.done()?.located(call.url(format_args!("nodes/{}/states/console", call.ident()))))
 }

@@ -8,7 +8,7 @@ use super::{Lock, acquire, both_selections, fields};
 use crate::api::{Call, Reply};
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{parse_uuid, timestamp};
-use crate::world::{Reading, SettingKind, World, drivers};
+use crate::world::{Attribute, Machine, Reading, World, drivers};
 
 const SETTING: &[&str] = &["name", "value"];
 const REGISTRY: &[&str] = &[
@@ -55,23 +55,9 @@ fn select(mut item: Value, fields: &[&str]) -> Value {
     item
 }
 
-fn registry(kind: SettingKind) -> Value {
-    let (name, choices) = match kind {
-        SettingKind::Enumeration(choices) => ("Enumeration", Some(choices)),
-        SettingKind::Integer => ("Integer", None),
-        SettingKind::Text => ("String", None),
-    };
-    json!({
-        "attribute_type": name,
-        "allowable_values": choices,
-        "read_only": false,
-        "reset_required": true,
-    })
-}
-
-fn setting(call: &Call, ident: &str, name: &str, read: &Reading) -> Value {
-    let registry =
-        read.given.as_deref().cloned().unwrap_or_else(|| registry(SettingKind::of(read)));
+fn setting(call: &Call, ident: &str, machine: &Machine, name: &str, read: &Reading) -> Value {
+    let of_bmc = || json!(Attribute::of(machine.registry.as_deref(), name, read));
+    let registry = read.given.as_deref().cloned().unwrap_or_else(of_bmc);
     let entry = |&key: &&'static str| match &registry[key] {
         Value::Null if key == "allowable_values" => (key, json!([])),
         value => (key, value.clone()),
@@ -99,7 +85,7 @@ pub fn bios(world: &mut World, call: &Call) -> Refusable<Reply> {
         return Err(Refusal::crash(format_args!("choosing the field {field}")));
     }
     let shown = node.bios.iter().map(|(name, read)| {
-        let setting = setting(call, call.ident(), name, read);
+        let setting = setting(call, call.ident(), &world.servers[node.server], name, read);
         if detailed { setting } else { select(setting, chosen.as_deref().unwrap_or(SETTING)) }
     });
     Reply::ok(&json!({"bios": shown.collect::<Value>()}))
@@ -109,7 +95,7 @@ pub fn bios_setting(world: &mut World, call: &Call) -> Refusable<Reply> {
     let node = &world.nodes[call.node(world)?];
     let read = node.bios.get(call.item());
     let read = read.ok_or_else(|| Refusal::not_found("BIOS setting", call.item()))?;
-    let setting = setting(call, node.record.uuid(), call.item(), read);
+    let setting = setting(call, node.record.uuid(), &world.servers[node.server], call.item(), read);
     let detailed = call.version() >= Microversion::BIOS_REGISTRY;
     Reply::ok(&json!({call.item(): if detailed { setting } else { select(setting, SETTING) }}))
 }

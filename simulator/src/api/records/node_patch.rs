@@ -69,7 +69,8 @@ pub fn change(world: &mut World, call: &Call, id: Id, mut new: Record<F>) -> Ref
     settle_flags(node, &mut new)?;
     settle_interfaces(world, call, node, &mut new)?;
 
-    world.lock_briefly(id)?;
+    // It goes to a conductor of the patched group, which is how a stranded node is rescued.
+    world.lock_on_any_conductor(id)?;
     let node = &world.nodes[id];
     if changed(&new, F::InstanceUuid) && !new[F::InstanceUuid].is_null() {
         node.check_no_instance()?;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{Call, Changed, Reply, Served, by_ident, node_patch, settle_owner};
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{Id, Listing, Patch, Record, is_name_at, parse_uuid, spelled};
-use crate::world::{CONDUCTOR, Node, Stored, World, check_sizes};
+use crate::world::{Node, Stored, World, check_sizes};
 
 const FAULTS: [&str; 4] =
     ["power failure", "clean failure", "rescue abort failure", "service failure"];
@@ -117,11 +117,12 @@ impl Served for F {
 
     /// Ironic answers with the node as it was while still locked.
     fn after_patch(record: &mut Record<F>) {
-        record.set(F::Reservation, CONDUCTOR);
+        record.set(F::Reservation, record[F::Conductor].clone());
     }
 
     fn delete(world: &mut World, id: Id) -> Refusable {
         use State::*;
+        world.require_conductor(&world.nodes[id].record, StatusCode::BAD_REQUEST)?;
         world.lock_briefly(id)?;
         let node = &world.nodes[id];
         let (uuid, state) = (node.uuid, node.state());
@@ -170,13 +171,10 @@ pub(super) fn check_values(world: &World, record: &Record<F>) -> Refusable {
     if let Some(chassis) = record.text(F::ChassisUuid) {
         world.tables.chassis.get(chassis).map_err(Refusal::in_body)?;
     }
-    let group = record.text(F::ConductorGroup);
-    let group =
-        group.ok_or_else(|| Refusal::invalid("conductor_group may be empty, but not null."))?;
-    if !group.is_empty() {
-        let sentence = format!("No valid host was found: no conductor is in the group {group}.");
-        return Err(Refusal::invalid(sentence));
+    if record[F::ConductorGroup].is_null() {
+        return Err(Refusal::invalid("conductor_group may be empty, but not null."));
     }
+    world.require_conductor(record, StatusCode::BAD_REQUEST)?;
     check_sizes(record)
 }
 

@@ -95,6 +95,7 @@ impl Served for F {
         if group.is_some_and(|group| group[PortgroupField::NodeUuid] != port[F::NodeUuid]) {
             return Err(Refusal::invalid("The port group belongs to another node."));
         }
+        world.require_conductor(&world.nodes[node].record, StatusCode::NOT_FOUND)?;
         let body = call.request.body()?;
         let described = !body[<&str>::from(F::LocalLinkConnection)].is_null();
         if port.flag(F::IsSmartnic) && described && !(has("port_id") && has("hostname")) {

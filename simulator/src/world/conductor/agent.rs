@@ -89,7 +89,7 @@ impl World {
 
     /// The first heartbeat of a boot, unless the server runs something else by now.
     pub(super) fn agent_calls_in(&mut self, id: Id) -> Planned {
-        if !self.runs_agent(id) {
+        if !self.runs_agent(id) || !self.recognises_agent(id) {
             return Ok(silence());
         }
         let node = &mut self.nodes[id];

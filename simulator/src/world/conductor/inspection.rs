@@ -98,7 +98,7 @@ impl World {
     }
 
     pub(super) fn need_inspector(&mut self, id: Id) -> Planned {
-        Ok(if self.runs_agent(id) { Vec::new() } else { silence() })
+        Ok(if self.runs_agent(id) && self.recognises_agent(id) { Vec::new() } else { silence() })
     }
 
     /// Ends `inspect wait` with a client's findings, in place of the simulated agent's.
@@ -116,8 +116,16 @@ impl World {
         let node = &mut self.nodes[id];
         (node.agent, node.awaits_heartbeat) = (Some(self.servers[node.server].boots), true);
         let handed_in = self.work(operation(id)).findings.take();
+        let report = handed_in.as_ref().map(|it| it.as_report());
         let mut findings = handed_in.unwrap_or_else(|| Box::new(self.agent_findings(id)));
         self.run_hooks(id, &mut findings)?;
+        if let Some(report) = report {
+            let machine = &mut self.servers[self.nodes[id].server];
+            // What an agent says does not change what the BMC has told Ironic.
+            let firmware = machine.shown.firmware.clone();
+            machine.take_inventory(report);
+            machine.shown.firmware = firmware;
+        }
         self.work(operation(id)).findings = Some(findings);
         Ok(Vec::new())
     }

@@ -41,7 +41,6 @@ pub use power_sync::PowerWatch;
 use super::World;
 use super::agenda::{Job, Lane, Owner};
 use super::journal::Shelf;
-use super::node::CONDUCTOR;
 use super::rules::{Action, Armed, Reach};
 use super::settings::Phase;
 use super::steps::{self, Step};
@@ -172,7 +171,8 @@ impl World {
             Op::TimeOut => node.in_maintenance() || self.patience(id).is_none(),
             _ => node.in_maintenance() && node.state() != ProvisionState::InspectWait,
         };
-        ignored || node.work(Lane::Power).is_some() || self.is_down()
+        let is_unserved = self.is_down() || node.record[F::Conductor].is_null();
+        ignored || node.work(Lane::Power).is_some() || is_unserved
     }
 
     fn spend(&mut self, job: Job, spending: Spending) -> Progress {
@@ -219,7 +219,7 @@ impl World {
             let matches = matches!(armed.reach, Reach::Progress)
                 // A client's change of power is no part of the state in which it happens.
                 && (job.lane == Lane::Provision || when.power.is_some() || when.state.is_none() && when.phase.is_none())
-&& (when.phase.is_none() || when.phase == phase)
+                && (when.phase.is_none() || when.phase == phase)
                 && stands_at(when, state, step.as_deref(), spending)
                 && !work.met.contains(&met);
             work.met.extend(matches.then_some(met));
@@ -237,6 +237,7 @@ impl World {
 
     /// Looks again at a node whose maintenance, lock or BMC may have changed.
     pub fn reconsider(&mut self, node: Id) {
+        self.note_changes(node);
         let owner = Owner::Work(operation(node));
         if self.nodes[node].work(Lane::Provision).is_some() && !self.agenda.has(owner) {
             self.agenda.start(owner, Duration::ZERO);
@@ -249,7 +250,8 @@ impl World {
         let node = &mut self.nodes[id];
         let locks = |lane| node.work(lane).is_some_and(|work| !work.unlocked);
         let locked = locks(Lane::Provision) || locks(Lane::Power);
-        node.record.set(F::Reservation, locked.then_some(CONDUCTOR));
+        let holder = locked.then(|| node.record[F::Conductor].clone());
+        node.record.set(F::Reservation, holder);
         node.record.touch(now);
     }
 

@@ -1,92 +1,53 @@
-//! Ironic's default hooks: `ramdisk-error`, `validate-interfaces`, `ports` and `architecture`.
+//! What Ironic does with the findings of an inspection, before the rules see them.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::net::IpAddr;
+use pyrite_api_spec::admin::Hook;
+use pyrite_api_spec::fields::NodeField as F;
+use serde_json::{Value, json};
 
-use pyrite_api_spec::admin::{AddPorts, KeepPorts};
-use pyrite_api_spec::fields::{NodeField as F, PortField};
-use serde_json::{Map, Value};
+use super::{Findings, lldp, python};
+use crate::Error;
+use crate::resource::{Id, is_given};
+use crate::world::{World, root_disk};
 
-use super::{Findings, python};
-use crate::resource::{Id, Record, is_given, mac};
-use crate::world::{Stored, World};
+/// The keys that hooks add to the plugin data.
+pub const OUTPUTS: [&str; 5] =
+    ["all_interfaces", "valid_interfaces", "macs", "parsed_lldp", "local_gb"];
+const DEFAULTS: [Hook; 4] =
+    [Hook::RamdiskError, Hook::ValidateInterfaces, Hook::Ports, Hook::Architecture];
+const CPU_CAPABILITIES: [(&str, &str); 6] = [
+    ("vmx", "cpu_vt"),
+    ("svm", "cpu_vt"),
+    ("aes", "cpu_aes"),
+    ("pse", "cpu_hugepages"),
+    ("pdpe1gb", "cpu_hugepages_1g"),
+    ("smx", "cpu_txt"),
+];
+/// The devices that Ironic knows as accelerators, which are all of one vendor.
+const NVIDIA: &str = "10de";
+const GPUS: [(&str, &str); 6] = [
+    ("1eb8", "Tesla T4"),
+    ("1df6", "GV100GL"),
+    ("2236", "A10"),
+    ("2235", "A40"),
+    ("26b9", "L40S"),
+    ("26ba", "L20"),
+];
 
-/// Each may become a port, and a node's ports are gone through for each new one.
-const MOST_INTERFACES: usize = 1000;
-
-/// An interface with a name and a MAC.
-struct Usable {
-    name: String,
-    mac: String,
-    is_pxe: bool,
-    /// As the plugin data has it.
-    shown: Value,
+fn spelled_out(hooks: &[Hook]) -> Vec<Hook> {
+    let each = |hook: &Hook| if *hook == Hook::Defaults { DEFAULTS.to_vec() } else { vec![*hook] };
+    hooks.iter().flat_map(each).collect()
 }
 
-impl Usable {
-    fn address(&self) -> Option<&Value> {
-        ["ipv4_address", "ipv6_address"]
-            .map(|key| &self.shown[key])
-            .into_iter()
-            .find(|a| is_given(a))
+pub fn check_order(hooks: &[Hook]) -> Result<(), Error> {
+    let mut earlier =
+        spelled_out(hooks).into_iter().take_while(|it| *it != Hook::ValidateInterfaces);
+    match earlier.find(|it| matches!(it, Hook::Ports | Hook::LocalLinkConnection)) {
+        Some(hook) => Err(Error::field(
+            "inspection_hooks",
+            format!("{hook} needs validate-interfaces before it"),
+        )),
+        None => Ok(()),
     }
-
-    fn is_loopback(&self) -> bool {
-        let is_local = |address: &str| {
-            ["localhost", "localhost.localdomain"].contains(&address)
-                || address.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-        };
-        self.name == "lo" || self.address().and_then(Value::as_str).is_some_and(is_local)
-    }
-
-    fn client_id(&self) -> Option<&Value> {
-        Some(&self.shown["client_id"]).filter(|id| is_given(id))
-    }
-}
-
-/// The MAC that the server booted by, which may be written as PXELINUX does: `01-aa-bb-...`.
-fn pxe_mac(inventory: &Value) -> Result<Option<String>, String> {
-    let Some(boot) = inventory.get("boot") else { return Ok(None) };
-    let boot = boot.as_object().ok_or("the inventory's boot is not an object")?;
-    let Some(given) = boot.get("pxe_interface").filter(|given| is_given(given)) else {
-        return Ok(None);
-    };
-    let given = given.as_str().ok_or("the inventory's boot/pxe_interface is not a string")?;
-    let mac = given.split_once('-').map_or(given, |(_, mac)| mac);
-    Ok(Some(mac.replace('-', ":").to_lowercase()).filter(|mac| !mac.is_empty()))
-}
-
-/// Of two with the same name, the later takes the place of the earlier.
-fn usable_interfaces(inventory: &Value, pxe_mac: Option<&str>) -> Result<Vec<Usable>, String> {
-    let listed = inventory["interfaces"].as_array().map(Vec::as_slice).unwrap_or_default();
-    if listed.len() > MOST_INTERFACES {
-        return Err(format!("pyrite takes at most {MOST_INTERFACES} interfaces in an inventory"));
-    }
-    let mut usable = Vec::<Usable>::new();
-    for interface in listed {
-        let ipv6 = match &interface["ipv6_address"] {
-            Value::String(scoped) => scoped.split('%').next().into(),
-            other if is_given(other) => return Err("an ipv6_address is not a string".into()),
-            other => other.clone(),
-        };
-        let (name, mac) = (&interface["name"], interface["mac_address"].as_str().and_then(mac));
-        let Some((mac, shown)) = mac.filter(|_| is_given(name)).zip(interface.as_object()) else {
-            continue;
-        };
-        if name.is_array() || name.is_object() {
-            return Err("the name of an interface is not a string".into());
-        }
-        let (mut shown, is_pxe) = (shown.clone(), Some(&*mac) == pxe_mac);
-        shown.insert("pxe_enabled".into(), is_pxe.into());
-        shown.insert("ipv6_address".into(), ipv6);
-        let name = name.as_str().map_or_else(|| name.to_string(), str::to_owned);
-        let interface = Usable { name, mac, is_pxe, shown: shown.into() };
-        match usable.iter_mut().find(|earlier| earlier.name == interface.name) {
-            Some(earlier) => *earlier = interface,
-            None => usable.push(interface),
-        }
-    }
-    Ok(usable)
 }
 
 impl World {
@@ -95,91 +56,99 @@ impl World {
         id: Id,
         findings: &mut Findings,
     ) -> Result<(), String> {
-        let Findings { inventory, plugin_data, .. } = findings;
-        if is_given(&plugin_data["error"]) {
-            return Err(format!(
-                "the agent reported: {:.1000}",
-                python::text(&plugin_data["error"])
-            ));
+        let (hooks, error) =
+            (spelled_out(&self.settings.inspection_hooks), &findings.plugin_data["error"]);
+        if hooks.contains(&Hook::RamdiskError) && is_given(error) {
+            return Err(format!("the agent reported: {:.1000}", python::text(error)));
         }
-        let pxe_mac = pxe_mac(inventory)?;
-        let all = usable_interfaces(inventory, pxe_mac.as_deref())?;
-        let add_ports = self.settings.add_ports;
-        let is_wanted = |interface: &&Usable| match add_ports {
-            _ if interface.is_loopback() => false,
-            AddPorts::Pxe => interface.is_pxe || pxe_mac.is_none(),
-            AddPorts::Active => interface.address().is_some(),
-            _ => true,
-        };
-        let valid: Vec<&Usable> = all.iter().filter(is_wanted).collect();
-        if valid.is_empty() {
-            return Err(format!("the server has no usable NIC, with add_ports set to {add_ports}"));
+        if !findings.plugin_data.is_object() {
+            findings.plugin_data = json!({});
         }
-        if add_ports != AddPorts::Disabled {
-            valid
-                .iter()
-                .for_each(|nic| self.add_found_port(id, &nic.mac, nic.is_pxe, nic.client_id()));
-        }
-        self.update_ports(id, &all, &valid)?;
-        let architecture = inventory["cpu"].get("architecture");
-        let architecture = architecture.ok_or("the inventory has no cpu/architecture")?;
-        self.nodes[id].put(F::Properties, "cpu_arch", architecture.clone());
-
-        let macs: Value = valid.iter().map(|nic| nic.shown["mac_address"].clone()).collect();
-        let valid: Map<_, _> =
-            valid.iter().map(|nic| (nic.name.clone(), nic.shown.clone())).collect();
-        let all: Map<_, _> = all.into_iter().map(|nic| (nic.name, nic.shown)).collect();
-        let added =
-            [("all_interfaces", all.into()), ("valid_interfaces", valid.into()), ("macs", macs)];
-        if let Some(data) = plugin_data.as_object_mut() {
-            data.extend(added.map(|(key, value)| (key.to_owned(), value)));
+        let mut interfaces = Vec::new();
+        for hook in hooks {
+            match hook {
+                Hook::ValidateInterfaces => interfaces = self.validate_interfaces(findings)?,
+                Hook::Ports => self.make_ports(id, &interfaces)?,
+                Hook::LocalLinkConnection => self.connect_ports(&interfaces, findings),
+                Hook::ParseLldp => lldp::parse_all(findings)?,
+                Hook::RootDevice => self.size_root_device(id, findings)?,
+                other => self.note_property(id, other, findings)?,
+            }
         }
         Ok(())
     }
 
-    /// What Ironic does before it boots the agent, if the BMC lists the NICs.
-    pub(in crate::world) fn add_ports_known_to_bmc(&mut self, id: Id) {
-        let nics = &self.servers[self.nodes[id].server].shown.nics;
-        let macs: Vec<_> = nics.iter().map(|nic| nic.mac.clone()).collect();
-        macs.iter().for_each(|mac| self.add_found_port(id, mac, true, None));
-    }
-
-    /// An address is left alone if any node has a port for it.
-    fn add_found_port(&mut self, id: Id, mac: &str, is_pxe: bool, client_id: Option<&Value>) {
-        if self.tables.ports.find(PortField::Address, mac).is_none()
-            && let Ok(port) = self.add_plain_port(id, mac, is_pxe)
-        {
-            set_client_id(&mut self.tables.ports[port], client_id);
-        }
-    }
-
-    fn update_ports(&mut self, id: Id, all: &[Usable], valid: &[&Usable]) -> Result<(), String> {
-        let by_mac: BTreeMap<&str, &Usable> = all.iter().map(|nic| (&*nic.mac, nic)).collect();
-        let added: BTreeSet<&str> = valid.iter().map(|nic| &*nic.mac).collect();
-        for port in self.ports_of(id).to_vec() {
-            let mut record = self.tables.ports[port].clone();
-            let mac = record.text(PortField::Address).unwrap_or_default();
-            let nic = by_mac.get(mac);
-            let stays = match self.settings.keep_ports {
-                KeepPorts::Present => nic.is_some(),
-                KeepPorts::Added => added.contains(mac),
-                _ => true,
-            };
-            if !stays {
-                PortField::remove(self, port);
-                continue;
+    fn note_property(&mut self, id: Id, hook: Hook, findings: &Findings) -> Result<(), String> {
+        let inventory = &findings.inventory;
+        let required = |part: &str, key: &str| {
+            inventory[part].get(key).cloned().ok_or(format!("the inventory has no {part}/{key}"))
+        };
+        let capabilities = |new| with_capabilities(&self.nodes[id].record[F::Properties], new);
+        let property = match hook {
+            Hook::Architecture => Some(("cpu_arch", required("cpu", "architecture")?)),
+            Hook::Memory => Some(("memory_mb", required("memory", "physical_mb")?)),
+            Hook::Accelerators => accelerators(findings).map(|found| ("accelerators", found)),
+            Hook::BootMode => match inventory["boot"]["current_boot_mode"].as_str() {
+                Some(mode) => Some(("capabilities", capabilities(vec![("boot_mode", mode)])?)),
+                None => None,
+            },
+            Hook::CpuCapabilities if is_given(&inventory["cpu"]["flags"]) => {
+                let flags = inventory["cpu"]["flags"].as_array().map_or(&[][..], Vec::as_slice);
+                let found =
+                    CPU_CAPABILITIES.iter().filter(|it| flags.iter().any(|flag| flag == it.0));
+                Some(("capabilities", capabilities(found.map(|it| (it.1, "true")).collect())?))
             }
-            record.set(PortField::PxeEnabled, nic.is_some_and(|nic| nic.is_pxe));
-            set_client_id(&mut record, nic.and_then(|nic| nic.client_id()));
-            self.overwrite(port, record).map_err(|refusal| refusal.sentence)?;
+            _ => None,
+        };
+        property.into_iter().for_each(|(key, value)| self.nodes[id].put(F::Properties, key, value));
+        Ok(())
+    }
+
+    fn size_root_device(&mut self, id: Id, findings: &mut Findings) -> Result<(), String> {
+        let hints = self.nodes[id].record[F::Properties]["root_device"].as_object();
+        if let Some(hints) = hints.filter(|it| !it.is_empty()) {
+            let mut disks = findings.inventory["disks"].as_array().into_iter().flatten();
+            let found = disks.find(|disk| root_disk::meets_all(disk, hints));
+            findings.plugin_data["root_disk"] =
+                found.ok_or("no disks satisfied the root device hints")?.clone();
         }
+        let size = findings.plugin_data["root_disk"]["size"].as_u64().unwrap_or(0);
+        // Ironic keeps a gibibyte for the partition table.
+        let local_gb = (size >> 30).saturating_sub(1);
+        findings.plugin_data["local_gb"] = local_gb.into();
+        self.nodes[id].put(F::Properties, "local_gb", local_gb);
         Ok(())
     }
 }
 
-/// InfiniBand has one, for DHCP.
-fn set_client_id(port: &mut Record<PortField>, client_id: Option<&Value>) {
-    if let Some((extra, id)) = port[PortField::Extra].as_object_mut().zip(client_id) {
-        extra.insert("client-id".into(), id.clone());
+fn with_capabilities(properties: &Value, new: Vec<(&str, &str)>) -> Result<Value, String> {
+    let old = properties["capabilities"].as_str().unwrap_or_default().split_terminator(',');
+    let all: Option<Vec<_>> = old.map(|pair| pair.split_once(':')).collect();
+    let mut all = all.ok_or("properties/capabilities is not of the form key:value,key:value")?;
+    for (key, value) in new {
+        match all.iter_mut().find(|(known, _)| *known == key) {
+            Some(known) => known.1 = value,
+            None => all.push((key, value)),
+        }
     }
+    Ok(all.iter().map(|(key, value)| format!("{key}:{value}")).collect::<Vec<_>>().join(",").into())
+}
+
+/// `None` if the agent has listed no PCI devices.
+fn accelerators(Findings { inventory, plugin_data, .. }: &Findings) -> Option<Value> {
+    let lists = [&plugin_data["pci_devices"], &inventory["pci_devices"]];
+    let devices = lists.into_iter().find(|it| is_given(it))?.as_array()?;
+    let known = |device: &Value| {
+        let is_it =
+            |(id, _): &&(&str, &str)| device["vendor_id"] == NVIDIA && device["product_id"] == *id;
+        let (id, name) = GPUS.iter().find(is_it)?;
+        Some(json!({
+            "vendor_id": NVIDIA,
+            "device_id": id,
+            "type": "GPU",
+            "device_info": format!("NVIDIA Corporation {name}"),
+            "pci_address": device["bus"],
+        }))
+    };
+    Some(devices.iter().filter_map(known).collect())
 }

@@ -5,20 +5,23 @@ mod attributes;
 mod budget;
 mod clauses;
 mod conditions;
+mod findings;
 mod hooks;
-mod inventory;
+mod lldp;
 mod network_data;
+mod ports;
 mod python;
 mod rules;
 mod template;
 
+use pyrite_api_spec::admin::Document;
 use pyrite_api_spec::fields::NodeField as F;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
 pub use clauses::settle_arguments;
-pub use inventory::block_devices;
+pub use hooks::check_order;
 
 use super::World;
 use crate::resource::{Id, is_given};
@@ -42,8 +45,16 @@ impl Findings {
         Self { inventory, plugin_data: plugin_data.into(), is_spoilt: false }
     }
 
-    fn of(inventory: Value) -> Self {
-        Self { inventory, plugin_data: json!({}), is_spoilt: false }
+    /// As Ironic has shown them.
+    pub(super) fn stored(report: &Document) -> Self {
+        let (inventory, plugin_data) = super::inventory::parts(report.value());
+        Self { inventory, plugin_data, is_spoilt: false }
+    }
+
+    pub(super) fn as_report(&self) -> Document {
+        let mut plugin_data = self.plugin_data.clone();
+        plugin_data.as_object_mut().map(|data| data.remove("logs"));
+        Document::from(&json!({"inventory": self.inventory, "plugin_data": plugin_data}))
     }
 
     /// As a node keeps them: text takes a tenth of the room, and they are only ever read whole.

@@ -2,19 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-use serde_json::Value;
-
-/// An entry of the inventory's `interfaces`.
-#[derive(Clone, Serialize)]
-pub struct Interface {
-    pub name: String,
-    pub mac_address: String,
-    pub has_carrier: bool,
-    pub speed_mbps: u32,
-    pub ipv4_address: Option<String>,
-    pub ipv6_address: Option<String>,
-}
+use serde_json::{Value, json};
 
 fn entries<'a>(data: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
     data[key].as_array().into_iter().flatten()
@@ -25,7 +13,7 @@ fn text<'a>(entry: &'a Value, key: &str) -> &'a str {
 }
 
 /// Adds the bonds and VLANs, and sets the static addresses. Links to no NIC come to nothing.
-pub fn apply(data: &Value, mut interfaces: Vec<Interface>) -> Vec<Interface> {
+pub fn apply(data: &Value, interfaces: &mut Vec<Value>) {
     let layer = |link: &&Value| ["bond", "vlan"].iter().position(|&kind| link["type"] == kind);
     let mut links: Vec<_> = entries(data, "links").collect();
     links.sort_by_key(layer);
@@ -35,15 +23,15 @@ pub fn apply(data: &Value, mut interfaces: Vec<Interface>) -> Vec<Interface> {
         let linked = |id: &Value| interfaces.get(*by_id.get(id.as_str()?)?);
         let added = match text(link, "type") {
             "bond" => entries(link, "bond_links").find_map(linked).map(|member| {
-                member.carrying(text(link, "id").to_owned(), mac("ethernet_mac_address"))
+                carrying(member, text(link, "id").to_owned(), mac("ethernet_mac_address"))
             }),
             "vlan" => linked(&link["vlan_link"]).map(|trunk| {
-                let name = format!("{:.64}.{}", trunk.name, link["vlan_id"]);
-                trunk.carrying(name, mac("vlan_mac_address"))
+                let name = format!("{:.64}.{}", text(trunk, "name"), link["vlan_id"]);
+                carrying(trunk, name, mac("vlan_mac_address"))
             }),
             _ => {
                 let wanted = mac("ethernet_mac_address");
-                let nic = interfaces.iter().take(nics).position(|nic| nic.mac_address == wanted);
+                let nic = interfaces.iter().take(nics).position(|nic| nic["mac_address"] == wanted);
                 by_id.extend(nic.map(|nic| (text(link, "id"), nic)));
                 None
             }
@@ -55,21 +43,21 @@ pub fn apply(data: &Value, mut interfaces: Vec<Interface>) -> Vec<Interface> {
     for network in entries(data, "networks").collect::<Vec<_>>().into_iter().rev() {
         let interface = by_id.get(text(network, "link")).and_then(|&at| interfaces.get_mut(at));
         let address = network["ip_address"].as_str().and_then(|cidr| cidr.split('/').next());
-        match (interface, text(network, "type"), address) {
-            (Some(interface), "ipv4", Some(address)) => {
-                interface.ipv4_address = Some(address.into())
-            }
-            (Some(interface), "ipv6", Some(address)) => {
-                interface.ipv6_address = Some(address.into())
-            }
-            _ => {}
+        if let (Some(interface), family @ ("ipv4" | "ipv6"), Some(address)) =
+            (interface, text(network, "type"), address)
+        {
+            interface[format!("{family}_address")] = address.into();
         }
     }
-    interfaces
 }
 
-impl Interface {
-    fn carrying(&self, name: String, mac_address: String) -> Self {
-        Self { name, mac_address, ipv4_address: None, ipv6_address: None, ..*self }
-    }
+fn carrying(below: &Value, name: String, mac_address: String) -> Value {
+    json!({
+        "name": name,
+        "mac_address": mac_address,
+        "has_carrier": below["has_carrier"],
+        "speed_mbps": below["speed_mbps"],
+        "ipv4_address": null,
+        "ipv6_address": null,
+    })
 }

@@ -1,15 +1,19 @@
 //! The parts of a saved world. None has `Debug`: they hold passwords.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
-use pyrite_api_spec::admin::{ClockMode, Entry, Profile, Rule, RuleId, Server, ServerSpec};
+use pyrite_api_spec::admin::{
+    ClockMode, Document, Entry, Profile, Rule, RuleId, Server, ServerSpec,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
 use crate::api::Request;
+use crate::world::bios::Registry;
 use crate::world::conductor::{PowerWatch, Work};
 use crate::world::hosts::Phases;
 use crate::world::machine::Write;
@@ -46,7 +50,15 @@ pub struct SavedWorld {
     pub uuids_drawn: Count,
     pub request_ids_drawn: Count,
     pub listed_vendors: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub models: BTreeMap<String, ServerSpec>,
+    /// The BIOS registries of the servers, each once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub registries: Vec<Arc<Registry>>,
     pub servers: Vec<SavedServer>,
+    /// The last nodes to be deleted, each with the ID of its server.
+    #[serde(default, skip_serializing_if = "VecDeque::is_empty")]
+    pub departed: VecDeque<(Uuid, String)>,
     /// The number in the ID of the next generated server.
     pub servers_made: Count,
     /// The server of the latest node to have each name.
@@ -71,6 +83,15 @@ pub struct SavedServer {
     pub boots: Count,
     pub write: Option<Write>,
     pub follows_ports: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_own_disks: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub boots_legacy: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inventory: Option<Document>,
+    /// Its place in `registries`, from 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub registry: Option<usize>,
     #[serde(default, skip_serializing_if = "Phases::is_blank")]
     pub phases: Phases,
     pub declaration: Option<Box<ServerSpec>>,
@@ -153,6 +174,8 @@ pub enum Purpose {
     /// Its place in `held_requests`, from 0.
     HeldRequest(usize),
     Startup,
+    /// The host name of a conductor that is away.
+    ConductorReturn(String),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,13 +1,14 @@
 //! From the saved form to a world, checking all that the world takes for granted.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 use std::time::Duration;
 
 use http::StatusCode;
 use jiff::SignedDuration;
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::{ActiveRule, Counters, Database, Entry, Event, NodeEvent, Restart};
-use pyrite_api_spec::fields::{AllocationField, NodeField};
+use pyrite_api_spec::fields::{AllocationField, ConductorField, Field, NodeField};
 use serde_json::Value;
 use serde_json::value::to_raw_value;
 
@@ -16,6 +17,7 @@ use crate::Error;
 use crate::refusal::Refusal;
 use crate::resource::parse_uuid;
 use crate::world::agenda::{Job, Lane, Owner, Timer};
+use crate::world::bios::Registry;
 use crate::world::chance::Chance;
 use crate::world::journal::Journal;
 use crate::world::requests::Held;
@@ -51,7 +53,9 @@ impl World {
         self.uuids = Chance::resumed(self.seed, UUIDS, saved.uuids_drawn.0);
         self.request_ids = Chance::resumed(self.seed, REQUEST_IDS, saved.request_ids_drawn.0);
         self.listed_vendors = saved.listed_vendors;
-        each("servers", saved.servers, |server| self.load_server(server))?;
+        self.add_models(&saved.models)?;
+        each("servers", saved.servers, |server| self.load_server(server, &saved.registries))?;
+        self.servers.departed = saved.departed;
         require(self.servers.last_id <= saved.servers_made.0, "servers_made", "is too small")?;
         self.servers.last_id = saved.servers_made.0;
         for (node, server) in saved.servers_by_node {
@@ -74,8 +78,7 @@ impl World {
     /// Takes Ironic's database back to what it was. The servers, the rules and the time stay.
     pub fn restore_database(&mut self, backup: SavedWorld) -> Loaded {
         backup.nodes.iter().try_for_each(|it| self.saved_server("server", &it.server).map(drop))?;
-        self.restart(Restart { database: Database::Lose, ..Restart::default() });
-        self.tables = Tables::default();
+        self.restart(Restart { database: Database::Lose, ..Restart::default() })?;
         each("nodes", backup.nodes, |node| {
             self.load_node(SavedNode {
                 operation: None,
@@ -84,8 +87,14 @@ impl World {
                 ..node
             })
         })?;
-        self.load_records(backup.records)?;
+        // The conductors that run are those that ran a moment ago.
+        let records =
+            backup.records.into_iter().filter(|(path, _)| path != ConductorField::HABITS.path);
+        self.load_records(records.collect())?;
         for id in self.nodes.ids() {
+            let mut record = self.nodes[id].record.clone();
+            self.assign_conductor(&mut record);
+            self.nodes.update(id, |stored| *stored = record);
             self.note(id, Event::Node { event: NodeEvent::Created });
             self.claim_server(id);
             self.fail_after_restore(id);
@@ -111,7 +120,7 @@ impl World {
         settings::check_ranges(&self.settings)
     }
 
-    fn load_server(&mut self, saved: SavedServer) -> Loaded {
+    fn load_server(&mut self, saved: SavedServer, registries: &[Arc<Registry>]) -> Loaded {
         let SavedServer { shown, password, node_uuid, write, follows_ports, declaration, .. } =
             saved;
         require(self.servers.find(&shown.id).is_err(), "shown.id", "is not unique")?;
@@ -119,6 +128,11 @@ impl World {
         let counts = [wipes, deploys, power_ons, power_offs].map(Count::try_from);
         let fit = counts.iter().all(Result::is_ok) && shown.controls.nmis < u32::MAX / 2;
         require(fit, "shown", "a counter is too large")?;
+        require(
+            saved.registry.is_none_or(|it| it < registries.len()),
+            "registry",
+            "is not listed",
+        )?;
         let chance = Chance::resumed(self.seed, &saved.stream, saved.drawn.0);
         let (boots, label) = (saved.boots.0, saved.stream);
         let machine = Machine {
@@ -128,6 +142,11 @@ impl World {
             boots,
             write,
             follows_ports,
+            has_own_disks: saved.has_own_disks,
+            boots_legacy: saved.boots_legacy,
+            inventory: saved.inventory,
+            registry: saved.registry.and_then(|it| registries.get(it)).cloned(),
+            nodes: 0,
             chance,
             phases: saved.phases,
             declaration,
@@ -154,6 +173,7 @@ impl World {
             to_raw_value(&value)
         });
         let node = Node {
+            is_noted_in_maintenance: record.flag(NodeField::Maintenance),
             record,
             uuid,
             server: self.saved_server("server", &saved.server)?,
@@ -166,6 +186,7 @@ impl World {
             firmware: saved.firmware,
             work: [saved.operation, saved.power_change],
         };
+        self.servers[node.server].nodes += 1;
         self.nodes.insert(node);
         Ok(())
     }
@@ -173,8 +194,7 @@ impl World {
     fn load_rule(&mut self, SavedRule { id, rule, hits, drawn }: SavedRule) -> Loaded {
         require(id > self.rules.last_id, "id", "must be above that of the rule before")?;
         let armed = Armed::new(ActiveRule { id, rule, hits: hits.0 }, self.seed, drawn.0);
-        self.rules.armed.push(armed.map_err(|error| error.within("rule"))?);
-        self.rules.last_id = id;
+        self.rules.insert(armed.map_err(|error| error.within("rule"))?);
         Ok(())
     }
 
@@ -192,7 +212,7 @@ impl World {
         let owner = self.owner(saved.purpose).map_err(|why| Error::field("for", why.sentence))?;
         require(!self.agenda.has(owner), "for", "has another timer")?;
         require(saved.since <= self.now(), "since", "is in the future")?;
-        let known = |id: &_| self.rules.armed.binary_search_by_key(id, |it| it.shown.id).is_ok();
+        let known = |id: &_| self.rules.armed.contains_key(id);
         require(saved.paused_by.iter().all(known), "paused_by", "there is no such rule")?;
         let span = |time: SignedDuration| {
             Duration::try_from(time).map_err(|_| Error::field("left", "a time is negative"))
@@ -228,6 +248,7 @@ impl World {
                 let ticket = self.held.keys().nth(place).copied();
                 ticket.map(Owner::Request).ok_or_else(|| Refusal::not_found("Request", place))
             }
+            Purpose::ConductorReturn(name) => self.tables.conductors.get(&name).map(Owner::Return),
             Purpose::Startup => Ok(Owner::Startup),
         }
     }

@@ -2,9 +2,12 @@
 //!
 //! Structs are taken apart in full, so that a new field does not compile until it is saved.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::SignedDuration;
+use pyrite_api_spec::admin::Entry;
 use serde_json::json;
 
 use super::format::*;
@@ -25,6 +28,7 @@ impl World {
             rules,
             journal,
             listed_vendors,
+            models,
             seed,
             agenda,
             uuids,
@@ -44,6 +48,15 @@ impl World {
         let tickets: Vec<_> = held.keys().copied().collect();
         let timer = |(owner, timer)| saved_timer(self.purpose(owner, &tickets), timer);
         let by_node = servers.by_node.iter();
+        let (mut registries, mut places) = (Vec::new(), BTreeMap::new());
+        let mut place_of = |registry: &Arc<_>| {
+            *places.entry(Arc::as_ptr(registry)).or_insert_with(|| {
+                registries.push(Arc::clone(registry));
+                registries.len() - 1
+            })
+        };
+        let saved_servers =
+            servers.all().map(|it| saved_server(it, it.registry.as_ref().map(&mut place_of)));
         SavedWorld {
             profile: *profile,
             seed: *seed,
@@ -53,14 +66,17 @@ impl World {
             uuids_drawn: Count(uuids.used()),
             request_ids_drawn: Count(request_ids.used()),
             listed_vendors: listed_vendors.clone(),
-            servers: servers.all().map(saved_server).collect(),
+            servers: saved_servers.collect(),
+            registries,
+            models: models.iter().map(|(name, it)| (name.clone(), it.spec.clone())).collect(),
+            departed: servers.departed.clone(),
             servers_made: Count(servers.last_id),
             servers_by_node: by_node
-                .map(|(name, &id)| (name.clone(), servers[id].shown.id.clone()))
+                .filter_map(|(name, &id)| Some((name.clone(), servers.get(id)?.shown.id.clone())))
                 .collect(),
             nodes: nodes.rows().values().map(|node| self.saved_node(node)).collect(),
             records: tables.saved(),
-            rules: rules.armed.iter().map(saved_rule).collect(),
+            rules: rules.armed.values().map(saved_rule).collect(),
             rules_made: Count(rules.last_id),
             held_requests: held.values().map(saved_request).collect(),
             timers: agenda.in_order().map(timer).collect(),
@@ -72,6 +88,7 @@ impl World {
         let Node {
             record,
             uuid: _,
+            is_noted_in_maintenance: _,
             server,
             agent,
             awaits_heartbeat,
@@ -109,12 +126,13 @@ impl World {
             Owner::Allocation(id) => Purpose::Allocation(self.tables.allocations[id].uuid().into()),
             Owner::Write(server) => Purpose::Write(self.servers[server].shown.id.clone()),
             Owner::Request(own) => Purpose::HeldRequest(tickets.partition_point(|&it| it < own)),
+            Owner::Return(id) => Purpose::ConductorReturn(self.tables.conductors[id].uuid().into()),
             Owner::Startup => Purpose::Startup,
         }
     }
 }
 
-fn saved_server(machine: &Machine) -> SavedServer {
+fn saved_server(machine: &Machine, registry: Option<usize>) -> SavedServer {
     let Machine {
         shown,
         password,
@@ -122,6 +140,11 @@ fn saved_server(machine: &Machine) -> SavedServer {
         boots,
         write,
         follows_ports,
+        has_own_disks,
+        inventory,
+        registry: _,
+        boots_legacy,
+        nodes: _,
         chance,
         phases,
         declaration,
@@ -134,6 +157,10 @@ fn saved_server(machine: &Machine) -> SavedServer {
         boots: Count(*boots),
         write: write.clone(),
         follows_ports: *follows_ports,
+        has_own_disks: *has_own_disks,
+        boots_legacy: *boots_legacy,
+        inventory: inventory.clone(),
+        registry,
         phases: phases.clone(),
         declaration: declaration.clone(),
         stream: label.clone(),
@@ -168,8 +195,8 @@ fn saved_journal(journal: &Journal) -> SavedJournal {
     SavedJournal {
         seq: Count(*seq),
         dropped: Count(*dropped),
-        reads: reads.kept.clone(),
-        changes: changes.kept.clone(),
+        reads: reads.kept.iter().map(|it| Entry::clone(it)).collect(),
+        changes: changes.kept.iter().map(|it| Entry::clone(it)).collect(),
         nodes_by_name: bearers.clone(),
         last_names: last_names.clone(),
     }

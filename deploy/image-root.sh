@@ -27,7 +27,7 @@ env -u LD_LIBRARY_PATH -u LD_PRELOAD ldd "$binary" | { grep -o '/[^ ]*' || true;
     install -D -m 755 "$library" "$root$library"
   done
 
-install -D -m 644 "$(dirname "$0")/../../LICENSE" "$root/usr/share/doc/pyrite/LICENSE"
+install -D -m 644 "$(dirname "$0")/../LICENSE" "$root/usr/share/doc/pyrite/LICENSE"
 for file in "$certificates" /usr/share/doc/{ca-certificates,libc6,libgcc-s1}/copyright; do
   [[ ! -f $file ]] || install -D -m 644 "$file" "$root$file"
 done
