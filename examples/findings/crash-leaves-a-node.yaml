@@ -2,6 +2,6 @@ description: After a crash that follows the creation of a node, deleting the hos
 steps:
   - trap: {request: create-node, then: crash-after}
   - host: {name: worker-0, image: true}
-  - settle: {until: {trapped: true}}
+  - wait: {trapped: true}
   - delete: {host: worker-0}
   - expect: {kept: P4}

@@ -2,6 +2,6 @@ description: A host whose image changes in mid-deployment is reported as provisi
 ironic: {max_version: "1.109"}
 steps:
   - host: {name: worker-0, image: true}
-  - settle: {until: {node: worker-0, state: wait call-back}}
+  - wait: {node: worker-0, state: wait call-back}
   - patch: {host: worker-0, spec: {image: {checksum: "http://images.test/os-2.sha256", url: "http://images.test/os-2.qcow2"}}}
   - expect: {kept: P14}

@@ -3,6 +3,6 @@ ironic: {max_version: "1.109"}
 steps:
   - host: {name: worker-0, image: true}
   - trap: {host: worker-0, request: create-node, by: 1s, then: delay}
-  - settle: {until: {trapped: true}}
+  - wait: {trapped: true}
   - delete: {host: worker-0}
   - expect: {kept: P4}
