@@ -48,5 +48,5 @@ fn every_transition_is_drawn() {
 
 #[test]
 fn the_docs_have_the_current_diagrams() {
-    assert!(include_str!("../../docs/states.md").ends_with(&state_diagrams()));
+    assert!(include_str!("../../docs/reference/operations.md").ends_with(&state_diagrams()));
 }

@@ -1,2 +1,2 @@
-# What the simulator starts with: see docs/labs.md. It needs no nodes, which the operator enrols.
+# What the simulator starts with: see docs/reference/labs.md. The operator enrols the nodes.
 timing: fast

@@ -47,10 +47,10 @@ fn the_examples_parse_and_use_every_admin_route() {
 
 #[test]
 fn the_manual_names_every_command() {
-    let manual = include_str!("../../docs/ctl.md");
+    let manual = include_str!("../../docs/reference/admin-api.md");
     for (path, _) in all_examples() {
         let name = path.trim_start_matches("pyrite ctl ");
-        assert!(manual.contains(&format!("`{name}")), "docs/ctl.md lacks `{name}`");
+        assert!(manual.contains(&format!("`{name}")), "docs/reference/admin-api.md lacks `{name}`");
     }
 }
 

@@ -153,7 +153,7 @@ class LivePage(LiveTest):
     def test_the_diagram_has_every_transition_of_the_docs(self) -> None:
         self.start()
         self.expect_place("available")
-        docs = Path(__file__).parents[2].joinpath("docs/states.md").read_text()
+        docs = Path(__file__).parents[2].joinpath("docs/reference/operations.md").read_text()
         drawn = self.page.locator(".arrow").evaluate_all(
             "arrows => arrows.map(({dataset}) => [dataset.from, dataset.to])"
         )

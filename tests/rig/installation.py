@@ -15,7 +15,7 @@ from rig.manual.reading import read
 from rig.manual.terminal import Terminal
 from rig.processes import RigError, Variables, run
 
-PAGE = "docs/installation.md"
+PAGE = "docs/reference/installation.md"
 
 
 def check(_variables: Variables) -> None:

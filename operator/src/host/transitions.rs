@@ -156,8 +156,8 @@ mod tests {
     #[test]
     fn the_docs_show_every_edge() {
         let table = table();
-        let docs = include_str!("../../../docs/operator.md");
-        assert!(docs.contains(&table), "docs/operator.md must have this table:\n{table}");
+        let docs = include_str!("../../../docs/reference/operator.md");
+        assert!(docs.contains(&table), "docs/reference/operator.md must have this table:\n{table}");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-/// Each covers what follows from one event, and docs/promises.md says when it ends.
+/// Each covers what follows from one event, and docs/reference/promises.md says when it ends.
 #[derive(
     Clone,
     Copy,

@@ -1,4 +1,4 @@
-//! What an operator promises, with a file for each promise. docs/promises.md is their reference.
+//! What an operator promises, with a file for each promise. See docs/reference/promises.md.
 //!
 //! They are judged from the requests, the servers and the cluster's history, and share no logic
 //! with the operator. `judge` follows a run in process, and `outside` one on a real cluster.

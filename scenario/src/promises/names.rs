@@ -95,7 +95,7 @@ mod tests {
 
     #[test]
     fn the_reference_gives_every_promise_and_every_excuse() {
-        let page = include_str!("../../../docs/promises.md");
+        let page = include_str!("../../../docs/reference/promises.md");
         let promises = Promise::VARIANTS.iter().map(|it| format!("| {it} | {} |", it.name()));
         let excuses = Excuse::VARIANTS.iter().map(|it| format!("| `{it}` |"));
         let missing: Vec<_> = promises.chain(excuses).filter(|row| !page.contains(row)).collect();

@@ -1,1 +1,1 @@
-"""pyrite beside its peers. Each section yields rows of the tables in docs/performance.md."""
+"""pyrite beside its peers. Each section yields rows of docs/reference/performance.md."""

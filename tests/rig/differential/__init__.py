@@ -1,1 +1,1 @@
-"""Plays the same requests on real Ironic and on the simulator. See docs/differential.md."""
+"""Plays the same requests on real Ironic and on the simulator. See docs/development/testing.md."""

@@ -2,7 +2,7 @@
 
 Usage: python3 -m rig.manual [PAGE...]
 
-Pages that are named, such as docs/ctl.md, are read from the working tree and get its debug build.
+Pages that are named by their paths are read from the working tree, and get its debug build.
 """
 
 import os
@@ -15,20 +15,21 @@ from pathlib import Path
 
 from rig import browser, clone, loopback, simulator
 from rig.cache import debian_libraries, installed, programs
+from rig.examples import OFFLINE_GO
 from rig.manual.player import play, write_yaml_blocks
 from rig.manual.reading import pages
 from rig.processes import ROOT, RigError, run, run_main
 
 CONFINED = "--confined"
 PORT = 6385
-# It needs the network, and the part `installation` plays it.
-SET_APART = "docs/installation.md"
+# They need the network, and the part `installation` plays them.
+SET_APART = ("docs/reference/installation.md", "docs/guides/test-an-ironic-client.md")
 
 
 def confine(names: list[str]) -> None:
     """The docs use fixed ports, so they get a network of their own, once all is downloaded."""
     run(["cargo", "fetch", "--locked"])
-    for name in ("clients", "curl", "helpers", "ironic", "kube", "playwright"):
+    for name in ("clients", "curl", "go", "helpers", "ironic", "kube", "playwright"):
         installed(name)
     browser.chromium()
     if not shutil.which("htpasswd"):
@@ -53,15 +54,19 @@ def play_all(names: list[str], source: Path, scratch: Path) -> None:
     if names:
         (own / "pyrite").symlink_to(simulator.program())
     text = ROOT if names else source
-    path = [own, programs("curl"), programs("kube"), os.environ["PATH"], programs("clients")]
+    path = [own, *map(programs, ("curl", "go", "kube")), os.environ["PATH"], programs("clients")]
     variables = {
         **clone.cargo_settings(scratch),
         **write_yaml_blocks(text, scratch / "yaml"),
+        **OFFLINE_GO,
         "CARGO_NET_OFFLINE": "true",
         "PATH": os.pathsep.join(map(str, path)),
+        # What the wheel would have installed.
+        "PYTHONPATH": str(source / "python"),
+        "PYTEST_PLUGINS": "pyrite_ironic.plugin",
         "no_proxy": "127.0.0.1",
     }
-    known = {page.name: page for page in pages(text) if page.name != SET_APART}
+    known = {page.name: page for page in pages(text) if page.name not in SET_APART}
     failures = [f"{name} is not a page of this part" for name in names if name not in known]
     for page in known.values():
         if page.commands() and (page.name in names or not names):

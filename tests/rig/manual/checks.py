@@ -21,7 +21,10 @@ def is_this_rig(command: Command) -> bool:
 
 
 def reason_not_to_run(page: Page, command: Command) -> str | None:
-    return exceptions.NOT_RUN.get((page.name, flat(command)))
+    for (name, beginning), reason in exceptions.NOT_RUN.items():
+        if name == page.name and begins(command, beginning):
+            return reason
+    return None
 
 
 def is_only_a_name(command: Command) -> bool:
@@ -49,13 +52,6 @@ def around(table: dict[tuple[str, str], list[str]], page: Page, command: Command
     ]
 
 
-def columns_to_compare(page: Page, command: Command) -> int | None:
-    for (name, beginning), columns in exceptions.STABLE_COLUMNS.items():
-        if name == page.name and begins(command, beginning):
-            return columns
-    return None
-
-
 def begins(command: Command, beginning: str) -> bool:
     return command.text.startswith(beginning) and not is_only_a_name(command)
 
@@ -70,14 +66,15 @@ def audit(pages: list[Page], parts: Collection[str]) -> None:
         for word in call[1].split()
         if word.islower() and not word.startswith("--") and word not in parts
     ]
-    whole = {(page, flat(command)) for page, command in printed}
-    stale = [entry for entry in exceptions.NOT_RUN if entry not in whole]
+    stale = []
     for name, part, _, _ in exceptions.CHANGES:
         if not any(page == name and part in command.text for page, command in printed):
             stale.append((name, part))
-    for name, beginning in [*exceptions.BEFORE, *exceptions.AFTER, *exceptions.STABLE_COLUMNS]:
+    for name, beginning in [*exceptions.NOT_RUN, *exceptions.BEFORE, *exceptions.AFTER]:
         if sum(page == name and begins(command, beginning) for page, command in printed) != 1:
             stale.append((name, beginning))
     faults += [f"{exceptions.__file__}: `{text}` is not one command of {at}" for at, text in stale]
+    testing = "".join(page.text for page in pages if page.name == exceptions.TESTING)
+    faults += [f"{exceptions.TESTING} lacks `{it}`" for it in parts if f"`{it}`" not in testing]
     if faults:
         raise RigError("\n".join(faults))

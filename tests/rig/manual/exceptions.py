@@ -13,76 +13,74 @@ class Change(NamedTuple):
     reason: str
 
 
+FIND_RACES = "docs/guides/find-races.md"
+MIRROR = "docs/guides/mirror-a-fleet.md"
+ON_CALL = "docs/guides/on-call.md"
+SWITCH = "docs/guides/switch-from-bmo.md"
+TEST_A_CONTROLLER = "docs/guides/test-a-controller.md"
+ADMIN_API = "docs/reference/admin-api.md"
+COMPATIBILITY = "docs/reference/compatibility.md"
+INSTALLATION = "docs/reference/installation.md"
+LABS = "docs/reference/labs.md"
+OPERATIONS = "docs/reference/operations.md"
+OPERATOR = "docs/reference/operator.md"
+PERFORMANCE = "docs/reference/performance.md"
+POOLS = "docs/reference/pools.md"
+RUNNING = "docs/reference/running-the-operator.md"
+SCENARIOS = "docs/reference/scenarios.md"
+SIMULATOR = "docs/reference/simulator.md"
+TESTING = "docs/development/testing.md"
+
 NO_ENGINE = "needs a container engine"
-NO_KUBELET = "needs a running pod, and the tests' cluster has no kubelet"
 KOPF = "needs PyPI, and the part `controller` plays the example"
-CLAIMS = "--crds crd.yaml --controller 'kopf/bin/kopf run --standalone -A claims.py'"
+BMO = "needs baremetal-operator"
 
-# By page and whole command, with its white space and line continuations as single spaces.
+# By page and the command's beginning.
 NOT_RUN = {
-    ("docs/clients.md", (
-        "IRONIC_ENDPOINT=http://127.0.0.1:6385/v1/ DEPLOY_ISO_URL=http://images.test/agent.iso "
-        "DEPLOY_KERNEL_URL=http://images.test/kernel DEPLOY_RAMDISK_URL=http://images.test/ramdisk "
-        "baremetal-operator -webhook-port 0 -metrics-addr 0 -health-addr 0"
-    )): "needs the Go operator",
-    ("docs/differential.md", "python3 -m rig.differential --reuse # every story"):
-        "the part `differential-full` plays every story",
-    ("docs/installation.md", "docker build -t pyrite ."): NO_ENGINE,
-    ("docs/installation.md", "docker run --rm pyrite run forced-detach"): NO_ENGINE,
-    ("docs/installation.md",
-     "docker run --rm -p 127.0.0.1:6385:6385 pyrite sim --listen 0.0.0.0:6385 --insecure-admin"):
-        NO_ENGINE,
-    ("docs/shards.md", "kubectl --selector"): "it only names a flag",
-    ("docs/simulator-deployment.md",
-     "kubectl -n baremetal-operator-system port-forward service/ironic 6385"): NO_KUBELET,
-    ("docs/examples.md", "cargo test --test example"): "the part `workspace` runs this test",
-    ("docs/your-program.md", "python3 -m venv kopf && kopf/bin/pip install kopf pykube-ng"): KOPF,
-    ("docs/your-program.md", f"pyrite run two-claims.yaml {CLAIMS}"): KOPF,
-    ("docs/your-program.md", f"pyrite explore two-claims.yaml {CLAIMS}"): KOPF,
-    ("docs/your-program.md", (
-        "pyrite explore --keep-going --out findings --operator "
-        "'baremetal-operator -webhook-port 0 -metrics-addr 0 -health-addr 0'"
-    )): "needs the Go operator",
-    ("docs/testing.md", "cargo test --workspace"): "the part `workspace` runs these tests",
-    ("docs/testing.md", "cd tests && python3 -m rig.manual docs/ctl.md"): "it is this very check",
-    ("docs/upstream-e2e.md", (
-        "sed -i 's/if e2eConfig.GetBoolVariable(\"DEPLOY_IRONIC\") {/if false {/' "
-        "test/e2e/e2e_suite_test.go"
-    )): "needs baremetal-operator's source",
-}  # fmt: skip
+    ("README.md", "pyrite explore"): BMO,
+    (FIND_RACES, "python3 -m venv kopf"): KOPF,
+    (FIND_RACES, "pyrite run two-claims.yaml"): KOPF,
+    (FIND_RACES, "pyrite explore two-claims.yaml"): KOPF,
+    (FIND_RACES, "pyrite explore --keep-going"): BMO,
+    (ADMIN_API, "cargo test"): "the part `workspace` runs this test",
+    (COMPATIBILITY, "pyrite up"): BMO,
+    (COMPATIBILITY, "sed -i 's/if"): BMO,
+    (COMPATIBILITY, "sed -i 's/192"): BMO,
+    (COMPATIBILITY, "export KUBECONFIG"): BMO,
+    (COMPATIBILITY, "go test"): BMO,
+    (INSTALLATION, "docker build"): NO_ENGINE,
+    (INSTALLATION, "docker run"): NO_ENGINE,
+    (TESTING, "cargo test"): "the part `workspace` runs these tests",
+    (TESTING, "cd tests"): "it is this very check",
+}
 
-UNOPTIMISED = "an optimised build takes ten minutes, and is not what is tested"
+UNOPTIMISED = "an optimised build takes minutes, and is not what is tested"
 FEWER_RUNS = "the part `explore` plays many runs"
 LOOPBACK = "tests stay on loopback"
+# A second simulator stands in for the reader's own Ironic.
+ORIGINAL = "127.0.0.1:6390"
 
 CHANGES = [
     Change("README.md", "cargo install", "cargo install --debug", UNOPTIMISED),
-    Change("docs/installation.md", "cargo install", "cargo install --debug", UNOPTIMISED),
-    Change("docs/installation.md", "maturin build --release", "maturin build", UNOPTIMISED),
-    Change("docs/performance.md", "target/release/pyrite", "pyrite", UNOPTIMISED),
-    Change("docs/performance.md", "--runs 1000", "--runs 20", FEWER_RUNS),
-    Change("docs/explorer.md", "--runs 100000", "--runs 20", FEWER_RUNS),
-    Change("docs/explorer.md", "--runs 9000", "--runs 4020", FEWER_RUNS),
-    Change(
-        "docs/explorer.md", "explore forced-detach", "explore forced-detach --runs 20", FEWER_RUNS
-    ),
-    Change("docs/explorer.md", "--pools", "--pools --runs 20", FEWER_RUNS),
-    Change("docs/cluster-runs.md", "your-operator", "pyrite operator", "it is a placeholder"),
-    Change("docs/cluster-runs.md", "--all", "forced-detach", "`whole-cluster-full` plays them all"),
-    Change("docs/upstream-e2e.md", "192.168.222.1", "127.0.0.1", LOOPBACK),
-    Change("docs/shards.md", "ironic-east.example", "127.0.0.1", LOOPBACK),
-    Change("docs/shards.md", "ironic-west.example", "127.0.0.1", LOOPBACK),
+    Change(MIRROR, "https://ironic.example:6385", f"http://{ORIGINAL}", LOOPBACK),
+    Change(ON_CALL, "apply -k", "kustomize", "the cluster has no Prometheus operator"),
+    Change(SWITCH, "https://ironic.example:6385", f"http://{ORIGINAL}", LOOPBACK),
+    Change(INSTALLATION, "cargo install", "cargo install --debug", UNOPTIMISED),
+    Change(INSTALLATION, "maturin build --profile dist", "maturin build", UNOPTIMISED),
+    Change(PERFORMANCE, "target/release/pyrite", "pyrite", UNOPTIMISED),
+    Change(PERFORMANCE, "--runs 1000", "--runs 20", FEWER_RUNS),
+    Change(RUNNING, "ironic-east.example", "127.0.0.1", LOOPBACK),
+    Change(SCENARIOS, "--runs 100000", "--runs 20", FEWER_RUNS),
 ]
 
-SIMULATOR = "pyrite sim --nodes 3"
+NODES = "pyrite sim --nodes 3"
 ESTABLISHED = "kubectl wait --for condition=Established crd --all"
 CRDS = ["pyrite crds | kubectl apply -f -", ESTABLISHED]
-OPERATOR = "pyrite operator --ironic-endpoint http://127.0.0.1:6385"
-SECRETS = [
-    "openssl req -x509 -newkey rsa:2048 -nodes -keyout tls.key -out tls.crt -subj /CN=ironic",
-    "htpasswd -nbB ironic secret > htpasswd",
-    "echo secret > token",
-]
+
+
+def metal3(address: str = "127.0.0.1:6385", flags: str = "") -> list[str]:
+    operator = f"pyrite operator --ironic-endpoint http://{address} {flags}"
+    return [f"pyrite sim --listen {address}", *CRDS, operator]
 
 
 def until(state: str) -> str:
@@ -90,8 +88,8 @@ def until(state: str) -> str:
     return f"kubectl wait baremetalhost --all --timeout 2m --for '{condition}'"
 
 
-def accepted(twin: str) -> list[str]:
-    wait = f"kubectl wait hostfirmware{twin} worker-0 --timeout 2m --for condition="
+def accepted(kind: str) -> list[str]:
+    wait = f"kubectl wait hostfirmware{kind} worker-0 --timeout 2m --for condition="
     return [f"{wait}ChangeDetected", f"{wait}Valid"]
 
 
@@ -106,76 +104,42 @@ POOL = [
 
 # What the text around a command tells the reader to have, by page and the command's beginning.
 BEFORE = {
-    ("docs/admin-api.md", "curl http"): [SIMULATOR],
-    ("docs/clients.md", "OS_CLOUD"): ['cp "$YAML/clients-1.yaml" clouds.yaml'],
-    ("docs/cluster-runs.md", "pyrite sim"): CRDS,
-    ("docs/differential.md", "cargo build"): ["cd tests"],
-    ("docs/proxy.md", "pyrite proxy"): [SIMULATOR],
-    ("docs/inspection.md", "curl"): [
-        SIMULATOR,
-        "pyrite ctl pause --state 'inspect wait' --name hold",
-        "verb() { curl -X PUT http://127.0.0.1:6385/v1/nodes/node-0/states/provision --json "
-        '"{\\"target\\": \\"$1\\"}" -H "X-OpenStack-Ironic-API-Version: latest"; }',
-        "verb manage && pyrite ctl wait node-0 --state manageable --unlocked",
-        "verb inspect && pyrite ctl wait node-0 --rule hold --unlocked",
-    ],
-    ("docs/operator-hardware.md", "kubectl patch hostfirmwaresettings"): [
-        SIMULATOR,
-        *CRDS,
-        OPERATOR,
-        *HOST,
-    ],
-    ("docs/operator-switching.md", "pyrite operator --dry-run"): [
-        SIMULATOR,
-        *CRDS,
-        "IRONIC_ENDPOINT=http://127.0.0.1:6385",
-    ],
-    ("docs/operator-switching.md", "kubectl -n"): ["kubectl apply -k deploy/base"],
-    ("docs/operator.md", "pyrite operator --ironic"): [SIMULATOR, ESTABLISHED],
-    ("docs/operator.md", "kubectl delete"): [
-        *HOST,
-        "server=$(pyrite ctl servers list 'default~worker-0' | awk 'NR == 2 { print $1 }')",
-        'pyrite ctl servers set "$server" bmc.reachable=false',
-    ],
-    ("docs/pools.md", "kubectl explain"): [
-        *CRDS,
+    (MIRROR, "pyrite clone"): [*metal3(ORIGINAL), *HOST],
+    (ON_CALL, "kubectl describe"): [*metal3(), *HOST],
+    (SWITCH, "export"): [*metal3(ORIGINAL), *HOST],
+    (SWITCH, "kubectl -n"): ["kubectl apply -k deploy/base"],
+    (TEST_A_CONTROLLER, "cat > keeper.py"): ["mkdir empty && cd empty"],
+    (ADMIN_API, "pyrite ctl fail"): [NODES],
+    (COMPATIBILITY, "OS_CLOUD"): [NODES, 'cp "$YAML/compatibility-1.yaml" clouds.yaml'],
+    (OPERATIONS, "pyrite ctl steps"): [NODES],
+    (OPERATOR, "pyrite operator"): [NODES, ESTABLISHED],
+    (OPERATOR, "kubectl patch hostfirmwaresettings"): HOST,
+    (POOLS, "kubectl explain"): [
+        *metal3(flags="--enable-machines"),
         # A CRD's schema is published some time after it is established.
         "for _ in {1..500}; do kubectl get --raw /openapi/v3 | grep -c pyrite.dev && break; done",
     ],
-    ("docs/pools.md", "kubectl apply"): [
-        "pyrite sim",
-        f"{OPERATOR} --enable-machines",
-        *POOL,
-        'cp "$YAML/pools-1.yaml" workers.yaml',
-    ],
-    ("docs/shards.md", "pyrite operator --shard east"): ["pyrite sim", *CRDS],
-    ("docs/shards.md", "kubectl label"): [
-        'kubectl apply -f "$YAML/operator-1.yaml"',
-        "kubectl label baremetalhost worker-0 rack=3 pyrite.dev/owner=east",
-    ],
-    ("docs/sandboxes.md", "curl -X PUT"): [SIMULATOR],
-    ("docs/simulator-deployment.md", "PYRITE_ADMIN_TOKEN_FILE"): [
-        "pyrite sim --admin-token-file token"
-    ],
-    ("docs/snapshots.md", "curl http"): [SIMULATOR],
-    ("docs/upstream-e2e.md", "pyrite sim --config"): SECRETS,
+    (POOLS, "kubectl apply"): [*POOL, 'cp "$YAML/pools-1.yaml" workers.yaml'],
+    (RUNNING, "pyrite operator --shard"): [NODES, *CRDS],
+    (SCENARIOS, "pyrite run --cluster"): metal3(),
+    (SIMULATOR, "pyrite proxy"): [NODES],
+    (TESTING, "python3 -m rig.differential"): ["cargo build", "cd tests"],
 }
 
 # What the text says will follow, where the command's own status does not show it.
 AFTER = {
-    ("README.md", "pyrite run forced-detach"): ['pyrite run "$YAML/README-1.yaml"'],
-    ("docs/inspection.md", "curl"): ["pyrite ctl wait node-0 --state manageable"],
-    ("docs/operator-hardware.md", "kubectl patch hostfirmwaresettings"): accepted("settings"),
-    ("docs/operator-hardware.md", "kubectl patch hostfirmwarecomponents"): accepted("components"),
-    ("docs/pools.md", "kubectl scale"): [
+    (MIRROR, "pyrite ctl journal"): [
+        "pyrite ctl servers show 'default~worker-0' | grep -E 'ProcTurboMode +Disabled'"
+    ],
+    (LABS, "pyrite sim --list-configs"): ['pyrite sim --config "$YAML/labs-1.yaml"'],
+    (OPERATIONS, "pyrite ctl steps"): ['pyrite sim --config "$YAML/operations-1.yaml"'],
+    (OPERATOR, "kubectl patch hostfirmwaresettings"): accepted("settings"),
+    (OPERATOR, "kubectl patch hostfirmwarecomponents"): accepted("components"),
+    (POOLS, "kubectl scale"): [
         "kubectl wait machinedeployment/workers --timeout 2m --for condition=Ready",
         'test "$(pyrite ctl servers | grep -c os-2.qcow2)" = 4',
+        "kubectl create namespace pool && kubectl create namespace team-a",
+        'kubectl apply -f "$YAML/pools-2.yaml"',
     ],
-    ("docs/shards.md", "kubectl label"): [until("provisioned")],
-    ("docs/operator.md", "kubectl annotate"): [
-        "kubectl wait baremetalhost worker-0 --timeout 2m --for delete"
-    ],
+    (SCENARIOS, "pyrite run --list"): ['pyrite run "$YAML/scenarios-1.yaml"'],
 }
-
-# Output whose later columns, such as an age, differ between runs: how many are compared.
-STABLE_COLUMNS = {("docs/pools.md", "kubectl get machines"): 3}

@@ -45,10 +45,9 @@ def play_passage(terminal: Terminal, page: Page, passage: Passage) -> None:
         except RigError as error:
             raise RigError(f"{page.name}:{command.line}: `{command.text}`: {error}") from error
     # The widths of columns depend on rows that the page may leave out.
-    columns = checks.columns_to_compare(page, passage.commands[-1])
-    seen = [line.split()[:columns] for line in output.splitlines()]
+    seen = [line.split() for line in output.splitlines()]
     for line in passage.shown:
-        if line.split()[:columns] not in seen:
+        if line.split() not in seen:
             place = f"{page.name}:{passage.commands[0].line}"
             raise RigError(f"{place}: the page shows\n{line}\nbut the output is\n{output}")
 

@@ -41,6 +41,7 @@ class Passage:
 @dataclass(frozen=True)
 class Page:
     name: str
+    text: str
     passages: list[Passage]
     yaml: list[str]
 
@@ -49,13 +50,13 @@ class Page:
 
 
 def pages(root: Path) -> list[Page]:
-    files = [root / "README.md", *sorted(root.glob("docs/**/*.md"))]
+    files = [root / "README.md", root / "CHANGELOG.md", *sorted(root.glob("docs/**/*.md"))]
     return [read(str(file.relative_to(root)), file.read_text()) for file in files]
 
 
 def read(name: str, text: str) -> Page:
     """A `text` block is output if it follows commands at once, or starts with `$ COMMAND`."""
-    page, position, after_commands = Page(name, [], []), 0, False
+    page, position, after_commands = Page(name, text, [], []), 0, False
     for block in FENCED.finditer(text):
         prose = text[position : block.start()]
         page.passages.extend(spans(name, prose, line_at(text, position)))

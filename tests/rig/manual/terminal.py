@@ -15,13 +15,15 @@ from rig.processes import RigError, Variables, spawned
 
 # The commands that do not end, each with what it prints once it is ready.
 SERVERS = {
-    r"pyrite sim\b(?!.*--(help|list-configs|print-config))": simulator.READY,
-    r"pyrite operator\b(?!.*--help)": "watching hosts",
+    r"pyrite sim\b(?!.*--(help|list-|print-))": simulator.READY,
+    r"pyrite operator\b(?!.*--(help|once))": "watching hosts",
     r"pyrite proxy http": simulator.READY,
-    r"pyrite up --hosts": "kubeconfig ",
+    r"pyrite up .*--hosts": "kubeconfig ",
 }
 # No setting of the developer's may point a command at a real simulator, Ironic or cluster.
-FOREIGN = r"^(OS_|IRONIC_|KUBERNETES_|CARGO_TARGET_DIR$|PYRITE_(URL|SANDBOX|ADMIN|CA|CERT|KEY))"
+FOREIGN = (
+    r"^(OS_|IRONIC_|KUBERNETES_|CARGO_TARGET_DIR$|PYRITE_(URL|SANDBOX|ADMIN|BINARY|CA|CERT|KEY))"
+)
 SECONDS = 1800
 START_SECONDS = 120
 

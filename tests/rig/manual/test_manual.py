@@ -1,15 +1,21 @@
-"""A wrong command in the docs must not slip through."""
+"""A wrong command in the docs must not slip through, nor a table that lags behind the code."""
 
 import contextlib
 import io
+import json
+import re
+import subprocess
 import unittest
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
+from urllib.request import ProxyHandler, build_opener
 
 from rig import simulator
-from rig.manual import checks
+from rig.manual import checks, exceptions
 from rig.manual.player import play
 from rig.manual.reading import read
-from rig.processes import RigError
+from rig.processes import ROOT, RigError
 
 
 def sh(*lines: str) -> str:
@@ -53,3 +59,55 @@ class Manual(unittest.TestCase):
             checks.audit([read("new.md", "`tests/run gone`")], ["workspace"])
         self.assertIn("new.md:1: tests/run has no part `gone`", str(raised.exception))
         self.assertIn("is not one command of README.md", str(raised.exception))
+        self.assertIn("testing.md lacks `workspace`", str(raised.exception))
+
+
+def admin(path: str) -> dict[str, Any]:
+    with (
+        simulator.serving(simulator.program()) as (url, _),
+        build_opener(ProxyHandler({})).open(f"{url}/admin/{path}", timeout=60) as reply,
+    ):
+        return dict(json.load(reply))
+
+
+class Tables(unittest.TestCase):
+    def assert_named(self, page: str, names: Iterable[str]) -> None:
+        text, wanted = (ROOT / page).read_text(), list(names)
+        self.assertTrue(wanted)
+        missing = [name for name in wanted if not re.search(f"`{re.escape(name)}[`:]", text)]
+        self.assertEqual(missing, [], f"{page} lacks these")
+
+    def test_settings(self) -> None:
+        self.assert_named(exceptions.SIMULATOR, admin("config"))
+
+    def test_routes_and_the_keys_of_rules_and_labs(self) -> None:
+        document = admin("openapi.json")
+        routes = (it.removeprefix("/admin/") for it in document["paths"] if "/admin/" in it)
+        self.assert_named(exceptions.ADMIN_API, routes)
+        for page, shape in (
+            (exceptions.ADMIN_API, "When"),
+            (exceptions.ADMIN_API, "Then"),
+            (exceptions.LABS, "ServerSpec"),
+            (exceptions.LABS, "NodeSpec"),
+        ):
+            self.assert_named(page, document["components"]["schemas"][shape]["properties"])
+
+    def test_bundled_labs_and_models(self) -> None:
+        for flag in ("--list-configs", "--list-models"):
+            listing = subprocess.check_output([simulator.program(), "sim", flag], text=True)
+            self.assert_named(exceptions.LABS, (line.split()[0] for line in listing.splitlines()))
+
+    def test_steps_and_checks(self) -> None:
+        shapes = json.loads((ROOT / "docs/scenario.schema.json").read_text())["definitions"]
+        steps = (name for step in shapes["Step"]["oneOf"] for name in step["properties"])
+        self.assert_named(exceptions.SCENARIOS, [*steps, *shapes["Check"]["properties"]])
+
+    def test_gauges(self) -> None:
+        families = (ROOT / "operator/src/metrics/families.rs").read_text()
+        self.assert_named(exceptions.RUNNING, re.findall(r'"(pyrite_\w+)"', families))
+
+    def test_sections_of_the_benchmark(self) -> None:
+        sections = re.findall(
+            r'^    "(\S+)": ', (ROOT / "tests/rig/bench/__main__.py").read_text(), re.M
+        )
+        self.assert_named(exceptions.PERFORMANCE, (f"tests/bench {name}" for name in sections))
