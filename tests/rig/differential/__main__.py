@@ -5,8 +5,8 @@ import re
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from rig import simulator
-from rig.differential import exemptions, report
+from rig import ironic, simulator
+from rig.differential import exemptions, old, report
 from rig.differential.routes import ROUTES, route_of
 from rig.differential.session import Outcome, ask_ironic, ask_simulator
 from rig.differential.stories import all_stories
@@ -35,6 +35,14 @@ def parse() -> argparse.Namespace:
     option("--reuse", action="store_true", help="ask real Ironic only what it has not yet answered")
     option("--simulator", type=Path, default=built, metavar="PATH", help="default: %(default)s")
     option("--sample", action="store_true", help="only the stories that CI plays")
+    option(
+        "--old",
+        dest="release",
+        action="store_const",
+        const=ironic.OLD,
+        default=ironic.PRESENT,
+        help="the sample on the old release, with the simulator held to its version",
+    )
     option("--profile", choices=["fake", "metal3"], help="only its stories; for --try, fake")
     option("--list", action="store_true", help="name the stories, and play none")
     option("--show", action="store_true", help="print every request, and the start of its replies")
@@ -49,7 +57,10 @@ def parse() -> argparse.Namespace:
         metavar="REQUEST",
         help="play 'METHOD PATH [@1.50] [BODY]' in place of the stories; may be repeated",
     )
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    # Its known differences are those of the sample.
+    arguments.sample |= arguments.release == ironic.OLD
+    return arguments
 
 
 def chosen(arguments: argparse.Namespace) -> list[Story]:
@@ -69,9 +80,12 @@ def chosen(arguments: argparse.Namespace) -> list[Story]:
 
 def gaps(arguments: argparse.Namespace, stories: list[Story], outcome: Outcome) -> list[str]:
     """What is wrong with the test itself."""
-    found = [f"docs/compatibility.md lacks `{name}`" for name in exemptions.undocumented()]
+    lacking = exemptions.undocumented((*exemptions.EXEMPTIONS, *old.EXEMPTIONS))
+    found = [f"docs/compatibility.md lacks `{name}`" for name in lacking]
     if arguments.patterns or arguments.profile or arguments.tried:
         return found
+    if arguments.release == ironic.OLD:
+        return found + [f"unused: {each}" for each in old.EXEMPTIONS if each not in outcome.used]
     played = {route_of(sent) for story in stories for sent in story.requests}
     served = [f"{verb} {route}" for route, (_, verbs) in ROUTES.items() for verb in verbs.split()]
     if missed := [route for route in served if route not in played]:
@@ -84,14 +98,16 @@ def gaps(arguments: argparse.Namespace, stories: list[Story], outcome: Outcome) 
 def main() -> None:
     arguments = parse()
     stories = chosen(arguments)
+    if arguments.release == ironic.OLD:
+        stories = old.adapted(stories)
     if arguments.list:
         for story in stories:
             print(story.name, story.profile, len(story.requests), "" if story.sample else "(full)")
         return
     if not arguments.simulator.is_file():
         raise RigError(f"{arguments.simulator} is not there; build it, or give --simulator")
-    theirs = ask_ironic(stories, arguments.reuse, arguments.lanes)
-    outcome = ask_simulator(stories, theirs, arguments.simulator.resolve())
+    theirs = ask_ironic(arguments.release, stories, arguments.reuse, arguments.lanes)
+    outcome = ask_simulator(arguments.release, stories, theirs, arguments.simulator.resolve())
 
     if arguments.show or arguments.whole or arguments.tried:
         for story, ours in outcome.ours.items():

@@ -1,5 +1,6 @@
 """The known differences. docs/compatibility.md explains each under its name."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -78,6 +79,6 @@ EXEMPTIONS: tuple[Exemption, ...] = (
 )
 
 
-def undocumented() -> list[str]:
+def undocumented(exemptions: Iterable[Exemption]) -> list[str]:
     page = PAGE.read_text()
-    return sorted({each.name for each in EXEMPTIONS if f"`{each.name}`" not in page})
+    return sorted({each.name for each in exemptions if f"`{each.name}`" not in page})

@@ -8,13 +8,24 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rig import ironic
-from rig.differential.story import Control, Equip, Fail, Heard, Hold, Json, Profile, Release, Until
+from rig.differential.story import (
+    Control,
+    Equip,
+    Fail,
+    Heard,
+    Hold,
+    Json,
+    Profile,
+    Release,
+    Strand,
+    Until,
+)
 from rig.differential.wire import call
 from rig.processes import RigError, Services
 
 CONFIGS: dict[Profile, tuple[str, ...]] = {
     "fake": (*ironic.FAKE, "steady.conf"),
-    "metal3": (*ironic.METAL3, "steady.conf"),
+    "metal3": (*ironic.METAL3, "steady.conf", "switches.conf"),
 }
 WAIT_SECONDS = 60
 POLL_SECONDS = 0.005
@@ -75,7 +86,11 @@ class RealIronic:
         wait_for("nodes and allocations to settle", lambda: not self.rows(BUSY))
 
     def control(self, step: Control) -> None:
-        raise RigError(f"{step} needs a machine, which only the profile metal3 has")
+        if not isinstance(step, Strand):
+            raise RigError(f"{step} needs a machine, which only the profile metal3 has")
+        call("POST", f"{self.url}/v1/nodes", step.node)
+        with self.database:
+            self.database.execute("UPDATE nodes SET conductor_group = ?", [step.group])
 
 
 class RealMetal3(RealIronic):
@@ -123,6 +138,8 @@ class RealMetal3(RealIronic):
                 self.settle()
             case Until():
                 wait_for(str(step), lambda: self.advance(step), CALL_SECONDS)
+            case Strand():
+                super().control(step)
 
     def node(self, ident: str) -> sqlite3.Row:
         for row in self.rows("SELECT * FROM nodes WHERE ? IN (uuid, name)", ident):
@@ -150,8 +167,10 @@ class RealMetal3(RealIronic):
         return False
 
 
-def start(services: Services, profile: Profile, stories: int) -> RealIronic:
+def start(
+    services: Services, release: ironic.Release, profile: Profile, stories: int
+) -> RealIronic:
     if profile == "fake":
-        return RealIronic(services, ironic.start_fake(services, CONFIGS[profile]))
-    (description,) = ironic.start(services, CONFIGS[profile], stories).values()
+        return RealIronic(services, ironic.start_fake(services, CONFIGS[profile], release))
+    (description,) = ironic.start(services, CONFIGS[profile], stories, release).values()
     return RealMetal3(services, json.loads(Path(description).read_text()))

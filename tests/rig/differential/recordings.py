@@ -13,25 +13,25 @@ from rig.differential.wire import Reply
 
 FOLDER = cache.CACHE / "differential"
 # Raise a profile's number when a change to the rig's code changes what real Ironic answers.
-REVISION = {"fake": 1, "metal3": 2}
+REVISION = {"fake": 1, "metal3": 3}
 
 
-def file_of(story: Story) -> Path:
-    inputs = [cache.HERE / "requirements/ironic.txt"]
-    inputs += [ironic.HERE / name for name in CONFIGS[story.profile]]
+def file_of(release: ironic.Release, story: Story) -> Path:
+    inputs = [cache.HERE / f"requirements/{release.component}.txt"]
+    inputs += [ironic.HERE / name for name in release.configs(CONFIGS[story.profile])]
     recipe = repr([REVISION[story.profile], [file.read_text() for file in inputs], story.steps])
     return FOLDER / f"{hashlib.sha256(recipe.encode()).hexdigest()[:24]}.json"
 
 
-def load(story: Story) -> list[Reply] | None:
+def load(release: ironic.Release, story: Story) -> list[Reply] | None:
     try:
-        return [Reply(**reply) for reply in json.loads(file_of(story).read_text())]
+        return [Reply(**reply) for reply in json.loads(file_of(release, story).read_text())]
     except FileNotFoundError:
         return None
 
 
-def store(story: Story, replies: list[Reply]) -> None:
+def store(release: ironic.Release, story: Story, replies: list[Reply]) -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=FOLDER, delete=False) as draft:
         json.dump([asdict(reply) for reply in replies], draft)
-    Path(draft.name).replace(file_of(story))
+    Path(draft.name).replace(file_of(release, story))

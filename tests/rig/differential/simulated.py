@@ -3,7 +3,18 @@
 from pathlib import Path
 
 from rig import simulator
-from rig.differential.story import Control, Equip, Fail, Heard, Hold, Json, Profile, Release, Until
+from rig.differential.story import (
+    Control,
+    Equip,
+    Fail,
+    Heard,
+    Hold,
+    Json,
+    Profile,
+    Release,
+    Strand,
+    Until,
+)
 from rig.differential.wire import call
 from rig.processes import Services
 
@@ -24,7 +35,7 @@ SERVER = {
         "password": MACHINE["password"],
     },
     "nics": [{"mac": MACHINE["mac"], "name": "eth0"}],
-    "disks": [{"name": "/dev/sda", "size_gb": 100, "rotational": False}],
+    "disks": [{"name": f"/dev/sd{x}", "size_gb": 100, "rotational": False} for x in "ab"],
     "vendor": "Sushy Emulator",
     "cpu_arch": "x86_64",
     "cpus": 4,
@@ -42,8 +53,8 @@ BIOS = {"AssetTag": "none", "BootMode": "Uefi", "NumCores": "4", "ProcTurboMode"
 
 
 class Simulator:
-    def __init__(self, services: Services, program: Path, profile: Profile) -> None:
-        flags = "--profile", profile, "--timing", "instant"
+    def __init__(self, services: Services, program: Path, profile: Profile, latest: int) -> None:
+        flags = "--profile", profile, "--timing", "instant", "--max-version", f"1.{latest}"
         self.url = simulator.start(services, f"simulator-{profile}", program, *flags)
         self.profile = profile
         self.server = ""
@@ -58,6 +69,9 @@ class Simulator:
         self.admin("PATCH", "config", STEADY | IMAGES)
         if self.profile == "fake":
             return {}
+        # As switches.conf does for real Ironic.
+        hooks = [*self.admin("GET", "config")["inspection_hooks"], "local-link-connection"]
+        self.admin("PATCH", "config", {"inspection_hooks": hooks})
         self.server = self.admin("POST", "servers", SERVER)["id"]
         return MACHINE
 
@@ -79,6 +93,21 @@ class Simulator:
                 self.admin("PATCH", f"servers/{self.server}", {"bios": BIOS})
             case Until() | Heard():
                 self.settle()
+            case Strand():
+                self.strand(step)
+
+    def strand(self, step: Strand) -> None:
+        """Conductors are declared when a world is made, so a sandbox's world takes our place."""
+        conductors = [
+            {"hostname": "conductor.test"},
+            {"hostname": "lost.test", "conductor_group": step.group},
+        ]
+        lab = self.admin("GET", "config") | {"conductors": conductors}
+        url = self.admin("PUT", "sandboxes/stranded", lab)["url"].rstrip("/")
+        call("POST", f"{url}/v1/nodes", step.node | {"conductor_group": step.group})
+        call("POST", f"{url}/admin/restart", {"conductor": "lost.test", "for_good": True})
+        self.admin("PUT", "snapshot", call("GET", f"{url}/admin/snapshot"))
+        self.admin("DELETE", "sandboxes/stranded")
 
     def rule(self, when: Json, **then: Json) -> Json:
         return self.admin("POST", "rules", {"when": when, "then": then})["id"]

@@ -1,5 +1,6 @@
 """What a story is made of. Stories are plain data, so both sides get exactly the same one."""
 
+import copy
 import json
 import re
 from collections.abc import Iterable, Mapping
@@ -83,7 +84,18 @@ class Equip:
     """Gives the machine BIOS settings and a BIOS version."""
 
 
-Control = Hold | Release | Fail | Until | Heard | Equip
+@dataclass(frozen=True)
+class Strand:
+    """A story's first step: enrols this node, in a group that has no conductor.
+
+    No request can do that, since Ironic refuses such a group.
+    """
+
+    node: Json
+    group: str = "lost"
+
+
+Control = Hold | Release | Fail | Until | Heard | Equip | Strand
 Step = Request | Control
 Steps = Iterable[Step]
 
@@ -108,7 +120,16 @@ class Story:
         self.profile = profile
         self.sample = sample
         self.chained = chained
-        self.requests = [step for step in self.steps if isinstance(step, Request)]
+
+    @property
+    def requests(self) -> list[Request]:
+        return [step for step in self.steps if isinstance(step, Request)]
+
+    def with_steps(self, steps: Steps) -> "Story":
+        """The steps are taken as they are: each Until has its read already."""
+        story = copy.copy(self)
+        story.steps = tuple(steps)
+        return story
 
 
 def spelt_out(step: Step) -> Steps:

@@ -37,7 +37,7 @@ def call(method: str, url: str, body: Json = None, **headers: str) -> Json:
     """A request of the rig's own, which must succeed."""
     parts = urlsplit(url)
     path = f"{parts.path}?{parts.query}" if parts.query else parts.path
-    reply = send(url, request(method, path, body, headers=headers))
+    reply = send(url, request(method, path, body, at="latest", headers=headers))
     if reply.status >= 300:
         raise RigError(f"{method} {url} answered {reply.status}: {reply.body}")
     return json.loads(reply.body or "null")

@@ -1,12 +1,15 @@
 """Real Ironic: with only fake-hardware, or as Metal3 sets it up, with BMCs and a stub agent."""
 
+import contextlib
 import hashlib
 import json
 import os
 import secrets
 import shutil
+import sqlite3
 import uuid
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
@@ -33,12 +36,30 @@ FILES = {
 PATHS = FILES | {"redirecting_image_url": "moved/image.raw", "missing_image_url": "missing.raw"}
 
 
-def start_fake(services: Services, configs: Sequence[str] = FAKE) -> str:
+@dataclass(frozen=True)
+class Release:
+    component: str
+    # The newest minor version of its API.
+    latest: int
+    # Read last, wherever metal3.conf is.
+    amendments: tuple[str, ...] = ()
+
+    def configs(self, names: Sequence[str]) -> tuple[str, ...]:
+        return (*names, *self.amendments) if "metal3.conf" in names else tuple(names)
+
+
+PRESENT = Release("ironic", 115)
+OLD = Release("ironic-old", 89, ("metal3-old.conf",))
+
+
+def start_fake(
+    services: Services, configs: Sequence[str] = FAKE, release: Release = PRESENT
+) -> str:
     """Returns Ironic's URL."""
     (port,) = free_ports(1)
     url = f"http://127.0.0.1:{port}"
     (services.state / "ironic").mkdir()
-    launch(services, configs, {"no_proxy": "127.0.0.1"}, port=str(port))
+    launch(services, release, configs, {"no_proxy": "127.0.0.1"}, port=str(port))
     services.await_url(f"{url}/v1")
     return url
 
@@ -47,7 +68,12 @@ def database(services: Services) -> Path:
     return services.state / "ironic/ironic.sqlite"
 
 
-def start(services: Services, configs: Sequence[str] = METAL3, count: int = MACHINES) -> Variables:
+def start(
+    services: Services,
+    configs: Sequence[str] = METAL3,
+    count: int = MACHINES,
+    release: Release = PRESENT,
+) -> Variables:
     """The file that is returned gives the tests every URL, and each machine's BMC and controls."""
     binaries, state = programs("ironic"), services.state / "ironic"
     for folder in ("bin", "http", "tftp", "tmp"):
@@ -76,7 +102,7 @@ def start(services: Services, configs: Sequence[str] = METAL3, count: int = MACH
         "TMPDIR": str(state / "tmp"),
         "no_proxy": "127.0.0.1",
     }
-    launch(services, configs, variables, port=port, ironic=ironic, files=files)
+    launch(services, release, configs, variables, port=port, ironic=ironic, files=files)
 
     python = binaries / "python"
     commands: dict[str, list[str | Path]] = {
@@ -91,14 +117,29 @@ def start(services: Services, configs: Sequence[str] = METAL3, count: int = MACH
     return {"PYRITE_TEST_IRONIC": str(machines)}
 
 
-def launch(services: Services, configs: Sequence[str], variables: Variables, **values: str) -> None:
+def start_old(services: Services) -> Variables:
+    return start(services, release=OLD)
+
+
+def launch(
+    services: Services,
+    release: Release,
+    configs: Sequence[str],
+    variables: Variables,
+    **values: str,
+) -> None:
     """Fills in the configuration files, makes the database and starts Ironic itself."""
-    binaries, state = programs("ironic"), services.state / "ironic"
+    binaries, state = programs(release.component), services.state / "ironic"
+    configs = release.configs(configs)
     for name in configs:
         template = Template((HERE / name).read_text())
         (state / name).write_text(template.substitute(values, state=state))
     files = [f"--config-file={state / name}" for name in configs]
     services.prepare("dbsync", [binaries / "ironic-dbsync", *files, "create_schema"], variables)
+    if release == OLD:
+        # It leaves some reads open, each of which would otherwise block every later write.
+        with contextlib.closing(sqlite3.connect(database(services))) as connection:
+            connection.execute("PRAGMA journal_mode=WAL")
     shutil.copy(database(services), state / EMPTY_DATABASE)
     faster = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": str(HERE / "site")}
     services.start("ironic", [binaries / "ironic", *files], {**variables, **faster})

@@ -140,13 +140,14 @@ class Machine:
     def inventory(self) -> Json:
         name, mac = self.spec["name"], self.spec["mac"]
         nic = {"name": "eth0", "mac_address": mac, "has_carrier": True}
+        disk = {"size": 100 << 30, "rotational": False}
         return {
             "hostname": name,
             "interfaces": [nic],
             "boot": {"current_boot_mode": "uefi", "pxe_interface": mac},
             "cpu": {"architecture": "x86_64", "count": 4, "frequency": "2000", "flags": []},
             "memory": {"physical_mb": 8192, "total": 8192 << 20},
-            "disks": [{"name": "/dev/sda", "size": 100 << 30, "rotational": False, "serial": name}],
+            "disks": [disk | {"name": f"/dev/sd{x}", "serial": f"{name}-{x}"} for x in "ab"],
             "system_vendor": {
                 "manufacturer": "Stub",
                 "product_name": "Stub",

@@ -33,6 +33,14 @@ INVENTORY = {
     "boot": {"pxe_interface": "<mac>"},
     "cpu": {"architecture": "aarch64", "count": 4},
 }
+# Descriptions, capabilities, an address, then 802.1's VLANs and 802.3's link, aggregation and MTU.
+LLDP = (
+    *([kind, text.hex()] for kind, text in ((4, b"uplink"), (6, b"A switch"))),
+    [7, "00140004"],
+    [8, "0501c0000201020000000100"],
+    *([127, f"0080c2{rest}"] for rest in ("010064", "0206000a", "03006404" + b"data".hex())),
+    *([127, f"00120f{rest}"] for rest in ("01036c01001e", "030300000007", "0423f0")),
+)
 
 
 def mac(number: int) -> str:
@@ -226,6 +234,23 @@ def hooks() -> Steps:
         yield verb("n1", "inspect")
 
 
+def switches() -> Steps:
+    def heard(*tlvs: Json) -> Request:
+        return hand_in(f"?node_uuid={uid(1)}", interfaces=[ETH0 | {"lldp": tlvs}])
+
+    chassis, port, name = [1, "04112233aabbcc"], [2, "05" + b"Ethernet1/7".hex()], [5, b"tor".hex()]
+    yield from waiting()
+    for inventory in (
+        heard(chassis, port, name, *LLDP),
+        heard([1, "07" + b"by-name".hex()], [2, "03112233aabbdd"], [99, "00"], [127, "0080c2"]),
+        hand_in(data={"lldp_raw": {"eth0": [chassis, [2, "07" + b"other".hex()]]}}),
+        heard(chassis, [2, "not hex"]),
+    ):
+        yield inventory
+        yield from outcome()
+        yield verb("n1", "inspect")
+
+
 def by_bmc() -> Steps:
     yield from given(machine.manageable(inspect_interface="redfish", properties={}))
     yield post("/v1/ports", {"node_uuid": uid(1), "address": mac(1)})
@@ -261,6 +286,7 @@ def stories() -> Iterator[Story]:
     yield Story("inspection-by-media", media, "metal3", sample=False)
     slow = whole_inspection(False, boot_interface="redfish-virtual-media")
     yield Story("inspection-off-the-fast-track", slow, "metal3", sample=False)
+    yield Story("switches", switches(), "metal3")
     yield Story("hooks", hooks(), "metal3", sample=False)
     yield Story("by-bmc", by_bmc(), "metal3", sample=False)
     yield Story("ports-from-bmc", ports_from_bmc(), "metal3", sample=False)

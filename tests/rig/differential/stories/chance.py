@@ -24,7 +24,7 @@ from rig.differential.story import (
     uid,
 )
 
-SEEDS, SAMPLED_SEEDS, LENGTH = 20, 6, 120
+SEEDS, SAMPLED_SEEDS, LENGTH = 20, 2, 120
 NODES = (1, 2)
 RECORDS = (100, 101, 102)
 # The ways to a state come up more often than the verbs that are mostly refused.

@@ -168,6 +168,13 @@ def arguments() -> Steps:
     yield put(f"{N1}/management/inject_nmi", {"x": 1})
 
 
+def console() -> Steps:
+    yield enroll(1)
+    for enabled in (None, True, None, False):
+        yield put(f"{N1}/states/console", {"enabled": enabled})
+        yield get(N1)
+
+
 def attachments() -> Steps:
     yield enroll(1)
     both = {"id": uid(5), "port_uuid": uid(6), "portgroup_uuid": None}
@@ -288,7 +295,17 @@ def validation() -> Steps:
 
 
 def stories() -> Iterator[Story]:
-    for steps in (catalog, plain, passthru, arguments, attachments, raid, readings, validation):
-        yield Story(steps.__name__, steps(), sample=steps in (plain, passthru))
+    for steps in (
+        catalog,
+        plain,
+        passthru,
+        arguments,
+        console,
+        attachments,
+        raid,
+        readings,
+        validation,
+    ):
+        yield Story(steps.__name__, steps(), sample=steps in (plain, passthru, console))
     for steps in (without_interfaces, overridden, waiting, first_updates):
         yield Story(steps.__name__.replace("_", "-"), steps(), sample=False)

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from rig.differential.stories.resources import RESOURCES, TYPICAL, Resource
+from rig.differential.stories.resources import NODES, PORTS, RESOURCES, RULES, TYPICAL, Resource
 from rig.differential.stories.values import without
 from rig.differential.story import (
     Steps,
@@ -89,7 +89,8 @@ def idents(kind: Resource) -> Steps:
 
 
 def stories() -> Iterator[Story]:
+    # Each patch takes Ironic 20 ms, and the last two aspects send hundreds.
+    sampled = {creation: TYPICAL, idents: TYPICAL, patching: (NODES, RULES), versions: (PORTS,)}
     for kind in RESOURCES:
-        for aspect in (creation, patching, versions, idents):
-            sample = kind in TYPICAL or aspect is not idents
-            yield Story(f"{kind.name}-{aspect.__name__}", aspect(kind), sample=sample)
+        for aspect, kinds in sampled.items():
+            yield Story(f"{kind.name}-{aspect.__name__}", aspect(kind), sample=kind in kinds)

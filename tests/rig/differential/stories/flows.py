@@ -214,9 +214,18 @@ def lost_interfaces() -> Steps:
     yield get("/v1/nodes/n1")
 
 
+def raw_commands() -> Steps:
+    raw = step("vendor.send_raw", args={"raw_bytes": "0x00"})
+    yield from listed("clean", [[raw], [LOG, raw], [step("deploy.send_raw")]])
+    yield from node_after(9, "manage adopt")
+    yield verb("n9", "service", service_steps=[raw])
+    yield get("/v1/nodes/n9")
+
+
 def stories() -> Iterator[Story]:
     for story in (life, allocated, images, holds, family, templates, runbooks, lost_interfaces):
         yield Story(story.__name__.replace("_", "-"), story(), sample=story in (life, runbooks))
+    yield Story("raw-commands", raw_commands())
     for target in ("clean", "service"):
         yield Story(f"{target}-steps", listed(target, LISTS), sample=False)
     # Service steps that need a ramdisk would leave the node in `servicing` for ever.

@@ -84,5 +84,5 @@ def sorting(kind: Resource) -> Steps:
 
 def stories() -> Iterator[Story]:
     for kind in RESOURCES:
-        yield Story(f"{kind.name}-paging", paging(kind))
+        yield Story(f"{kind.name}-paging", paging(kind), sample=kind in TYPICAL)
         yield Story(f"{kind.name}-sorting", sorting(kind), sample=kind in TYPICAL)

@@ -65,6 +65,7 @@ STATES: dict[str, tuple[tuple[Move, ...], str]] = {
         f"active deploy rebuild {TEAR_DOWN}",
     ),
 }
+SAMPLED = ("enroll", "manageable", "available", "active", "clean-failed", "service-wait")
 POWER = ("power on", "power on", "rebooting", "soft power off", "soft rebooting", "power off")
 # The states in which each can be set, and makes a difference.
 MARKS = {
@@ -195,11 +196,15 @@ def arguments(state: str) -> Steps:
 
 def stories() -> Iterator[Story]:
     for state in STATES:
-        yield Story(state, every_verb(state, None))
+        yield Story(state, every_verb(state, None), sample=state in SAMPLED)
         for mark in [mark for mark, states in MARKS.items() if state in states]:
-            yield Story(f"{state}-{mark}", every_verb(state, mark), sample=state == "active")
+            yield Story(
+                f"{state}-{mark}",
+                every_verb(state, mark),
+                sample=(state, mark) == ("active", "protected"),
+            )
         yield Story(f"{state}-events", events(state), sample=False)
     for state in dict.fromkeys(call[0] for call in CALLS):
-        yield Story(f"arguments-{state}", arguments(state))
+        yield Story(f"arguments-{state}", arguments(state), sample=state != "available")
     yield Story("versions", versions())
     yield Story("power", power())

@@ -73,6 +73,7 @@ WAITS = (
         TEAR_DOWN,
     ),
 )
+SAMPLED_EXITS = (("clean wait", "abort"), ("wait call-back", "deleted"))
 
 
 def refusals(wait: Wait) -> Steps:
@@ -132,7 +133,9 @@ def stories() -> Iterator[Story]:
         yield Story(f"{name}-maintenance", in_maintenance(wait), "metal3", sample=False)
         for target in wait.exits:
             steps = ended(wait, "boot", target)
-            yield Story(f"{name}-{target}", steps, "metal3", sample=target != "undeploy")
+            yield Story(
+                f"{name}-{target}", steps, "metal3", sample=(wait.state, target) in SAMPLED_EXITS
+            )
         if wait.step:
             steps = ended(wait, wait.step, "abort")
             yield Story(f"{name}-abort-in-step", steps, "metal3", sample=False)
