@@ -78,6 +78,12 @@ def real_ironic_full(variables: Variables) -> None:
     run([*system_tests(SLOW_IRONIC_TESTS), AT_ONCE], variables)
 
 
+def old_ironic(variables: Variables) -> None:
+    # The other story of detach:: needs API 1.110, to abort a deployment.
+    stories = "lifecycle::", "detach::a_host_that_is_deleted"
+    run([*system_tests(*(REAL_IRONIC_TESTS + each for each in stories)), AT_ONCE], variables)
+
+
 def whole_cluster(variables: Variables) -> None:
     run(system_tests(f"{WHOLE_CLUSTER_TESTS}a_sample"), variables)
 
@@ -180,6 +186,17 @@ PARTS = {
     "docs-audit": Part("every command in the docs will be run, or has a reason", docs_audit),
     "differential": Part("the simulator answers as real Ironic does", differential("--sample")),
     "differential-full": Part("the same, in every story", differential(), played="with --full"),
+    "differential-old": Part(
+        "the sample, on the oldest Ironic with API 1.89",
+        differential("--old"),
+        played="with --full",
+    ),
+    "old-ironic": Part(
+        "the operator's life cycle on that Ironic",
+        old_ironic,
+        [kube.start, ironic.start_old],
+        played="with --full",
+    ),
     "real-ironic-full": Part(
         "firmware, RAID, data images, subscriptions and interruptions on real Ironic",
         real_ironic_full,
