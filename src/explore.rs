@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["scenario", "program"])]
     pools: bool,
     /// The source of every choice
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "program")]
     seed: u64,
     /// How many runs to play [default: 1000, or with another program as many as --for allows]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..u64::MAX / 2))]

@@ -48,6 +48,8 @@ pub fn http_transport(connection: &Connection) -> Result<Transport, InvalidConne
     let root = root_of(&connection.endpoint)?;
     let client = reqwest::Client::builder()
         .timeout(connection.timeout)
+        // Ironic closes a connection after ten idle seconds, and a request may cross that.
+        .pool_idle_timeout(Duration::from_secs(4))
         .retry(reqwest::retry::never())
         .redirect(reqwest::redirect::Policy::none())
         .user_agent(concat!("pyrite/", env!("CARGO_PKG_VERSION")));

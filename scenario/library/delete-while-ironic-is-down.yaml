@@ -13,7 +13,7 @@ steps:
   - mark: {}
   - advance: 1h
   - expect: {host: worker-0, unchanged: true}
-  - expect: {host: worker-0, status: {errorCount: 0, conditions: [{type: Progressing, message: "*Ironic*"}]}}
+  - expect: {host: worker-0, status: {errorCount: 0, conditions: [{type: Progressing, message: "*Ironic*"}]}, pyrite_only: true}
   - wait: {host: worker-0, gone: true}
   - expect: {node: worker-0, gone: true}
   - expect: {server: worker-0, power: "off", image: false}

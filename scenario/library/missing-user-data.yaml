@@ -5,6 +5,7 @@ steps:
   - host: {name: patient, image: true, spec: {userData: {name: late}}}
   - wait: {host: worker-0, status: {errorMessage: spec.userData*absent*}, pyrite_only: true}
   - wait: {host: patient, status: {errorMessage: spec.userData*late*}, pyrite_only: true}
+  - settle: {}
   - delete: {host: worker-0}
   - wait: {host: worker-0, gone: true}
   - expect: {server: worker-0, counters: {deploys: 0}}

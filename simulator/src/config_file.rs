@@ -127,6 +127,9 @@ fn likely_cause(text: &str, message: &str) -> Option<String> {
     if let Some(lower) = miscased {
         return Some(format!("letter case matters: write {lower}"));
     }
+    if message.contains("budget breached") || message.contains("alias replay") {
+        return Some("its aliases or its nesting make the file too large to read".to_owned());
+    }
     if ["invalid u16", "invalid u32", "invalid u64"].iter().any(|sign| message.contains(sign)) {
         return Some("write a whole number, without quotes or a unit".to_owned());
     }

@@ -109,7 +109,7 @@ SOURCES: dict[str, Callable[[Path, Path], None]] = {
     "kube": from_conda_forge,
     "linters": from_pypi,
     "playwright": from_pypi,
-    "promtool": from_conda_forge,
+    "promtool": from_debian,
     "shellcheck": from_conda_forge,
     "web-linters": with_typescript,
     "wrk": from_debian,

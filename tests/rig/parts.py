@@ -3,6 +3,7 @@
 import contextlib
 import os
 import random
+import shlex
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from rig import browser, clients, examples, image, installation, ironic, kube, outside, rollout, soak
-from rig.cache import programs
+from rig.cache import installed, programs
 from rig.manual import checks, reading
 from rig.mutants import blind, planted
 from rig.processes import ROOT, RigError, Services, Variables, release_build, run, spawned
@@ -22,6 +23,7 @@ REAL_IRONIC_TESTS = "real_ironic::"
 SLOW_IRONIC_TESTS = "real_ironic::full::"
 # The stories on real Ironic mostly wait for it.
 AT_ONCE = f"--test-threads={ironic.MACHINES}"
+MOSTLY_WAITING = f"--test-threads={2 * (os.cpu_count() or 1)}"
 WHOLE_CLUSTER_TESTS = "whole_cluster::"
 RELEASE_TESTS = "releases::"
 # The tests that cannot share the components of `workspace`, each with its part.
@@ -50,8 +52,10 @@ class Part:
 
 
 def tools(_services: Services) -> Variables:
-    names = ("curl", "promtool")
-    return {f"PYRITE_TEST_{name.upper()}": str(programs(name) / name) for name in names}
+    return {
+        "PYRITE_TEST_CURL": str(programs("curl") / "curl"),
+        "PYRITE_TEST_PROMTOOL": str(installed("promtool") / "usr/bin/promtool"),
+    }
 
 
 def system_tests(*filters: str) -> list[str]:
@@ -67,7 +71,7 @@ def system_tests(*filters: str) -> list[str]:
 
 
 def workspace(variables: Variables) -> None:
-    run([*CARGO_TEST, "--no-fail-fast", "--", *SKIP_SET_APART], variables)
+    run([*CARGO_TEST, "--no-fail-fast", "--", MOSTLY_WAITING, *SKIP_SET_APART], variables)
 
 
 def real_ironic(variables: Variables) -> None:
@@ -135,6 +139,13 @@ def orders(_variables: Variables) -> None:
         run([program, "run", "--all", "--seed", str(seed)])
 
 
+def outside_library(_variables: Variables) -> None:
+    program = release_build()
+    operator = f"{shlex.quote(str(program))} {planted.AS_A_PROCESS} --enable-machines"
+    command: list[str | Path] = [program, "run", "--all", "--operator", operator]
+    run(command, {"KUBEBUILDER_ASSETS": str(programs("kube"))})
+
+
 def explore(*flags: str) -> Callable[[Variables], None]:
     return lambda _: run([release_build(), "explore", "--runs", str(EXPLORER_RUNS), *flags])
 
@@ -183,6 +194,7 @@ PARTS = {
     "controller": Part(
         "the explorer finds the race in a kopf controller", outside.controller, played="with --full"
     ),
+    "proxy": Part("the proxy's rules in front of real Ironic", outside.proxy),
     "docs-audit": Part("every command in the docs will be run, or has a reason", docs_audit),
     "differential": Part("the simulator answers as real Ironic does", differential("--sample")),
     "differential-full": Part("the same, in every story", differential(), played="with --full"),
@@ -240,6 +252,14 @@ PARTS = {
     "fuzz": Part("the property tests, for longer and with a new seed", fuzz, played="with --full"),
     "soak": Part("200 hosts on real processes that keep failing", soak.soak, played="with --full"),
     "mutants": Part("the explorer finds each planted bug", planted.hunt, played="with --full"),
+    "outside-mutants": Part(
+        "and some of them in an operator that runs as a process",
+        planted.hunt_from_outside,
+        played="with --full",
+    ),
+    "outside-library": Part(
+        "the library on `pyrite operator` as a process", outside_library, played="with --full"
+    ),
     "blind-mutants": Part(
         f"print how many of {blind.SAMPLE} changes by cargo-mutants are caught",
         blind.measure,

@@ -152,5 +152,6 @@ async fn with_no_certificate_webhooks_are_off_with_a_warning() {
     let lab = lab_with_webhook(folder.path()).await;
     lab.operator.wait_for_log("watching hosts").await;
     let log = lab.operator.log();
-    assert!(log.contains("WARN webhooks are off") && !log.contains("serving webhooks"));
+    let is_warning = |line: &str| line.contains("WARN") && line.contains("webhooks are off");
+    assert!(log.lines().any(is_warning) && !log.contains("serving webhooks"));
 }

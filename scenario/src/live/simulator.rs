@@ -43,7 +43,8 @@ impl Simulator {
     /// The clean-up needs Ironic's API, so a missing login must show before anything is changed.
     pub async fn check_login(&self) -> Result<(), String> {
         let reply = self.ironic(Method::GET, "/v1/conductors").send().await;
-        match reply.is_ok_and(|it| it.status() == StatusCode::UNAUTHORIZED) {
+        // The admin token in place of a login gets 400.
+        match reply.is_ok_and(|it| matches!(it.status().as_u16(), 400 | 401)) {
             true => Err("the simulator needs a login for Ironic's API; see --login-file".into()),
             false => Ok(()),
         }

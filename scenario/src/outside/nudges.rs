@@ -99,6 +99,11 @@ impl Nudges {
         }
     }
 
+    /// The failures so far were what the story waited for.
+    pub fn wait_met(&mut self) {
+        self.failures.clear();
+    }
+
     pub fn step_taken(&mut self) {
         (self.seen, self.failures) = Default::default();
         self.progress();
@@ -140,7 +145,8 @@ impl Nudges {
         nodes.iter().for_each(|node| self.see(standing(node)));
         let unlocked: Vec<_> = nodes.iter().filter(|it| !it.locked).map(standing).collect();
         self.is_urgent |= unlocked.iter().any(|it| !self.unlocked_nodes.contains(it));
-        self.unlocked_nodes = unlocked;
+        // A rule that fires on each read would keep the nudges going for ever.
+        (self.unlocked_nodes, self.has_written) = (unlocked, true);
         self.stir();
     }
 
@@ -172,7 +178,7 @@ impl Nudges {
             return None;
         }
         let is_through = self.rounds.len() <= BEFORE_PAUSE;
-        if is_through && (self.is_urgent || self.is_owed && before_pause) {
+        if is_through && self.is_urgent || self.rounds.is_empty() && self.is_owed && before_pause {
             (self.is_urgent, self.is_owed, self.rounds) = (false, false, &ROUNDS);
         }
         let is_allowed = before_pause || self.rounds.len() > BEFORE_PAUSE;

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::body::{Body, to_bytes};
@@ -20,6 +20,9 @@ use tokio::sync::mpsc;
 use super::route::{Route, parameter, status};
 use super::watches::{Frame, Watch};
 use crate::play::{HttpReply, Sent};
+
+const CACHE_FILLS_WITHIN: Duration = Duration::from_secs(5);
+const ASK_AGAIN_AFTER: Duration = Duration::from_millis(20);
 
 /// More than an API server takes, and than Metal3 sends to Ironic.
 const LARGEST_BODY: usize = 16 << 20;
@@ -93,8 +96,17 @@ impl Proxy {
         }
         self.stir().passing += 1;
         let _passing = Passing(self);
-        let reply = self.upstream.send(request.map(|body| body.to_vec().into())).await;
-        reply.map_or_else(|_| hang_up(), |it| reframed(it.map(Body::new)))
+        // A new API server turns watches away while its cache fills. The program would sit out a
+        // second in silence, which looks like rest.
+        let given_up = Instant::now() + CACHE_FILLS_WITHIN;
+        loop {
+            let sent = self.upstream.send(request.clone().map(|body| body.to_vec().into()));
+            let Ok(reply) = sent.await else { return hang_up() };
+            if reply.status() != 429 || request.method() != "GET" || given_up < Instant::now() {
+                return reframed(reply.map(Body::new));
+            }
+            tokio::time::sleep(ASK_AGAIN_AFTER).await;
+        }
     }
 
     async fn follow(self: Arc<Self>, route: Route, request: http::Request<Bytes>) -> Response {

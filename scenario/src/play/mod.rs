@@ -260,7 +260,10 @@ impl Player {
     fn patiently<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         self.system.outside.iter_mut().for_each(|it| it.is_awaited = true);
         let outcome = run(self);
-        self.system.outside.iter_mut().for_each(|it| it.is_awaited = false);
+        if let Some(outside) = &mut self.system.outside {
+            outside.is_awaited = false;
+            outside.nudges.wait_met();
+        }
         outcome
     }
 

@@ -73,7 +73,7 @@ fn has_its_data(records: &Records, world: World, host: &Value, server: &Server) 
     };
     let given = drive["user_data"].as_str().unwrap_or_default();
     let is_given = |text: &Option<String>| {
-        text.as_deref().is_some_and(|it| it.trim_start_matches('\u{feff}') == given)
+        text.as_deref().is_some_and(|it| it == given || it.trim_start_matches('\u{feff}') == given)
     };
     let has_keys = |field, part: &str| {
         versions(field).is_none_or(|all| {

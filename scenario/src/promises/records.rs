@@ -169,6 +169,8 @@ pub struct Records {
     pub is_retrying: bool,
     /// The operator's watches deliver nothing.
     pub is_stalled: bool,
+    /// The next inspection to end has a client's inventory, which may leave anything out.
+    pub has_report_of_another: bool,
 }
 
 pub fn is_busy(state: State) -> bool {

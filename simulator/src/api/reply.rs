@@ -94,7 +94,7 @@ impl Reply {
         if self.stamps >= Stamps::RequestId {
             let id = ["req-", id.hyphenated().encode_lower(&mut Uuid::encode_buffer())].concat();
             let id = HeaderValue::try_from(id).ok();
-            add(ID_HEADER, id.clone());
+            add(ID_HEADER, id.clone().filter(|_| max >= Microversion::REQUEST_ID));
             add(GENERIC_ID_HEADER, id);
         }
     }

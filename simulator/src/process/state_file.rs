@@ -191,3 +191,10 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         None => Ok(()),
     }
 }
+
+impl Drop for StateFile {
+    /// Nobody is left to store a change, so no answer must wait for that.
+    fn drop(&mut self) {
+        self.site.owner.stored.send_replace(None);
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{Profile, Settings};
 use pyrite_api_spec::fields::NodeField as F;
 use serde_json::{Map, Value};
@@ -16,6 +17,8 @@ pub struct Driver {
     pub interfaces: [(F, &'static [&'static str]); 13],
 }
 
+/// It came with the first release that serves this version.
+const AUTODETECT: Microversion = Microversion::ABORT_DEPLOYMENT;
 const DEPLOY: &[&str] = &["autodetect", "direct", "ramdisk", "custom-agent", "bootc"];
 
 const REDFISH: Driver = Driver {
@@ -156,6 +159,14 @@ impl Driver {
 
     /// Each interface's field, with the choices that it lists under these settings.
     pub fn choices(&self, settings: &Settings) -> [(F, &'static [&'static str]); 13] {
+        self.accepted(settings).map(|(field, choices)| match choices {
+            ["autodetect", older @ ..] if settings.max_version < AUTODETECT => (field, older),
+            _ => (field, choices),
+        })
+    }
+
+    /// A node keeps its interface when `max_version` is lowered.
+    fn accepted(&self, settings: &Settings) -> [(F, &'static [&'static str]); 13] {
         self.interfaces.map(|(field, choices)| match choices {
             ["no-rescue"] if settings.agent_rescue => (field, &["no-rescue", "agent"][..]),
             _ => (field, choices),
@@ -172,7 +183,7 @@ impl Driver {
     ) -> Refusable {
         let lends = |other: &&Driver| other.name == self.name || self.name == FAKE.name;
         let interfaces =
-            enabled(profile).iter().filter(lends).flat_map(|other| other.choices(settings));
+            enabled(profile).iter().filter(lends).flat_map(|other| other.accepted(settings));
         let choices = interfaces.filter(|(own, _)| *own == field).flat_map(|(_, names)| names);
         if choices.clone().any(|name| *name == chosen) {
             return Ok(());
@@ -187,13 +198,13 @@ impl Driver {
 /// Gives each unset interface its default, and refuses one that the driver lacks.
 pub fn settle_interfaces(profile: Profile, settings: &Settings, node: &mut Record<F>) -> Refusable {
     let driver = driver_of(profile, node)?;
-    for (field, default) in driver.defaults() {
+    for (field, choices) in driver.choices(settings) {
         let given = [&node[F::InstanceInfo][<&str>::from(field)], &node[field]];
         for chosen in given.iter().filter(|chosen| !chosen.is_null()) {
             driver.check_choice(profile, settings, field, chosen.as_str().unwrap_or_default())?;
         }
         if given.iter().all(|chosen| chosen.is_null()) {
-            node.set(field, default);
+            node.set(field, choices.first().copied());
         }
     }
     Ok(())

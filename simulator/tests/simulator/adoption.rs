@@ -100,6 +100,6 @@ fn adoption_turns_secure_boot_on_but_keeps_the_boot_mode() {
         assert_eq!(lab.state(), "active");
         lab.server()
     };
-    assert_eq!(adopted(json!({"boot_mode": "bios"})).bios["BootMode"], "Uefi");
+    assert_eq!(adopted(json!({"boot_mode": "bios"})).bios["BootMode"].as_deref(), Some("Uefi"));
     assert!(adopted(json!({"secure_boot": "true"})).controls.secure_boot);
 }

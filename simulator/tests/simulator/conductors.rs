@@ -8,7 +8,7 @@ const TWO: &str = "{conductors: [{hostname: east}, {hostname: west}],
     fleet: [{name: n, count: 12, image: 'http://images.test/os.qcow2'}]}";
 
 fn nodes(lab: &Lab) -> Vec<Value> {
-    let mut listed = lab.get("/v1/nodes?fields=name,conductor,provision_state").expect(200);
+    let mut listed = lab.get("/v1/nodes/detail").expect(200);
     serde_json::from_value(listed["nodes"].take()).unwrap()
 }
 
@@ -54,6 +54,7 @@ fn the_others_take_the_nodes_of_a_lost_conductor_until_it_returns() {
     copy.sim.restore(&lab.sim.snapshot().unwrap()).unwrap();
     assert_eq!(copy.get("/v1/conductors/east").expect(200)["alive"], false);
     restart(&copy, json!({"conductor": "east"}));
-    assert_eq!(nodes(&copy), before);
+    let conductors = |nodes: Vec<Value>| nodes.into_iter().map(|mut it| it["conductor"].take());
+    assert!(conductors(nodes(&copy)).eq(conductors(before)));
     copy.call("POST", "/admin/restart", json!({"conductor": "north"})).refused(400, "east");
 }

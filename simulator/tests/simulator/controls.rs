@@ -65,7 +65,7 @@ fn secure_boot_needs_uefi() {
         lab.below("PUT", &format!("states/{what}"), json!({"target": target})).expect(202);
     };
     change("boot_mode", json!("bios"));
-    assert_eq!(lab.server().bios["BootMode"], "Bios");
+    assert_eq!(lab.server().bios["BootMode"].as_deref(), Some("Bios"));
     change("secure_boot", json!(true));
     assert_has(&lab.node(), json!({"boot_mode": "bios", "secure_boot": false}));
     assert!(lab.sim.node("a").unwrap().last_error.unwrap().contains("uefi"));

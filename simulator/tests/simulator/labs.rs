@@ -161,7 +161,7 @@ fn the_upstream_lab_has_what_that_suite_expects() {
     clean("bios", "apply_configuration", json!({"name": "EmbeddedSata", "value": "Ata"}));
     assert_eq!(setting("EmbeddedSata"), "Ata");
     lab.call("POST", RESET, Value::Null).expect(204);
-    assert_eq!(lab.server().bios["EmbeddedSata"], "Raid");
+    assert_eq!(lab.server().bios["EmbeddedSata"].as_deref(), Some("Raid"));
     for version in ["1.1.0", "1.2.0"] {
         clean(
             "firmware",

@@ -149,8 +149,13 @@ fn replies_at_older_versions_match_their_documents() {
 async fn every_admin_route_works_as_its_document_says() {
     let lab = Lab::new("nodes: 1");
     let document = Document::fetch(&lab, "/admin/openapi.json");
+    lab.rule(json!({"path": "/v1/chassis"}), json!({"pause": true}));
+    let held = lab.held("GET", "/v1/chassis", Value::Null);
+    let id = lab.get("/admin/requests").expect(200)["requests"][0]["id"].to_string();
+    let visited = document.tour(&lab, &ADMIN_TOUR.replace("(held)", &id));
     // These two answer in plain text, and have tests of their own.
-    assert_eq!(document.unvisited(&document.tour(&lab, ADMIN_TOUR)), ["healthz", "metrics"]);
+    assert_eq!(document.unvisited(&visited), ["healthz", "metrics"]);
+    held.await.unwrap().expect(200);
 }
 
 #[test]

@@ -50,7 +50,10 @@ fn a_value_that_the_registry_does_not_allow_fails_the_step_and_changes_nothing()
     lab.idle();
     assert_has(&lab.node(), json!({"provision_state": "clean failed", "fault": "clean failure"}));
     let server = lab.server();
-    assert_eq!((&*server.bios["ProcTurboMode"], server.counters.power_ons), ("Enabled", 0));
+    assert_eq!(
+        (server.bios["ProcTurboMode"].as_deref(), server.counters.power_ons),
+        (Some("Enabled"), 0)
+    );
 }
 
 #[test]

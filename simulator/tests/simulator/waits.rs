@@ -37,7 +37,7 @@ async fn each_condition_is_judged() {
 #[tokio::test]
 async fn a_time_out_names_the_rule_or_the_clock_that_is_in_the_way() {
     let lab = Lab::new("fleet: [{name: a, state: wait call-back}]");
-    wait(&lab, "node=a&state=active").await.refused(408, "; rule 1 holds it");
+    wait(&lab, "node=a&state=active").await.refused(408, "; rule hold-a holds it");
     lab.delete("/admin/rules/1").expect(204);
     wait(&lab, "node=a&state=active").await.refused(408, "; the clock is manual, so advance it");
     lab.idle();

@@ -62,7 +62,6 @@ INTERNAL = "driver_internal_info"
 STATE = "provision_state target_provision_state last_error"
 VERSION_HEADERS = "headers/x-openstack-ironic-api-*version"
 EXEMPTIONS: tuple[Exemption, ...] = (
-    *at("old-interfaces", f"deploy_interface {INTERNAL}/original_deploy_interface"),
     *status("old-accepted", "400 201", '*"instance_name": null*', '*"disable_power_off": null*'),
     *status(
         "old-accepted",
@@ -99,7 +98,6 @@ EXEMPTIONS: tuple[Exemption, ...] = (
     ),
     *status("old-refusals", "400 40[45]", "P*", story="routing/first-versions"),
     *(Exemption("old-refusals", "*", "body/error_message/*", f"{x} {x}") for x in (404, 405, 406)),
-    Exemption("old-request-id", "*", "headers/x-openstack-request-id"),
     Exemption("old-request-id", "*", "headers/openstack-request-id", "4?? 4??"),
     *(Exemption("old-headers", "*", VERSION_HEADERS, f"{x} {x}") for x in (404, 405)),
     Exemption("old-headers", "* /", VERSION_HEADERS),

@@ -70,7 +70,10 @@ async fn a_clone_answers_as_its_original_does_and_its_nodes_can_be_worked_on() {
     let folder = tempfile::tempdir().unwrap();
     let original = start(folder.path(), LAB.as_bytes(), &[]).await;
     original.send(Method::POST, "/v1/nodes", json!({"driver": "ipmi"})).await;
-    let writes = async || original.get("/admin/journal?method=POST").await.matches("POST").count();
+    let writes = async || {
+        let journal = original.get("/admin/journal").await;
+        journal.matches(r#""method":"#).count() - journal.matches(r#""method":"GET""#).count()
+    };
     let before = writes().await;
     let output = clone(&original.url, &[]).await;
     assert_eq!(String::from_utf8(output.stderr).unwrap(), "");
@@ -116,7 +119,7 @@ async fn it_logs_in_and_copies_no_secret() {
 
 #[tokio::test]
 async fn a_clone_that_is_refused_or_cut_short_prints_no_lab() {
-    for then in [json!({"status": 403}), json!({"drop": "reply"})] {
+    for then in [json!({"status": 403}), json!({"drop": true})] {
         let folder = tempfile::tempdir().unwrap();
         let original = start(folder.path(), LAB.as_bytes(), &[]).await;
         let when = json!({"node": "broken", "path": "/v1/nodes/*/firmware"});

@@ -110,5 +110,5 @@ async fn clients_that_stall_hold_up_nobody_and_a_stalled_reader_misses_nothing()
 #[tokio::test]
 async fn a_file_without_an_end_is_refused() {
     let error = refusal(on_a_free_port(Path::new("."), &["--config", "/dev/zero"]), 2).await;
-    assert!(error.contains("/dev/zero") && error.contains("16 MiB"), "{error}");
+    assert!(error.contains("/dev/zero") && error.contains("512 MiB"), "{error}");
 }

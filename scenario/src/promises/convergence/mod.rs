@@ -138,6 +138,9 @@ fn mismatch(records: &Records, world: World, host: &Value) -> Result<Option<Serv
     let (spec, status, state) = (&host["spec"], &host["status"], state(host));
     let online = spec["online"] == true;
     let fitting: &[&str] = match () {
+        () if spec["bmc"]["address"].as_str().is_none_or(str::is_empty) && state == "unmanaged" => {
+            &["unmanaged"]
+        }
         () if spec["bmc"].is_null() => &["unmanaged"],
         () if is_external(host) => &["externally provisioned", "provisioned"],
         () if deployment(spec) == [None, None] => &["available", "ready"],

@@ -17,6 +17,8 @@ impl Judge {
         if matches!(&entry.event, Event::Request(request) if request.method == "GET") {
             return;
         }
+        self.records.has_report_of_another |= matches!(&entry.event,
+            Event::Request(request) if request.applied && request.path.ends_with("/continue_inspection"));
         let Some(uuid) = entry.uuid else { return };
         if let Some(host) = entry.node.as_deref().and_then(host_of_node) {
             self.hosts_of_nodes.entry(uuid).or_insert(host);
@@ -122,7 +124,10 @@ impl Judge {
             }
             Event::Transition { from: State::Inspecting, to: State::Manageable } => {
                 if let Some(server) = of_node().and_then(|it| records.servers.get_mut(&it)) {
-                    server.unseen.remove(&Part::Inventory);
+                    match std::mem::take(&mut records.has_report_of_another) {
+                        true => server.unseen.insert(Part::Inventory),
+                        false => server.unseen.remove(&Part::Inventory),
+                    };
                 }
             }
             Event::Node { event: NodeEvent::Deleted | NodeEvent::Lost } => {
