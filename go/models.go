@@ -407,6 +407,9 @@ type NodeSpec struct {
 	Error string `json:"error,omitzero"`
 	// More of Ironic's fields, as `POST /v1/nodes` takes them.
 	Fields map[string]any `json:"fields,omitzero"`
+	// With `record`: what Ironic had read of its firmware, as `GET /v1/nodes/NODE/firmware`
+	// lists it.
+	Firmware []map[string]any `json:"firmware,omitzero"`
 	// What its server is, if that is not declared apart.
 	Hardware *ServerSpec `json:"hardware,omitzero"`
 	// The URL of the image that it deploys.

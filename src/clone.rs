@@ -2,7 +2,7 @@
 
 mod lab;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use anyhow::Context;
@@ -64,17 +64,21 @@ async fn read(client: &Client, at_once: NonZeroUsize, bar: &ProgressBar) -> anyh
     while let Some(original) = originals.try_next().await? {
         bar.inc(1);
         let Some(mut original) = original else { continue };
-        original.ports = ports.remove(&original.node["uuid"]).unwrap_or_default();
-        original.portgroups = portgroups.remove(&original.node["uuid"]).unwrap_or_default();
+        let uuid = original.node["uuid"].to_string();
+        original.ports = ports.remove(&uuid).unwrap_or_default();
+        original.portgroups = portgroups.remove(&uuid).unwrap_or_default();
         lab.add(original);
     }
     Ok(lab)
 }
 
-fn by_node(parts: Vec<Fields>) -> HashMap<Value, Vec<Fields>> {
-    let mut sorted = HashMap::<_, Vec<_>>::new();
+fn by_node(parts: Vec<Fields>) -> BTreeMap<String, Vec<Fields>> {
+    let mut sorted = BTreeMap::<_, Vec<_>>::new();
     for mut part in parts {
-        sorted.entry(part.remove("node_uuid").unwrap_or_default()).or_default().push(part);
+        sorted
+            .entry(part.remove("node_uuid").unwrap_or_default().to_string())
+            .or_default()
+            .push(part);
     }
     sorted
 }

@@ -346,6 +346,9 @@ class NodeSpec(TypedDict, total=False):
     error: str | None
     # More of Ironic's fields, as `POST /v1/nodes` takes them.
     fields: dict[str, Any]
+    # With `record`: what Ironic had read of its firmware, as `GET /v1/nodes/NODE/firmware`
+    # lists it.
+    firmware: list[dict[str, Any]]
     # What its server is, if that is not declared apart.
     hardware: ServerSpec | None
     # The URL of the image that it deploys.

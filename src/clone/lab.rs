@@ -1,6 +1,6 @@
 //! Turning what another Ironic has shown into a lab, less its secrets.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use pyrite_api_spec::admin::{Health, Profile};
 use pyrite_api_spec::fields::{Field, Kind, NodeField, PortField, PortgroupField};
@@ -27,7 +27,7 @@ pub struct Lab {
     conductors: Vec<Value>,
     agent_rescue: bool,
     /// By the text of a registry without its values.
-    models: HashMap<String, Model>,
+    models: BTreeMap<String, Model>,
     /// As text, which takes a tenth of the room.
     fleet: String,
     /// Where the copy differs, and how often.
@@ -55,9 +55,14 @@ fn without_secrets(fields: Fields) -> Fields {
     }
 }
 
+fn without_times(mut reading: Fields) -> Fields {
+    reading.retain(|key, _| !["links", "created_at", "updated_at"].contains(&&**key));
+    reading
+}
+
 /// A choice or a number is no secret, though it be named `PasswordStatus`.
-fn setting_without_secret(mut setting: Fields) -> Fields {
-    setting.retain(|key, _| !["links", "created_at", "updated_at"].contains(&&**key));
+fn setting_without_secret(setting: Fields) -> Fields {
+    let mut setting = without_times(setting);
     let has_value = setting.get("value").is_some_and(|it| !it.is_null() && it != "");
     match setting.get("attribute_type").and_then(Value::as_str) {
         Some("Password") if has_value => {
@@ -82,7 +87,7 @@ impl Lab {
             profile: if is_fake { Profile::Fake } else { Profile::Metal3 },
             conductors: conductors.iter().map(conductor).collect(),
             agent_rescue: false,
-            models: HashMap::new(),
+            models: BTreeMap::new(),
             fleet: String::new(),
             differences: BTreeMap::new(),
         }
@@ -136,6 +141,7 @@ impl Lab {
             ("inspected", original.inventory.is_some().into()),
             ("record", record),
             ("hardware", hardware.into()),
+            ("firmware", original.firmware.into_iter().map(without_times).collect()),
             ("portgroups", portgroups),
         ];
         let given = entry.iter().filter(|(_, value)| !is_empty(value));

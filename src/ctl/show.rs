@@ -1,6 +1,6 @@
 //! Replies as people read them.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use pyrite_api_spec::admin::routes::Operation;
 use pyrite_api_spec::admin::{Entry, Event, Request};
@@ -91,13 +91,13 @@ pub fn reply(call: &Call, reply: &Value) -> Result<(), Failure> {
 /// Puts the names of rules in place of their IDs, in a list of nodes or of requests.
 pub fn name_rules(listing: &mut Value, rules: &Value) {
     let named = items(&rules["rules"]).iter().filter(|rule| rule["name"].is_string());
-    let names: HashMap<_, _> = named.map(|rule| (&rule["id"], &rule["name"])).collect();
+    let names: BTreeMap<_, _> = named.map(|rule| (rule["id"].as_u64(), &rule["name"])).collect();
     let rows =
         listing.as_object_mut().into_iter().flatten().filter_map(|(_, it)| it.as_array_mut());
     let fields = rows.flatten().filter_map(Value::as_object_mut).flatten();
     let lists = fields.filter(|(key, _)| ["held_by", "delayed_by"].contains(&key.as_str()));
     for id in lists.filter_map(|(_, ids)| ids.as_array_mut()).flatten() {
-        if let Some(&name) = names.get(&*id) {
+        if let Some(&name) = names.get(&id.as_u64()) {
             id.clone_from(name);
         }
     }

@@ -11,7 +11,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from rig import browser, clients, examples, image, installation, ironic, kube, outside, rollout, soak
+from rig import (
+    browser,
+    clients,
+    examples,
+    image,
+    installation,
+    ironic,
+    kube,
+    outside,
+    rollout,
+    soak,
+)
 from rig.cache import installed, programs
 from rig.manual import checks, reading
 from rig.mutants import blind, planted

@@ -301,7 +301,7 @@ async fn a_private_authority_a_client_certificate_and_a_login_are_used() {
         ClusterRun::start(
             &simulator,
             &arguments,
-            Some("steps: [restart: {}, expect: {node: a, gone: true}]"),
+            Some("steps: [restart: {}, host: {name: a}, wait: {host: a, gone: false}]"),
         )
     };
     assert!(start(3).refusal().await.contains("--login-file"));

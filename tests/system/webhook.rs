@@ -152,6 +152,7 @@ async fn with_no_certificate_webhooks_are_off_with_a_warning() {
     let lab = lab_with_webhook(folder.path()).await;
     lab.operator.wait_for_log("watching hosts").await;
     let log = lab.operator.log();
-    let is_warning = |line: &str| line.contains("WARN") && line.contains("webhooks are off");
-    assert!(log.lines().any(is_warning) && !log.contains("serving webhooks"));
+    let is_it =
+        |it: &Value| it["level"] == "WARN" && text(&it["message"]).contains("webhooks are off");
+    assert!(lab.operator.log_entries().iter().any(is_it) && !log.contains("serving webhooks"));
 }

@@ -87,6 +87,9 @@ pub struct NodeSpec {
     /// state as it is, and no verb is played.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub record: Option<super::Document>,
+    /// With `record`: what Ironic had read of its firmware, as `GET /v1/nodes/NODE/firmware` lists it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub firmware: Vec<Map<String, Value>>,
     /// More of Ironic's fields, as `POST /v1/nodes` takes them.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub fields: Map<String, Value>,

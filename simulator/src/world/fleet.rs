@@ -119,6 +119,7 @@ fn check_spec(spec: &NodeSpec, way: &Way) -> Result<(), Error> {
             "protected",
             "needs the state active or rescue",
         ),
+        (!spec.firmware.is_empty(), "firmware", "goes only with record; see hardware.firmware"),
         (spec.error.is_some() && way.fails_in.is_none(), "error", "goes only with a failed state"),
         (spec.inspected && way.from == State::Enroll, "inspected", "needs a later state"),
     ];

@@ -50,7 +50,7 @@ pub struct Reading {
     pub value: Option<String>,
     pub created_at: Timestamp,
     pub updated_at: Option<Timestamp>,
-    /// The step's entry for a setting of fake hardware, whose registry is whatever that says.
+    /// What a step said of a setting of fake hardware, or another Ironic of a component.
     pub given: Option<Box<Value>>,
 }
 

@@ -1,14 +1,14 @@
 //! Giving a lab's node its server, its ports and its marks.
 
+use jiff::Timestamp;
 use pyrite_api_spec::admin::{Counters, NodeSpec, Power};
 use pyrite_api_spec::fields::{NodeField as F, PortField, PortgroupField, uses};
 use pyrite_api_spec::{Microversion, ProvisionState as State};
 use serde_json::{Map, Value, json};
 
-use super::effects::as_values;
 use super::hardware::refresh;
 use super::node::power_state;
-use super::{Findings, MOST_TRAITS, Stored, World, check_sizes, fleet};
+use super::{Findings, MOST_TRAITS, Reading, Stored, World, check_sizes, fleet};
 use crate::Error;
 use crate::resource::{Id, Record, check_shape, mac, parse_uuid};
 
@@ -159,14 +159,11 @@ impl World {
         }
         // It has what that Ironic had read, whatever its interfaces could read now.
         let machine = &self.servers[node.server];
-        if let Some(hardware) = &spec.hardware {
+        if spec.hardware.is_some() {
             refresh(&mut node.bios, &machine.shown.bios, now);
-            refresh(
-                &mut node.firmware,
-                &as_values(hardware.firmware.clone().unwrap_or_default()),
-                now,
-            );
         }
+        node.firmware =
+            spec.firmware.iter().map(|it| as_read(it, now)).collect::<Result<_, _>>()?;
         if spec.inspected {
             let report = machine.inventory.as_ref().map(Findings::stored);
             let findings = report.unwrap_or_else(|| self.agent_findings(id));
@@ -174,4 +171,13 @@ impl World {
         }
         self.finish_placing(id, spec)
     }
+}
+
+fn as_read(shown: &Map<String, Value>, now: Timestamp) -> Result<(String, Box<Reading>), Error> {
+    let text = |key: &str| shown.get(key).and_then(Value::as_str).map(str::to_owned);
+    let name =
+        text("component").ok_or_else(|| Error::field("firmware", "each needs a component"))?;
+    let (first, value) = (text("initial_version"), text("current_version"));
+    let given = Some(Box::new(shown.clone().into()));
+    Ok((name, Box::new(Reading { first, value, created_at: now, updated_at: None, given })))
 }

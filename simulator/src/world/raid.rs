@@ -8,7 +8,9 @@ use serde_json::Value;
 use super::{Machine, root_disk};
 
 /// The fewest disks of a level, the most, and how many of so many hold data.
-fn level(volume: &Value) -> Result<(usize, usize, fn(usize) -> usize), String> {
+type Level = (usize, usize, fn(usize) -> usize);
+
+fn level(volume: &Value) -> Result<Level, String> {
     Ok(match volume["raid_level"].as_str().unwrap_or_default() {
         "0" | "JBOD" => (1, usize::MAX, |count| count),
         "1" => (2, 2, |_| 1),

@@ -32,7 +32,9 @@ def with_waits(api: Api, count: int) -> None:
     with contextlib.ExitStack() as stack:
         waits = []
         for number in range(count):
-            waits.append(stack.enter_context(socket.create_connection((url.hostname, url.port or 0))))
+            waits.append(
+                stack.enter_context(socket.create_connection((url.hostname, url.port or 0)))
+            )
             request = f"GET /admin/wait?node=n-{number}&state=active&timeout=2m HTTP/1.1"
             waits[-1].sendall(f"{request}\r\nHost: {url.netloc}\r\n\r\n".encode())
         wait_until_none("the waits", lambda: count - metric(api, "waits"), 60, 0.05)
@@ -81,7 +83,9 @@ def beside_a_busy_sandbox(pyrite: Path) -> Row:
             api.get("/v1/nodes")
             delays.append(time.monotonic() - asked)
         busy = (time.monotonic() - began) * 1000
-        return Row("Longest read beside a busy sandbox, in ms", max(delays) * 1000, "its work", busy)
+        return Row(
+            "Longest read beside a busy sandbox, in ms", max(delays) * 1000, "its work", busy
+        )
 
 
 def after_deletions(pyrite: Path) -> Row:

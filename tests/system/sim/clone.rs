@@ -20,7 +20,9 @@ fn comparable(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(comparable),
         Value::Object(fields) => {
-            fields.retain(|key, it| !key.ends_with("ated_at") && it[0]["href"].is_null());
+            fields.retain(|key, it| {
+                key != "next" && !key.ends_with("ated_at") && it[0]["href"].is_null()
+            });
             fields.values_mut().for_each(comparable);
         }
         _ => {}
@@ -79,7 +81,7 @@ async fn a_clone_answers_as_its_original_does_and_its_nodes_can_be_worked_on() {
     assert_eq!(String::from_utf8(output.stderr).unwrap(), "");
     assert_eq!(writes().await, before);
 
-    let copy = start(folder.path(), &output.stdout, &[]).await;
+    let copy = start(folder.path(), &[&output.stdout[..], b"max_limit: 2"].concat(), &[]).await;
     let listed: Value = serde_json::from_str(&original.get("/admin/nodes").await).unwrap();
     assert_eq!(listed["nodes"].as_array().unwrap().len(), 7);
     for uuid in listed["nodes"].as_array().unwrap().iter().map(|it| it["uuid"].as_str().unwrap()) {

@@ -111,7 +111,7 @@ pub fn firmware(world: &mut World, call: &Call) -> Refusable<Reply> {
         // Redfish tells the model of a BMC, and all three only of a network adapter.
         let adapter = name.strip_prefix("nic:");
         let part = adapter.map(|_| "adapter").or((name == "bmc").then_some("BMC"));
-        let component = json!({
+        let mut component = json!({
             "created_at": timestamp(read.created_at),
             "updated_at": read.updated_at.map(timestamp),
             "component": name,
@@ -122,6 +122,10 @@ pub fn firmware(world: &mut World, call: &Call) -> Refusable<Reply> {
             "model": part.map(|part| format!("{vendor} {part}")),
             "serial_number": adapter,
         });
+        if let Some(given) = &read.given {
+            let flashed = read.updated_at.is_none().then_some(&"last_version_flashed");
+            IDENTITY.iter().chain(flashed).for_each(|key| component[key] = given[key].clone());
+        }
         select(component, &chosen)
     });
     Reply::ok(&json!({"firmware": components.collect::<Value>()}))
