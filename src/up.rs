@@ -16,7 +16,6 @@ use pyrite_operator::seam::KubeCluster;
 use pyrite_simulator::Simulator;
 
 use self::hosts::Hosts;
-pub use self::hosts::make_room;
 use crate::Failure::{self, Run, Usage};
 use crate::cluster::{self, Place, Ready, in_time};
 use crate::keeper::{self, Kept, Output};
@@ -169,6 +168,7 @@ pub async fn run(args: Args) -> Result<(), Failure> {
     };
     kept.end().await;
     let Some(client) = guest_of else { return outcome };
-    let removed = in_time("let the hosts go", hosts::remove(&client, std::process::id())).await;
+    let removed =
+        in_time("let the hosts go", cluster::removal::remove(&client, std::process::id())).await;
     outcome.and(removed.map_err(Run))
 }

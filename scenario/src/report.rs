@@ -7,8 +7,9 @@ use serde::Serialize;
 use strum::VariantArray;
 
 use crate::file::Scenario;
+use crate::printable;
 use crate::promises::{Excuse, Promise};
-use crate::timeline::{Lane, Line, describe_step, printable};
+use crate::timeline::{Lane, Line, describe_step};
 
 /// How much of the timeline a failure repeats.
 const LAST_LINES: usize = 15;

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::file::{HostName, Step};
 use crate::flow::flow;
 use crate::names::host_of_node;
+use crate::printable;
 
 /// Who or what a line is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::VariantArray)]
@@ -154,19 +155,6 @@ impl fmt::Display for Line {
         }
         f.write_str(&printable(&self.text))
     }
-}
-
-/// Users' text must not steer the terminal, nor break a line in two.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        // Beside the controls: two line ends, and the marks that reorder what follows them.
-        match c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            true => shown.extend(c.escape_default()),
-            false => shown.push(c),
-        }
-    }
-    shown
 }
 
 /// A step as one line of YAML. Secrets are left out.

@@ -3,6 +3,7 @@
 mod certificates;
 mod control_plane;
 mod crds;
+pub mod removal;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -14,9 +15,9 @@ use tokio::time::timeout;
 pub use self::certificates::Authority;
 use self::control_plane::{API_SERVER, ControlPlane};
 pub use self::crds::Crds;
+use self::removal::make_room;
 use crate::Failure::{self, Run, Usage};
 use crate::keeper::{self, Kept};
-use crate::up::make_room;
 
 /// For a cluster to answer, to serve the CRDs, or to let our hosts go.
 const PATIENCE: Duration = Duration::from_secs(60);

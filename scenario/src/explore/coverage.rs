@@ -11,12 +11,13 @@ use super::Search;
 use super::ahead::state_of;
 use super::user_actions::UserAction;
 use crate::cluster::Change;
-use crate::file::{Fault, RequestKind, Step, spec_fields};
+use crate::file::{Fault, RequestKind, Step};
 use crate::play::System;
 use crate::promises::terms::{
     self, DETACHED, FORCE_DELETE, HARDWARE_DETAILS, INSPECT, PAUSED, REBOOT, RESOLVE, RETRY, STATUS,
 };
 use crate::promises::{Excuse, Promise};
+use crate::reading::spec_fields;
 use crate::report::counted;
 use crate::timeline::describe_step;
 

@@ -3,12 +3,12 @@
 use pyrite_operator::seam::Kind;
 use serde_json::{Value, json};
 
-use super::Step;
 use super::mistake::{Checked, Mistake, Sort};
 use super::read::{File, deserialize};
 use super::shape::Shape;
 use super::validate::{DryRun, MOST_STEPS};
 use crate::actions::kind_named;
+use crate::file::Step;
 use crate::flow::flow;
 
 const MOST_MISTAKES: usize = 30;

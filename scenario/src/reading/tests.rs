@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Annotate, HostName, Step};
+use crate::file::{Annotate, HostName, Step};
 use crate::{Scenario, json_schema, library};
 
 const EVERY_STEP: &str = r#"

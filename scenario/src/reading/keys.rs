@@ -5,10 +5,10 @@ use pyrite_operator::crd::HostState;
 use serde_json::{Map, Value};
 use strum::VariantArray;
 
-use super::CheckKeys;
 use super::mistake::{Checked, Mistake, Within, one_of, require};
 use super::shape::Shape;
 use super::vocabulary::EVENT_REASONS;
+use crate::file::CheckKeys;
 
 const COUNTED: &[&str] = &["method", "path", "target", "kind"];
 /// What `has` can be about.

@@ -16,7 +16,7 @@ use serde_saphyr::{Error as YamlError, MessageFormatter, Options, Spanned, UserM
 use super::mistake::{InvalidScenario, Mistake, require};
 use super::proofread::proofread;
 use super::validate::validate;
-use super::{OperatorOptions, Scenario, Step};
+use crate::file::{OperatorOptions, Scenario, Step};
 
 /// The most text in a file, before aliases are expanded and after.
 const MOST_BYTES: usize = 4 << 20;

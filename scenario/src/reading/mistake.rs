@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::timeline::printable;
+use crate::printable;
 
 /// Longer words are cut, for messages and for comparing alike.
 const LONGEST_WORD: usize = 80;
