@@ -81,7 +81,7 @@ def chosen(arguments: argparse.Namespace) -> list[Story]:
 def gaps(arguments: argparse.Namespace, stories: list[Story], outcome: Outcome) -> list[str]:
     """What is wrong with the test itself."""
     lacking = exemptions.undocumented((*exemptions.EXEMPTIONS, *old.EXEMPTIONS))
-    found = [f"docs/compatibility.md lacks `{name}`" for name in lacking]
+    found = [f"docs/reference/compatibility.md lacks `{name}`" for name in lacking]
     if arguments.patterns or arguments.profile or arguments.tried:
         return found
     if arguments.release == ironic.OLD:

@@ -1,4 +1,4 @@
-"""The known differences. docs/compatibility.md explains each under its name."""
+"""The known differences. docs/reference/compatibility.md explains each under its name."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from rig.differential.compare import Difference
 from rig.processes import ROOT
 
-PAGE = ROOT / "docs/compatibility.md"
+PAGE = ROOT / "docs/reference/compatibility.md"
 
 
 @dataclass(frozen=True)

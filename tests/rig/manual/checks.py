@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
-from rig.manual import exceptions
+from rig.manual import exceptions, structure
 from rig.manual.reading import Command, Page
-from rig.processes import RigError
+from rig.processes import ROOT, RigError
 
 RIG = re.compile(r"(?:[A-Z0-9_]+=\S* )*(?:tests/run|\.ci/run)((?: [\w.-]+)*)(?: #.*)?")
 # In a sentence these only name a command: it is bare, has a placeholder, or needs a cluster.
@@ -76,5 +76,7 @@ def audit(pages: list[Page], parts: Collection[str]) -> None:
     faults += [f"{exceptions.__file__}: `{text}` is not one command of {at}" for at, text in stale]
     testing = "".join(page.text for page in pages if page.name == exceptions.TESTING)
     faults += [f"{exceptions.TESTING} lacks `{it}`" for it in parts if f"`{it}`" not in testing]
+    faults += [fault for page in pages for fault in structure.broken_links(ROOT, page)]
+    faults += structure.excess(pages)
     if faults:
         raise RigError("\n".join(faults))

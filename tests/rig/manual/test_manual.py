@@ -12,7 +12,7 @@ from typing import Any
 from urllib.request import ProxyHandler, build_opener
 
 from rig import simulator
-from rig.manual import checks, exceptions
+from rig.manual import checks, exceptions, structure
 from rig.manual.player import play
 from rig.manual.reading import read
 from rig.processes import ROOT, RigError
@@ -60,6 +60,20 @@ class Manual(unittest.TestCase):
         self.assertIn("new.md:1: tests/run has no part `gone`", str(raised.exception))
         self.assertIn("is not one command of README.md", str(raised.exception))
         self.assertIn("testing.md lacks `workspace`", str(raised.exception))
+
+    def test_a_manual_that_outgrows_its_limits_is_reported(self) -> None:
+        full = [read("new.md", "word " * 26_000), *[read("empty.md", "")] * 21]
+        self.assertEqual(list(structure.excess(full)), [])
+        with self.assertRaises(RigError) as raised:
+            checks.audit([*full, read("more.md", "word")], [])
+        self.assertIn("has 23 pages", str(raised.exception))
+        self.assertIn("has 26,001 words", str(raised.exception))
+
+    def test_broken_links_are_reported(self) -> None:
+        sound = "# A host's `life`\n[a](#a-hosts-life) [b](README.md#pyrite) [c](https://c.test)"
+        page = read("new.md", f"{sound} [d](gone.md) [e](README.md#gone) [f](#gone)")
+        missing = [fault.split()[-1] for fault in structure.broken_links(ROOT, page)]
+        self.assertEqual(missing, ["gone.md", "README.md#gone", "#gone"])
 
 
 def admin(path: str) -> dict[str, Any]:
