@@ -198,6 +198,16 @@ impl Simulator {
         self.site.main.with(|world| world.node_has_login(ident, username, password))
     }
 
+    /// Whether this node's server has disks that RAID must fit. Generated ones take any.
+    #[doc(hidden)]
+    pub fn has_declared_disks(&self, ident: &str) -> bool {
+        self.site.main.with(|world| {
+            world
+                .find_node(ident)
+                .is_some_and(|id| world.servers[world.nodes[id].server].has_own_disks)
+        })
+    }
+
     /// Whether the BMC of this node would let it in.
     pub fn node_reaches_bmc(&self, ident: &str) -> bool {
         self.site

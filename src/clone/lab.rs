@@ -78,9 +78,13 @@ impl Lab {
     pub fn new(version: Microversion, drivers: &[Fields], conductors: &[Fields]) -> Self {
         let is_fake =
             drivers.iter().all(|it| it.get("name").is_some_and(|it| it == "fake-hardware"));
-        let keys = ["hostname", "conductor_group", "alive"];
+        // On SQLite, Ironic shows a conductor that works as not alive. Its drivers know better.
+        let hosts = drivers.iter().filter_map(|it| it.get("hosts")?.as_array()).flatten();
+        let serving: Vec<_> = hosts.collect();
         let conductor = |it: &Fields| {
-            keys.into_iter().filter_map(|key| Some((key, it.get(key)?.clone()))).collect()
+            let [hostname, group] = ["hostname", "conductor_group"].map(|key| it.get(key));
+            let alive = hostname.is_some_and(|it| serving.contains(&it));
+            json!({"hostname": hostname, "conductor_group": group, "alive": alive})
         };
         Self {
             version,
@@ -214,4 +218,19 @@ fn server_of(node: &Value, state: Option<State>, firmware: &[Fields]) -> Fields 
         ("health", json!(health)),
     ];
     known.into_iter().filter(|(_, it)| !is_empty(it)).map(|(key, it)| (key.into(), it)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_conductor_is_alive_if_it_serves_a_driver() {
+        let list = |items| serde_json::from_value::<Vec<Fields>>(items).unwrap();
+        let shown =
+            ["a", "b"].map(|it| json!({"hostname": it, "conductor_group": "", "alive": false}));
+        let drivers = list(json!([{"name": "redfish", "hosts": ["a"]}]));
+        let lab = Lab::new(Microversion::NEWEST, &drivers, &list(json!(shown)));
+        assert_eq!([&lab.conductors[0]["alive"], &lab.conductors[1]["alive"]], [true, false]);
+    }
 }

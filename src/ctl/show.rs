@@ -230,7 +230,7 @@ pub fn entry(value: &Value) -> String {
     };
     let who = node.or(uuid.map(|uuid| uuid.to_string())).unwrap_or_else(|| "-".into());
     let (at, kind) = (at.strftime("%H:%M:%S%.3f"), plain(&value["kind"]));
-    printable(&format!("{seq:>5}  {at}  {kind:<10}  {who}  {what}"))
+    printable(&format!("{seq:>5}  {at}  {kind:<11}  {who}  {what}"))
 }
 
 fn describe_request(request: &Request) -> String {

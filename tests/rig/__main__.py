@@ -1,12 +1,23 @@
 """The command line of `tests/run`."""
 
 import argparse
+import contextlib
 import sys
+import tempfile
 import time
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rig.parts import CARGO_TEST, PARTS, SET_APART, SKIP_SET_APART, Part, system_tests
-from rig.processes import fresh_services, run, run_main
+from rig.parts import (
+    CARGO_TEST,
+    PARTS,
+    SET_APART,
+    SKIP_SET_APART,
+    WAITING_PARTS,
+    Part,
+    system_tests,
+)
+from rig.processes import BESIDE, ROOT, RigError, fresh_services, run, run_main, spawned
 
 
 def chosen_parts() -> dict[str, Part]:
@@ -52,15 +63,40 @@ def run_part(part: Part) -> None:
         part.run(variables)
 
 
+@contextlib.contextmanager
+def meanwhile(names: Sequence[str]) -> Iterator[None]:
+    """Runs these parts in a second process, and shows its output at the end."""
+    if not names:
+        yield
+        return
+    with (
+        tempfile.TemporaryFile("w+", errors="replace") as output,
+        spawned([ROOT / "tests/run", *names], {BESIDE: "1"}, output, output) as process,
+    ):
+        try:
+            yield
+            process.wait()
+        finally:
+            # It must stop its own components, which a kill would leave running.
+            process.terminate()
+            process.wait()
+            output.seek(0)
+            sys.stderr.write(output.read())
+        if process.returncode:
+            raise RigError(f"one of {', '.join(names)} has failed; see above")
+
+
 def main() -> None:
     parts = chosen_parts()
     # Build first, so that the compiler and the components do not compete for the cores.
     run([*CARGO_TEST, "--no-run"])
-    for name, part in parts.items():
-        print(f"== {name}", file=sys.stderr)
-        began = time.monotonic()
-        run_part(part)
-        print(f"== {name} passed in {time.monotonic() - began:.0f} s", file=sys.stderr)
+    here = [name for name in parts if name not in WAITING_PARTS] or list(parts)
+    with meanwhile([name for name in parts if name not in here]):
+        for name in here:
+            print(f"== {name}", file=sys.stderr)
+            began = time.monotonic()
+            run_part(parts[name])
+            print(f"== {name} passed in {time.monotonic() - began:.0f} s", file=sys.stderr)
 
 
 run_main(main)

@@ -44,6 +44,8 @@ SET_APART = {
     RELEASE_TESTS: "releases",
 }
 SKIP_SET_APART = [word for tests in SET_APART for word in ("--skip", tests)]
+# These mostly wait, so they run beside the others.
+WAITING_PARTS = ("whole-cluster", "releases", "page", "examples")
 RACE_TESTS = ("detach_then_delete::", "forced_detach::", "deletion::")
 ROUNDS = 20
 ORDERS = 10

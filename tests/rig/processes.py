@@ -91,7 +91,9 @@ def release_build(*targets: str) -> Path:
 
 
 # Below the ports that the kernel hands to connections, one of which could take ours before we do.
-UNUSED_PORTS = random.sample(range(20_000, 32_000), 2_000)
+# A run that goes on beside another takes the odd ones.
+BESIDE = "PYRITE_TEST_BESIDE"
+UNUSED_PORTS = random.sample(range(20_000 + (BESIDE in os.environ), 32_000, 2), 2_000)
 
 
 def free_ports(count: int) -> list[int]:

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use pyrite_api_spec::wire::{Node, NodeStatus};
 use pyrite_provisioner::Server;
-use pyrite_provisioner::ops::{self, Activity, Contents};
+use pyrite_provisioner::ops::{self, Activity};
 use tokio::sync::Notify;
 use uuid::Uuid;
 
@@ -96,10 +96,10 @@ impl Nodes {
         }
     }
 
-    /// The deployed nodes that may lead to one of these servers, but for the host's own.
+    /// The deployed or busy nodes that may lead to one of these servers, but for the host's own.
     pub fn occupants(&self, servers: &[Server], host: &Key) -> Vec<Uuid> {
         let is_occupant = |entry: &Entry| {
-            Contents::shown_by(&entry.status).is_deployed() && entry.host.as_ref() != Some(host)
+            ops::holds_its_server(&entry.status) && entry.host.as_ref() != Some(host)
         };
         let nodes = servers.iter().flat_map(|it| self.servers.nodes_at(it));
         nodes.filter(|uuid| self.entries.get(uuid).is_some_and(is_occupant)).collect()
@@ -220,8 +220,8 @@ impl Nodes {
                 self.signal.notify_one();
             }
         }
-        if Contents::shown_by(status).is_deployed() {
-            self.servers.note_deployed(uuid);
+        if ops::holds_its_server(status) {
+            self.servers.note_occupant(uuid);
         }
         if let Some(host) = &entry.host {
             self.by_host.insert(host.clone(), uuid);

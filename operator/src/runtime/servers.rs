@@ -9,7 +9,7 @@ use uuid::Uuid;
 pub struct Servers {
     of_node: BTreeMap<Uuid, Option<Server>>,
     nodes: BTreeSet<(Server, Uuid)>,
-    /// The deployed nodes whose server is yet to be read.
+    /// The deployed or busy nodes whose server is yet to be read.
     unread: BTreeSet<Uuid>,
 }
 
@@ -22,7 +22,7 @@ impl Servers {
         }
     }
 
-    pub fn note_deployed(&mut self, node: Uuid) {
+    pub fn note_occupant(&mut self, node: Uuid) {
         if !self.of_node.contains_key(&node) {
             self.unread.insert(node);
         }

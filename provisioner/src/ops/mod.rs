@@ -109,6 +109,12 @@ impl fmt::Display for Waiting {
     }
 }
 
+/// Whether the node's server is in use or under work, whose end or time-out may switch it off.
+pub fn holds_its_server(status: &NodeStatus) -> bool {
+    Contents::shown_by(status).is_deployed()
+        || Activity::of(status).is_some_and(|it| it != Activity::Verification)
+}
+
 /// The node's state if it is at rest, or else what to wait for.
 fn resting(node: &Node) -> Result<State, Waiting> {
     match Activity::of(&node.status) {

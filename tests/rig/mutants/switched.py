@@ -130,8 +130,7 @@ def build(bugs: Sequence[Bug]) -> dict[int, Bug]:
 def compile_errors() -> Iterator[tuple[str, int, str]]:
     manifest = ["--manifest-path", str(COPY / "Cargo.toml"), "--target-dir", str(SCRATCH)]
     command = ["cargo", "build", "-q", "--locked", "--release", "--message-format=json", *manifest]
-    piecemeal = {"CARGO_INCREMENTAL": "1", "CARGO_PROFILE_RELEASE_CODEGEN_UNITS": "256"}
-    with spawned(command, piecemeal, stdout=subprocess.PIPE) as cargo:
+    with spawned(command, {"CARGO_INCREMENTAL": "1"}, stdout=subprocess.PIPE) as cargo:
         messages = [json.loads(line).get("message") for line in cargo.stdout or []]
         failed = cargo.wait() != 0
     errors = [it for it in messages if it and it["level"] == "error" and it["spans"]]

@@ -51,7 +51,7 @@ async fn a_node_is_frozen_in_mid_deployment_and_released() {
     assert_eq!(sim.ctl("wait node-0 --state active --unlocked"), "node-0 is in active\n");
     assert_eq!(sim.json("servers list node-0")["servers"][0]["image"], "http://images.test/os");
     let journal = sim.ctl("journal node-0 --after 1");
-    let first = "    2  00:00:00.000  request     node-0  PUT /v1/nodes/node-0/states/provision";
+    let first = "    2  00:00:00.000  request      node-0  PUT /v1/nodes/node-0/states/provision";
     assert!(journal.starts_with(&format!("{first} (active) -> 202\n")), "{journal}");
     assert!(journal.contains("  node-0  deploying -> active\n"), "{journal}");
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pyrite_api_spec::wire::Node;
-use pyrite_provisioner::ops::Contents;
-use pyrite_provisioner::{Error, Server};
+
+use pyrite_provisioner::{Error, Server, ops};
 use uuid::Uuid;
 
 use super::{Onward, Reconcile, rest, retry, servers_of};
@@ -169,7 +169,7 @@ impl Reconcile<'_> {
         let (state, ironic) = (&self.context.state, &self.context.ironic);
         let servers = servers_of(&self.seen.raw, &self.seen.facts);
         let is_occupant = |node: &Node| {
-            Contents::of(node).is_deployed()
+            ops::holds_its_server(&node.status)
                 && Server::of(node).is_some_and(|its| servers.iter().any(|it| it.may_be(&its)))
                 && node.status.name.as_deref() != Some(&node_name(self.key))
         };

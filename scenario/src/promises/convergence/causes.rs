@@ -112,8 +112,9 @@ fn is_plain(records: &Records, world: World, host: &Value) -> bool {
         "raid" => {
             let lists = ["softwareRAIDVolumes", "hardwareRAIDVolumes"].map(|it| items(&value[it]));
             let mut used = lists.iter().filter_map(|list| list.first());
+            let must_fit = world.simulator.has_declared_disks(&node_name(&Key::of(host)));
             is_redfish
-                && used.next().is_none_or(|first| first["level"] == "1")
+                && used.next().is_none_or(|first| first["level"] == "1" && !must_fit)
                 && used.next().is_none()
         }
         _ => false,
