@@ -3,7 +3,6 @@
 import contextlib
 import os
 import random
-import shlex
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
@@ -152,13 +151,6 @@ def orders(_variables: Variables) -> None:
         run([program, "run", "--all", "--seed", str(seed)])
 
 
-def outside_library(_variables: Variables) -> None:
-    program = release_build()
-    operator = f"{shlex.quote(str(program))} {planted.AS_A_PROCESS} --enable-machines"
-    command: list[str | Path] = [program, "run", "--all", "--operator", operator]
-    run(command, {"KUBEBUILDER_ASSETS": str(programs("kube"))})
-
-
 def explore(*flags: str) -> Callable[[Variables], None]:
     return lambda _: run([release_build(), "explore", "--runs", str(EXPLORER_RUNS), *flags])
 
@@ -269,9 +261,6 @@ PARTS = {
         "and some of them in an operator that runs as a process",
         planted.hunt_from_outside,
         played="with --full",
-    ),
-    "outside-library": Part(
-        "the library on `pyrite operator` as a process", outside_library, played="with --full"
     ),
     "blind-mutants": Part(
         f"print how many of {blind.SAMPLE} changes by cargo-mutants are caught",
