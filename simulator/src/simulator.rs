@@ -198,14 +198,10 @@ impl Simulator {
         self.site.main.with(|world| world.node_has_login(ident, username, password))
     }
 
-    /// Whether this node's server has disks that RAID must fit. Generated ones take any.
+    /// Whether the RAID that this node is to build does not fit its server's disks.
     #[doc(hidden)]
-    pub fn has_declared_disks(&self, ident: &str) -> bool {
-        self.site.main.with(|world| {
-            world
-                .find_node(ident)
-                .is_some_and(|id| world.servers[world.nodes[id].server].has_own_disks)
-        })
+    pub fn lacks_disks_for_raid(&self, ident: &str) -> bool {
+        self.site.main.with(|world| world.find_node(ident).is_some_and(|id| world.lacks_disks(id)))
     }
 
     /// Whether the BMC of this node would let it in.

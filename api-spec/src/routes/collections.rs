@@ -6,6 +6,7 @@ use super::{Action, Change, Content, Mount, Operation, Param, Route};
 use crate::Microversion as V;
 use crate::fields::Collection;
 use crate::fields::spec::{FLAG, Kind, Spec, TEXT, UUID, a};
+use crate::fields::uses::ALL;
 
 pub(super) const IDENT: Spec = a(Kind::Ident).about("A UUID or a name.");
 pub(super) const WORDS: Spec = a(Kind::Words);
@@ -22,7 +23,10 @@ const ORDER: &[Param] = &[
 const OF_NODE: Param = ("node", IDENT.about("Only those of this node."));
 const ADDRESS: Param = ("address", a(Kind::Mac).about("Only the one with this address."));
 const CONTAINS: Param = ("description_contains", TEXT.about("A part of the description."));
-const GROUPS: Param = ("conductor_groups", WORDS.about("Only those of nodes in these groups."));
+const GROUPS: Param = (
+    "conductor_groups",
+    WORDS.since(V::PORT_GROUP_FILTER).unguarded(ALL).about("Only those of nodes in these groups."),
+);
 const SHARDS: Spec = WORDS.about("Only those in these shards.");
 const EQUAL: Spec = TEXT.about("Only those with this value.");
 const SET: Spec = FLAG.about("Only those with this value.");
@@ -170,7 +174,7 @@ fn ports() -> Vec<Mount> {
         ADDRESS,
         ("portgroup", IDENT.since(V::NESTED_PORTGROUPS).about("Only those in this group.")),
         ("shard", SHARDS.since(V::SHARDS)),
-        CONTAINS,
+        (CONTAINS.0, CONTAINS.1.since(V::PORT_DESCRIPTION).unguarded(ALL)),
         GROUPS,
     ];
     let ports = Records { of: Collection::Ports, tail: "{port_ident}", ident: IDENT };

@@ -72,13 +72,18 @@ pub fn stale(draft: &Draft) -> Vec<Fenced> {
     draft.progress.out.difference(&draft.memory.get::<Fence>().vouched).copied().collect()
 }
 
-/// Whether a host that is stored as spared by its flag has an active node that may yet be undeployed.
+/// Whether the host is stored as in doubt, and its node would accept a stale request that does harm.
 pub fn is_exposed(draft: &Draft, node: &Node) -> bool {
-    draft.recorded.doubt.as_ref().is_some_and(|it| it.what == Cause::ExternallyProvisioned)
-        && draft.names(node)
-        && Contents::of(node) == Contents::Image
-        && !ops::is_held_by_another(node)
-        && stale(draft).into_iter().any(Fenced::undeploys)
+    let cause = draft.recorded.doubt.as_ref().map(|it| it.what);
+    let harms: fn(Fenced) -> bool = match (cause, Contents::of(node)) {
+        (Some(Cause::ExternallyProvisioned), Contents::Image) => Fenced::undeploys,
+        // A restored database can take the node back to where the request was meant to meet it.
+        (Some(Cause::ImageGone), Contents::Nothing | Contents::Unknown) => {
+            Fenced::needs_free_server
+        }
+        _ => return false,
+    };
+    draft.names(node) && !ops::is_held_by_another(node) && stale(draft).into_iter().any(harms)
 }
 
 pub fn note_unanswered(memory: &mut Memory, call: &Call, grace_ends: Timestamp) {

@@ -79,6 +79,10 @@ impl Fenced {
     pub fn undeploys(self) -> bool {
         matches!(self, Self::Undeploy | Self::PossibleUndeploy)
     }
+
+    pub fn needs_free_server(self) -> bool {
+        matches!(self, Self::Inspect | Self::Provide | Self::Clean | Self::Deploy)
+    }
 }
 
 /// The node is being deleted on purpose. Unless it is said otherwise, what it had done stands.

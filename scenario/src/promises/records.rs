@@ -169,8 +169,8 @@ pub struct Records {
     pub is_retrying: bool,
     /// The operator's watches deliver nothing.
     pub is_stalled: bool,
-    /// The next inspection to end has a client's inventory, which may leave anything out.
-    pub has_report_of_another: bool,
+    /// The nodes whose inspection ends with a client's inventory, which may leave anything out.
+    pub reported_by_another: BTreeSet<Uuid>,
 }
 
 pub fn is_busy(state: State) -> bool {

@@ -8,7 +8,7 @@ use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::fields::{NodeField as F, PortField};
 use serde_json::{Value, json};
 
-use super::{Call, Reply};
+use super::{Call, Reply, Request};
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{Id, View, mac};
 use crate::world::{Findings, Heartbeat, World};
@@ -164,6 +164,11 @@ pub fn continue_inspection(world: &mut World, call: &Call) -> Refusable<Reply> {
     };
     world.take_findings(id, findings)?;
     Ok(Reply::json(StatusCode::ACCEPTED, &reply))
+}
+
+/// The node whose inventory this is, if the request does not name it.
+pub fn reporter(world: &World, request: &Request) -> Option<Id> {
+    inspected_node(world, None, &request.body().ok()?["inventory"]).ok()
 }
 
 /// The waiting node on which the UUID, the MACs and the BMC's addresses agree.

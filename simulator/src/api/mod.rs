@@ -10,6 +10,7 @@ mod gate;
 mod handlers;
 mod maintenance;
 mod records;
+mod release;
 mod reply;
 mod request;
 mod router;
@@ -42,9 +43,10 @@ fn dispatch(world: &mut World, request: &Request) -> Refusable<Reply> {
     if let Some(denial) = &request.denial {
         return Err(denial.clone());
     }
-    request.check_form()?;
-    let version = request.version(world.settings.max_version)?;
-    let found = match router::find(request, version) {
+    let newest = world.settings.max_version;
+    request.check_form(newest)?;
+    let version = request.version(newest)?;
+    let found = match router::find(request, version, newest) {
         Ok(found) => found,
         Err(miss) => return Ok(miss.into()),
     };
@@ -57,9 +59,11 @@ fn dispatch(world: &mut World, request: &Request) -> Refusable<Reply> {
     if let Some(Content::Shape(shape)) = route.body {
         check_shape("body", shape, request.body()?)?;
     }
-    if !route.finds_first {
-        args.guard(version)?;
-    }
     let audience = Audience { version, base: &world.address.base(&request.origin) };
-    handlers::handle(world, &Call { request, route, parent: found.parent, args, audience })
+    let call = Call { request, route, parent: found.parent, args, audience };
+    release::check(&call, newest)?;
+    if !route.finds_first {
+        call.args.guard(version)?;
+    }
+    handlers::handle(world, &call)
 }

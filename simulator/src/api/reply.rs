@@ -86,7 +86,7 @@ impl Reply {
             }
         };
         let version = request.version(max);
-        if self.stamps == Stamps::Versions && (version.is_ok() || !request.is_unnumbered()) {
+        if self.stamps == Stamps::Versions && (version.is_ok() || !request.is_unnumbered(max)) {
             add(MINIMUM_HEADER, spelled(Microversion::OLDEST));
             add(MAXIMUM_HEADER, spelled(max));
             add(VERSION_HEADER, version.ok().and_then(spelled));

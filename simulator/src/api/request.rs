@@ -18,6 +18,8 @@ use crate::world::Subject;
 const MAX_JOURNALLED_BODY: usize = 64 << 10;
 pub const VERSION_HEADER: HeaderName = HeaderName::from_static(Microversion::HEADER);
 const GENERIC_VERSION_HEADER: HeaderName = HeaderName::from_static("openstack-api-version");
+/// Ironic 25 was the first to read it.
+const GENERIC_HEADER_SINCE: Microversion = Microversion::JSON_SUFFIX_IS_NAME;
 
 /// A snapshot holds those that a rule has not yet let through.
 #[derive(Clone, Serialize, Deserialize)]
@@ -30,9 +32,11 @@ pub struct Request {
     pub query: Option<String>,
     /// The scheme and host that the client used.
     pub origin: String,
-    /// The microversion asked for.
+    /// The microversion in Ironic's own header, and in that of all OpenStack services.
     #[serde(rename = "version")]
     asked: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    asked_of_service: Option<String>,
     /// Whether a final `.json` is no part of the path, as it was for old clients.
     pub has_suffix: bool,
     accepts_json: bool,
@@ -123,7 +127,8 @@ impl Request {
             path: path.into_owned(),
             query: head.uri.query().map(str::to_owned),
             origin: origin(head),
-            asked: generic.or_else(|| legacy.map(Into::into)),
+            asked: legacy.map(Into::into),
+            asked_of_service: generic,
             accepts_json: header(head, ACCEPT).is_none_or(|types| {
                 let offers = ["application/json", "application/*", "*/*"];
                 !types.contains('/') || offers.iter().any(|offer| types.contains(offer))
@@ -150,9 +155,14 @@ impl Request {
         if path == "v1" { "" } else { path.strip_prefix("v1/").unwrap_or(path) }
     }
 
+    fn asked(&self, max: Microversion) -> Option<&str> {
+        let generic = self.asked_of_service.as_deref().filter(|_| max >= GENERIC_HEADER_SINCE);
+        generic.or(self.asked.as_deref())
+    }
+
     /// Whether it asks for a version by a word, or by nonsense.
-    pub fn is_unnumbered(&self) -> bool {
-        self.asked.as_deref().is_some_and(|asked| !asked.is_empty() && numbers(asked).is_none())
+    pub fn is_unnumbered(&self, max: Microversion) -> bool {
+        self.asked(max).is_some_and(|asked| !asked.is_empty() && numbers(asked).is_none())
     }
 
     pub fn is_for_root(&self) -> bool {
@@ -161,7 +171,7 @@ impl Request {
 
     pub fn version(&self, max: Microversion) -> Refusable<Microversion> {
         let oldest = Microversion::OLDEST;
-        let asked = match self.asked.as_deref().map(str::trim) {
+        let asked = match self.asked(max).map(str::trim) {
             None | Some("") => return Ok(oldest),
             Some(latest) if latest.eq_ignore_ascii_case("latest") => return Ok(max),
             Some(asked) => asked,
@@ -179,8 +189,8 @@ impl Request {
     }
 
     /// Refuses what Ironic turns away before it looks for a route.
-    pub fn check_form(&self) -> Refusable {
-        if self.path.trim_end_matches('/').ends_with(".json") && self.is_unnumbered() {
+    pub fn check_form(&self, max: Microversion) -> Refusable {
+        if self.path.trim_end_matches('/').ends_with(".json") && self.is_unnumbered(max) {
             return Err(Refusal::crash(
                 "a path that ends in .json, unless the version is a number",
             ));

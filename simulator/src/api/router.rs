@@ -83,7 +83,12 @@ fn part_of_node(name: &str) -> Option<&'static Mount> {
     named.map(|(_, mount)| *mount)
 }
 
-pub fn find(request: &Request, version: Microversion) -> Result<Found<'_>, Miss> {
+/// `newest` is the last version that this Ironic has.
+pub fn find(
+    request: &Request,
+    version: Microversion,
+    newest: Microversion,
+) -> Result<Found<'_>, Miss> {
     // Ironic overlooks an empty segment only right after the collection.
     let is_stray = |(place, segment): (usize, &str)| segment.is_empty() && place != 1;
     let resource = request.resource();
@@ -98,10 +103,10 @@ pub fn find(request: &Request, version: Microversion) -> Result<Found<'_>, Miss>
     let node_last =
         matches!(path[..], ["nodes", part, ..] if part_of_node(part).is_some_and(|m| !m.screened));
     if !node_last {
-        return find_at(request, version, &path);
+        return find_at(request, version, newest, &path);
     }
     path.insert(1, "");
-    let Found { route, mut positional, .. } = find_at(request, version, &path)?;
+    let Found { route, mut positional, .. } = find_at(request, version, newest, &path)?;
     if positional.is_empty() {
         return Err(Miss::Refused(Refusal::invalid("The path names no node.")));
     }
@@ -111,10 +116,15 @@ pub fn find(request: &Request, version: Microversion) -> Result<Found<'_>, Miss>
 fn find_at<'a>(
     request: &Request,
     version: Microversion,
+    newest: Microversion,
     segments: &[&'a str],
 ) -> Result<Found<'a>, Miss> {
     let absent = || Miss::Refused(unrouted(StatusCode::NOT_FOUND));
-    let (length, mount) = mount_of(segments, version).ok_or_else(absent)?;
+    let exists = |(_, it): &(usize, &Mount)| {
+        it.since <= newest && (it.routes.is_empty() || it.routes.iter().any(|it| it.since <= newest))
+    };
+    let (length, mount) =
+        mount_of(segments, version).filter(exists).ok_or_else(absent)?;
     let (own, rest) = segments.split_at(length);
     let parent = match own {
         [collection, ident, ..] if mount.path.contains('{') => Some((*collection, *ident)),
@@ -146,7 +156,7 @@ fn find_at<'a>(
         }));
     }
     let (route, positional) = action
-        .or_else(|| Some((plain(mount, method?, rest)?, rest)))
+        .or_else(|| Some((plain(mount, method?, rest).filter(|it| it.since <= newest)?, rest)))
         .ok_or(Miss::WrongMethod(mount))?;
     match route.surplus.filter(|_| positional.len() > usize::from(route.path_param().is_some())) {
         Some(405) => Err(Miss::WrongMethod(mount)),

@@ -4,7 +4,7 @@ use pyrite_api_spec::fields::{
     AllocationField, ConnectorField, NodeField, PortField, PortgroupField, TargetField,
 };
 
-use super::Request;
+use super::{Request, agent};
 use crate::resource::{Resource, parse_uuid};
 use crate::world::{Stored, Subject, World};
 
@@ -19,6 +19,9 @@ pub fn subject(world: &World, request: &Request) -> Subject {
             return Subject { name: request.given("name").map(str::to_owned), uuid };
         }
         ("nodes" | "heartbeat", ident) => ident,
+        ("continue_inspection", None) if let Some(id) = agent::reporter(world, request) => {
+            return world.nodes[id].subject();
+        }
         ("ports", Some(ident)) => owner(world, ident, PortField::Name, PortField::NodeUuid),
         ("portgroups", Some(ident)) => {
             owner(world, ident, PortgroupField::Name, PortgroupField::NodeUuid)

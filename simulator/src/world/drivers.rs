@@ -17,8 +17,16 @@ pub struct Driver {
     pub interfaces: [(F, &'static [&'static str]); 13],
 }
 
-/// It came with the first release that serves this version.
-const AUTODETECT: Microversion = Microversion::ABORT_DEPLOYMENT;
+/// The version of the first release that has it.
+pub fn deploy_interface_since(name: &str) -> Microversion {
+    match name {
+        "autodetect" => Microversion::ABORT_DEPLOYMENT,
+        "bootc" => Microversion::INSPECTION_RULES,
+        _ => Microversion::OLDEST,
+    }
+}
+
+/// The newest are at the ends.
 const DEPLOY: &[&str] = &["autodetect", "direct", "ramdisk", "custom-agent", "bootc"];
 
 const REDFISH: Driver = Driver {
@@ -159,9 +167,11 @@ impl Driver {
 
     /// Each interface's field, with the choices that it lists under these settings.
     pub fn choices(&self, settings: &Settings) -> [(F, &'static [&'static str]); 13] {
-        self.accepted(settings).map(|(field, choices)| match choices {
-            ["autodetect", older @ ..] if settings.max_version < AUTODETECT => (field, older),
-            _ => (field, choices),
+        let is_later = |name: &str| settings.max_version < deploy_interface_since(name);
+        self.accepted(settings).map(|(field, choices)| {
+            let first = choices.iter().position(|it| !is_later(it)).unwrap_or(0);
+            let end = choices.iter().rposition(|it| !is_later(it)).map_or(0, |last| last + 1);
+            (field, &choices[first..end])
         })
     }
 

@@ -17,6 +17,12 @@ use crate::resource::{Id, is_given};
 use crate::secrets::redact_url;
 
 impl World {
+    pub fn lacks_disks(&self, id: Id) -> bool {
+        let node = &self.nodes[id];
+        let volumes = node.record[F::TargetRaidConfig]["logical_disks"].as_array();
+        volumes.is_some_and(|volumes| raid::check(&self.servers[node.server], volumes).is_err())
+    }
+
     /// Refuses a step whose arguments make no sense, before it has done anything.
     pub(super) fn check_effect(&self, id: Id, step: &Step) -> Result<(), String> {
         let (node, machine) = (&self.nodes[id], &self.servers[self.nodes[id].server]);

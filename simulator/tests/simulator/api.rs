@@ -26,7 +26,7 @@ fn versions_are_negotiated() {
     lab.version = "latest";
     assert_eq!(lab.get("/v1/").body["version"]["version"], "1.100");
     assert!(lab.get("/v1/nodes/node-0").body.get("health").is_none());
-    lab.get("/v1/nodes?fields=health").refused(406, "not acceptable");
+    lab.get("/v1/nodes?fields=health").refused(400, "came with 1.109");
     lab.call("PATCH", "/admin/config", json!({"max_version": "1.109"})).expect(200);
     assert!(lab.get("/v1/nodes/node-0").body.get("health").is_some());
 

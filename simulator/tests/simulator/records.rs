@@ -46,6 +46,25 @@ fn an_older_ironic_shows_no_newer_field_even_in_a_list_of_port_groups() {
 }
 
 #[test]
+fn an_older_ironic_has_never_heard_of_what_came_later() {
+    with_nodes(
+        r##"
+        POST /v1/nodes @1.89 | {"driver": "fake-hardware", "disable_power_off": true} | 406
+        POST /v1/portgroups @1.89 | {"node_uuid": "#1", "category": "a"} | 201
+        PATCH /admin/config | {"max_version": "1.89"} | 200
+        POST /v1/nodes @1.89 | {"driver": "fake-hardware", "disable_power_off": null} | 400
+        POST /v1/nodes @1.89 | {"driver": "fake-hardware", "deploy_interface": "bootc"} | 400
+        POST /v1/portgroups @1.89 | {"node_uuid": "#1", "category": "a"} | 400
+        PATCH /v1/nodes/#1 @1.89 | [{"op": "remove", "path": "/instance_name"}] | 400
+        GET /v1/ports?conductor_groups=a @1.89 | | 400
+        GET /v1/nodes/#1/vmedia @1.89 | | 405
+        POST /v1/runbooks @1.89 | {} | 404
+        GET /v1/nodes?shard=a @1.81 | | 406
+    "##,
+    );
+}
+
+#[test]
 fn what_makes_ironic_fail_is_refused() {
     with_nodes(
         r##"

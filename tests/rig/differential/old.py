@@ -62,32 +62,8 @@ INTERNAL = "driver_internal_info"
 STATE = "provision_state target_provision_state last_error"
 VERSION_HEADERS = "headers/x-openstack-ironic-api-*version"
 EXEMPTIONS: tuple[Exemption, ...] = (
-    *status("old-accepted", "400 201", '*"instance_name": null*', '*"disable_power_off": null*'),
-    *status(
-        "old-accepted",
-        "400 200",
-        '*"remove", "path": "/instance_name"*',
-        '*"remove", "path": "/disable_power_off"*',
-    ),
-    *at("old-accepted", "updated_at", "GET /v1/nodes/*", "fields/nodes-patching"),
-    *status(
-        "old-accepted",
-        "400 20?",
-        "* /v1/portgroups*physical_network*",
-        "* /v1/portgroups*category*",
-    ),
-    *status("old-accepted", "400 200", "GET /v1/port*conductor_groups=*"),
-    *status("old-accepted", "400 200", "GET /v1/ports*description_contains=*"),
-    *status("old-accepted", "400 202", '*"clean_steps"*"order"*'),
-    # These follow from a group with a physical network, which only the simulator has made.
-    *status(
-        "old-accepted", "400 [24]0[19]", f'*"portgroup_uuid": "{uid(11)}"*', story="relations/ports"
-    ),
-    *at("old-accepted", "physical_network ports", story="relations/ports"),
-    Exemption("old-refusals", "*", "status", "[45]00 406"),
-    *status("old-refusals", "404 40[05]", "* /v1/runbooks*", "* /v1/inspection_rules*"),
-    *status("old-refusals", "405 404", "GET /v1/nodes/*/vmedia*"),
-    Exemption("old-refusals", "* /v1/nodes/*/vmedia", "headers/allow"),
+    Exemption("old-refusals", "*", "headers/allow", request="* /v1/nodes/*/vmedia*"),
+    *status("old-refusals", "400 406", '*"vtep-logical-switch"*'),
     *status(
         "old-refusals",
         "403 400",
@@ -101,9 +77,7 @@ EXEMPTIONS: tuple[Exemption, ...] = (
     Exemption("old-request-id", "*", "headers/openstack-request-id", "4?? 4??"),
     *(Exemption("old-headers", "*", VERSION_HEADERS, f"{x} {x}") for x in (404, 405)),
     Exemption("old-headers", "* /", VERSION_HEADERS),
-    Exemption("old-headers", "*", VERSION_HEADERS, request="*[[]OpenStack-API-Version: *"),
     Exemption("old-headers", "GET /", "status", "200 406"),
-    *status("old-headers", "200 406", "*[[]OpenStack-API-Version: *"),
     *status("old-headers", "406 200", "* @", "* @1.5, 1.6"),
     *status("old-headers", "405 200", "HEAD /v1 *"),
     *at("old-servicing", f"{STATE} {INTERNAL}/service_*", "GET /v1/nodes/*", "verbs/active*"),
@@ -128,6 +102,7 @@ EXEMPTIONS: tuple[Exemption, ...] = (
     *at("old-records", "mode properties", "GET /v1/portgroups/*", "routing/first-versions"),
     *at("old-records", "parent_node", "PATCH /v1/nodes/*"),
     *status("old-checks", "201 4??", "POST /v1/chassis *", story="protocol/[cl]*"),
+    *status("old-checks", "404 400", "POST /v1/inspection_rules *", "POST /v1/runbooks *", story="protocol/bodies"),
     *status("old-checks", "406 400", "POST /v1/none *", story="protocol/limits"),
     *status(
         "old-checks", "[24]0[01] [24]0[01]", '*"parent_node": *', story="fields/nodes-creation"

@@ -7,6 +7,7 @@ use crate::host::draft::Draft;
 use crate::host::incident::BadInput;
 use crate::host::lifecycle::{deprovision, detach, power, register, resolve};
 use crate::host::observed::Fact;
+use crate::host::progress::Cause;
 use crate::host::resources::subscriptions;
 use crate::host::step::{Flow, edit, known, write};
 use crate::host::transitions::Why;
@@ -65,7 +66,8 @@ pub fn begin(draft: &mut Draft) -> Flow<()> {
 /// A restored status can be behind its node, whose server may be on or in use by now.
 fn has_node_at_work(draft: &mut Draft) -> Flow<bool> {
     let own = draft.node()?.filter(|node| evidence::is_ours(draft, node));
-    Ok(own.is_some_and(|node| Contents::of(node).is_deployed() || evidence::has_a_past(node)))
+    let had_one = draft.recorded.doubt.as_ref().is_some_and(|it| it.what == Cause::UnexpectedImage);
+    Ok(had_one || own.is_some_and(|it| Contents::of(it).is_deployed() || evidence::has_a_past(it)))
 }
 
 /// Only a status annotation from a host that was being deleted can lead here without one.

@@ -44,9 +44,9 @@ pub fn review(draft: &mut Draft, node: &Node) {
     }
 }
 
-/// A server that may not be erased any more must not meet the undeploy that was asked for earlier.
+/// A server that is to be left alone must not meet a request that was sent earlier.
 /// The doubt is stored first, and outlasts the node.
-pub fn drop_before_undeploy(draft: &mut Draft, node: &Node) -> Flow<()> {
+pub fn drop_if_exposed(draft: &mut Draft, node: &Node) -> Flow<()> {
     match ops::remove(node, Interrupt::Never) {
         Next::Call(call) if fence::is_exposed(draft, node) && draft.refusal(&call).is_none() => {
             Err(Halt::Call(call))

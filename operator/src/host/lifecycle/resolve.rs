@@ -36,8 +36,9 @@ pub fn require_certainty(draft: &mut Draft, node: Option<&Node>) -> Flow<()> {
             apply(draft, Resolution::Keep, node, None)
         }
         (None, Some(doubt)) => {
-            if let Some(node) = node.filter(|_| doubt.cause == Cause::ExternallyProvisioned) {
-                replace::drop_before_undeploy(draft, node)?;
+            let is_stored = draft.recorded.doubt.as_ref().is_some_and(|it| it.what == doubt.cause);
+            if let Some(node) = node.filter(|_| is_stored) {
+                replace::drop_if_exposed(draft, node)?;
             }
             evidence::raise(draft, &doubt)
         }

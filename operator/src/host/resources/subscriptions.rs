@@ -97,8 +97,10 @@ fn serve(
             false => None,
         });
     };
+    // Work does not end while someone else has the node in maintenance.
+    let is_at_work = ops::Activity::of(&node.status).is_some() && !ops::is_held_by_another(node);
     if node.status.reservation.is_some()
-        || ops::Activity::of(&node.status).is_some() && !draft.desired.is_terminating()
+        || is_at_work && !draft.desired.is_terminating()
         || objects::is_backing_off(draft, object)
     {
         return Ok(None);

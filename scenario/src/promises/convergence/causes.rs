@@ -112,9 +112,9 @@ fn is_plain(records: &Records, world: World, host: &Value) -> bool {
         "raid" => {
             let lists = ["softwareRAIDVolumes", "hardwareRAIDVolumes"].map(|it| items(&value[it]));
             let mut used = lists.iter().filter_map(|list| list.first());
-            let must_fit = world.simulator.has_declared_disks(&node_name(&Key::of(host)));
+            let lacks_disks = world.simulator.lacks_disks_for_raid(&node_name(&Key::of(host)));
             is_redfish
-                && used.next().is_none_or(|first| first["level"] == "1" && !must_fit)
+                && used.next().is_none_or(|first| first["level"] == "1" && !lacks_disks)
                 && used.next().is_none()
         }
         _ => false,

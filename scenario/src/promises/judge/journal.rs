@@ -17,9 +17,11 @@ impl Judge {
         if matches!(&entry.event, Event::Request(request) if request.method == "GET") {
             return;
         }
-        self.records.has_report_of_another |= matches!(&entry.event,
-            Event::Request(request) if request.applied && request.path.ends_with("/continue_inspection"));
         let Some(uuid) = entry.uuid else { return };
+        if matches!(&entry.event, Event::Request(it) if it.applied && it.path.ends_with("/continue_inspection"))
+        {
+            self.records.reported_by_another.insert(uuid);
+        }
         if let Some(host) = entry.node.as_deref().and_then(host_of_node) {
             self.hosts_of_nodes.entry(uuid).or_insert(host);
         }
@@ -124,7 +126,7 @@ impl Judge {
             }
             Event::Transition { from: State::Inspecting, to: State::Manageable } => {
                 if let Some(server) = of_node().and_then(|it| records.servers.get_mut(&it)) {
-                    match std::mem::take(&mut records.has_report_of_another) {
+                    match records.reported_by_another.remove(&node) {
                         true => server.unseen.insert(Part::Inventory),
                         false => server.unseen.remove(&Part::Inventory),
                     };

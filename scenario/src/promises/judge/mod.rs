@@ -52,7 +52,7 @@ impl Judge {
             is_hindered: false,
             is_retrying: false,
             is_stalled: false,
-            has_report_of_another: false,
+            reported_by_another: Default::default(),
         };
         let (pools, hosts_of_nodes, addresses, restless) = Default::default();
         Self { records, pools, hosts_of_nodes, addresses, restless }
