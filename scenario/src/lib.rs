@@ -1,11 +1,14 @@
 //! Scenarios: stories that play the operator and the simulator against each other.
 
 mod actions;
+mod bench;
 mod check;
 mod cluster;
 mod explore;
 mod file;
 mod flow;
+mod kinds;
+mod kubernetes;
 mod library;
 mod live;
 mod manifests;
@@ -16,20 +19,24 @@ mod printable;
 mod promises;
 mod reading;
 mod report;
+mod sent;
 mod subset;
 mod sweep;
+mod time;
 mod timeline;
 
 #[doc(hidden)]
-pub use actions::know_kinds;
+pub use bench::{Bench, Unusable};
 pub use explore::{Coverage, Exploration, Progress, Search, explore};
 pub use file::Scenario;
 #[doc(hidden)]
 pub use flow::flow;
+#[doc(hidden)]
+pub use kinds::know_kinds;
 pub use library::{bundled, library};
 pub use live::{LiveError, LiveOptions, play_live};
 #[doc(hidden)]
-pub use outside::{Bench, Launch, Launcher, Role, Running, Setup, Unusable};
+pub use outside::{Launch, Launcher, Role, Running, Setup};
 pub use play::play;
 #[doc(hidden)]
 pub use printable::printable;

@@ -3,24 +3,10 @@
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::{Value, json};
 
-use crate::file::{Image, NewHost};
+use crate::file::{Image, NewHost, image_at, spell_out_image};
 
 pub fn sample_image(release: u32) -> Value {
     image_at(&format!("http://images.test/os-{release}.qcow2"))
-}
-
-/// The image at this URL, with the checksum file beside it. An OCI image brings its own digest.
-fn image_at(url: &str) -> Value {
-    let stem =
-        url.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(url, |(stem, _)| stem);
-    json!({"url": url, "checksum": (!url.starts_with("oci://")).then(|| format!("{stem}.sha256"))})
-}
-
-/// In a host's spec, a URL may stand for the image.
-pub fn spell_out_image(spec: &mut Value) {
-    if let Some(url) = spec["image"].as_str() {
-        spec["image"] = image_at(url);
-    }
 }
 
 pub fn spec_of(step: &NewHost) -> Value {

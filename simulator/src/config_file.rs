@@ -99,7 +99,7 @@ pub fn yaml_options(text: &str) -> serde_saphyr::Options {
 
 /// `None` for a file with nothing in it but comments.
 pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<Option<T>, Error> {
-    crate::api::check_reserved(text.as_bytes()).map_err(Error::Invalid)?;
+    crate::message::check_reserved(text.as_bytes()).map_err(Error::Invalid)?;
     let options = yaml_options(text);
     let mut track = serde_path_to_error::Track::new();
     let text = text.trim_start_matches('\u{feff}');

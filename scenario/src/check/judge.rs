@@ -5,9 +5,10 @@ use pyrite_api_spec::admin::{Server, Wait};
 use pyrite_operator::seam::{Key, Kind, Object};
 use serde_json::{Value, json};
 
-use super::{Bounds, Check, Condition, Requests, Selection, ServerTest, Test};
 use crate::cluster::is_terminating;
-use crate::file::{Counter, HostName, Image};
+use crate::file::{
+    Bounds, Check, Condition, Counter, HostName, Image, Requests, Selection, ServerTest, Test,
+};
 use crate::subset::difference;
 
 /// The system as it stands.

@@ -4,24 +4,11 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use pyrite_api_spec::admin::{Request, Wait};
+use pyrite_api_spec::admin::Request;
 use pyrite_operator::seam::Key;
 use wildmatch::WildMatch;
 
-use crate::file::HostName;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Requests {
-    pub node: Option<HostName>,
-    pub pattern: Pattern,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Pattern {
-    pub method: Option<String>,
-    pub path: Option<String>,
-    pub target: Option<String>,
-}
+use crate::file::Pattern;
 
 #[derive(Default)]
 pub struct Answered {
@@ -35,14 +22,6 @@ pub struct Answered {
 struct Tally {
     read: usize,
     matching: u64,
-}
-
-impl Requests {
-    /// `name` gives the name of a host's node.
-    pub fn as_wait(&self, name: impl Fn(&HostName) -> String) -> Wait {
-        let Pattern { method, path, target } = self.pattern.clone();
-        Wait { node: self.node.as_ref().map(name), method, path, target, ..Wait::default() }
-    }
 }
 
 impl Pattern {

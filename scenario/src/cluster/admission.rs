@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use super::schema::{Invalid, Schema, require};
 use super::{finalizers, is_terminating, next_generation};
-use crate::actions::{CONFIG_MAP, NAMESPACE, kind_named};
+use crate::kinds::{CONFIG_MAP, NAMESPACE, kind_named};
 
 /// The fields of the metadata that a client cannot set.
 const SERVER_OWNED: [&str; 6] = [

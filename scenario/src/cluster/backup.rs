@@ -6,8 +6,11 @@ use pyrite_operator::seam::{Failure, Key, Kind, Object};
 use serde_json::{Value, json};
 
 use super::{Action, Embedded, is_terminating, items};
-use crate::actions::NAMESPACE;
-use crate::promises::terms::{OWNER, STATUS};
+use crate::kinds::NAMESPACE;
+
+pub const STATUS: &str = "baremetalhost.metal3.io/status";
+/// The label with which a shard claims a host.
+pub const OWNER: &str = "pyrite.dev/owner";
 
 #[derive(Clone)]
 pub struct Backup(BTreeMap<(Kind, Key), Object>);

@@ -5,7 +5,7 @@ use pyrite_operator::seam::{Key, Kind, Object};
 use serde_json::{Value, json};
 
 use super::{Change, Embedded, finalizers, is_terminating, items};
-use crate::actions::{NAMESPACE, kind_named};
+use crate::kinds::{NAMESPACE, kind_named};
 
 pub enum Chore {
     Delete,

@@ -21,12 +21,13 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 use self::admission::{Part, Rules};
-pub use self::backup::Backup;
+pub use self::backup::{Backup, OWNER, STATUS};
 pub use self::garbage::Chore;
 pub use self::watch::Watch;
 pub use crate::actions::Action;
-use crate::actions::{NAMESPACE, has_status_subresource, replacement};
+use crate::actions::replacement;
 use crate::file::DEFAULT_NAMESPACE;
+use crate::kinds::{NAMESPACE, has_status_subresource};
 
 /// Keeps UIDs apart from whatever else is drawn from the same seed.
 const RANDOM_STREAM: u64 = u64::from_be_bytes(*b"embedded");

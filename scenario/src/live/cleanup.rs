@@ -10,11 +10,12 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::System;
-use super::kubernetes::Kubernetes;
 use super::plan::Plan;
 use super::record::Record;
-use crate::actions::{Action, NAMESPACE, PER_HOST};
+use crate::actions::Action;
 use crate::file::DEFAULT_NAMESPACE;
+use crate::kinds::{NAMESPACE, PER_HOST};
+use crate::kubernetes::Kubernetes;
 use crate::names::node_name;
 use crate::promises::terms::{DETACHED, FINALIZER, PAUSED};
 

@@ -5,7 +5,6 @@
 
 mod cleanup;
 mod hardware;
-pub(crate) mod kubernetes;
 mod plan;
 mod player;
 mod pools;
@@ -25,13 +24,13 @@ use tokio::task::spawn_blocking;
 
 use self::cleanup::Cleanup;
 use self::hardware::Run;
-use self::kubernetes::Kubernetes;
 use self::plan::{Neighbours, Plan};
 use self::player::Player;
 use self::record::Record;
 use self::simulator::Simulator;
-use crate::actions::NAMESPACE;
 use crate::file::Scenario;
+use crate::kinds::NAMESPACE;
+use crate::kubernetes::Kubernetes;
 use crate::report::{self, Outcome, Report};
 
 /// How to play against the cluster in `KUBECONFIG`.

@@ -10,8 +10,8 @@ use serde_json::Value;
 use super::System;
 use super::plan::Plan;
 use super::record::Record;
-use crate::check::{Check, Condition, Requests, Selection, View};
-use crate::file::HostName;
+use crate::check::View;
+use crate::file::{Check, Condition, HostName, Requests, Selection};
 use crate::names::{accepted_verb, subject_of};
 use crate::subset::difference;
 

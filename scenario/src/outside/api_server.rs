@@ -15,10 +15,11 @@ use serde_json::{Value, json};
 
 use super::Rig;
 use super::route::{Route, parameter};
-use crate::actions::{Action, NAMESPACE, kinds};
+use crate::actions::Action;
 use crate::cluster::{Chore, Embedded, finalizers, is_terminating};
 use crate::file::DEFAULT_NAMESPACE;
-use crate::play::HttpReply;
+use crate::kinds::{NAMESPACE, kinds};
+use crate::sent::HttpReply;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 

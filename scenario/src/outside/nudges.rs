@@ -9,8 +9,8 @@ use pyrite_simulator::NodeSummary;
 use serde_json::Value;
 
 use crate::cluster::{Change, items};
-use crate::play::later;
 use crate::promises::terms::state;
+use crate::time::later;
 
 /// A host that has failed this often, with nobody stepping in, will fail again.
 const HOPELESS_AFTER: u32 = 7;

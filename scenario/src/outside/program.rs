@@ -19,8 +19,8 @@ use super::proxy::{Make, Proxy, Traffic};
 use super::{Launch, Rig, Role, Running};
 use crate::cluster::Embedded;
 use crate::file::Scenario;
-use crate::play::Sent;
 use crate::promises::terms::SHARD;
+use crate::sent::Sent;
 
 /// A program that has been silent for so long, and is not computing, is waiting for something.
 const PAUSE: Duration = Duration::from_millis(4);

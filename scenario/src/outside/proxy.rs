@@ -19,7 +19,7 @@ use tokio::sync::mpsc;
 
 use super::route::{Route, parameter, status};
 use super::watches::{Frame, Watch};
-use crate::play::{HttpReply, Sent};
+use crate::sent::{HttpReply, Sent};
 
 const CACHE_FILLS_WITHIN: Duration = Duration::from_secs(5);
 const ASK_AGAIN_AFTER: Duration = Duration::from_millis(20);

@@ -5,7 +5,7 @@ use http::{Response, StatusCode, Uri, header};
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::json;
 
-use crate::actions::kinds;
+use crate::kinds::kinds;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Route {

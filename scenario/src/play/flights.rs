@@ -13,12 +13,13 @@ use pyrite_operator::seam::{Failure, Key, Kind};
 use serde_json::json;
 use tower::Service;
 
-use super::process::{ClusterReply, HttpReply, Sent};
 use super::requests;
-use super::system::{System, later};
+use super::system::System;
 use crate::file::{Fault, HostName, RequestKind};
 use crate::outside;
 use crate::promises::{Actor, Label, Terms};
+use crate::sent::{ClusterReply, HttpReply, Sent};
+use crate::time::later;
 use crate::timeline::Lane;
 
 /// As the operator's client has in production.

@@ -21,13 +21,12 @@ use pyrite_operator::seam::Kind;
 
 use self::nevers::Nevers;
 pub use self::outside::{Moment, Outside};
-pub use self::process::{HttpReply, Sent};
 use self::steps::Stage;
-pub use self::system::{System, later, shard};
-use crate::check::Check;
-use crate::file::{Scenario, Step, WatchAction};
+pub use self::system::{System, shard};
+use crate::file::{Check, Scenario, Step, WatchAction};
 use crate::promises::{Breach, Promise, convergence, pools};
 use crate::report::{Failure, Outcome, Report};
+use crate::time::later;
 use crate::timeline::{Lane, Timeline};
 
 /// No step of a sound scenario comes near this. It ends a loop that makes no progress.

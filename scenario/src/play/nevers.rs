@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pyrite_operator::seam::Key;
 
-use crate::check::{Check, Condition, View};
+use crate::check::View;
+use crate::file::{Check, Condition};
 
 #[derive(Clone, Default)]
 pub struct Nevers {

@@ -8,11 +8,11 @@ use pyrite_api_spec::ProvisionState;
 use pyrite_operator::seam::{Failure, Key, Kind};
 
 use super::System;
-use super::system::later;
 use crate::actions::Action;
 use crate::file::RequestKind;
 use crate::outside::{ApiServer, Nudges, Pace, Program, Role, Round};
 use crate::promises::{Label, Terms, World};
+use crate::time::later;
 
 /// Before the clock jumps so far, the program must have finished what it is doing.
 const LONG_JUMP: Duration = Duration::from_secs(10);

@@ -5,32 +5,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Wake, Waker};
 
-use bytes::Bytes;
 use futures::channel::{mpsc, oneshot};
 use futures::future::{BoxFuture, LocalBoxFuture};
 use futures::stream::BoxStream;
 use futures::{FutureExt, StreamExt};
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::{Mutex, MutexGuard};
-use pyrite_operator::seam::{
-    Clock, Cluster, Failure, Object, Request, Selection, Timer, WatchEvent,
-};
+use pyrite_operator::seam::{Clock, Cluster, Failure, Request, Selection, Timer, WatchEvent};
 use pyrite_operator::{Environment, Settings};
 use pyrite_provisioner::Transport;
-use tower::BoxError;
 
 use crate::cluster::Watch;
-
-pub type ClusterReply = Result<Object, Failure>;
-pub type HttpReply = Result<http::Response<Bytes>, BoxError>;
-
-/// A request that has left the operator, and where its reply goes.
-pub enum Sent {
-    Cluster(Request, oneshot::Sender<ClusterReply>),
-    Ironic(Box<http::Request<Bytes>>, oneshot::Sender<HttpReply>),
-    /// From a program outside to the API server.
-    Api(Box<http::Request<Bytes>>, oneshot::Sender<HttpReply>),
-}
+use crate::sent::{ClusterReply, Sent};
 
 pub struct Sleep {
     pub deadline: Timestamp,

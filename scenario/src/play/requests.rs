@@ -7,12 +7,12 @@ use serde::Deserialize;
 use serde_json::Value;
 use uuid::Uuid;
 
-use super::process::Sent;
-use crate::actions::{PER_HOST, POOL_KINDS};
 use crate::file::RequestKind as Is;
+use crate::kinds::{PER_HOST, POOL_KINDS};
 use crate::names::{host_of_node, host_of_subscription, is_about_pool, subject_of};
 use crate::outside::Route;
 use crate::promises::Label;
+use crate::sent::Sent;
 
 pub fn label(sent: &Sent, host_of: impl Fn(Uuid) -> Option<Key>) -> Label {
     match sent {

@@ -8,8 +8,8 @@ use pyrite_operator::seam::{Key, Kind, Object};
 use serde_json::Value;
 
 use super::System;
-use crate::check::{Answered, Requests, Selection, View};
-use crate::file::HostName;
+use crate::check::{Answered, View};
+use crate::file::{HostName, Requests, Selection};
 use crate::names::node_name;
 use crate::subset::difference;
 

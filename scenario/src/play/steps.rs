@@ -8,13 +8,14 @@ use pyrite_api_spec::admin::Span;
 use pyrite_operator::seam::{self, Key};
 use serde_json::json;
 
-use super::system::{System, later};
+use super::system::System;
 use crate::actions::{Action, Scope, actions, declared_server};
 use crate::check::View;
 use crate::cluster::Backup;
 use crate::file::{IronicRequest, Skew, Step, Store, WatchAction};
 use crate::names::for_simulator;
 use crate::promises::Actor;
+use crate::time::later;
 
 /// What steps leave for later ones.
 #[derive(Clone, Default)]

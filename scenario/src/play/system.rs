@@ -19,22 +19,19 @@ use super::outside::{Moment, Outside};
 use super::process::{Process, Sleep};
 use super::snapshot::Tally;
 use super::traps::Traps;
-use crate::actions::POOL_KINDS;
 use crate::check::Answered;
 use crate::cluster::Embedded;
 use crate::file::{HostName, Scenario};
+use crate::kinds::POOL_KINDS;
 use crate::names::{host_of_node, is_about_pool, subject_of};
 use crate::promises::{Actor, Judge, World, pools, terms};
+use crate::time::later;
 use crate::timeline::{Lane, Timeline};
 
 /// Something that has failed this often in a row, with nobody stepping in, will fail again.
 const HOPELESS_AFTER: u32 = 10;
 /// A poll that was skipped comes this long after the change that gives it something to see.
 const REACTION: Duration = Duration::from_millis(1);
-
-pub fn later(time: Timestamp, by: Duration) -> Timestamp {
-    time.saturating_add(by).unwrap_or(Timestamp::MAX)
-}
 
 pub fn shard(name: &str) -> Result<Shard, String> {
     Shard::new(name, &format!("{}={name}", terms::SHARD))

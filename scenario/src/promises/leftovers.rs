@@ -9,8 +9,8 @@ use super::Excuse;
 use super::Promise::P16;
 use super::records::{Actor, Records, World};
 use super::terms::{FINALIZER, has_our_finalizer, state};
-use crate::actions::PER_HOST;
 use crate::cluster::{Change, finalizers, is_terminating};
+use crate::kinds::PER_HOST;
 use crate::names::host_of_node;
 
 /// The kinds of which the operator makes one for each host.

@@ -11,7 +11,6 @@ mod interruption;
 mod judge;
 mod leftovers;
 mod limit;
-mod names;
 mod one_node;
 pub mod outside;
 mod paused;
@@ -26,7 +25,23 @@ mod verdict;
 
 pub use self::excuses::Excuse;
 pub use self::judge::Judge;
-pub use self::names::Promise;
 pub use self::records::{Actor, Label, World};
 pub use self::terms::Terms;
 pub use self::verdict::Breach;
+pub use crate::file::Promise;
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+
+    #[test]
+    fn the_reference_gives_every_promise_and_every_excuse() {
+        let page = include_str!("../../../docs/reference/promises.md");
+        let promises = Promise::VARIANTS.iter().map(|it| format!("| {it} | {} |", it.name()));
+        let excuses = Excuse::VARIANTS.iter().map(|it| format!("| `{it}` |"));
+        let missing: Vec<_> = promises.chain(excuses).filter(|row| !page.contains(row)).collect();
+        assert_eq!(missing, [""; 0]);
+    }
+}

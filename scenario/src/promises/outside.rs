@@ -12,9 +12,10 @@ use serde_json::Value;
 
 use super::terms::{INSPECT, REBOOT, Terms, deployment, state};
 use super::{Promise, detached, provisioned};
-use crate::actions::{Action, NAMESPACE, POOL_KINDS};
+use crate::actions::Action;
 use crate::cluster::is_terminating;
 use crate::file::{RequestKind, Step};
+use crate::kinds::{NAMESPACE, POOL_KINDS};
 use crate::names::accepted_verb;
 
 /// How much a scenario leaves to be judged.

@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
+pub use crate::cluster::{OWNER, STATUS};
 use crate::cluster::{finalizers, is_terminating, items};
 
 pub const FINALIZER: &str = "baremetalhost.metal3.io";
@@ -14,12 +15,10 @@ pub const PAUSED: &str = "baremetalhost.metal3.io/paused";
 pub const FORCE_DELETE: &str = "pyrite.dev/force-delete";
 pub const RETRY: &str = "pyrite.dev/retry";
 pub const RESOLVE: &str = "pyrite.dev/resolve";
-pub const STATUS: &str = "baremetalhost.metal3.io/status";
 pub const INSPECT: &str = "inspect.metal3.io";
 pub const HARDWARE_DETAILS: &str = "inspect.metal3.io/hardwaredetails";
-/// The label by which a scenario's shard selects its hosts, and the one with which it claims them.
+/// The label by which a scenario's shard selects its hosts.
 pub const SHARD: &str = "shard";
-pub const OWNER: &str = "pyrite.dev/owner";
 pub const REBOOT: &str = "reboot.metal3.io";
 /// On a Machine, the host that it has chosen.
 pub const LINK: &str = "metal3.io/BareMetalHost";

@@ -7,9 +7,9 @@ use super::mistake::{Checked, Mistake, Sort};
 use super::read::{File, deserialize};
 use super::shape::Shape;
 use super::validate::{DryRun, MOST_STEPS};
-use crate::actions::kind_named;
 use crate::file::Step;
 use crate::flow::flow;
+use crate::kinds::kind_named;
 
 const MOST_MISTAKES: usize = 30;
 

@@ -19,7 +19,7 @@ use strum::VariantArray;
 use super::mistake::{Checked, Mistake, Within, one_of};
 use super::read::File;
 use super::vocabulary::{CONDITION_REASONS, CONDITION_TYPES};
-use crate::actions::CUSTOM_KINDS;
+use crate::kinds::CUSTOM_KINDS;
 
 /// A structural schema, as in a CRD. Null admits everything.
 #[derive(Clone, Copy)]

@@ -12,13 +12,12 @@ use super::keys::{coherent, known_words};
 use super::mistake::{Checked, Mistake, Within, one_of, require};
 use super::shape::Shape;
 use super::vocabulary::{EVENT_REASONS, POOL_EVENT_REASONS};
-use crate::actions::{NAMESPACE, kind_named, kind_names};
-use crate::check::{Check, Condition};
 use crate::cluster::items;
 use crate::file::{
-    CheckKeys, DEFAULT_NAMESPACE, HostName, IronicRequest, ObjectName, OperatorOptions, Patch,
-    PutBack, Replace, RequestKind, Scenario, Step,
+    Check, CheckKeys, Condition, DEFAULT_NAMESPACE, HostName, IronicRequest, ObjectName,
+    OperatorOptions, Patch, PutBack, Replace, RequestKind, Scenario, Step,
 };
+use crate::kinds::{NAMESPACE, kind_named, kind_names};
 use crate::manifests::spec_of;
 use crate::play::shard;
 

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::upsets::HOLD;
 use super::words;
+use crate::bench::{Bench, Unusable};
 use crate::file::{CheckKeys, Fault, Scenario, Settle, Step};
-use crate::outside::{Bench, Pace, Unusable};
+use crate::outside::Pace;
 use crate::play::{Cause, Player, Stop};
 use crate::report::Report;
 use crate::timeline::describe_step;

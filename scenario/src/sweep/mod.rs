@@ -18,9 +18,10 @@ pub use self::finding::Finding;
 use self::finding::Suspect;
 use self::trial::{Played, Trial};
 use self::upsets::Branch;
+use crate::bench::{Bench, Unusable};
 use crate::file::Scenario;
 use crate::library::main_stories;
-use crate::outside::{Bench, Pace, Unusable};
+use crate::outside::Pace;
 
 pub struct Sweep {
     /// The story whose own checks are judged too. Without one, the library's main stories are swept.

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use pyrite_api_spec::ProvisionState;
 use pyrite_operator::seam::{Key, Kind};
 
+use crate::bench::{Bench, Unusable};
 use crate::file::{HostName, RequestKind, Scenario, Settle, Step};
-use crate::outside::{Bench, Unusable};
 use crate::play::{Cause, Moment, Player, Stop};
 
 pub struct Trial {

@@ -6,13 +6,10 @@ mod agent;
 mod call;
 mod discovery;
 mod driver;
-mod gate;
 mod handlers;
 mod maintenance;
 mod records;
 mod release;
-mod reply;
-mod request;
 mod router;
 mod service;
 mod states;
@@ -22,17 +19,17 @@ mod traits;
 use http::Method;
 use pyrite_api_spec::routes::Content;
 
-pub use gate::{check_reserved, depth};
-pub use reply::Reply;
-pub use request::{Request, Secured, origin};
-pub use subject::{created, subject};
+pub use subject::subject;
 
 use self::call::Call;
+use crate::message::{Reply, Request};
 use crate::refusal::Refusable;
 use crate::resource::{Args, Audience, check_shape};
-use crate::world::World;
+use crate::world::{Api, World};
 
-pub fn serve(world: &mut World, request: &Request) -> Reply {
+pub const IRONIC: Api = Api { serve, subject, created: subject::created };
+
+fn serve(world: &mut World, request: &Request) -> Reply {
     dispatch(world, request).unwrap_or_else(Reply::from)
 }
 

@@ -121,10 +121,10 @@ fn find_at<'a>(
 ) -> Result<Found<'a>, Miss> {
     let absent = || Miss::Refused(unrouted(StatusCode::NOT_FOUND));
     let exists = |(_, it): &(usize, &Mount)| {
-        it.since <= newest && (it.routes.is_empty() || it.routes.iter().any(|it| it.since <= newest))
+        it.since <= newest
+            && (it.routes.is_empty() || it.routes.iter().any(|it| it.since <= newest))
     };
-    let (length, mount) =
-        mount_of(segments, version).filter(exists).ok_or_else(absent)?;
+    let (length, mount) = mount_of(segments, version).filter(exists).ok_or_else(absent)?;
     let (own, rest) = segments.split_at(length);
     let parent = match own {
         [collection, ident, ..] if mount.path.contains('{') => Some((*collection, *ident)),

@@ -5,8 +5,9 @@ use pyrite_api_spec::fields::{
 };
 
 use super::{Request, agent};
+use crate::message::Subject;
 use crate::resource::{Resource, parse_uuid};
-use crate::world::{Stored, Subject, World};
+use crate::world::{Stored, World};
 
 /// The node, however the request addresses it and whether or not it exists.
 pub fn subject(world: &World, request: &Request) -> Subject {

@@ -25,7 +25,7 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
         if !json.trim_ascii_start().starts_with(b"{") {
             return Err(Error::field("body", "must be a JSON object, in UTF-8"));
         }
-        crate::api::check_reserved(json).map_err(|why| Error::field("body", why))?;
+        crate::message::check_reserved(json).map_err(|why| Error::field("body", why))?;
         let mut input = serde_json::Deserializer::from_slice(json);
         let value = serde_path_to_error::deserialize(&mut input).map_err(Error::at_path)?;
         input.end().map_err(|error| Error::field("body", error))?;
@@ -83,6 +83,6 @@ impl<S: Sync> FromRequestParts<S> for Outside {
             let sentence = "a sandbox has no sandboxes; leave /sandboxes/NAME out of the URL";
             return Err(Error::NotFound(sentence.to_owned()));
         }
-        Ok(Self { site, origin: crate::api::origin(head) })
+        Ok(Self { site, origin: crate::message::origin(head) })
     }
 }

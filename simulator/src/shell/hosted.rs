@@ -13,7 +13,7 @@ use tokio::sync::{Semaphore, watch};
 
 use super::owner::Owner;
 use crate::Error;
-use crate::api::Request;
+use crate::message::Request;
 use crate::world::snapshot::SavedWorld;
 use crate::world::{Address, Answer, EPOCH, Receipt, Ticket, World, later};
 
@@ -106,7 +106,12 @@ fn wall_clock() -> Timestamp {
 }
 
 fn new_world(config: &Config, address: Address) -> Result<World, Error> {
-    World::new(config, address, if config.clock.speed().is_some() { wall_clock() } else { EPOCH })
+    World::new(
+        crate::api::IRONIC,
+        config,
+        address,
+        if config.clock.speed().is_some() { wall_clock() } else { EPOCH },
+    )
 }
 
 impl State {

@@ -8,7 +8,7 @@ use http::StatusCode;
 
 use super::Hosted;
 use super::bodies::{self, Budget};
-use crate::api::{Reply, Request};
+use crate::message::{Reply, Request};
 use crate::refusal::Refusal;
 
 /// A body is read even without a login, so that the connection can go on.

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Hosted;
-use crate::{Error, api};
+use crate::{Error, message};
 
 const SUBJECT_TOKEN: &str = "x-subject-token";
 /// Clients hold these against their own clock, whatever the simulated time is.
@@ -65,7 +65,7 @@ impl<S: Sync> FromRequestParts<S> for Base {
 
     async fn from_request_parts(head: &mut http::request::Parts, state: &S) -> Result<Self, Error> {
         let world = Hosted::from_request_parts(head, state).await?;
-        Ok(Self(world.with(|world| world.address.base(&api::origin(head)))))
+        Ok(Self(world.with(|world| world.address.base(&message::origin(head)))))
     }
 }
 

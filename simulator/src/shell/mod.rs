@@ -30,7 +30,7 @@ pub use owner::Stored;
 pub use site::Site;
 
 use crate::Error;
-use crate::api::Secured;
+use crate::message::Secured;
 use crate::refusal::Refusal;
 
 const NOT_STORED: http::StatusCode = http::StatusCode::SERVICE_UNAVAILABLE;

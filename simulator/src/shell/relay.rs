@@ -18,9 +18,9 @@ use uuid::Uuid;
 
 use super::{Access, Api, Front, Site, bodies, ironic};
 use crate::Error;
-use crate::api::{self, Reply, Request};
+use crate::api;
+use crate::message::{Reply, Request, Subject};
 use crate::refusal::Refusal;
-use crate::world::Subject;
 
 /// What the admin API has that needs no simulated node.
 const SERVED: [&str; 4] = ["requests", "rules", "wait", "journal"];

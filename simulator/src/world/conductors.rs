@@ -7,9 +7,10 @@ use serde_json::Value;
 
 use super::agenda::Owner;
 use super::chance::Chance;
-use super::journal::{Shelf, Subject};
+use super::journal::Shelf;
 use super::{World, drivers};
 use crate::Error;
+use crate::message::Subject;
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{Id, Record, is_logical_name, timestamp};
 

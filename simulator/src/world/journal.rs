@@ -8,12 +8,7 @@ use pyrite_api_spec::admin::{Entry, Event};
 use serde_json::Value;
 use uuid::Uuid;
 
-/// The node that a request or an entry concerns, as far as it is known.
-#[derive(Clone, Default)]
-pub struct Subject {
-    pub name: Option<String>,
-    pub uuid: Option<Uuid>,
-}
+use crate::message::Subject;
 
 /// Reads are kept apart, so that polling never pushes a verb out.
 #[derive(Clone, Copy)]

@@ -14,8 +14,8 @@ use super::bios::{Registry, Values};
 use super::chance::Chance;
 use super::effects::as_values;
 use super::hosts::Phases;
-use super::journal::Subject;
 use super::models::Hardware;
+use crate::message::Subject;
 
 /// A server, and what the admin API does not show of it.
 #[derive(Clone)]

@@ -58,11 +58,10 @@ pub use controls::Protocol;
 pub use history::Severity;
 pub use images::locate_image;
 pub use inspection::{Findings, settle_arguments};
-pub use journal::Subject;
 pub use machine::Machine;
 pub use models::MODELS;
 pub use node::{MOST_TRAITS, Node, Reading, check_sizes};
-pub use requests::{Answer, Passage, Receipt, Ticket};
+pub use requests::{Answer, Api, Receipt, Ticket};
 pub use tables::Stored;
 
 use self::agenda::{Agenda, Job, Owner};
@@ -100,6 +99,7 @@ pub struct World {
     pub met: Vec<(Ticket, Value)>,
     /// The vendor interface whose methods Ironic lists for each driver: the first it was asked for.
     pub listed_vendors: BTreeMap<String, String>,
+    api: Api,
     models: models::Models,
     seed: u64,
     agenda: Agenda,
@@ -115,9 +115,9 @@ pub fn no_such_node(ident: &str) -> Error {
 }
 
 impl World {
-    pub fn new(config: &Config, address: Address, now: Timestamp) -> Result<Self, Error> {
+    pub fn new(api: Api, config: &Config, address: Address, now: Timestamp) -> Result<Self, Error> {
         let profile = config.profile.unwrap_or(Profile::Metal3);
-        let mut world = Self::empty(profile, config.seed, address, now);
+        let mut world = Self::empty(api, profile, config.seed, address, now);
         (world.clock, world.has_logins) = (config.clock, config.keystone);
         world.configure(config.settings())?;
         world.add_conductors(config)?;
@@ -137,8 +137,9 @@ impl World {
         Ok(world)
     }
 
-    fn empty(profile: Profile, seed: u64, address: Address, now: Timestamp) -> Self {
+    fn empty(api: Api, profile: Profile, seed: u64, address: Address, now: Timestamp) -> Self {
         Self {
+            api,
             profile,
             settings: settings::defaults(profile),
             address,

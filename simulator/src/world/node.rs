@@ -13,8 +13,8 @@ use uuid::Uuid;
 
 use super::agenda::Lane;
 use super::conductor::{PowerWatch, Work};
-use super::journal::Subject;
 use super::servers::ServerId;
+use crate::message::Subject;
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{Record, Resource, parse_integer};
 

@@ -7,9 +7,9 @@ use pyrite_api_spec::admin::{self, ClockMode, Event};
 
 use super::World;
 use super::agenda::{Hold, Owner};
-use super::journal::{Shelf, Subject};
-use super::rules::{Action, Reach, Spoil};
-use crate::api::{self, Reply, Request};
+use super::journal::Shelf;
+use super::rules::{Action, Reach};
+use crate::message::{Passage, Reply, Request, Spoil, Subject};
 use crate::refusal::Refusal;
 use crate::secrets::{redact, redact_query};
 
@@ -22,6 +22,15 @@ pub type Ticket = u64;
 /// `None` closes the connection.
 pub type Answer = Option<Reply>;
 
+/// The API that a world serves. It is built on the world, so its owner hands it in.
+#[derive(Clone, Copy)]
+pub struct Api {
+    pub serve: fn(&mut World, &Request) -> Reply,
+    pub subject: fn(&World, &Request) -> Subject,
+    /// The node that an accepted `POST` has just made.
+    pub created: fn(&World, &Request) -> Option<Subject>,
+}
+
 pub enum Receipt {
     Answered(Answer),
     /// The answer will be among [`World::answers`].
@@ -33,10 +42,6 @@ pub struct Held {
     pub request: Request,
     pub spoil: Option<Spoil>,
 }
-
-/// What is to become of the reply to a request that a proxy passes on.
-#[derive(Clone, Copy)]
-pub struct Passage(Option<Spoil>);
 
 fn injected(spoil: Spoil) -> Answer {
     let refusal = |status| Refusal::new(status, "A rule of the simulator chose this status.");
@@ -135,7 +140,7 @@ impl World {
     }
 
     fn subject(&self, request: &Request) -> Subject {
-        request.relayed.clone().unwrap_or_else(|| api::subject(self, request))
+        request.relayed.clone().unwrap_or_else(|| (self.api.subject)(self, request))
     }
 
     fn entry(&self, request: &Request) -> admin::Request {
@@ -181,7 +186,7 @@ impl World {
             true if self.is_down() => {
                 Some(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "Ironic is restarting.").into())
             }
-            true => Some(api::serve(self, request)),
+            true => Some((self.api.serve)(self, request)),
             false => None,
         };
         let applied = reply.as_ref().is_some_and(|reply: &Reply| reply.status.is_success());
@@ -191,7 +196,7 @@ impl World {
         }
 
         let created =
-            (applied && request.method == Method::POST).then(|| api::created(self, request));
+            (applied && request.method == Method::POST).then(|| (self.api.created)(self, request));
         if let Some(entry) = self.journal.amend(shelf, seq) {
             if let Some(Some(Subject { name, uuid })) = created {
                 (entry.node, entry.uuid) = (name, uuid);

@@ -13,8 +13,9 @@ use super::World;
 use super::agenda::{Hold, Job, Lane, Owner};
 use super::chance::Chance;
 use super::hosts::node_or_host;
-use super::journal::{Shelf, Subject};
+use super::journal::Shelf;
 use crate::Error;
+use crate::message::{Spoil, Subject};
 
 const MAX_RULES: usize = 10_000;
 const LONGEST_TEXT: usize = 4096;
@@ -25,14 +26,6 @@ pub enum Action {
     Hold(Hold),
     Fail(String),
     Spoil(Spoil),
-}
-
-/// What a rule makes of a request's reply.
-#[derive(Clone, Copy)]
-pub struct Spoil {
-    /// `None` drops the connection.
-    pub status: Option<StatusCode>,
-    pub applied: bool,
 }
 
 /// Tells requests by their method, path and target, for rules and waits alike.

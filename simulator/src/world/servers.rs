@@ -8,9 +8,9 @@ use pyrite_api_spec::admin::{Counters, Power, Server, ServerEvent, ServerSpec};
 use pyrite_api_spec::fields::NodeField as F;
 use uuid::Uuid;
 
-use super::journal::Subject;
 use super::{Machine, World, bmc};
 use crate::Error;
+use crate::message::Subject;
 use crate::resource::{Id, Record};
 
 pub type ServerId = u64;

@@ -4,7 +4,7 @@ use pyrite_operator::seam::{Failure, Key, Kind, Object, Request, WatchEvent};
 use serde_json::{Value, json};
 
 use super::{Action, Backend, Lab, merged};
-use crate::actions::{CONFIG_MAP, NAMESPACE};
+use crate::kinds::{CONFIG_MAP, NAMESPACE};
 
 const HOST: Kind = Kind::HOST;
 const SECRET: Kind = Kind::SECRET;

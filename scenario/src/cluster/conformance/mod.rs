@@ -13,7 +13,7 @@ use pyrite_operator::seam::{Failure, Key, Kind, Object, Request, Selection, Watc
 use serde_json::{Value, json};
 
 use super::{Action, Embedded, Watch};
-use crate::actions::NAMESPACE;
+use crate::kinds::NAMESPACE;
 
 /// A cluster under test.
 trait Backend {

@@ -16,7 +16,7 @@ use tokio::sync::OnceCell;
 use tokio::time::timeout;
 
 use super::{Action, Backend, Lab};
-use crate::live::kubernetes::Kubernetes;
+use crate::kubernetes::Kubernetes;
 
 /// The garbage collector hears of a new CRD only at its next discovery.
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -1,4 +1,4 @@
-//! A check as it is written. `crate::check` has what it means.
+//! A check as it is written. `condition` has what it means.
 
 use std::collections::BTreeMap;
 
@@ -92,7 +92,7 @@ pub struct CheckKeys {
 
     /// A promise that the run must put to the test. Every promise must be kept in any case.
     #[serde(skip_serializing_if = "is_default")]
-    pub kept: Option<crate::promises::Promise>,
+    pub kept: Option<super::Promise>,
 
     /// Other operators need not meet this.
     #[serde(skip_serializing_if = "is_default")]

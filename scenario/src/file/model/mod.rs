@@ -1,7 +1,10 @@
 //! What a scenario file says. The doc comments become the descriptions in its JSON Schema.
 
 mod check;
+mod condition;
 mod faults;
+mod image;
+mod promise;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -13,10 +16,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub use self::check::*;
+pub use self::condition::*;
 pub use self::faults::*;
-use crate::actions::POOL_KINDS;
-use crate::check::Check;
-use crate::manifests::spell_out_image;
+pub use self::image::*;
+pub use self::promise::Promise;
+use crate::kinds::POOL_KINDS;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

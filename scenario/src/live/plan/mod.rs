@@ -13,11 +13,11 @@ use self::batches::as_one_change;
 pub use self::batches::pause;
 use super::LiveOptions;
 use super::hardware::Run;
-use crate::actions::{Action, NAMESPACE, Scope, actions, declared_server};
-use crate::check::Check;
+use crate::actions::{Action, Scope, actions, declared_server};
 use crate::file::{
-    CheckKeys, DEFAULT_NAMESPACE, HostName, IronicRequest, OperatorOptions, Scenario, Step,
+    Check, CheckKeys, DEFAULT_NAMESPACE, HostName, IronicRequest, OperatorOptions, Scenario, Step,
 };
+use crate::kinds::NAMESPACE;
 use crate::names::{host_of_node, node_name};
 use crate::promises::outside::Reach;
 

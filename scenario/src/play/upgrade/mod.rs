@@ -6,8 +6,8 @@
 use serde_json::Value;
 
 use super::Player;
-use crate::actions::kind_named;
 use crate::file::Scenario;
+use crate::kinds::kind_named;
 use crate::promises::Actor;
 
 #[test]

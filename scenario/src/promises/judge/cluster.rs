@@ -8,8 +8,8 @@ use serde_json::Value;
 use strum::VariantArray;
 
 use super::Judge;
-use crate::actions::PER_HOST;
 use crate::cluster::{Change, is_terminating};
+use crate::kinds::PER_HOST;
 use crate::names::{is_about_pool, subject_of};
 use crate::promises::records::{Actor, Part, World};
 use crate::promises::terms::{

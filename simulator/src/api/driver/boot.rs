@@ -5,7 +5,8 @@ use pyrite_api_spec::fields::NodeField as F;
 use serde_json::json;
 
 use super::{Lock, acquire, manage, unsupported};
-use crate::api::{Call, Reply};
+use crate::api::Call;
+use crate::message::Reply;
 use crate::refusal::{Refusable, Refusal, listed};
 use crate::resource::Id;
 use crate::world::{Machine, Protocol, World};

@@ -5,7 +5,8 @@ use pyrite_api_spec::fields::Field;
 use serde_json::{Map, Value, json};
 
 use super::{both_selections, fields};
-use crate::api::{Call, Reply};
+use crate::api::Call;
+use crate::message::Reply;
 use crate::refusal::{Refusable, Refusal};
 use crate::world::World;
 use crate::world::drivers::{self, Driver};

@@ -6,7 +6,8 @@ use pyrite_api_spec::fields::NodeField as F;
 use serde_json::json;
 
 use super::{Lock, manage, unsupported};
-use crate::api::{Call, Reply};
+use crate::api::Call;
+use crate::message::Reply;
 use crate::refusal::{Refusable, Refusal, listed};
 use crate::world::{Machine, Protocol, Severity, World, locate_image};
 

@@ -8,7 +8,8 @@ use strum::VariantArray;
 
 use self::Work::{Awaited, Background};
 use super::{Lock, acquire, catalog, subscriptions};
-use crate::api::{Call, Reply};
+use crate::api::Call;
+use crate::message::Reply;
 use crate::refusal::{Refusable, Refusal, listed};
 use crate::resource::{Id, is_given};
 use crate::world::{Protocol, World};

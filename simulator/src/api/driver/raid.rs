@@ -6,7 +6,8 @@ use pyrite_api_spec::shapes::SHAPES;
 use serde_json::Value;
 
 use super::{Lock, acquire, catalog, unsupported};
-use crate::api::{Call, Reply};
+use crate::api::Call;
+use crate::message::Reply;
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::is_given;
 use crate::world::World;

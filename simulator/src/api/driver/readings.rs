@@ -5,7 +5,8 @@ use pyrite_api_spec::fields::NodeField as F;
 use serde_json::{Value, json};
 
 use super::{Lock, acquire, both_selections, fields};
-use crate::api::{Call, Reply};
+use crate::api::Call;
+use crate::message::Reply;
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::{parse_uuid, timestamp};
 use crate::world::{Attribute, Machine, Reading, World, drivers};

@@ -5,7 +5,8 @@ use pyrite_api_spec::Microversion;
 use serde_json::json;
 
 use super::{Lock, acquire};
-use crate::api::{Call, Reply};
+use crate::api::Call;
+use crate::message::Reply;
 use crate::refusal::{Refusable, Refusal};
 use crate::resource::Id;
 use crate::world::World;

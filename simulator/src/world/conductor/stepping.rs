@@ -319,7 +319,9 @@ mod tests {
     fn the_largest_step_index_ends_the_steps() {
         let config = json!({"fleet": [{"name": "a", "state": "wait call-back"}]});
         let config = serde_json::from_value(config).unwrap();
-        let mut world = World::new(&config, Address::new(None, "").unwrap(), EPOCH).unwrap();
+        let mut world =
+            World::new(crate::api::IRONIC, &config, Address::new(None, "").unwrap(), EPOCH)
+                .unwrap();
         let id = world.find_node("a").unwrap();
         world.nodes[id].note(Stepped::Deploy.keys().index, u64::MAX);
         world.remove_rule("hold-a").unwrap();

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
-use crate::api::Request;
+use crate::message::Request;
 use crate::world::bios::Registry;
 use crate::world::conductor::{PowerWatch, Work};
 use crate::world::hosts::Phases;

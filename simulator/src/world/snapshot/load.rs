@@ -14,6 +14,7 @@ use serde_json::value::to_raw_value;
 
 use super::format::*;
 use crate::Error;
+use crate::message::Spoil;
 use crate::refusal::Refusal;
 use crate::resource::parse_uuid;
 use crate::world::agenda::{Job, Lane, Owner, Timer};
@@ -21,7 +22,7 @@ use crate::world::bios::Registry;
 use crate::world::chance::Chance;
 use crate::world::journal::Journal;
 use crate::world::requests::Held;
-use crate::world::rules::{Armed, Spoil};
+use crate::world::rules::Armed;
 use crate::world::servers::ServerId;
 use crate::world::tables::Tables;
 use crate::world::{Machine, Node, REQUEST_IDS, UUIDS, World, settings};
@@ -41,7 +42,8 @@ fn require(holds: bool, field: &str, problem: &str) -> Loaded {
 impl World {
     /// A world as it was saved, which is served where this one is.
     pub fn restored(&self, saved: SavedWorld) -> Loaded<Self> {
-        let mut world = Self::empty(saved.profile, saved.seed, self.address.clone(), saved.now);
+        let mut world =
+            Self::empty(self.api, saved.profile, saved.seed, self.address.clone(), saved.now);
         (world.clock, world.has_logins) = (saved.clock, self.has_logins);
         let damaged = |error| Error::Invalid(format!("the snapshot is damaged: world.{error}"));
         world.load(saved).map_err(damaged)?;

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use format::{SavedStep, SavedWorld};
 
 use crate::Error;
-use crate::api::depth;
+use crate::message::depth;
 
 pub const FORMAT: u64 = 1;
 /// What the JSON parser reads.

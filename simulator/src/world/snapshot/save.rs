@@ -11,10 +11,11 @@ use pyrite_api_spec::admin::Entry;
 use serde_json::json;
 
 use super::format::*;
+use crate::message::Spoil;
 use crate::world::agenda::{Job, Lane, Owner, Timer};
 use crate::world::journal::Journal;
 use crate::world::requests::Held;
-use crate::world::rules::{Armed, Spoil};
+use crate::world::rules::Armed;
 use crate::world::{Machine, Node, Ticket, World};
 
 impl World {
@@ -36,6 +37,7 @@ impl World {
             held,
             tables,
             // These belong to the process and its connections.
+            api: _,
             address: _,
             is_relay: _,
             has_logins: _,

@@ -85,20 +85,3 @@ impl Promise {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use strum::VariantArray;
-
-    use super::*;
-    use crate::promises::Excuse;
-
-    #[test]
-    fn the_reference_gives_every_promise_and_every_excuse() {
-        let page = include_str!("../../../docs/reference/promises.md");
-        let promises = Promise::VARIANTS.iter().map(|it| format!("| {it} | {} |", it.name()));
-        let excuses = Excuse::VARIANTS.iter().map(|it| format!("| `{it}` |"));
-        let missing: Vec<_> = promises.chain(excuses).filter(|row| !page.contains(row)).collect();
-        assert_eq!(missing, [""; 0]);
-    }
-}

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::gate;
+use crate::message::Subject;
 use crate::refusal::{Origin, Refusable, Refusal};
 use crate::resource::parse_numeral;
-use crate::world::Subject;
 
 /// The journal keeps no body longer than this, config drive aside.
 const MAX_JOURNALLED_BODY: usize = 64 << 10;

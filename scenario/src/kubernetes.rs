@@ -10,7 +10,8 @@ use pyrite_operator::seam::{
 };
 use serde_json::{Value, json};
 
-use crate::actions::{Action, NAMESPACE, has_status_subresource, replacement};
+use crate::actions::{Action, replacement};
+use crate::kinds::{NAMESPACE, has_status_subresource};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// How often a write is tried while the operator keeps getting in first.

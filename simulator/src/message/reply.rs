@@ -9,8 +9,8 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use super::request::{Request, VERSION_HEADER};
+use crate::message::Passage;
 use crate::refusal::{Origin, Refusable, Refusal};
-use crate::world::Passage;
 
 const CHALLENGE: &str = r#"Basic realm="Baremetal API""#;
 const MINIMUM_HEADER: HeaderName = HeaderName::from_static(Microversion::MINIMUM_HEADER);

@@ -5,8 +5,8 @@ use std::time::Duration;
 use pyrite_api_spec::admin::Span;
 use serde_json::json;
 
-use super::Role;
 use crate::file::{Scenario, Step, Store};
+use crate::outside::Role;
 use crate::promises::Promise;
 
 /// `longest` bounds an `advance` that has to pass in real time. `Err` is the reason to skip it.
