@@ -95,7 +95,12 @@ fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Run(args) => run::run(&args),
         Command::Explore(args) => explore::run(&args),
-        Command::Sim(args) => serve(sim::run(args)),
+        Command::Sim(args) => {
+            // A world has one lock, and its clients run on the same machine. More workers would
+            // only queue for the one and take cores from the others.
+            let workers = cores().div_ceil(2);
+            serve_with(Log::text("info"), workers, sim::run(args))
+        }
         // Until the API server listens, the client would log each try as an error.
         Command::Up(args) => serve_logging(Log::text("info,kube_client=off"), up::run(*args)),
         Command::Proxy(args) => serve(proxy::run(args)),
@@ -152,16 +157,29 @@ fn serve_logging(
     log: Log,
     command: impl Future<Output = Result<(), Failure>>,
 ) -> Result<(), Failure> {
-    let runtime = runtime(log)?;
+    serve_with(log, cores(), command)
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+fn serve_with(
+    log: Log,
+    workers: usize,
+    command: impl Future<Output = Result<(), Failure>>,
+) -> Result<(), Failure> {
+    let runtime = runtime(log, workers)?;
     let outcome = runtime.block_on(command);
     // A name look-up that hangs must not keep the process alive.
     runtime.shutdown_background();
     outcome
 }
 
-fn runtime(log: Log) -> Result<tokio::runtime::Runtime, Failure> {
+fn runtime(log: Log, workers: usize) -> Result<tokio::runtime::Runtime, Failure> {
     log.start();
-    tokio::runtime::Runtime::new().map_err(|error| Failure::Run(error.into()))
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    builder.worker_threads(workers).enable_all().build().map_err(|error| Failure::Run(error.into()))
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.

@@ -90,7 +90,7 @@ impl Plan {
         work: impl FnOnce(&[Bench]) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         // In a controller's runs pyrite's operator would log as if it were the program.
-        let runtime = crate::runtime(crate::log::Log::text("off"))?;
+        let runtime = crate::runtime(crate::log::Log::text("off"), crate::cores())?;
         let _context = runtime.enter();
         let interrupted = Arc::new(AtomicBool::new(false));
         let count = if self.cluster.is_given() { 1 } else { count };

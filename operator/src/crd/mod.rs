@@ -14,6 +14,7 @@ mod host;
 mod media;
 mod network;
 mod pool;
+mod reading;
 mod reasons;
 mod schema;
 mod status;
@@ -23,8 +24,6 @@ mod subscription;
 mod tests;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 
 pub use self::choices::HostState;
 pub(crate) use self::choices::*;
@@ -35,6 +34,7 @@ pub(crate) use self::host::*;
 pub(crate) use self::media::*;
 pub(crate) use self::network::*;
 pub(crate) use self::pool::*;
+pub(crate) use self::reading::{parse, read, read_text};
 pub(crate) use self::reasons::*;
 pub(crate) use self::status::*;
 pub(crate) use self::storage::*;
@@ -107,26 +107,6 @@ pub fn definitions() -> Vec<CustomResourceDefinition> {
 pub fn definitions_yaml() -> String {
     let document = |crd| serde_saphyr::to_string(crd).expect("a CRD is plain data");
     definitions().iter().map(|crd| format!("---\n{}", document(crd))).collect()
-}
-
-/// Reads a stored object. An error names the field at fault.
-///
-/// The API server admits an object without a `spec`, which reads as an empty one.
-pub(crate) fn parse<T: DeserializeOwned>(
-    object: &Value,
-) -> Result<T, serde_path_to_error::Error<serde_json::Error>> {
-    // Keeping track of the path costs more than the reading, so only a failure pays for it.
-    if let Ok(parsed) = T::deserialize(object) {
-        return Ok(parsed);
-    }
-    match object {
-        Value::Object(fields) if !fields.contains_key("spec") => {
-            let mut fields = fields.clone();
-            fields.insert("spec".into(), json!({}));
-            serde_path_to_error::deserialize(Value::Object(fields))
-        }
-        _ => serde_path_to_error::deserialize(object),
-    }
 }
 
 /// Go's `omitempty`.

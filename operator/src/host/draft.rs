@@ -250,6 +250,9 @@ impl<'a> Draft<'a> {
         omit_if_same(&mut old.operation_history, &mut new.operation_history);
         omit_if_same(&mut old.good_credentials, &mut new.good_credentials);
         omit_if_same(&mut old.tried_credentials, &mut new.tried_credentials);
+        omit_if_same(&mut old.conditions, &mut new.conditions);
+        // A list is replaced whole, so the old one matters only if it is to be removed.
+        old.conditions.truncate(usize::from(new.conditions.is_empty()));
         meta::apply_changes(&mut host["status"], &json!(old), json!(new));
         Request::UpdateStatus(Kind::HOST, host)
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::Node;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::backoff::{after, doubling};
@@ -56,9 +56,7 @@ fn edition(object: &Value) -> (Option<i64>, bool) {
 
 /// An object's `spec` or `status`, or why it does not parse.
 pub fn section<T: DeserializeOwned + Default>(object: &Value, name: &str) -> Result<T, String> {
-    // Keeping track of the path costs more than the reading, so only a failure pays for it.
-    Option::<T>::deserialize(&object[name])
-        .or_else(|_| serde_path_to_error::deserialize(&object[name]))
+    crate::crd::read::<Option<T>>(&object[name])
         .map(Option::unwrap_or_default)
         .map_err(|error| format!("{name}.{} is unreadable", error.path()))
 }

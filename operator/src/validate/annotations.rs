@@ -51,15 +51,8 @@ fn checking_each(object: &Value, why: impl Fn(&str, &str) -> Option<String>) -> 
 
 /// Why the text is not JSON for a `T` and nothing more.
 fn unlike<T: DeserializeOwned>(text: &str) -> Option<String> {
-    let mut unknown = None;
-    let mut note = |path: serde_ignored::Path| {
-        // The library marks each optional field on the way with a question mark.
-        unknown.get_or_insert_with(|| path.to_string().replace(".?", ""));
-    };
-    let mut json = serde_json::Deserializer::from_str(text);
-    let watched = serde_ignored::Deserializer::new(&mut json, &mut note);
-    match serde_path_to_error::deserialize::<_, T>(watched) {
-        Ok(_) => unknown.map(|key| unreadable(format!("{key} is not a known field"))),
+    match crate::crd::read_text::<T>(text) {
+        Ok((_, unknown)) => unknown.map(|key| unreadable(format!("{key} is not a known field"))),
         Err(error) => Some(unreadable(error)),
     }
 }

@@ -118,7 +118,7 @@ fn those_that_hold<'a>(
 
 /// Only the spec is read, so that a status from a newer operator is in nobody's way.
 fn spec_of<T: DeserializeOwned + Default>(object: &Value) -> Result<T, Fault> {
-    let spec = serde_path_to_error::deserialize::<_, Option<T>>(&object["spec"]);
+    let spec = crate::crd::read::<Option<T>>(&object["spec"]);
     spec.map(Option::unwrap_or_default).map_err(|error| {
         let field = format!("spec.{}", error.path());
         Fault::new(field.trim_end_matches('.'), unreadable(error.inner()))

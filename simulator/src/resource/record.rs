@@ -146,7 +146,10 @@ impl<F: Field> IndexMut<F> for Record<F> {
     fn index_mut(&mut self, field: F) -> &mut Value {
         let place = self.place(field).unwrap_or_else(|place| {
             self.filled |= 1 << field.index();
-            self.values.reserve_exact(1);
+            // Doubling would waste much, and a new node gets a dozen values one by one.
+            if self.values.len() == self.values.capacity() {
+                self.values.reserve_exact(4);
+            }
             self.values.insert(place, empty(field.spec().kind).clone());
             place
         });

@@ -138,7 +138,7 @@ impl World {
     pub(super) fn copy_macs(&mut self, id: Id) {
         let node = &self.nodes[id];
         let ports = self.tables.ports.all_with(PortField::NodeUuid, node.record.uuid());
-        if !self.servers[node.server].follows_ports || ports.is_empty() {
+        if ports.is_empty() || !self.servers[node.server].follows_ports {
             return;
         }
         let machine = &mut self.servers[node.server];

@@ -36,8 +36,6 @@ pub struct Machine {
     pub registry: Option<Arc<Registry>>,
     /// Its boot mode, unless a BIOS setting has that.
     pub boots_legacy: bool,
-    /// How many nodes lead to it.
-    pub(super) nodes: usize,
     pub chance: Chance,
     pub phases: Phases,
     /// What a reset goes back to.
@@ -115,7 +113,6 @@ impl Machine {
             inventory: None,
             registry: None,
             boots_legacy: false,
-            nodes: 0,
             chance,
             phases,
             declaration,

@@ -7,6 +7,7 @@
 mod address;
 mod agenda;
 mod allocations;
+mod bay;
 mod bios;
 mod bmc;
 mod chance;

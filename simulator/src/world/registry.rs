@@ -20,7 +20,7 @@ impl World {
         self.assign_conductor(&mut record);
         let uuid = parse_uuid(record.uuid()).unwrap_or_default();
         let server = self.servers.behind(self.seed, &record, None);
-        self.servers[server].nodes += 1;
+        self.servers.bay(server).nodes += 1;
         let id = self.nodes.insert(Node::new(record, uuid, server));
         self.claim_server(id);
         self.note(id, Event::Node { event: NodeEvent::Created });

@@ -8,9 +8,9 @@ use pyrite_api_spec::admin::{Counters, Power, Server, ServerEvent, ServerSpec};
 use pyrite_api_spec::fields::NodeField as F;
 use uuid::Uuid;
 
+use super::bay::{Bay, Plan};
 use super::{Machine, World, bmc};
 use crate::Error;
-use crate::message::Subject;
 use crate::resource::{Id, Record};
 
 pub type ServerId = u64;
@@ -20,7 +20,7 @@ const REMEMBERED: usize = 1000;
 
 #[derive(Clone, Default)]
 pub struct Servers {
-    machines: BTreeMap<ServerId, Arc<Machine>>,
+    machines: BTreeMap<ServerId, Arc<Bay>>,
     by_name: BTreeMap<String, ServerId>,
     by_bmc: BTreeMap<String, ServerId>,
     /// The server of the latest node to have each name.
@@ -34,21 +34,25 @@ impl Index<ServerId> for Servers {
     type Output = Machine;
 
     fn index(&self, id: ServerId) -> &Machine {
-        &self.machines[&id]
+        self.machines[&id].machine()
     }
 }
 
 impl IndexMut<ServerId> for Servers {
-    #[expect(clippy::expect_used, reason = "as with any index, the caller knows the row exists")]
     fn index_mut(&mut self, id: ServerId) -> &mut Machine {
-        let machine = self.machines.get_mut(&id);
-        Arc::make_mut(machine.expect("a server is only removed once nothing refers to it"))
+        self.bay(id).machine_mut()
     }
 }
 
 impl Servers {
+    #[expect(clippy::expect_used, reason = "as with any index, the caller knows the row exists")]
+    pub(super) fn bay(&mut self, id: ServerId) -> &mut Bay {
+        let machine = self.machines.get_mut(&id);
+        Arc::make_mut(machine.expect("a server is only removed once nothing refers to it"))
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &Machine> {
-        self.machines.values().map(|machine| &**machine)
+        self.machines.values().map(|bay| bay.machine())
     }
 
     pub(super) fn find(&self, name: &str) -> Result<ServerId, Error> {
@@ -70,7 +74,8 @@ impl Servers {
                 break name;
             }
         };
-        self.put(self.last_id, Machine::generate(seed, label, name, bmc));
+        let plan = Plan { seed, label, id: name.clone(), address: bmc.clone(), ..Plan::default() };
+        self.place(self.last_id, name, bmc, Bay::planned(plan));
         self.last_id
     }
 
@@ -92,9 +97,14 @@ impl Servers {
     }
 
     pub(super) fn put(&mut self, id: ServerId, machine: Machine) {
-        self.by_name.insert(machine.shown.id.clone(), id);
-        self.by_bmc.extend(machine.shown.bmc.address.clone().map(|address| (address, id)));
-        self.machines.insert(id, Arc::new(machine));
+        let (name, bmc) = (machine.shown.id.clone(), machine.shown.bmc.address.clone());
+        self.place(id, name, bmc, Bay::holding(machine));
+    }
+
+    fn place(&mut self, id: ServerId, name: String, bmc: Option<String>, bay: Bay) {
+        self.by_name.insert(name, id);
+        self.by_bmc.extend(bmc.map(|address| (address, id)));
+        self.machines.insert(id, Arc::new(bay));
     }
 
     /// The servers with this Redfish system ID, whatever their BMC's host.
@@ -106,7 +116,7 @@ impl Servers {
     }
 
     pub(super) fn get(&self, id: ServerId) -> Option<&Machine> {
-        self.machines.get(&id).map(|machine| &**machine)
+        self.machines.get(&id).map(|bay| bay.machine())
     }
 
     /// Forgets a server that only stood in while its node had no BMC address.
@@ -119,8 +129,8 @@ impl Servers {
     }
 
     fn discard(&mut self, id: ServerId) {
-        let Some(machine) = self.machines.remove(&id) else { return };
-        let Server { id: name, bmc, node, .. } = &machine.shown;
+        let Some(bay) = self.machines.remove(&id) else { return };
+        let Server { id: name, bmc, node, .. } = &bay.machine().shown;
         self.by_name.remove(name);
         bmc.address.iter().for_each(|address| _ = self.by_bmc.remove(address));
         if let Some(node) = node.as_ref().filter(|node| self.by_node.get(*node) == Some(&id)) {
@@ -130,7 +140,7 @@ impl Servers {
 
     /// Whether no node can come to it again, or would find the same if it were generated anew.
     fn is_forgettable(&self, id: ServerId, seed: u64) -> bool {
-        let Machine { shown, nodes, write, declaration, label, password, .. } = &self[id];
+        let Machine { shown, write, declaration, label, password, .. } = &self[id];
         let is_as_new = || {
             let new =
                 Machine::generate(seed, label.clone(), shown.id.clone(), shown.bmc.address.clone());
@@ -140,7 +150,7 @@ impl Servers {
                 && self[id].inventory.is_none()
                 && self[id].registry.is_none()
         };
-        *nodes == 0
+        self.machines[&id].nodes == 0
             && write.is_none()
             && declaration.is_none()
             && (shown.bmc.address.is_none() || is_as_new())
@@ -242,7 +252,7 @@ impl World {
             new.shown.nics = std::mem::take(&mut old.shown.nics);
         }
         (new.shown.node, new.node_uuid) = (old.shown.node.take(), old.node_uuid);
-        (new.boots, new.nodes) = (old.boots + 1, old.nodes);
+        new.boots = old.boots + 1;
         *old = new;
         self.note_server(id, ServerEvent::Reset);
         Ok(self.tampered_with(id))
@@ -266,7 +276,7 @@ impl World {
         match Uuid::try_parse(ident) {
             Ok(uuid) => {
                 let mut machines = self.servers.machines.iter();
-                machines.find(|(_, machine)| machine.node_uuid == Some(uuid)).map(|(&id, _)| id)
+                machines.find(|(_, bay)| bay.node_uuid() == Some(uuid)).map(|(&id, _)| id)
             }
             Err(_) => self
                 .servers
@@ -283,8 +293,8 @@ impl World {
         let server = self.servers.behind(self.seed, &self.nodes[id].record, Some(old));
         if server != old {
             (self.nodes[id].server, self.nodes[id].agent) = (server, None);
-            self.servers[old].nodes -= 1;
-            self.servers[server].nodes += 1;
+            self.servers.bay(old).nodes -= 1;
+            self.servers.bay(server).nodes += 1;
             self.interrupt_write(old);
             self.servers.discard_if_placeholder(old, server);
         }
@@ -294,7 +304,7 @@ impl World {
     /// A test may ask after the server of a node that it has deleted, but not for ever.
     pub(super) fn leave_server(&mut self, node: Uuid, server: ServerId) {
         let servers = &mut self.servers;
-        servers[server].nodes -= 1;
+        servers.bay(server).nodes -= 1;
         servers.departed.push_back((node, servers[server].shown.id.clone()));
         let is_full = servers.departed.len() > REMEMBERED;
         let Some((node, name)) = servers.departed.pop_front_if(|_| is_full) else { return };
@@ -310,13 +320,12 @@ impl World {
 
     pub(super) fn claim_server(&mut self, id: Id) {
         let node = &self.nodes[id];
-        let Subject { name, uuid } = node.subject();
-        if let Some(name) = &name {
+        let subject = node.subject();
+        if let Some(name) = &subject.name {
             self.journal.note_name(node.uuid, name);
             self.servers.by_node.insert(name.clone(), node.server);
         }
-        let machine = &mut self.servers[node.server];
-        (machine.shown.node, machine.node_uuid) = (name, uuid);
+        self.servers.bay(node.server).claim(subject);
         self.copy_macs(id);
     }
 }

@@ -2,27 +2,20 @@
 
 use serde::de::DeserializeOwned;
 
-use crate::crd::{BareMetalHostStatus, HardwareDetails, HostState};
+use crate::crd::{BareMetalHostStatus, HardwareDetails, HostState, read_text};
 use crate::host::inputs::inventory;
 
-fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+/// With the first key that is not known.
+fn parse<T: DeserializeOwned>(text: &str) -> Result<(T, Option<String>), String> {
     const LONGEST_REASON: usize = 200;
-    let mut json = serde_json::Deserializer::from_str(text);
-    serde_path_to_error::deserialize(&mut json)
-        .map_err(|error| error.to_string().chars().take(LONGEST_REASON).collect())
+    read_text(text).map_err(|error| error.chars().take(LONGEST_REASON).collect())
 }
 
 pub fn status(text: &str) -> Result<BareMetalHostStatus, String> {
-    let status: BareMetalHostStatus = parse(text)?;
+    let (status, unknown) = parse::<BareMetalHostStatus>(text)?;
     status.hardware.iter().try_for_each(check_storable)?;
     // Unknown keys may come from a newer operator, but with no state they are a misspelt one.
-    let mut unknown = None;
-    if status.provisioning.state == HostState::None {
-        let mut json = serde_json::Deserializer::from_str(text);
-        let note = |path: serde_ignored::Path| unknown = Some(path.to_string());
-        drop(serde_ignored::deserialize::<_, _, BareMetalHostStatus>(&mut json, note));
-    }
-    match unknown {
+    match unknown.filter(|_| status.provisioning.state == HostState::None) {
         Some(key) => Err(format!("it has no provisioning.state, and the unknown key {key}")),
         None if status.provisioning.state == HostState::None && status.hardware.is_none() => {
             Err("it has neither provisioning.state nor hardware".into())
@@ -32,7 +25,7 @@ pub fn status(text: &str) -> Result<BareMetalHostStatus, String> {
 }
 
 pub fn hardware(text: &str) -> Result<HardwareDetails, String> {
-    let hardware = parse(text)?;
+    let (hardware, _) = parse(text)?;
     check_storable(&hardware).map(|()| hardware)
 }
 

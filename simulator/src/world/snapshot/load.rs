@@ -148,7 +148,6 @@ impl World {
             boots_legacy: saved.boots_legacy,
             inventory: saved.inventory,
             registry: saved.registry.and_then(|it| registries.get(it)).cloned(),
-            nodes: 0,
             chance,
             phases: saved.phases,
             declaration,
@@ -188,7 +187,7 @@ impl World {
             firmware: saved.firmware,
             work: [saved.operation, saved.power_change],
         };
-        self.servers[node.server].nodes += 1;
+        self.servers.bay(node.server).nodes += 1;
         self.nodes.insert(node);
         Ok(())
     }

@@ -146,7 +146,6 @@ fn saved_server(machine: &Machine, registry: Option<usize>) -> SavedServer {
         inventory,
         registry: _,
         boots_legacy,
-        nodes: _,
         chance,
         phases,
         declaration,
