@@ -50,8 +50,7 @@ pub async fn run(args: Args) -> Result<(), Failure> {
 }
 
 async fn read(client: &Client, at_once: NonZeroUsize, bar: &ProgressBar) -> anyhow::Result<Lab> {
-    let list =
-        async |path: &str| client.list::<Fields>(path).await.with_context(|| format!("GET {path}"));
+    let list = async |path: &str| client.records(path).await.with_context(|| format!("GET {path}"));
     let version = client.negotiate().await?;
     let drivers = list("/v1/drivers?detail=false").await?;
     let mut lab = Lab::new(version, &drivers, &list("/v1/conductors?detail=true").await?);
@@ -90,8 +89,8 @@ async fn details(client: &Client, node: Fields) -> anyhow::Result<Option<Origina
     let read = async {
         // A 404 for this one may only mean that there is none. The next two tell.
         let inventory = client.inventory(uuid).await?;
-        let bios = client.list(&format!("/v1/nodes/{uuid}/bios?detail=true")).await?;
-        let firmware = client.list(&format!("/v1/nodes/{uuid}/firmware")).await?;
+        let bios = client.records(&format!("/v1/nodes/{uuid}/bios?detail=true")).await?;
+        let firmware = client.records(&format!("/v1/nodes/{uuid}/firmware")).await?;
         Ok(Original { node, inventory, bios, firmware, ports: vec![], portgroups: vec![] })
     };
     match read.await {

@@ -29,10 +29,6 @@ use strum::VariantArray;
 
 use self::log::Log;
 
-/// Most of the work is making and dropping small JSON values.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// An Ironic simulator, a Metal3 operator, and scenarios that play them against each other.
 #[derive(Parser)]
 #[command(name = "pyrite", version)]

@@ -154,7 +154,7 @@ impl Flags {
         }
         let (bmc_listener, bmc) = bmc.unzip();
         let addresses = Addresses { url: format!("{}://{address}", process.scheme()), bmc };
-        let served = process.run(listener, bmc_listener, stop);
+        let served = process.run(listener, bmc_listener, Box::pin(stop));
         Ok((addresses, served.map_err(|error| Failure::Run(error.into()))))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use futures::future::BoxFuture;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{Method, Request};
 use parking_lot::Mutex;
@@ -15,7 +16,7 @@ use pyrite_api_spec::wire::{
 };
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tower::ServiceExt;
 use uuid::Uuid;
 
@@ -173,8 +174,8 @@ impl Client {
     }
 
     /// What inspection found, as `inventory` and `plugin_data`.
-    pub async fn inventory(&self, node: Uuid) -> Result<Option<Value>, Error> {
-        found(self.read(&format!("/v1/nodes/{node}/inventory")).await)
+    pub fn inventory(&self, node: Uuid) -> BoxFuture<'_, Result<Option<Value>, Error>> {
+        Box::pin(async move { found(self.read(&format!("/v1/nodes/{node}/inventory")).await) })
     }
 
     /// As Ironic last read them from the BMC.
@@ -257,15 +258,21 @@ impl Client {
         }
     }
 
+    /// The items of every page, with all their fields. The path must have a query.
     #[doc(hidden)]
-    pub async fn read<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {
+    pub fn records<'a>(
+        &'a self,
+        path: &'a str,
+    ) -> BoxFuture<'a, Result<Vec<Map<String, Value>>, Error>> {
+        Box::pin(self.list(path))
+    }
+
+    async fn read<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {
         self.negotiate().await?;
         parse(&self.send(Method::GET, path, None).await?)
     }
 
-    /// The items of every page. The path must have a query.
-    #[doc(hidden)]
-    pub async fn list<T: DeserializeOwned>(&self, first_page: &str) -> Result<Vec<T>, Error> {
+    async fn list<T: DeserializeOwned>(&self, first_page: &str) -> Result<Vec<T>, Error> {
         for _ in 0..LISTING_ATTEMPTS {
             let mut page: Page<T> = self.read(first_page).await?;
             let mut items = Vec::new();

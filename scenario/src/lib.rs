@@ -19,6 +19,7 @@ mod printable;
 mod promises;
 mod reading;
 mod report;
+mod runner;
 mod sent;
 mod subset;
 mod sweep;

@@ -40,3 +40,8 @@ pub use refusal::Error;
 pub use running::Running;
 pub use simulator::{NodeSummary, Simulator};
 pub use world::locate_image;
+
+/// Most of the work is making and dropping small JSON values.
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

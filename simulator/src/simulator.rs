@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use axum::Router;
+use futures::future::BoxFuture;
 use jiff::Timestamp;
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::{
@@ -87,11 +88,13 @@ impl Simulator {
         self.serve_router(listener, router).await
     }
 
-    async fn serve_router(&self, listener: TcpListener, router: Router) -> io::Result<()> {
-        tokio::select! {
-            served = axum::serve(Room::new().listener(listener), router) => served,
-            never = self.site.keep_time() => never,
-        }
+    fn serve_router(&self, listener: TcpListener, router: Router) -> BoxFuture<'_, io::Result<()>> {
+        Box::pin(async {
+            tokio::select! {
+                served = axum::serve(Room::new().listener(listener), router) => served,
+                never = self.site.keep_time() => never,
+            }
+        })
     }
 
     pub(crate) fn local_access(&self, hosts: &[String]) -> Access {

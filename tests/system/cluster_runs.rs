@@ -187,6 +187,32 @@ steps:
 }
 
 #[tokio::test]
+async fn switching_off_the_server_of_a_detached_host_breaks_a_promise() {
+    let lab = Lab::start().await;
+    let file = r#"
+steps:
+  - host: {name: a, image: true}
+  - wait: {host: a, status: {provisioning: {state: provisioned}, poweredOn: true}}
+  - rule: {name: kept, when: {node: a, method: DELETE}, then: {pause: true}}
+  - annotate: {host: a, with: {baremetalhost.metal3.io/detached: ""}}
+  - wait: {rule: kept}
+  - host: {name: ready}
+  - wait: {host: a, gone: true}
+"#;
+    let run = start(&lab, &[], Some(file));
+    let node = |host| format!("{}~{host}", lab.namespace.name);
+    lab.simulator.wait(&[("node", &node("ready"))]).await;
+    // Stands in for a faulty operator.
+    let route = format!("nodes/{}/states/power", node("a"));
+    lab.simulator.ironic(Method::PUT, &route, Some(json!({"target": "power off"}))).await;
+
+    let (status, reports) = run.finish().await;
+    assert_eq!(status, 1);
+    let seen = "Ironic accepted `power off` for a";
+    assert_contains(&reports[0], json!({"promise": "P1", "seen": seen}));
+}
+
+#[tokio::test]
 async fn a_node_that_outlives_its_host_breaks_a_promise_before_it_is_cleared_away() {
     let lab = Lab::start().await;
     let file = "

@@ -21,7 +21,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use futures::channel::mpsc;
-use futures::future::{self, AbortHandle, Abortable};
+use futures::future::{self, AbortHandle, Abortable, LocalBoxFuture};
 use futures::stream::{self, FuturesUnordered};
 use futures::{FutureExt, StreamExt, select_biased};
 use jiff::Timestamp;
@@ -119,11 +119,20 @@ fn log_event(request: &Request) {
 }
 
 /// Runs the operator until the future is dropped, which is safe at any point.
-pub async fn run(environment: Environment, settings: Settings) -> Infallible {
-    run_counted(environment, settings, None).await
+pub fn run(environment: Environment, settings: Settings) -> LocalBoxFuture<'static, Infallible> {
+    run_counted(environment, settings, None)
 }
 
-pub async fn run_counted(
+/// Boxed, because an `async fn` is compiled anew in each crate that polls it.
+pub fn run_counted(
+    environment: Environment,
+    settings: Settings,
+    metrics: Option<Arc<Metrics>>,
+) -> LocalBoxFuture<'static, Infallible> {
+    operate(environment, settings, metrics).boxed_local()
+}
+
+async fn operate(
     environment: Environment,
     settings: Settings,
     metrics: Option<Arc<Metrics>>,

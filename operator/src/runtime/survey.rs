@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 
+use futures::future::LocalBoxFuture;
 use pyrite_api_spec::Microversion;
 use pyrite_provisioner::Error;
 
@@ -27,7 +28,14 @@ pub struct Planned {
     pub step: String,
 }
 
-pub async fn survey(environment: Environment, mut settings: Settings) -> Result<Survey, Error> {
+pub fn survey(
+    environment: Environment,
+    settings: Settings,
+) -> LocalBoxFuture<'static, Result<Survey, Error>> {
+    Box::pin(plan_all(environment, settings))
+}
+
+async fn plan_all(environment: Environment, mut settings: Settings) -> Result<Survey, Error> {
     // A wait for a slot would hide what a host is going to do.
     (settings.dry_run, settings.provisioning_limit) = (true, NonZeroUsize::MAX);
     let (context, _no_events) = Context::new(environment, settings, None);

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use crate::file::{Scenario, Settle, Step};
 use crate::outside::{ApiServer, Make, Pace, Program, Rig, Role, Setup};
-use crate::play::{Cause, Outside, Player, Stop};
+use crate::play::{Outside, Player, too_slow};
 use crate::report::{Outcome, Report};
+use crate::runner::{Cause, Stop};
 
 const USUAL_TIMEOUT: Duration = Duration::from_mins(5);
 /// What a nudge has not brought about by then is not waiting for a timer.
@@ -33,7 +34,13 @@ impl Bench {
         let bench = Self { rig, make: Make::default() };
         let (make, log) = bench.with_player(&Scenario::default(), Pace::Patient, |player| {
             player.take(&Step::Settle(Settle::default()))?;
-            Ok(player.system.outside.iter().map(|it| it.program.make()).next().unwrap_or_default())
+            Ok(player
+                .system()
+                .outside
+                .iter()
+                .map(|it| it.program.make())
+                .next()
+                .unwrap_or_default())
         })?;
         Ok(Self { make: make.map_err(|stop: Stop| with_log(&stop.seen, &log))?, ..bench })
     }
@@ -75,7 +82,10 @@ impl Bench {
     /// The scenario without what this program need not meet, or the reason to skip it.
     pub(crate) fn fit(&self, scenario: &Scenario) -> Result<Scenario, String> {
         let longest = (self.pace() != Pace::Nudged).then(|| self.timeout(self.pace()));
-        fit::fit(scenario, self.role(), self.is_foreign(), longest)
+        let fitted = fit::fit(scenario, self.role(), self.is_foreign(), longest)?;
+        // Only pyrite's own back-offs are known, and no nudge shortens them.
+        let ours = longest.filter(|_| self.role() == Role::Operator && self.make.is_pyrite);
+        ours.and_then(|it| too_slow(fitted.clone(), it)).map_or(Ok(fitted), Err)
     }
 
     pub fn play(&self, scenario: &Scenario) -> Result<Report, Unusable> {
@@ -86,7 +96,7 @@ impl Bench {
         };
         let ((report, refused), log) = self.with_player(&scenario, self.pace(), |player| {
             let result = player.tell(&scenario);
-            let program = player.system.outside.as_ref().map(|it| &it.program);
+            let program = player.system().outside.as_ref().map(|it| &it.program);
             let is_trouble = result.as_ref().is_err_and(|it| it.cause == Cause::Trouble);
             let refused = program.filter(|_| is_trouble).and_then(Program::refused_flags);
             (player.report(&scenario, result), refused)
@@ -111,7 +121,7 @@ impl Bench {
             Outside::new(program, api_server, self.is_foreign(), pace, self.timeout(pace));
         let mut player = Player::with(scenario, Some(outside)).map_err(|it| Unusable(it.seen))?;
         let result = play(&mut player);
-        let log = player.system.clear_up().map_err(Unusable)?;
+        let log = player.system_mut().clear_up().map_err(Unusable)?;
         Ok((result, log))
     }
 }

@@ -207,7 +207,7 @@ impl Inventor<'_> {
         let kind =
             (self.run.scenario.seed as usize).wrapping_add(name.0.bytes().map(usize::from).sum());
         let virtual_media = kind % 5 == 1;
-        let is_first = self.run.player.system.judge.record(&name.key()).is_none();
+        let is_first = self.run.player.system().judge.record(&name.key()).is_none();
         Step::Host(NewHost {
             name: name.clone(),
             image: Image::Any(self.dice.percent(92)),
@@ -228,6 +228,6 @@ impl Inventor<'_> {
     }
 
     fn host(&self, name: &HostName) -> Option<Object> {
-        self.run.player.system.presently().host(name)
+        self.run.player.system().presently().host(name)
     }
 }

@@ -21,8 +21,9 @@ use parking_lot::Mutex;
 pub use self::coverage::Coverage;
 use self::dice::Dice;
 use crate::file::{Scenario, Step};
-use crate::play::{Cause, Player, Stop, play};
+use crate::play::{Player, play};
 use crate::report::Report;
+use crate::runner::{Cause, Stop};
 
 const POOLS_EVERY: u64 = 10;
 
@@ -154,7 +155,7 @@ impl Recorder {
 
     fn finish(mut self) -> RunResult {
         self.player.finish().map_err(|stop| self.failed(stop))?;
-        self.coverage.note_run(&self.player.system);
+        self.coverage.note_run(self.player.system());
         Ok(self.coverage)
     }
 

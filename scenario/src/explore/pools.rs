@@ -169,7 +169,7 @@ impl Keeper<'_> {
 
     fn choose(&mut self) -> UserAction {
         let is_deployment = usize::from(self.kind == Kind::MACHINE_DEPLOYMENT);
-        let found = self.run.player.system.cluster.get(Kind::HOST, &HostName(FOUND.into()).key());
+        let found = self.run.player.system().cluster.get(Kind::HOST, &HostName(FOUND.into()).key());
         let lacks_bmc = usize::from(found.is_some_and(|host| host["spec"]["bmc"].is_null()));
         self.dice.weighted([
             (8, UserAction::Scale),
@@ -189,7 +189,7 @@ impl Keeper<'_> {
 
     /// `None` if there is nothing to do it to.
     fn step_of(&mut self, action: UserAction) -> Option<Step> {
-        let cluster = &self.run.player.system.cluster;
+        let cluster = &self.run.player.system().cluster;
         let pool =
             cluster.get(self.kind, &HostName(POOL.into()).key()).cloned().unwrap_or_default();
         let [machine, host] = [Kind::MACHINE, Kind::HOST].map(|kind| {

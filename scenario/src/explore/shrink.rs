@@ -4,7 +4,8 @@ use std::cell::Cell;
 
 use super::Failed;
 use crate::file::{CheckKeys, OperatorOptions, Scenario, Settle, Step};
-use crate::play::{Cause, Player, Stop};
+use crate::play::Player;
+use crate::runner::{Cause, Stop};
 
 /// The orders of events to try when a shorter story no longer fails with its own.
 const OTHER_SEEDS: [u64; 3] = [0, 1, 2];
@@ -80,9 +81,9 @@ fn outcome(scenario: &Scenario, spent: &Cell<u64>, most_events: Option<usize>) -
         Ok(player) => player,
         Err(stop) => return Some(stop),
     };
-    player.most_events = most_events.unwrap_or(player.most_events);
+    player.system_mut().most_events = most_events;
     let stop = player.play(scenario).err();
-    spent.update(|it| it + player.system.events + EVENTS_PER_STEP * scenario.steps.len() as u64);
+    spent.update(|it| it + player.system().events + EVENTS_PER_STEP * scenario.steps.len() as u64);
     stop
 }
 

@@ -244,7 +244,7 @@ impl Inventor<'_> {
 
     /// Gives a resource this spec and no other, as an editor would: its owners stay.
     fn set_resource(&self, kind: Kind, name: &HostName, mut spec: Value) -> Step {
-        let current = self.run.player.system.cluster.get(kind, &name.key());
+        let current = self.run.player.system().cluster.get(kind, &name.key());
         let old = current.and_then(|it| it["spec"]["settings"].as_object());
         if let Some(settings) = spec.get_mut("settings").and_then(Value::as_object_mut) {
             for (setting, _) in old.into_iter().flatten() {

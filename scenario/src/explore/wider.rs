@@ -80,7 +80,7 @@ impl Inventor<'_> {
                 let state = self
                     .run
                     .player
-                    .system
+                    .system()
                     .simulator
                     .node(&node_name(&name.key()))
                     .map(|it| it.state);

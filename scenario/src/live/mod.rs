@@ -1,36 +1,37 @@
 //! Playing a scenario from outside, against a real cluster and whatever operator runs there.
 //!
 //! A [`Plan`] moves the scenario into a corner of its own, or says why it cannot be played. The
-//! [`Player`] makes its moves, and then everything is put back.
+//! runner makes its moves, and then everything is put back.
 
 mod cleanup;
 mod hardware;
+mod moves;
 mod plan;
-mod player;
 mod pools;
 mod record;
-mod rehearsal;
 mod sight;
 mod simulator;
+mod venue;
 
 use std::hash::{BuildHasher, RandomState};
-use std::pin::pin;
 use std::time::Duration;
 
-use futures::FutureExt;
 use pyrite_api_spec::admin::{ClockMode, Timing};
 use pyrite_operator::seam::{Failure, Key, Kind};
+use tokio::runtime::Handle;
+use tokio::sync::watch;
 use tokio::task::spawn_blocking;
 
 use self::cleanup::Cleanup;
 use self::hardware::Run;
 use self::plan::{Neighbours, Plan};
-use self::player::Player;
 use self::record::Record;
 use self::simulator::Simulator;
+use self::venue::{Live, Story};
 use crate::file::Scenario;
 use crate::kinds::NAMESPACE;
 use crate::kubernetes::Kubernetes;
+use crate::play::too_slow;
 use crate::report::{self, Outcome, Report};
 
 /// How to play against the cluster in `KUBECONFIG`.
@@ -63,38 +64,70 @@ struct System {
 
 /// Plays one scenario, and puts back all that it changed. It fails once `interrupted` ends.
 ///
-/// Dropping the future skips the clean-up.
+/// Dropping the future interrupts it too, but does not wait for the clean-up.
 pub async fn play_live(
     scenario: &Scenario,
     options: &LiveOptions,
     interrupted: impl Future<Output = ()>,
 ) -> Result<Report, LiveError> {
-    let mut interrupted = pin!(interrupted.fuse());
+    let (scenario, options, runtime) = (scenario.clone(), options.clone(), Handle::current());
+    let (interrupt, heard) = watch::channel(false);
+    let mut played = spawn_blocking(move || play(&scenario, &options, &runtime, heard));
+    let ended = tokio::select! {
+        biased;
+        () = interrupted => {
+            interrupt.send_replace(true);
+            played.await
+        }
+        ended = &mut played => ended,
+    };
+    ended.map_err(|error| LiveError(error.to_string()))?
+}
+
+fn play(
+    scenario: &Scenario,
+    options: &LiveOptions,
+    runtime: &Handle,
+    mut interrupted: watch::Receiver<bool>,
+) -> Result<Report, LiveError> {
     let mut report = Report::new(scenario, Outcome::Passed);
     let run = Run::new(RandomState::new().hash_one(()));
-    let prepared = tokio::select! {
-        biased;
-        () = &mut interrupted => {
-            let failure = report::Failure::of_step(scenario, 0, "interrupted".into());
-            return Ok(Report { outcome: Outcome::Failed(failure), ..report });
+    let prepared = runtime.block_on(async {
+        tokio::select! {
+            biased;
+            _ = interrupted.wait_for(|it| *it) => None,
+            prepared = prepare(scenario, options, run) => Some(prepared),
         }
-        prepared = prepare(scenario, options, run) => prepared,
+    });
+    let Some(prepared) = prepared else {
+        let failure = report::Failure::of_step(scenario, 0, "interrupted".into());
+        return Ok(Report { outcome: Outcome::Failed(failure), ..report });
     };
     let (system, plan) = match prepared.map_err(LiveError)? {
         (system, Ok(plan)) => (system, plan),
         (_, Err(reason)) => return Ok(Report { outcome: Outcome::Skipped { reason }, ..report }),
     };
-    let mut record = Record::start(&system, &plan).await.map_err(LiveError)?;
+    let mut record = runtime.block_on(Record::start(&system, &plan)).map_err(LiveError)?;
     let mut cleanup = Cleanup::default();
     let mut played = Ok(());
-    if scenario.has_pools() && pools::go_unserved(&system, &plan, &mut cleanup).await {
+    if scenario.has_pools() && runtime.block_on(pools::go_unserved(&system, &plan, &mut cleanup)) {
         let reason = "no operator sees to Machines; start pyrite's with --enable-machines".into();
         report.outcome = Outcome::Skipped { reason };
     } else {
-        let player = Player::new(&system, &plan, &mut record, &mut cleanup, options.timeout);
-        played = player.play(scenario, interrupted).await;
+        let live = Live {
+            runtime,
+            system: &system,
+            plan: &plan,
+            record: &mut record,
+            cleanup: &mut cleanup,
+            timeout: options.timeout,
+            interrupted,
+            removed_rules: Vec::new(),
+            story: Story::default(),
+        };
+        played = moves::play(live, scenario);
     }
-    let cleaned = cleanup.run(&system, &plan, &mut record).await;
+    let cleaned = runtime.block_on(cleanup.run(&system, &plan, &mut record));
     let left_behind = cleaned.err().map(|seen| report::Failure {
         expected: "all that the run changed is put back".into(),
         ..report::Failure::of_step(scenario, scenario.steps.len(), seen)
@@ -147,7 +180,7 @@ async fn prepare(
     // Our own back-offs say nothing of another operator's.
     if plan.is_ok() && !options.skip_pyrite_only {
         let (scenario, timeout) = (scenario.clone(), options.timeout);
-        let rehearsed = spawn_blocking(move || rehearsal::too_slow(scenario, timeout)).await;
+        let rehearsed = spawn_blocking(move || too_slow(scenario, timeout)).await;
         plan = rehearsed.map_err(|error| error.to_string())?.map_or(plan, Err);
     }
     for (kind, key) in plan.iter().flat_map(|plan| &plan.objects) {

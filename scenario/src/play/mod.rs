@@ -1,9 +1,9 @@
 //! Playing a scenario in one process, on simulated time.
 
 mod flights;
-mod nevers;
 mod outside;
 mod process;
+mod rehearsal;
 mod requests;
 mod snapshot;
 mod steps;
@@ -13,26 +13,21 @@ mod tests;
 mod traps;
 #[cfg(test)]
 mod upgrade;
+mod venue;
 
 use std::time::Duration;
 
-use jiff::Timestamp;
-use pyrite_operator::seam::Kind;
-
-use self::nevers::Nevers;
 pub use self::outside::{Moment, Outside};
+pub use self::rehearsal::too_slow;
 use self::steps::Stage;
 pub use self::system::{System, shard};
-use crate::file::{Check, Scenario, Step, WatchAction};
-use crate::promises::{Breach, Promise, convergence, pools};
-use crate::report::{Failure, Outcome, Report};
+use crate::file::{Scenario, Settle, Step, WatchAction};
+use crate::promises::{Promise, convergence, pools};
+use crate::report::{Outcome, Report};
+use crate::runner::{Cause, Runner, Stop};
 use crate::time::later;
 use crate::timeline::{Lane, Timeline};
 
-/// No step of a sound scenario comes near this. It ends a loop that makes no progress.
-const MOST_EVENTS: usize = 500_000;
-const MOST_EVENTS_OUTSIDE: usize = 30_000;
-const EVENTS_PER_HOST: usize = 2_000;
 const TIME_TO_CONVERGE: Duration = Duration::from_hours(24);
 const TIME_AT_REST: Duration = Duration::from_hours(1);
 
@@ -47,51 +42,15 @@ pub fn play(scenario: &Scenario) -> Report {
     }
 }
 
-/// Why a run ended early.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stop {
-    /// The step that failed or was running.
-    pub step: usize,
-    pub cause: Cause,
-    pub seen: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    /// The step could not be taken, or its check did not hold.
-    Step,
-    /// The step is a `never` that came to hold later.
-    Never,
-    Breach(Promise),
-    /// The program outside has ended, or the run was interrupted.
-    Trouble,
-}
-
-impl Stop {
-    fn into_failure(self, scenario: &Scenario) -> Failure {
-        match self.cause {
-            Cause::Breach(promise) => Failure::of_promise(scenario, self.step, promise, self.seen),
-            Cause::Step | Cause::Never | Cause::Trouble => {
-                Failure::of_step(scenario, self.step, self.seen)
-            }
-        }
-    }
-}
-
 pub struct Player {
-    pub system: System,
+    runner: Runner<System>,
     stage: Stage,
-    /// How many steps are done.
-    step: usize,
-    nevers: Nevers,
     /// Whether the last `settle` ended because its check held.
     pub has_arrived: bool,
     /// What the story is there to show: each promise that it names, with its step.
     kept: Vec<(usize, Promise)>,
     /// The step of a trap that was still set at the end.
     unsprung: Option<usize>,
-    /// After so many events in one step, and a few more for each host, the system counts as looping.
-    pub most_events: usize,
 }
 
 impl Player {
@@ -100,23 +59,21 @@ impl Player {
     }
 
     pub fn with(scenario: &Scenario, outside: Option<Outside>) -> Result<Self, Stop> {
-        let most_events = if outside.is_some() { MOST_EVENTS_OUTSIDE } else { MOST_EVENTS };
         let system = System::new(scenario, outside).map_err(|error| Stop {
             step: 0,
             cause: Cause::Step,
             seen: error.to_string(),
         })?;
-        let (stage, nevers, kept) = Default::default();
-        Ok(Self {
-            system,
-            stage,
-            step: 0,
-            nevers,
-            has_arrived: false,
-            kept,
-            unsprung: None,
-            most_events,
-        })
+        let (stage, has_arrived, kept, unsprung) = Default::default();
+        Ok(Self { runner: Runner::new(system), stage, has_arrived, kept, unsprung })
+    }
+
+    pub fn system(&self) -> &System {
+        &self.runner.venue
+    }
+
+    pub fn system_mut(&mut self) -> &mut System {
+        &mut self.runner.venue
     }
 
     pub fn play(&mut self, scenario: &Scenario) -> Result<(), Stop> {
@@ -126,50 +83,45 @@ impl Player {
 
     /// Plays it for a [report](Self::report).
     pub fn tell(&mut self, scenario: &Scenario) -> Result<(), Stop> {
-        self.system.timeline = Some(Timeline::new(self.system.now));
+        self.runner.venue.timeline = Some(Timeline::new(self.runner.venue.now));
         self.play(scenario).and_then(|()| self.check_purpose())
     }
 
     pub fn report(&mut self, scenario: &Scenario, result: Result<(), Stop>) -> Report {
         let failure = result.err().map(|stop| stop.into_failure(scenario));
         Report {
-            excuses: self.system.judge.verdict().excuses(),
-            timeline: self.system.timeline.take().map(|it| it.lines).unwrap_or_default(),
+            excuses: self.runner.venue.judge.verdict().excuses(),
+            timeline: self.runner.venue.timeline.take().map(|it| it.lines).unwrap_or_default(),
             ..Report::new(scenario, failure.map_or(Outcome::Passed, Outcome::Failed))
         }
     }
 
     pub fn take(&mut self, step: &Step) -> Result<(), Stop> {
-        let now = self.system.now;
-        self.system.note(|timeline| timeline.step(now, step));
+        let now = self.runner.venue.now;
+        self.runner.venue.note(|timeline| timeline.step(now, step));
         match step {
-            Step::Wait(check) => {
-                if !self.patiently(|player| player.run(Some(check), None))? {
-                    let seen = check.judge(&self.system.presently()).err().unwrap_or_default();
-                    return Err(self.failed(format!("the system has gone quiet, and {seen}")));
-                }
+            Step::Wait(check) => self.patiently(|runner| runner.wait(check))?,
+            Step::Settle(Settle { until: Some(check) }) => {
+                self.has_arrived = self.runner.settle_until(check)?.is_ok()
             }
-            Step::Settle(settle) => self.has_arrived = self.run(settle.until.as_deref(), None)?,
-            Step::Advance(span) => drop(self.run(None, Some(later(now, span.0)))?),
+            Step::Settle(_) => self.has_arrived = self.runner.run(None).map(|()| false)?,
+            Step::Advance(span) => self.runner.run(Some(later(now, span.0)))?,
             Step::Expect(check) => {
-                check.judge(&self.system.presently()).map_err(|seen| self.failed(seen))?;
-                self.kept.extend(check.kept().map(|promise| (self.step, promise)));
+                self.runner.expect(check)?;
+                self.kept.extend(check.kept().map(|promise| (self.runner.step, promise)));
             }
             Step::Mark(_) => {
-                self.system.set_mark();
-                self.judge(true)?;
+                self.runner.venue.set_mark();
+                self.runner.judge(true)?;
             }
             Step::Never(check) => {
-                if check.judge(&self.system.presently()).is_ok() {
-                    return Err(self.failed("it holds already".into()));
-                }
-                self.nevers.add(self.step, Check::clone(check));
-                self.system.touched.get_or_insert_default();
+                self.runner.forbid(check)?;
+                self.runner.venue.touched.get_or_insert_default();
             }
             action => {
-                let taken = self.stage.take(&mut self.system, self.step, action);
-                taken.map_err(|seen| self.failed(seen))?;
-                self.system.disturbed();
+                let taken = self.stage.take(&mut self.runner.venue, self.runner.step, action);
+                taken.map_err(|seen| self.runner.failed(seen))?;
+                self.runner.venue.disturbed();
                 // The journal does not show all that these steps change.
                 let is_sweeping = matches!(
                     action,
@@ -179,20 +131,21 @@ impl Player {
                         | Step::Server(_)
                         | Step::Request(_)
                 );
-                self.judge(is_sweeping)?;
+                self.runner.judge(is_sweeping)?;
             }
         }
-        self.step += 1;
+        self.runner.step += 1;
         Ok(())
     }
 
     /// Ends the faults, and demands that every host converges and then rests.
     pub fn finish(&mut self) -> Result<(), Stop> {
-        if !self.nevers.is_empty() {
-            self.run(None, None)?;
-            (self.nevers, self.system.touched) = Default::default();
+        if self.runner.has_nevers() {
+            self.runner.run(None)?;
+            self.runner.lift_nevers();
+            self.runner.venue.touched = None;
         }
-        let system = &mut self.system;
+        let system = &mut self.runner.venue;
         let now = system.now;
         system.note(|timeline| {
             timeline.push(now, Lane::Step, None, "the story is over; all faults end".into())
@@ -203,48 +156,53 @@ impl Player {
             return self.finish_outside();
         }
         let deadline = later(system.disturbed_until, TIME_TO_CONVERGE);
-        self.run(None, Some(deadline))?;
-        let (judge, world) = self.system.court();
+        self.runner.run(Some(deadline))?;
+        let (judge, world) = self.runner.venue.court();
         judge.ended(world);
-        self.judge(false)?;
+        self.runner.judge(false)?;
 
         // A fresh list and a fresh sweep must find nothing to do either.
-        let System { judge, cluster, .. } = &self.system;
+        let System { judge, cluster, .. } = &self.runner.venue;
         let (rest, rest_began) =
             (convergence::Rest::begin(judge, cluster), cluster.history().len());
-        let expiry =
-            self.stage.take(&mut self.system, self.step, &Step::Watch(WatchAction::Expire));
-        expiry.map_err(|seen| self.failed(seen))?;
-        self.system.disturbed();
-        self.run(None, Some(later(deadline, TIME_AT_REST)))?;
-        let System { judge, cluster, .. } = &self.system;
+        let expiry = self.stage.take(
+            &mut self.runner.venue,
+            self.runner.step,
+            &Step::Watch(WatchAction::Expire),
+        );
+        expiry.map_err(|seen| self.runner.failed(seen))?;
+        self.runner.venue.disturbed();
+        self.runner.run(Some(later(deadline, TIME_AT_REST)))?;
+        let System { judge, cluster, .. } = &self.runner.venue;
         rest.check(judge, cluster);
         judge.verdict().note(pools::check_rested(cluster, rest_began));
-        self.judge(false)?;
+        self.runner.judge(false)?;
 
-        let Some(errors) = convergence::Errors::of(&self.system.cluster) else { return Ok(()) };
-        self.system.crash();
-        self.run(None, Some(later(self.system.now, TIME_AT_REST)))?;
-        errors.check_remain(&self.system.judge, &self.system.cluster);
-        self.judge(false)
+        let Some(errors) = convergence::Errors::of(&self.runner.venue.cluster) else {
+            return Ok(());
+        };
+        self.runner.venue.crash();
+        self.runner.run(Some(later(self.runner.venue.now, TIME_AT_REST)))?;
+        errors.check_remain(&self.runner.venue.judge, &self.runner.venue.cluster);
+        self.runner.judge(false)
     }
 
     /// A day cannot be made to pass for a program outside. So if the end is not as it should be
     /// once that is quiet, it gets as long as a wait does.
     fn finish_outside(&mut self) -> Result<(), Stop> {
-        self.run(None, None)?;
-        if !self.system.would_end_well() {
-            self.patiently(|player| player.run_until(System::would_end_well, None))?;
-            self.run(None, None)?;
+        self.runner.run(None)?;
+        if !self.runner.venue.would_end_well() {
+            self.patiently(|runner| runner.run_until(|it| Ok(it.would_end_well()), None))?;
+            self.runner.run(None)?;
         }
-        let (judge, world) = self.system.court();
+        let (judge, world) = self.runner.venue.court();
         judge.ended(world);
-        self.judge(false)
+        self.runner.judge(false)
     }
 
     /// A story that has missed its point shows nothing, however well it ended.
     fn check_purpose(&self) -> Result<(), Stop> {
-        let tested = self.system.judge.verdict().tested();
+        let tested = self.runner.venue.judge.verdict().tested();
         let untested = self.kept.iter().find(|(_, promise)| !tested.contains(promise));
         let untested = untested.map(|(step, it)| {
             (*step, format!("nothing in the run put {it} ({}) to the test", it.name()))
@@ -256,68 +214,13 @@ impl Player {
     }
 
     /// A program outside may only be waiting for a timer of its own.
-    fn patiently<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        self.system.outside.iter_mut().for_each(|it| it.is_awaited = true);
-        let outcome = run(self);
-        if let Some(outside) = &mut self.system.outside {
+    fn patiently<T>(&mut self, run: impl FnOnce(&mut Runner<System>) -> T) -> T {
+        self.runner.venue.outside.iter_mut().for_each(|it| it.is_awaited = true);
+        let outcome = run(&mut self.runner);
+        if let Some(outside) = &mut self.runner.venue.outside {
             outside.is_awaited = false;
             outside.nudges.wait_met();
         }
         outcome
-    }
-
-    /// Runs until `until` holds, which gives true, or else until `limit` or quiet.
-    fn run(&mut self, until: Option<&Check>, limit: Option<Timestamp>) -> Result<bool, Stop> {
-        if until.is_some_and(|check| check.judge(&self.system.presently()).is_ok()) {
-            return Ok(true);
-        }
-        self.run_until(|system| until.is_some_and(|it| it.judge(&system.lately()).is_ok()), limit)
-    }
-
-    fn run_until(
-        &mut self,
-        holds: impl Fn(&System) -> bool,
-        limit: Option<Timestamp>,
-    ) -> Result<bool, Stop> {
-        let most =
-            self.most_events + EVENTS_PER_HOST * self.system.cluster.list(Kind::HOST).count();
-        for _ in 0..most {
-            let news = self.system.news;
-            let more = self.system.next_event(limit);
-            if let Some(seen) = self.system.outside.as_ref().and_then(|it| it.trouble.clone()) {
-                return Err(Stop { cause: Cause::Trouble, ..self.failed(seen) });
-            }
-            if self.system.news != news || self.system.judge.verdict().is_breached() {
-                self.judge(false)?;
-                if holds(&self.system) {
-                    return Ok(true);
-                }
-            }
-            if !more {
-                if limit.is_none() && self.system.outside.is_none() {
-                    let is_retrying = self.system.is_retrying();
-                    let (judge, world) = self.system.court();
-                    judge.went_quiet(world, is_retrying);
-                }
-                return self.judge(false).map(|()| false);
-            }
-        }
-        let seen = format!("the system is still busy after {most} events");
-        Err(Stop { cause: Cause::Breach(Promise::P7), ..self.failed(seen) })
-    }
-
-    fn judge(&mut self, every_never: bool) -> Result<(), Stop> {
-        if let Some(Breach(promise, seen)) = self.system.judge.verdict().take_breach() {
-            return Err(Stop { step: self.step, cause: Cause::Breach(promise), seen });
-        }
-        let Some(touched) = self.system.touched.as_mut().map(std::mem::take) else { return Ok(()) };
-        match self.nevers.first_to_hold((!every_never).then_some(&touched), &self.system.lately()) {
-            Some(step) => Err(Stop { step, cause: Cause::Never, seen: "it came to hold".into() }),
-            None => Ok(()),
-        }
-    }
-
-    fn failed(&self, seen: String) -> Stop {
-        Stop { step: self.step, cause: Cause::Step, seen }
     }
 }

@@ -62,7 +62,7 @@ impl Process {
             ironic,
             clock: Arc::new(seams.clone()),
         };
-        let operator = pyrite_operator::run(environment, settings).boxed_local();
+        let operator = pyrite_operator::run(environment, settings);
         Self { operator, seams, woken: Arc::new(Woken(AtomicBool::new(true))) }
     }
 

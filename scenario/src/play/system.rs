@@ -76,6 +76,8 @@ pub struct System {
     pub news: u64,
     /// A measure of the work done, which is the same on every computer.
     pub events: u64,
+    /// In one step, if it is to be fewer than usual. Each host adds some.
+    pub most_events: Option<usize>,
     settings: Settings,
     /// Picks among the events that are ready. Without it, the oldest goes first.
     chance: Option<ChaCha8Rng>,
@@ -138,6 +140,7 @@ impl System {
             tallies: RefCell::default(),
             news: 0,
             events: 0,
+            most_events: None,
             settings,
             chance: (scenario.seed != 0).then(|| ChaCha8Rng::seed_from_u64(scenario.seed)),
             history_read: 0,
@@ -154,7 +157,7 @@ impl System {
 
     /// Makes one thing happen, by `limit` at the latest. False if there is nothing: the system is
     /// quiet, or with a limit, its time is up.
-    pub fn next_event(&mut self, limit: Option<Timestamp>) -> bool {
+    pub(super) fn make_happen(&mut self, limit: Option<Timestamp>) -> bool {
         self.journal_before = self.journal_read;
         self.events += 1;
         self.hear_program();

@@ -1,3 +1,5 @@
+use pyrite_operator::seam::Kind;
+
 use pyrite_api_spec::admin::{Entry, Event};
 
 use super::*;
@@ -98,16 +100,16 @@ fn a_host_is_provisioned_within_fifteen_writes_and_lives_within_forty_requests()
     let scenario = Scenario::parse("story.yaml", &story).unwrap();
     let mut player = Player::new(&scenario).unwrap();
     player.take(&scenario.steps[0]).unwrap();
-    let of_user = player.system.cluster.history().len();
+    let of_user = player.system().cluster.history().len();
     player.take(&scenario.steps[1]).unwrap();
-    let changes = player.system.cluster.history()[of_user..].iter();
+    let changes = player.system().cluster.history()[of_user..].iter();
     let writes: Vec<_> = changes.filter(|it| it.kind != Kind::EVENT).collect();
     // All hosts of a model share one schema.
     let kinds = writes.iter().map(|it| it.kind.name).filter(|it| *it != "FirmwareSchema");
     assert!(kinds.clone().count() <= 15, "{:?}", kinds.collect::<Vec<_>>());
 
     scenario.steps[2..].iter().for_each(|step| player.take(step).unwrap());
-    let journal = player.system.simulator.journal_after(0);
+    let journal = player.system().simulator.journal_after(0);
     let is_request = |it: &&Entry| matches!(it.event, Event::Request(_)) && it.uuid.is_some();
     assert!(journal.iter().filter(is_request).count() <= 40);
 }

@@ -151,7 +151,7 @@ mod tests {
         for scenario in library().unwrap() {
             let mut player = Player::new(&scenario).unwrap();
             player.play(&scenario).unwrap();
-            for change in player.system.cluster.history() {
+            for change in player.system().cluster.history() {
                 let Some(object) = &change.new else { continue };
                 if change.kind == Kind::EVENT {
                     look_up(&object["reason"], &[EVENT_REASONS, POOL_EVENT_REASONS].concat());

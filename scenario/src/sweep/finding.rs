@@ -7,8 +7,9 @@ use super::words;
 use crate::bench::{Bench, Unusable};
 use crate::file::{CheckKeys, Fault, Scenario, Settle, Step};
 use crate::outside::Pace;
-use crate::play::{Cause, Player, Stop};
+use crate::play::Player;
 use crate::report::Report;
+use crate::runner::{Cause, Stop};
 use crate::timeline::describe_step;
 
 const REPLAYS: usize = 5;

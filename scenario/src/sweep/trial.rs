@@ -7,7 +7,8 @@ use pyrite_operator::seam::{Key, Kind};
 
 use crate::bench::{Bench, Unusable};
 use crate::file::{HostName, RequestKind, Scenario, Settle, Step};
-use crate::play::{Cause, Moment, Player, Stop};
+use crate::play::{Moment, Player};
+use crate::runner::{Cause, Stop};
 
 pub struct Trial {
     pub story: Scenario,
@@ -106,7 +107,7 @@ impl Trial {
 
 /// Those that the step has just passed.
 fn points(player: &mut Player, step: &Step, index: usize) -> Vec<Point> {
-    let system = &mut player.system;
+    let system = player.system_mut();
     let moments = system.outside.as_mut().map(|it| std::mem::take(&mut it.moments));
     let (mut passed, mut alike, mut points) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
     for (moment, standing) in moments.unwrap_or_default() {

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use axum::serve::Listener;
 use futures::FutureExt;
-use futures::future::OptionFuture;
+use futures::future::{BoxFuture, OptionFuture};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::TcpListener;
 use tokio::runtime::{Handle, RuntimeFlavor};
@@ -103,11 +103,22 @@ impl Process {
     }
 
     /// Serves until `stop`. Whatever a client was told by then is in the state file afterwards.
-    pub async fn run(
+    ///
+    /// Boxed, so that the server is compiled here, and not in the crate that polls it.
+    pub fn run(
         self,
         listener: TcpListener,
         bmc_listener: Option<TcpListener>,
-        stop: impl Future<Output = ()> + Send + 'static,
+        stop: BoxFuture<'static, ()>,
+    ) -> BoxFuture<'static, io::Result<()>> {
+        self.serve_all(listener, bmc_listener, stop).boxed()
+    }
+
+    async fn serve_all(
+        self,
+        listener: TcpListener,
+        bmc_listener: Option<TcpListener>,
+        stop: BoxFuture<'static, ()>,
     ) -> io::Result<()> {
         let Self { site, access, tls, state_file } = self;
         let has_workers = Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread;

@@ -157,16 +157,10 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
         let Some(field) = self.sort_key else {
             return rows.take(self.limit).map(|(_, record)| record).collect();
         };
-        let mut rows: Vec<_> = rows.filter(|&row| self.follows_marker(field, row)).collect();
-        let order = |a: &(Id, &Record<R::Field>), b: &(Id, &Record<R::Field>)| {
-            self.directed(rank(&a.1[field]).cmp(&rank(&b.1[field])).then(a.0.cmp(&b.0)))
-        };
-        if rows.len() > self.limit {
-            rows.select_nth_unstable_by(self.limit, order);
-            rows.truncate(self.limit);
-        }
-        rows.sort_unstable_by(order);
-        rows.into_iter().map(|(_, record)| record).collect()
+        let rows = rows.filter(|&row| self.follows_marker(field, row));
+        let keys = rows.map(|(id, record)| (&record[field], id)).collect();
+        let first = first_in_order(keys, self.limit, self.descending);
+        first.into_iter().map(|(_, id)| table[id].record()).collect()
     }
 
     fn directed(&self, order: Ordering) -> Ordering {
@@ -207,8 +201,28 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
         });
         let views = rows.into_iter().map(|record| View { record, fields, audience }).collect();
         let items = (R::Field::HABITS.plural(), Entry::Items(views));
-        Ok([items].into_iter().chain(next).collect::<std::collections::BTreeMap<_, _>>())
+        let mut page = std::collections::BTreeMap::new();
+        page.extend([items].into_iter().chain(next));
+        Ok(page)
     }
+}
+
+/// Not generic, since each copy of a sort is much code.
+fn first_in_order(
+    mut keys: Vec<(&Value, Id)>,
+    limit: usize,
+    descending: bool,
+) -> Vec<(&Value, Id)> {
+    let order = |a: &(&Value, Id), b: &(&Value, Id)| {
+        let order = rank(a.0).cmp(&rank(b.0)).then(a.1.cmp(&b.1));
+        if descending { order.reverse() } else { order }
+    };
+    if keys.len() > limit {
+        keys.select_nth_unstable_by(limit, order);
+        keys.truncate(limit);
+    }
+    keys.sort_unstable_by(order);
+    keys
 }
 
 /// Nulls come first, as in Ironic on SQLite and MySQL.

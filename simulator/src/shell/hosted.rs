@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use futures::channel::oneshot::{self, Receiver, Sender};
 use jiff::Timestamp;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use pyrite_api_spec::admin::{ClockMode, Config, Wait};
 use serde_json::Value;
 use tokio::sync::{Semaphore, watch};
@@ -169,13 +169,15 @@ impl Hosted {
     }
 
     fn locked<T>(&self, use_state: impl FnOnce(&mut State) -> T) -> T {
-        match self.0.state.try_lock_for(MOMENT) {
-            Some(mut state) => self.attend(&mut state, use_state),
-            None => self.0.owner.aside(|| self.attend(&mut self.0.state.lock(), use_state)),
-        }
+        let (mut state, before) = self.enter();
+        let result = use_state(&mut state);
+        self.leave(&mut state, &before);
+        result
     }
 
-    fn attend<T>(&self, state: &mut State, use_state: impl FnOnce(&mut State) -> T) -> T {
+    fn enter(&self) -> (MutexGuard<'_, State>, Mark) {
+        let Shared { state, owner, .. } = &*self.0;
+        let mut state = state.try_lock_for(MOMENT).unwrap_or_else(|| owner.aside(|| state.lock()));
         let before = Mark::of(&state.world);
         if let Some(now) = state.pace.map(Pace::now) {
             match state.world.next_deadline().is_some_and(|due| due <= now) {
@@ -183,17 +185,19 @@ impl Hosted {
                 false => state.world.advance_to(now),
             }
         }
-        let result = use_state(state);
+        (state, before)
+    }
+
+    fn leave(&self, state: &mut State, before: &Mark) {
         deliver(&mut state.world.answers, &mut state.requests);
         deliver(&mut state.world.met, &mut state.waits);
         let due = state.pace.zip(state.world.next_deadline());
         announce(&self.0.alarm, due.and_then(|(pace, deadline)| pace.wall_time_of(deadline)));
         let (resets, closed) = (state.resets, state.closed);
         announce(&self.0.news, News { resets, seq: state.world.journal.seq(), closed });
-        if Mark::of(&state.world) != before {
+        if Mark::of(&state.world) != *before {
             self.0.owner.note_change();
         }
-        result
     }
 
     /// Needs no runtime: a held request waits on a plain channel.

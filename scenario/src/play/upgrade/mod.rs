@@ -15,7 +15,7 @@ fn hosts_of_version_1_go_on_from_every_state_and_condition() {
     // A file is refused for naming hosts that it has not made, so this one is read unchecked.
     let after = Scenario::unchecked(include_str!("after.yaml"));
     let mut player = Player::new(&after).unwrap();
-    let system = &mut player.system;
+    let system = player.system_mut();
     system.simulator.restore(include_str!("ironic-1.json")).unwrap();
     system.now = system.simulator.now();
     system.journal_read = system.simulator.journal_after(0).last().map_or(0, |entry| entry.seq);

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use pyrite_api_spec::admin::{Span, Timing};
 
+use super::Player;
 use crate::file::Scenario;
-use crate::play::Player;
 
 /// Anything shorter is ordinary work, and says nothing about how long it takes on a cluster.
 const LONG: Duration = Duration::from_mins(1);
@@ -19,9 +19,9 @@ pub fn too_slow(mut scenario: Scenario, timeout: Duration) -> Option<String> {
     let mut player = Player::new(&scenario).ok()?;
     let mut longest = (Duration::ZERO, 0);
     for (index, step) in scenario.steps.iter().enumerate() {
-        let began = player.system.now;
+        let began = player.system().now;
         player.take(step).ok()?;
-        longest = longest.max((player.system.now.duration_since(began).unsigned_abs(), index));
+        longest = longest.max((player.system().now.duration_since(began).unsigned_abs(), index));
     }
     let (takes, index) = longest;
     let needed = Span(Duration::from_mins(takes.saturating_mul(JITTER).as_secs().div_ceil(60)));

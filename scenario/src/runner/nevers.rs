@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pyrite_operator::seam::Key;
 
-use crate::check::View;
 use crate::file::{Check, Condition};
 
 #[derive(Clone, Default)]
@@ -30,15 +29,17 @@ impl Nevers {
         self.by_step.is_empty()
     }
 
-    /// The step of the first that holds. With `touched`, nothing else has changed.
-    pub fn first_to_hold(
-        &self,
-        touched: Option<&BTreeSet<Key>>,
-        view: &impl View,
-    ) -> Option<usize> {
-        let holds = |step: &&usize| self.by_step.get(step).is_some_and(|it| it.judge(view).is_ok());
-        let Some(touched) = touched else { return self.by_step.keys().find(holds).copied() };
-        let concerned = touched.iter().filter_map(|key| self.by_subject.get(key)).flatten();
-        concerned.chain(&self.general).filter(holds).min().copied()
+    /// Each with its step, in order. With `touched`, nothing else has changed.
+    pub fn concerned(&self, touched: Option<&BTreeSet<Key>>) -> Vec<(usize, &Check)> {
+        let mut steps: Vec<usize> = match touched {
+            None => self.by_step.keys().copied().collect(),
+            Some(touched) => {
+                let of_subjects = touched.iter().filter_map(|key| self.by_subject.get(key));
+                of_subjects.flatten().chain(&self.general).copied().collect()
+            }
+        };
+        steps.sort_unstable();
+        steps.dedup();
+        steps.into_iter().filter_map(|step| Some((step, self.by_step.get(&step)?))).collect()
     }
 }
