@@ -1,4 +1,4 @@
-"""pyrite on programs that are not ours: a kopf controller, the Go operator, and real Ironic."""
+"""pyrite on programs outside it: a kopf controller, either operator, and real Ironic."""
 
 import json
 import os
@@ -19,6 +19,11 @@ EXAMPLE = ROOT / "examples/controller"
 FINDINGS = ROOT / "examples/findings"
 # The race is among the first few runs.
 RUNS = "8"
+# By default an operator listens on every address.
+QUIET = ["-webhook-port", "0", "-metrics-addr", "0", "-health-addr", "0"]
+AS_A_PROCESS = ["operator", *QUIET, "-kube-api-qps", "0"]
+# Each mostly waits for the operator's timers.
+LIBRARY_JOBS = "10"
 
 
 def status_of(command: list[str | Path], variables: Variables) -> int:
@@ -49,6 +54,13 @@ def controller(variables: Variables) -> None:
         run([pyrite, "run", story, *found, *flags], {**variables, "MENDED": "1"})
 
 
+def library(variables: Variables) -> None:
+    """A story that sits out a back-off, in real time, is skipped with that reason."""
+    program, variables = release_build(), {**variables, "KUBEBUILDER_ASSETS": str(programs("kube"))}
+    flags = ["--operator", shlex.join([str(program), *AS_A_PROCESS]), "--jobs", LIBRARY_JOBS]
+    run([program, "run", "--all", "--timeout", "2m", *flags], variables)
+
+
 def named_by(variable: str, what: str) -> Path:
     if not (value := os.environ.get(variable)) or not Path(value).exists():
         raise RigError(f"{variable} must name {what}")
@@ -60,10 +72,8 @@ def go_operator(variables: Variables) -> None:
     # Which scenarios fail depends on the fields that its own CRDs have.
     crds = named_by("BAREMETAL_OPERATOR_CRDS", "that build's config/base/crds/bases")
     variables = {**variables, "KUBEBUILDER_ASSETS": str(programs("kube"))}
-    # By default it listens on every address.
-    quiet = ["-webhook-port", "0", "-metrics-addr", "0", "-health-addr", "0"]
     command: list[str | Path] = [release_build(), "run", "--crds", crds]
-    command += ["--operator", shlex.join([str(program), *quiet])]
+    command += ["--operator", shlex.join([str(program), *QUIET])]
     command += ["--expect-failures", FINDINGS / "expected-failures.txt"]
     with tempfile.TemporaryFile("w+") as reports:
         run([*command, "--json", *sorted(FINDINGS.glob("*.yaml"))], variables, reports)

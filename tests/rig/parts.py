@@ -25,6 +25,7 @@ from rig import (
 from rig.cache import installed, programs
 from rig.manual import checks, reading
 from rig.mutants import blind, planted
+from rig.mutants import outside as planted_outside
 from rig.processes import ROOT, RigError, Services, Variables, release_build, run, spawned
 
 # Every part uses the same packages and features, so that nothing is built twice.
@@ -44,7 +45,7 @@ SET_APART = {
 }
 SKIP_SET_APART = [word for tests in SET_APART for word in ("--skip", tests)]
 # These mostly wait, so they run beside the others.
-WAITING_PARTS = ("whole-cluster", "releases", "page", "examples")
+WAITING_PARTS = ("whole-cluster", "releases", "page", "examples", "controller", "outside-mutants")
 RACE_TESTS = ("detach_then_delete::", "forced_detach::", "deletion::")
 ROUNDS = 20
 ORDERS = 10
@@ -196,8 +197,9 @@ PARTS = {
         "the clients' tests, with `pyrite up` too", examples.with_clusters, played="with --full"
     ),
     "image": Part("the simulator and the operator in the image", image.check, played="with --full"),
-    "controller": Part(
-        "the explorer finds the race in a kopf controller", outside.controller, played="with --full"
+    "controller": Part("the explorer finds the race in a kopf controller", outside.controller),
+    "outside-mutants": Part(
+        "planted bugs show in an operator that runs as a process", planted_outside.sample
     ),
     "proxy": Part("the proxy's rules in front of real Ironic", outside.proxy),
     "docs-audit": Part("every command in the docs will be run, or has a reason", docs_audit),
@@ -257,10 +259,13 @@ PARTS = {
     "fuzz": Part("the property tests, for longer and with a new seed", fuzz, played="with --full"),
     "soak": Part("200 hosts on real processes that keep failing", soak.soak, played="with --full"),
     "mutants": Part("the explorer finds each planted bug", planted.hunt, played="with --full"),
-    "outside-mutants": Part(
-        "and some of them in an operator that runs as a process",
-        planted.hunt_from_outside,
+    "outside-mutants-full": Part(
+        "a bug breaks each promise from outside, and the search finds three",
+        planted_outside.whole,
         played="with --full",
+    ),
+    "outside-library": Part(
+        "the library, with the operator as a process", outside.library, played="with --full"
     ),
     "blind-mutants": Part(
         f"print how many of {blind.SAMPLE} changes by cargo-mutants are caught",

@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use pyrite_api_spec::wire::Node;
 use pyrite_api_spec::{PowerTarget, ProvisionState, Verb};
-use pyrite_provisioner::Call;
 use pyrite_provisioner::ops::{self, Contents};
+use pyrite_provisioner::{Call, marks};
 
 use crate::crd::{CredentialsStatus, HostState};
 use crate::host::draft::Draft;
@@ -138,6 +138,12 @@ pub fn bind(draft: &mut Draft, node: &Node) {
         draft.status.tried_credentials = CredentialsStatus::default();
         (draft.progress.out, draft.progress.running, draft.progress.reboot_after) =
             Default::default();
-        draft.memory.edit::<Fence>().has_seen_node = true;
+        // The record of whoever made it ready for a deployment is lost.
+        if Contents::of(node) == Contents::Nothing && marks::deployment(node).is_some() {
+            draft.progress.out.insert(Fenced::Deploy);
+        }
+        let fence = draft.memory.edit::<Fence>();
+        fence.vouched.retain(|it| !draft.progress.out.contains(it));
+        fence.has_seen_node = true;
     }
 }

@@ -84,6 +84,12 @@ impl Nudges {
         (self.is_owed, self.stirred) = (true, Instant::now());
     }
 
+    /// It counts as a write, or a rule that fires on each read would keep the nudges going for ever.
+    pub fn rule_fired(&mut self) {
+        self.has_written = true;
+        self.stir();
+    }
+
     /// The next pause begins with a nudge, although nothing has happened.
     pub fn stir_for_retry(&mut self) {
         self.is_owed = true;
@@ -145,7 +151,6 @@ impl Nudges {
         nodes.iter().for_each(|node| self.see(standing(node)));
         let unlocked: Vec<_> = nodes.iter().filter(|it| !it.locked).map(standing).collect();
         self.is_urgent |= unlocked.iter().any(|it| !self.unlocked_nodes.contains(it));
-        // A rule that fires on each read would keep the nudges going for ever.
         (self.unlocked_nodes, self.has_written) = (unlocked, true);
         self.stir();
     }

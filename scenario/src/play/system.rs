@@ -291,7 +291,7 @@ impl System {
             if matches!(&entry.event, admin::Event::Rule { rule, .. } if self.request_rules.contains(rule))
             {
                 self.judge.hinder();
-                self.outside.iter_mut().for_each(|it| it.nudges.stir());
+                self.outside.iter_mut().for_each(|it| it.nudges.rule_fired());
             }
             if let admin::Event::Transition { to, .. } = entry.event
                 && self.outside.is_some()

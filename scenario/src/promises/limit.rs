@@ -9,18 +9,12 @@ use super::Excuse;
 use super::Promise::P6;
 use super::records::{Actor, Records, is_busy};
 
-pub fn work_starts(
-    records: &Records,
-    host: &Key,
-    started: Uuid,
-    actor: Actor,
-    simulator: &Simulator,
-) {
+pub fn work_starts(records: &Records, host: &Key, started: Uuid, simulator: &Simulator) {
     let limit = records.provisioning_limit;
     if records.busy_nodes.len() < limit {
         return;
     }
-    let nodes = records.busy_nodes.iter().filter_map(|uuid| simulator.node(&uuid.to_string()));
+    let nodes = records.busy_nodes.keys().filter_map(|uuid| simulator.node(&uuid.to_string()));
     let counts = |node: &NodeSummary| {
         node.boot_interface.ends_with("pxe") && (node.uuid == started || is_busy(node.state))
     };
@@ -32,7 +26,8 @@ pub fn work_starts(
         let what = format!("its verb made {} hosts busy, and the limit is {limit}", busy.len());
         let is_anothers =
             |it: &Uuid| records.hosts.values().any(|host| host.meddled && host.nodes.contains(it));
-        let excuse = Excuse::LateRequest.when(actor == Actor::Overdue);
+        let is_overdue = |it: &Uuid| records.busy_nodes.get(it) == Some(&Actor::Overdue);
+        let excuse = Excuse::LateRequest.when(busy.iter().any(is_overdue));
         let excuse = excuse.or(Excuse::Meddling.when(busy.iter().any(is_anothers)));
         records.verdict.fail_unless(excuse, P6, host, what);
     }

@@ -113,6 +113,9 @@ pub struct ServerRecord {
     pub is_being_erased: bool,
     /// Ironic's last order for it came from another client.
     pub obeys_another: bool,
+    /// That order landed late, on a node that a restore had just put back. A restore brings old
+    /// UUIDs back too, so no operator can fence it.
+    pub obeys_a_revived_order: bool,
     /// What has changed in a way that the operator cannot see.
     pub unseen: BTreeSet<Part>,
 }
@@ -159,7 +162,8 @@ pub struct Records {
     /// The hosts' resources that the operator has created.
     pub made: BTreeSet<(Kind, Key)>,
     /// The nodes that the journal last showed as busy. Some may be gone.
-    pub busy_nodes: BTreeSet<Uuid>,
+    /// Each with who began its present stretch of work.
+    pub busy_nodes: BTreeMap<Uuid, Actor>,
     /// Nodes that a late request or a restore made, which no look-up could have been sure to find.
     pub latecomers: BTreeMap<Uuid, Excuse>,
     /// The nodes that another client has made, and that are still there.
@@ -167,6 +171,8 @@ pub struct Records {
     /// A fault has held the operator up, and it has not caught up since.
     pub is_hindered: bool,
     pub is_retrying: bool,
+    /// Ironic has gone back to a backup since the operator last caught up.
+    pub is_newly_restored: bool,
     /// The operator's watches deliver nothing.
     pub is_stalled: bool,
     /// The nodes whose inspection ends with a client's inventory, which may leave anything out.

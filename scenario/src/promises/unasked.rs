@@ -239,7 +239,9 @@ pub fn server_acts(records: &mut Records, address: &str, event: &ServerEvent) {
     let tenancy =
         server.tenancy.as_ref().filter(|it| !(it.is_given_up || is_outage && may_go_off()));
     if let Some(lack) = lack.or(tenancy.map(|_| "it is in use, and nobody has given it up")) {
-        let excuse = Excuse::NoEvidence.when(lack_of_evidence(server));
+        let excuse = Excuse::NoEvidence
+            .when(lack_of_evidence(server))
+            .or(Excuse::LateRequest.when(server.obeys_a_revived_order));
         fail(
             records,
             server,

@@ -41,7 +41,10 @@ def restart_seconds(services: Services, real: Api) -> float:
 
 
 def bare_rate(services: Services, reply: bytes) -> float:
-    program = release_build("--bin=bare-axum", "--features=benchmark").with_name("bare-axum")
+    # It is in the crate of the commands, which a release build leaves unoptimised.
+    optimised = "--config=profile.release.package.pyrite.opt-level=3"
+    built = release_build("--bin=bare-axum", "--features=benchmark", optimised)
+    program = built.with_name("bare-axum")
     (port,), file = free_ports(1), services.state / "reply.json"
     file.write_bytes(reply)
     services.start("bare", [program, str(port), file])

@@ -1,7 +1,6 @@
 """Demands that the explorer finds each bug of tests/mutants, from no story."""
 
 import re
-import shlex
 import shutil
 import subprocess
 import tempfile
@@ -9,21 +8,13 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from rig.cache import programs
-from rig.mutants.switched import BINARY, SCRATCH, VARIABLE, Bug, build, fits, play
-from rig.processes import ROOT, RigError, Variables, spawned
+from rig.mutants.switched import SCRATCH, Bug, build, fits, play
+from rig.processes import ROOT, RigError, Variables
 
 PATCHES = sorted((ROOT / "tests/mutants").glob("*.patch"))
 MOST_RUNS = 20_000
 MOST_STEPS = 10
 PROMISES = 16
-# Each with the story that the search varies.
-FROM_OUTSIDE = {
-    "deletion-trusts-the-status": "lifecycle",
-    "crash-orphans-a-node": "lifecycle",
-    "cleaning-is-never-on": "lifecycle",
-}
-AS_A_PROCESS = "operator -metrics-addr 0 -health-addr 0 -webhook-port 0 -kube-api-qps 0"
 
 
 @dataclass(frozen=True)
@@ -97,19 +88,3 @@ def find(number: int, name: str) -> Finding | str:
         return f"is not what {story} shows"
     steps = re.findall(r"^ +- ", story.read_text(), re.MULTILINE)
     return Finding(promise[1], int(runs[1]), seconds, len(steps))
-
-
-def hunt_from_outside(_variables: Variables) -> None:
-    """The operator with the bug runs as a process, as anyone else's would."""
-    build([bug_of(patch) for patch in PATCHES])
-    assets = {"KUBEBUILDER_ASSETS": str(programs("kube"))}
-    for name, story in FROM_OUTSIDE.items():
-        patch, started = ROOT / f"tests/mutants/{name}.patch", time.monotonic()
-        program = shlex.join(["env", f"{VARIABLE}={PATCHES.index(patch)}", str(BINARY)])
-        flags = ["--operator", f"{program} {AS_A_PROCESS}", "--for", "5m", "--timeout", "20s"]
-        command: list[str | Path] = [BINARY, "explore", story, *flags, "--out", SCRATCH / name]
-        with spawned(command, assets, stdout=subprocess.PIPE) as search:
-            broken = re.findall(r"expected +(P\d+):", search.communicate()[0].decode())
-        if not promises_of(patch).intersection(broken):
-            raise RigError(f"{name} was not found from outside; the search found {broken}")
-        print(f"{name} breaks {broken[0]}, found in {time.monotonic() - started:.0f} s")

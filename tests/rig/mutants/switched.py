@@ -6,6 +6,7 @@ changed body in one arm and its own in the last.
 
 import json
 import re
+import shutil
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,12 +14,11 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from rig.processes import ROOT, RigError, spawned
+from rig.processes import ROOT, TARGET, RigError, spawned
 
 # A target folder of its own, so that no binary with a bug can pass for the real one.
 SCRATCH = ROOT / "target/mutants"
 COPY = SCRATCH / "source"
-BINARY = SCRATCH / "release/pyrite"
 VARIABLE = "PYRITE_BUG"
 SWITCH = f"""
 fn bug() -> usize {{
@@ -31,6 +31,21 @@ fn bug() -> usize {{
 FUNCTION = re.compile(r"( *)(pub(\(.*?\))? )?(const )?(async )?fn ")
 
 Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Profile:
+    folder: str
+    flags: tuple[str, ...]
+
+    @property
+    def binary(self) -> Path:
+        return SCRATCH / self.folder / "pyrite"
+
+
+OPTIMISED = Profile("release", ("--release",))
+# With the features that the tests' libraries were built with, so that those can be reused.
+QUICK = Profile("debug", ("--workspace", "--features=components", "--test=example"))
 
 
 @dataclass(frozen=True)
@@ -107,9 +122,10 @@ def weave(path: str, bugs: dict[int, Bug]) -> tuple[str, dict[int, int]]:
     return "".join(lines + old[done:]), owners
 
 
-def build(bugs: Sequence[Bug]) -> dict[int, Bug]:
+def build(bugs: Sequence[Bug], profile: Profile = OPTIMISED) -> dict[int, Bug]:
     """Gives the bugs that compile, each by the number that switches it on."""
     viable = {number: bug for number, bug in enumerate(bugs) if fits(bug)}
+    reuse_libraries(profile)
     while True:
         paths = {path for bug in viable.values() for path in bug.files}
         woven = {path: weave(path, viable) for path in paths}
@@ -118,7 +134,7 @@ def build(bugs: Sequence[Bug]) -> dict[int, Bug]:
             root = f"{crate}/src/lib.rs"
             texts[root] = texts.get(root, (ROOT / root).read_text()) + SWITCH
         mirror_sources(texts)
-        errors = list(compile_errors())
+        errors = list(compile_errors(profile))
         if not errors:
             return viable
         owners = {woven[path][1].get(line) for path, line, _ in errors if path in woven}
@@ -127,10 +143,20 @@ def build(bugs: Sequence[Bug]) -> dict[int, Bug]:
         viable = {number: bug for number, bug in viable.items() if number not in owners}
 
 
-def compile_errors() -> Iterator[tuple[str, int, str]]:
+def reuse_libraries(profile: Profile) -> None:
+    """Starts from other people's crates as the real build has them. Cargo checks that they fit."""
+    ours = shutil.ignore_patterns("*pyrite*", "system-*", "example-*", "simulator-*", "provisioner-*")
+    for part in ("build", "deps", ".fingerprint"):
+        real, copy = TARGET / profile.folder / part, SCRATCH / profile.folder / part
+        if real.is_dir() and not copy.exists():
+            shutil.copytree(real, copy, ignore=ours)
+
+
+def compile_errors(profile: Profile) -> Iterator[tuple[str, int, str]]:
     manifest = ["--manifest-path", str(COPY / "Cargo.toml"), "--target-dir", str(SCRATCH)]
-    command = ["cargo", "build", "-q", "--locked", "--release", "--message-format=json", *manifest]
-    with spawned(command, {"CARGO_INCREMENTAL": "1"}, stdout=subprocess.PIPE) as cargo:
+    command = ["cargo", "build", "-q", "--locked", "--message-format=json", *profile.flags]
+    command += manifest
+    with spawned(command, {"CARGO_INCREMENTAL": "0"}, stdout=subprocess.PIPE) as cargo:
         messages = [json.loads(line).get("message") for line in cargo.stdout or []]
         failed = cargo.wait() != 0
     errors = [it for it in messages if it and it["level"] == "error" and it["spans"]]
@@ -162,7 +188,7 @@ def mirror_sources(changed: dict[str, str]) -> None:
 
 def play(number: int, *arguments: str | Path, seconds: float | None = None) -> tuple[bool, str]:
     """Whether the binary passes with this bug, and what it printed. A hang is no pass."""
-    command = [str(BINARY), *map(str, arguments)]
+    command = [str(OPTIMISED.binary), *map(str, arguments)]
     quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with spawned(command, {VARIABLE: str(number)}, **quiet) as process:
         try:

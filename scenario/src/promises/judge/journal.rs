@@ -28,7 +28,9 @@ impl Judge {
         self.note_hardware(entry, uuid, actor, world);
         let (host, records) = (self.host_of(uuid), &mut self.records);
         match entry.event {
-            Event::Transition { to, .. } if is_busy(to) => drop(records.busy_nodes.insert(uuid)),
+            Event::Transition { to, .. } if is_busy(to) => {
+                _ = records.busy_nodes.entry(uuid).or_insert(actor)
+            }
             Event::Transition { .. } => drop(records.busy_nodes.remove(&uuid)),
             Event::Node { event: NodeEvent::Created } if actor.is_late() => {
                 _ = records.latecomers.insert(uuid, Excuse::LateRequest)
@@ -68,7 +70,7 @@ impl Judge {
                 record.has_waited = *to == State::DeployWait || (record.has_waited && !over);
                 record.interrupted &= !is_busy(*to) || is_busy(*from);
                 if is_busy(*to) && !is_busy(*from) && actor.is_operator() {
-                    limit::work_starts(records, &host, uuid, actor, simulator);
+                    limit::work_starts(records, &host, uuid, simulator);
                 }
             }
             Event::Node { event: NodeEvent::Created } if actor.is_operator() => {
@@ -93,6 +95,7 @@ impl Judge {
                 };
                 let server = records.servers.entry(address.clone()).or_default();
                 server.obeys_another = !actor.is_operator();
+                server.obeys_a_revived_order = actor.is_late() && records.is_newly_restored;
                 if actor.is_operator() {
                     unasked::order_accepted(records, &address, request.target.as_deref(), actor);
                 }

@@ -46,11 +46,12 @@ impl Judge {
             secrets: BTreeMap::new(),
             readers: BTreeMap::new(),
             made: BTreeSet::new(),
-            busy_nodes: BTreeSet::new(),
+            busy_nodes: BTreeMap::new(),
             latecomers: BTreeMap::new(),
             foreign_nodes: BTreeSet::new(),
             is_hindered: false,
             is_retrying: false,
+            is_newly_restored: false,
             is_stalled: false,
             reported_by_another: Default::default(),
         };
@@ -102,7 +103,7 @@ impl Judge {
     /// The operator has nothing left to do, so what was asked for and withdrawn no longer counts.
     pub fn caught_up(&mut self, world: World) {
         let records = &mut self.records;
-        records.is_hindered = false;
+        (records.is_hindered, records.is_newly_restored) = (false, false);
         self.pools.caught_up();
         self.restless.retain(|key| {
             let Some(host) = records.hosts.get(key).and_then(|it| it.latest.clone()) else {
@@ -183,6 +184,7 @@ impl Judge {
 
     /// Ironic has gone back to a backup, which the journal is about to show.
     pub fn ironic_restored(&mut self) {
+        self.records.is_newly_restored = true;
         self.records.hosts.values_mut().for_each(|record| record.meddled = true);
         self.restless.extend(self.records.hosts.keys().cloned());
         self.records.servers.values_mut().for_each(|it| it.unseen.extend(Part::VARIANTS));
