@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use bytes::Bytes;
 use http::header::{ALLOW, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
 use http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use pyrite_api_spec::{ErrorEnvelope, Fault, Microversion};
@@ -21,7 +22,7 @@ const GENERIC_ID_HEADER: HeaderName = HeaderName::from_static("openstack-request
 pub struct Reply {
     pub status: StatusCode,
     pub headers: HeaderMap,
-    pub body: Vec<u8>,
+    pub body: Bytes,
     /// In a proxy: this is no reply, but the rules' leave to pass the request on.
     pub passage: Option<Passage>,
     stamps: Stamps,
@@ -40,18 +41,24 @@ impl Reply {
         Self {
             status,
             headers: HeaderMap::with_capacity(8),
-            body: Vec::new(),
+            body: Bytes::new(),
             passage: None,
             stamps: Stamps::Versions,
         }
     }
 
     pub fn json(status: StatusCode, body: &impl Serialize) -> Self {
-        let mut reply = Self::empty(status);
-        reply.body.reserve(4096);
-        if serde_json::to_writer(&mut reply.body, body).is_err() {
-            return Self::empty(StatusCode::INTERNAL_SERVER_ERROR);
-        }
+        Self::written(status, Self::write(body))
+    }
+
+    pub fn write(body: &impl Serialize) -> Option<Bytes> {
+        let mut written = Vec::with_capacity(4096);
+        serde_json::to_writer(&mut written, body).ok().map(|()| written.into())
+    }
+
+    pub fn written(status: StatusCode, body: Option<Bytes>) -> Self {
+        let Some(body) = body else { return Self::empty(StatusCode::INTERNAL_SERVER_ERROR) };
+        let mut reply = Self { body, ..Self::empty(status) };
         reply.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         reply
     }

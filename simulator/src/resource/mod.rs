@@ -9,6 +9,7 @@ mod list;
 mod mask;
 mod patch;
 mod record;
+mod rendered;
 mod selection;
 mod shape;
 mod table;
@@ -32,6 +33,10 @@ pub use value::{
 pub use view::{Audience, Shown, View};
 
 use crate::refusal::{Refusable, Refusal};
+
+/// An index that grows with the fleet. Its order differs from run to run, and must never show.
+#[expect(clippy::disallowed_types, reason = "a tree of so many texts is several times as slow")]
+pub type Lookup<K, V> = std::collections::HashMap<K, V>;
 
 pub trait Resource: Clone {
     type Field: Field;

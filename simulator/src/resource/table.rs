@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use pyrite_api_spec::fields::{self, Field};
 use serde_json::{Map, Value};
 
-use super::{Record, Resource, parse_uuid};
+use super::rendered::Rendered;
+use super::{Audience, Lookup, Record, Resource, parse_uuid};
 use crate::Error;
 use crate::refusal::{Refusable, Refusal};
 
@@ -15,7 +17,7 @@ use crate::refusal::{Refusable, Refusal};
 pub type Id = u64;
 
 /// The rows with each value of a field, in order.
-type Postings = BTreeMap<Box<str>, Vec<Id>>;
+type Postings = Lookup<Box<str>, Vec<Id>>;
 
 #[derive(Clone)]
 pub struct Table<R: Resource> {
@@ -23,13 +25,14 @@ pub struct Table<R: Resource> {
     rows: BTreeMap<Id, Arc<R>>,
     indexes: Vec<(R::Field, Postings)>,
     last_id: Id,
+    rendered: Rendered<R>,
 }
 
 impl<R: Resource> Default for Table<R> {
     fn default() -> Self {
         let indexed = R::Field::ALL.iter().filter(|f| f.spec().index != fields::Index::None);
         let indexes = indexed.map(|&field| (field, Postings::new())).collect();
-        Self { rows: BTreeMap::new(), indexes, last_id: 0 }
+        Self { rows: BTreeMap::new(), indexes, last_id: 0, rendered: Rendered::default() }
     }
 }
 
@@ -40,6 +43,19 @@ impl<R: Resource> Table<R> {
 
     pub fn ids(&self) -> Vec<Id> {
         self.rows.keys().copied().collect()
+    }
+
+    /// What `render` makes of a row for this audience, which may depend on nothing else.
+    pub fn rendered(
+        &mut self,
+        id: Id,
+        audience: Audience,
+        render: impl FnOnce(&R) -> Option<Bytes>,
+    ) -> Option<Bytes> {
+        let row = self.rows.get(&id)?;
+        self.rendered.get(id, row, audience).or_else(|| {
+            render(row).inspect(|body| self.rendered.keep(id, row, audience, body.clone()))
+        })
     }
 
     /// The rows that have `value` in an indexed field.

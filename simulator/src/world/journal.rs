@@ -1,6 +1,6 @@
 //! The journal's storage.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -9,6 +9,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use crate::message::Subject;
+use crate::resource::Lookup;
 
 /// Reads are kept apart, so that polling never pushes a verb out.
 #[derive(Clone, Copy)]
@@ -71,9 +72,9 @@ pub struct Journal {
     pub(super) seq: u64,
     pub(super) dropped: u64,
     /// Every node that has had each name.
-    pub(super) bearers: BTreeMap<String, BTreeSet<Uuid>>,
+    pub(super) bearers: Lookup<String, BTreeSet<Uuid>>,
     /// The last name of each node, which a request for a deleted node's UUID is filed under.
-    pub(super) last_names: BTreeMap<Uuid, String>,
+    pub(super) last_names: Lookup<Uuid, String>,
 }
 
 impl Journal {

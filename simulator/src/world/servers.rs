@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::bay::{Bay, Plan};
 use super::{Machine, World, bmc};
 use crate::Error;
-use crate::resource::{Id, Record};
+use crate::resource::{Id, Lookup, Record};
 
 pub type ServerId = u64;
 
@@ -21,10 +21,10 @@ const REMEMBERED: usize = 1000;
 #[derive(Clone, Default)]
 pub struct Servers {
     machines: BTreeMap<ServerId, Arc<Bay>>,
-    by_name: BTreeMap<String, ServerId>,
+    by_name: Lookup<String, ServerId>,
     by_bmc: BTreeMap<String, ServerId>,
     /// The server of the latest node to have each name.
-    pub(super) by_node: BTreeMap<String, ServerId>,
+    pub(super) by_node: Lookup<String, ServerId>,
     pub(super) last_id: ServerId,
     /// The last nodes to be deleted, each with the ID of its server.
     pub(super) departed: VecDeque<(Uuid, String)>,

@@ -1,8 +1,10 @@
 """The simulator beside real Ironic, both with only fake-hardware, and beside a bare handler."""
 
+import json
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from rig import ironic, simulator
@@ -13,6 +15,7 @@ from rig.fleet.programs import megabytes, start_simulator
 from rig.processes import Services, free_ports, fresh_services, release_build
 
 NODES = 200
+TURNS = 3
 REAL = "real Ironic"
 READ = Load("GET", "/v1/nodes/node-0")
 LOADS = {
@@ -21,7 +24,7 @@ LOADS = {
         "GET", "/v1/nodes?fields=uuid,provision_state,power_state"
     ),
     "Patches": PATCH,
-    "Creations": Load("POST", "/v1/nodes", {"driver": "fake-hardware", "name": "new-@count"}),
+    "Creations": Load("POST", "/v1/nodes", {"driver": "fake-hardware", "name": "new-@turn-@count"}),
 }
 
 
@@ -40,7 +43,7 @@ def restart_seconds(services: Services, real: Api) -> float:
     return time.monotonic() - began
 
 
-def bare_rate(services: Services, reply: bytes) -> float:
+def start_bare(services: Services, reply: bytes) -> str:
     # It is in the crate of the commands, which a release build leaves unoptimised.
     optimised = "--config=profile.release.package.pyrite.opt-level=3"
     built = release_build("--bin=bare-axum", "--features=benchmark", optimised)
@@ -49,7 +52,18 @@ def bare_rate(services: Services, reply: bytes) -> float:
     file.write_bytes(reply)
     services.start("bare", [program, str(port), file])
     services.await_url(f"http://127.0.0.1:{port}{READ.path}")
-    return READ.rate(f"http://127.0.0.1:{port}")
+    return f"http://127.0.0.1:{port}"
+
+
+def in_turns(load: Load, own: str, other: str, rest: Callable[[], object]) -> list[float]:
+    """The median rate of each. A machine's speed drifts too much for one measurement of each."""
+    turns = []
+    for turn in range(TURNS):
+        # A name can be given only once.
+        fresh = replace(load, body=json.loads(json.dumps(load.body).replace("@turn", str(turn))))
+        turns.append([fresh.rate(url, NODES, seconds=4) for url in (own, other)])
+        rest()
+    return [statistics.median(rates) for rates in zip(*turns, strict=True)]
 
 
 def measure(pyrite: Path) -> Iterator[Row]:
@@ -67,11 +81,10 @@ def measure(pyrite: Path) -> Iterator[Row]:
         for api in (own, real):
             for number in range(NODES):
                 api.call("POST", "/v1/nodes", {"driver": "fake-hardware", "name": f"node-{number}"})
-        bare = bare_rate(services, own.send(READ.method, READ.path)[1])
+        bare = start_bare(services, own.send(READ.method, READ.path)[1])
+        ours, theirs = in_turns(READ, own.url, bare, lambda: None)
+        yield Row("Reads of one node, a second", ours, "a bare axum handler", theirs)
         for what, load in LOADS.items():
-            rate = load.rate(own.url, NODES)
-            yield Row(f"{what}, a second", rate, REAL, load.rate(real.url, NODES))
-            if load is READ:
-                yield Row(f"{what}, a second", rate, "a bare axum handler", bare)
             # Real Ironic still works on the requests that wrk left behind.
-            real.get("/v1/nodes/detail")
+            ours, theirs = in_turns(load, own.url, real.url, lambda: real.get("/v1/nodes/detail"))
+            yield Row(f"{what}, a second", ours, REAL, theirs)

@@ -146,7 +146,11 @@ fn selected<F: Served>(call: &Call, record: &Record<F>) -> Refusable<Reply> {
 fn show<F: Served>(world: &mut World, call: &Call) -> Refusable<Reply> {
     let id = found::<F>(world, call)?;
     call.check_versions()?;
-    selected(call, F::table(world)[id].record())
+    if !call.args.value("fields").is_null() {
+        return selected(call, F::table(world)[id].record());
+    }
+    let whole = |row: &F::Row| Reply::write(&View::full(row.record(), call.audience));
+    Ok(Reply::written(StatusCode::OK, F::table_mut(world).rendered(id, call.audience, whole)))
 }
 
 fn create<F: Served>(world: &mut World, call: &Call) -> Refusable<Reply> {

@@ -261,6 +261,7 @@ fn load_journal(saved: SavedJournal) -> Loaded<Journal> {
         entries.iter().map(|entry| entry.seq).chain([seq.0 + 1]).is_sorted_by(|a, b| a < b)
     };
     require(in_order(&reads) && in_order(&changes), "journal", "its entries are out of order")?;
-    let (shelves, bearers) = ([reads.into(), changes.into()], nodes_by_name);
+    let (shelves, bearers) = ([reads.into(), changes.into()], nodes_by_name.into_iter().collect());
+    let last_names = last_names.into_iter().collect();
     Ok(Journal { shelves, seq: seq.0, dropped: dropped.0, bearers, last_names })
 }

@@ -198,7 +198,7 @@ fn saved_journal(journal: &Journal) -> SavedJournal {
         dropped: Count(*dropped),
         reads: reads.kept.iter().map(|it| Entry::clone(it)).collect(),
         changes: changes.kept.iter().map(|it| Entry::clone(it)).collect(),
-        nodes_by_name: bearers.clone(),
-        last_names: last_names.clone(),
+        nodes_by_name: bearers.clone().into_iter().collect(),
+        last_names: last_names.clone().into_iter().collect(),
     }
 }
