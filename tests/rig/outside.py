@@ -23,7 +23,7 @@ RUNS = "8"
 QUIET = ["-webhook-port", "0", "-metrics-addr", "0", "-health-addr", "0"]
 AS_A_PROCESS = ["operator", *QUIET, "-kube-api-qps", "0"]
 # Each mostly waits for the operator's timers.
-LIBRARY_JOBS = "10"
+LIBRARY_JOBS = "6"
 
 
 def status_of(command: list[str | Path], variables: Variables) -> int:

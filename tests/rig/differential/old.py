@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from rig.differential.exemptions import Exemption
 from rig.differential.routes import ROUTES, route_of
 from rig.differential.stories.resources import RESOURCES
-from rig.differential.story import LATEST, VERSION_HEADER, Request, Step, Story, uid
+from rig.differential.story import LATEST, VERSION_HEADER, Request, Step, Story
 from rig.ironic import OLD
 
 LEFT_OUT = (
@@ -102,7 +102,13 @@ EXEMPTIONS: tuple[Exemption, ...] = (
     *at("old-records", "mode properties", "GET /v1/portgroups/*", "routing/first-versions"),
     *at("old-records", "parent_node", "PATCH /v1/nodes/*"),
     *status("old-checks", "201 4??", "POST /v1/chassis *", story="protocol/[cl]*"),
-    *status("old-checks", "404 400", "POST /v1/inspection_rules *", "POST /v1/runbooks *", story="protocol/bodies"),
+    *status(
+        "old-checks",
+        "404 400",
+        "POST /v1/inspection_rules *",
+        "POST /v1/runbooks *",
+        story="protocol/bodies",
+    ),
     *status("old-checks", "406 400", "POST /v1/none *", story="protocol/limits"),
     *status(
         "old-checks", "[24]0[01] [24]0[01]", '*"parent_node": *', story="fields/nodes-creation"

@@ -34,7 +34,7 @@ def pyrite(profile: Profile, bug: str, *arguments: str | Path) -> str:
 
 
 def promise_of(story: Path) -> str:
-    return re.findall(r"kept: (P\d+)", story.read_text())[-1]
+    return str(re.findall(r"kept: (P\d+)", story.read_text())[-1])
 
 
 def fire(profile: Profile, stories: Sequence[Path]) -> None:

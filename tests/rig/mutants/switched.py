@@ -145,7 +145,9 @@ def build(bugs: Sequence[Bug], profile: Profile = OPTIMISED) -> dict[int, Bug]:
 
 def reuse_libraries(profile: Profile) -> None:
     """Starts from other people's crates as the real build has them. Cargo checks that they fit."""
-    ours = shutil.ignore_patterns("*pyrite*", "system-*", "example-*", "simulator-*", "provisioner-*")
+    ours = shutil.ignore_patterns(
+        "*pyrite*", "system-*", "example-*", "simulator-*", "provisioner-*"
+    )
     for part in ("build", "deps", ".fingerprint"):
         real, copy = TARGET / profile.folder / part, SCRATCH / profile.folder / part
         if real.is_dir() and not copy.exists():

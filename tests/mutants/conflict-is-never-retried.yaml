@@ -1,0 +1,5 @@
+steps:
+  - trap: {request: inspect, then: conflict}
+  - host: {name: w}
+  - settle: {}
+  - expect: {kept: P7}

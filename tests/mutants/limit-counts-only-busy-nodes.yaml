@@ -1,0 +1,7 @@
+operator: {provisioning_limit: 1}
+steps:
+  - trap: {request: inspect, then: delay}
+  - host: {name: a}
+  - host: {name: b}
+  - wait: {kind: BareMetalHost, has: {status: {provisioning: {state: available}}}, count: 2}
+  - expect: {kept: P6}
