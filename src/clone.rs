@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::Context;
 use futures::{StreamExt, TryStreamExt, stream};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use pyrite_provisioner::{Client, Error};
 use pyrite_scenario::printable;
 use pyrite_simulator::{Simulator, parse_config};
@@ -36,9 +36,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<(), Failure> {
     let client = Client::reading_everything(args.login.transport(&args.url).map_err(Usage)?);
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} nodes, {eta} left");
-    let bar =
-        ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar = crate::progress_bar(0, "nodes");
     let lab = read(&client, args.concurrency, &bar).await;
     bar.finish_and_clear();
     let lab = lab.context("nothing was copied").map_err(Run)?;

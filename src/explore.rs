@@ -7,11 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::{Context, anyhow};
-use indicatif::{ProgressBar, ProgressStyle};
 use pyrite_api_spec::admin::Span;
 use pyrite_scenario::{Exploration, Progress, Scenario, Search, Sweep, explore};
 
-use crate::{Failure, outside, print, tell};
+use crate::{Failure, outside, print, progress_bar, tell};
 
 const USUAL_RUNS: u64 = 1000;
 const MOST_SILENT_RUNS: u64 = 1000;
@@ -79,10 +78,8 @@ fn search(args: &Args, story: Option<Scenario>) -> Result<(), Failure> {
     search.around = story;
     search.threads = args.threads.unwrap_or(search.threads);
 
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} runs, {eta} left");
     let total = runs - args.skip;
-    let bar =
-        ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar = progress_bar(total, "runs");
     let started = Instant::now();
     let (played, searched) = (AtomicU64::new(0), OnceLock::new());
     let exploration = explore(&search, |progress| {

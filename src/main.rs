@@ -24,6 +24,7 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressStyle};
 use pyrite_scenario::printable;
 use strum::VariantArray;
 
@@ -191,6 +192,13 @@ fn print(text: &str) -> Result<(), Failure> {
 /// Writes a line to stderr. With that closed there is nobody left to tell, and `eprintln!` panics.
 fn tell(line: &str) {
     let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// On stderr, and hidden if that is no terminal.
+fn progress_bar(total: u64, things: &str) -> ProgressBar {
+    let template = format!("{{bar:30}} {{pos}}/{{len}} {things}, {{eta}} left");
+    let style = ProgressStyle::with_template(&template);
+    ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
 fn print_json(json: &str) -> Result<(), Failure> {

@@ -1,6 +1,5 @@
-use pyrite_operator::seam::Kind;
-
 use pyrite_api_spec::admin::{Entry, Event};
+use pyrite_operator::seam::Kind;
 
 use super::*;
 

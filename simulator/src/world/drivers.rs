@@ -161,8 +161,9 @@ fn driver_of(profile: Profile, node: &Record<F>) -> Refusable<&'static Driver> {
 
 impl Driver {
     /// Each interface's field, with its default.
-    pub fn defaults(&self) -> impl Iterator<Item = (F, &'static str)> {
-        self.interfaces.into_iter().filter_map(|(field, choices)| Some((field, *choices.first()?)))
+    pub fn defaults(&self, settings: &Settings) -> impl Iterator<Item = (F, &'static str)> {
+        let choices = self.choices(settings).into_iter();
+        choices.filter_map(|(field, choices)| Some((field, *choices.first()?)))
     }
 
     /// Each interface's field, with the choices that it lists under these settings.
@@ -249,7 +250,7 @@ pub fn nearest(profile: Profile, node: &mut Map<String, Value>) -> Vec<(F, Strin
     let driver = driver.unwrap_or(&enabled(profile)[0]);
     let mut changes: Vec<_> =
         (own != driver.name).then_some((F::Driver, own, driver.name)).into_iter().collect();
-    for (field, default) in driver.defaults() {
+    for (field, default) in driver.defaults(&settings) {
         let is_lacking = |it: &String| driver.check_choice(profile, &settings, field, it).is_err();
         changes.extend(named(node, field).filter(is_lacking).map(|own| (field, own, default)));
     }

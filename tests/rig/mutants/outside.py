@@ -14,7 +14,7 @@ from rig.cache import programs
 from rig.mutants.planted import PATCHES, PROMISES, bug_of, promises_of
 from rig.mutants.switched import OPTIMISED, QUICK, SCRATCH, VARIABLE, Profile, build
 from rig.outside import AS_A_PROCESS
-from rig.processes import ROOT, RigError, Variables, spawned
+from rig.processes import ROOT, RigError, Variables, run, spawned
 
 # One for each promise, named after the patch whose bug breaks it.
 STORIES = sorted((ROOT / "tests/mutants").glob("*.yaml"))
@@ -69,6 +69,8 @@ def whole(_variables: Variables) -> None:
     if lacking := every - set(map(promise_of, STORIES)):
         raise RigError(f"tests/mutants has no story that breaks {', '.join(sorted(lacking))}")
     build([bug_of(patch) for patch in PATCHES], OPTIMISED)
+    # The stories prove nothing if a sound operator fails them too.
+    run([OPTIMISED.binary, "run", *STORIES])
     fire(OPTIMISED, STORIES)
     for bug in SOUGHT:
         seek(OPTIMISED, bug)

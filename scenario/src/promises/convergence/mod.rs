@@ -137,11 +137,9 @@ fn maintenance(records: &Records, world: World, host: &Value) -> Option<Excuse> 
 fn mismatch(records: &Records, world: World, host: &Value) -> Result<Option<Server>, String> {
     let (spec, status, state) = (&host["spec"], &host["status"], state(host));
     let online = spec["online"] == true;
+    let has_no_address = spec["bmc"]["address"].as_str().is_none_or(str::is_empty);
     let fitting: &[&str] = match () {
-        () if spec["bmc"]["address"].as_str().is_none_or(str::is_empty) && state == "unmanaged" => {
-            &["unmanaged"]
-        }
-        () if spec["bmc"].is_null() => &["unmanaged"],
+        () if spec["bmc"].is_null() || (has_no_address && state == "unmanaged") => &["unmanaged"],
         () if is_external(host) => &["externally provisioned", "provisioned"],
         () if deployment(spec) == [None, None] => &["available", "ready"],
         () if online => &["provisioned"],

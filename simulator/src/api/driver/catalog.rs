@@ -80,7 +80,7 @@ pub fn show(world: &mut World, call: &Call) -> Refusable<Reply> {
 }
 
 pub fn properties(world: &mut World, call: &Call) -> Refusable<Reply> {
-    let defaults = find(world, call)?.defaults();
+    let defaults = find(world, call)?.defaults(&world.settings);
     let keys = defaults.flat_map(|(field, name)| super::properties::of(field, name));
     Reply::ok(&keys.copied().collect::<Value>())
 }
