@@ -1,4 +1,4 @@
 steps:
-  - host: {name: w, spec: {automatedCleaningMode: disabled}}
-  - wait: {host: w, state: available}
+  - host: {name: w, image: true, spec: {automatedCleaningMode: disabled}}
+  - wait: {host: w, state: provisioned}
   - expect: {kept: P12}
