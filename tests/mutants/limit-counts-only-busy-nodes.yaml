@@ -1,6 +1,6 @@
+ironic: {timing: fast}
 operator: {provisioning_limit: 1}
 steps:
-  - trap: {request: inspect, then: delay}
   - host: {name: a}
   - host: {name: b}
   - wait: {kind: BareMetalHost, has: {status: {provisioning: {state: available}}}, count: 2}

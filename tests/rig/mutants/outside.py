@@ -19,7 +19,7 @@ from rig.processes import ROOT, RigError, Variables, run, spawned
 # One for each promise, named after the patch whose bug breaks it.
 STORIES = sorted((ROOT / "tests/mutants").glob("*.yaml"))
 SOUGHT = ("cleaning-is-never-on", "deletion-trusts-the-status", "crash-orphans-a-node")
-SAMPLE = ("deletion-trusts-the-status",)
+SAMPLE = ("detached-host-keeps-its-power",)
 # The runs mostly wait for the operator's timers.
 AT_ONCE = 3
 
