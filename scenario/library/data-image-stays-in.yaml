@@ -23,6 +23,7 @@ steps:
   # An eject that lands after a crash does not take the new disc out.
   - trap: {request: media, by: 20s, then: crash-in-flight}
   - annotate: *reboot
+  - wait: {server: w, power: "on", has: {media: {cdrom: *two}}, pyrite_only: true}
   - settle: {}
   - expect: {server: w, power: "on", has: {media: {cdrom: *two}}, pyrite_only: true}
 

@@ -1,5 +1,7 @@
 name: power-in-maintenance
 description: A server in a technician's maintenance can be switched off, but not on or rebooted. Maintenance left by a removal is ended.
+# A sync that came before the operator's look would turn the failed reboot into a server that is off.
+ironic: {durations: {power_sync: 1m}}
 steps:
   - host: {name: worker-0, image: true}
   - host: {name: always-on, spec: {externallyProvisioned: true, disablePowerOff: true}}

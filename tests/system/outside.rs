@@ -30,7 +30,8 @@ steps:
   - advance: 1s
   - expect: {host: w, unchanged: true}
   - restart: {database: lose}
-  - wait: {node: w, state: active}
+  - settle: {}
+  - expect: {node: w, state: active}
   - expect: {server: w, counters: {wipes: 1, deploys: 1}}
 ";
 /// The program is client-go, so it writes the ConfigMap in protobuf.

@@ -76,7 +76,7 @@ fn configure(launch: &mut Launch, scenario: &Scenario, ironic: u16) {
     }
     let switches = [
         (options.build_preprov_image, "--build-preprov-image"),
-        (options.host_claims, "--enable-hostclaim"),
+        (options.host_claims, "--hostclaims"),
         (scenario.has_pools(), "--enable-machines"),
     ];
     launch.flags.extend(switches.into_iter().filter(|it| it.0).map(|it| it.1.to_owned()));

@@ -129,8 +129,10 @@ impl System {
 
     pub(super) fn note_request(&mut self, label: &Label) {
         let Some(outside) = &mut self.outside else { return };
-        if matches!(label.kind, RequestKind::ReadNode | RequestKind::ReadList) {
-            outside.unread = None;
+        let is_read = matches!(label.kind, RequestKind::ReadNode | RequestKind::ReadList);
+        // It has come for the news, and now needs the time to act on it.
+        if outside.unread.take_if(|_| is_read).is_some() {
+            outside.nudges.stirred = Instant::now();
         }
         if label.kind.is_write() {
             outside.nudges.program_writes(label.host.as_ref().filter(|_| label.node.is_some()));
