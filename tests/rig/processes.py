@@ -85,9 +85,9 @@ def run(
             raise RigError(f"`{shlex.join(map(str, command))}` ended with status {status}")
 
 
-def release_build(*targets: str) -> Path:
-    run(["cargo", "build", "--locked", "--release", *targets])
-    return TARGET / "release/pyrite"
+def release_build(*targets: str, profile: str = "release") -> Path:
+    run(["cargo", "build", "--locked", "--profile", profile, *targets])
+    return TARGET / profile / "pyrite"
 
 
 # Below the ports that the kernel hands to connections, one of which could take ours before we do.

@@ -24,11 +24,14 @@ def main() -> None:
     summary = "Measures a release build beside its peers, and prints a table in Markdown."
     parser = argparse.ArgumentParser(prog="tests/bench", description=summary)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
-    chosen = parser.parse_args().sections or list(SECTIONS)
+    profiles = "dist is that of wheels and images, and takes longer to build"
+    parser.add_argument("--profile", choices=["release", "dist"], default="release", help=profiles)
+    arguments = parser.parse_args()
+    chosen = arguments.sections or list(SECTIONS)
     for name in chosen:
         if name not in SECTIONS:
             parser.error(f"no section is called {name}; choose from {', '.join(SECTIONS)}")
-    pyrite = release_build()
+    pyrite = release_build(profile=arguments.profile)
     print("| What | pyrite | Compared with | Ratio |\n|---|---|---|---|")
     for name in chosen:
         print(f"== {name}", file=sys.stderr)

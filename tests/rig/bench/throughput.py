@@ -43,10 +43,10 @@ def restart_seconds(services: Services, real: Api) -> float:
     return time.monotonic() - began
 
 
-def start_bare(services: Services, reply: bytes) -> str:
+def start_bare(services: Services, profile: str, reply: bytes) -> str:
     # It is in the crate of the commands, which a release build leaves unoptimised.
     optimised = "--config=profile.release.package.pyrite.opt-level=3"
-    built = release_build("--bin=bare-axum", "--features=benchmark", optimised)
+    built = release_build("--bin=bare-axum", "--features=benchmark", optimised, profile=profile)
     program = built.with_name("bare-axum")
     (port,), file = free_ports(1), services.state / "reply.json"
     file.write_bytes(reply)
@@ -81,7 +81,7 @@ def measure(pyrite: Path) -> Iterator[Row]:
         for api in (own, real):
             for number in range(NODES):
                 api.call("POST", "/v1/nodes", {"driver": "fake-hardware", "name": f"node-{number}"})
-        bare = start_bare(services, own.send(READ.method, READ.path)[1])
+        bare = start_bare(services, pyrite.parent.name, own.send(READ.method, READ.path)[1])
         ours, theirs = in_turns(READ, own.url, bare, lambda: None)
         yield Row("Reads of one node, a second", ours, "a bare axum handler", theirs)
         for what, load in LOADS.items():
