@@ -7,6 +7,7 @@ steps:
   - patch: {host: worker-0, spec: {image: null}}
   - wait: {host: worker-0, status: {provisioning: {state: deprovisioning}, errorType: provisioning error}}
   - expect: {node: worker-0, state: clean failed}
+  - expect: {host: worker-0, status: {conditions: [{type: Progressing, message: "*Check the server's disks*"}]}, pyrite_only: true}
   # Only a deletion gives up.
   - wait: {host: worker-0, status: {provisioning: {state: deprovisioning}, errorCount: 5}}
 

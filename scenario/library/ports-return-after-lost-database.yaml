@@ -14,6 +14,11 @@ steps:
   - settle: {}
   - expect: {method: POST, path: /v1/ports, count: 2, at_most: 2}
   - expect: {node: worker-0, state: active, verbs: [manage, inspect, provide, active, manage, adopt]}
+  # One list shows a new operator that none is missing.
+  - mark: {}
+  - crash: operator
+  - settle: {}
+  - expect: {method: GET, path: "*/ports*", at_most: 1, pyrite_only: true}
   - patch: {host: worker-0, spec: {image: null}}
   - wait: {host: worker-0, status: {provisioning: {state: available}}}
   - expect: {server: worker-0, image: false}
