@@ -21,7 +21,8 @@ use crate::promises::terms::{DETACHED, FINALIZER, PAUSED};
 
 /// How long the operator gets to let its hosts go, before that is done for it.
 const OPERATOR_PATIENCE: Duration = Duration::from_secs(30);
-const DETACH_PATIENCE: Duration = Duration::from_secs(2);
+/// baremetal-operator looks at a busy node every ten seconds.
+const DETACH_PATIENCE: Duration = Duration::from_secs(15);
 /// How long anything else may take to go.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -75,11 +76,12 @@ impl Cleanup {
             left.extend(outcome.err().map(|why| format!("{what} ({why})")));
         };
 
-        // Hosts are told to go first, so that a node which a rule held starts nothing new.
-        join_all(hosts.iter().map(|host| dismiss(cluster, host))).await;
+        // Hosts are detached first, so that a node which a rule held starts nothing new.
+        join_all(hosts.iter().map(|host| detach(cluster, host))).await;
         for rule in &self.rules {
             note(format!("the rule {rule}"), simulator.remove_rule(rule).await);
         }
+        join_all(hosts.iter().map(|host| delete_once_detached(cluster, host))).await;
         let gone = join_all(hosts.iter().map(|host| cluster.until_gone(Kind::HOST, host)));
         let operator_helped = timeout(OPERATOR_PATIENCE, gone).await.is_ok();
         for host in &hosts {
@@ -120,9 +122,9 @@ impl Cleanup {
     }
 }
 
-/// Deletes a host by the quickest way: a forced detach needs no cleaning and no working BMC.
+/// The quickest way out for a host: a forced detach needs no cleaning and no working BMC.
 /// Whatever fails here is tried again, and reported, by [`remove`].
-async fn dismiss(cluster: &Kubernetes, host: &Key) {
+async fn detach(cluster: &Kubernetes, host: &Key) {
     let Ok(Some(current)) = cluster.get(Kind::HOST, host).await else { return };
     let annotations = json!({PAUSED: null, DETACHED: r#"{"force":true}"#});
     let patch = json!({"metadata": {"annotations": annotations}});
@@ -134,13 +136,17 @@ async fn dismiss(cluster: &Kubernetes, host: &Key) {
         let patch = json!({"metadata": {"finalizers": operators}});
         let _ = cluster.act(&Action::Patch(Kind::HOST, host.clone(), patch)).await;
     }
-    // baremetal-operator erases a host whose deletion overtakes its detach, which takes a minute.
-    if current["status"]["provisioning"]["ID"].as_str().is_some_and(|it| !it.is_empty()) {
-        let is_let_go = |it: Option<&Value>| {
-            it.is_none_or(|it| it["status"]["operationalStatus"] == "detached")
-        };
-        let _ = timeout(DETACH_PATIENCE, cluster.until(Kind::HOST, host, is_let_go)).await;
-    }
+}
+
+/// If a deletion overtakes the detach, baremetal-operator erases the host or never lets it go.
+async fn delete_once_detached(cluster: &Kubernetes, host: &Key) {
+    let is_let_go = |host: Option<&Value>| {
+        host.map(|it| &it["status"]).is_none_or(|status| {
+            status["operationalStatus"] == "detached"
+                || status["provisioning"]["ID"].as_str().is_none_or(str::is_empty)
+        })
+    };
+    let _ = timeout(DETACH_PATIENCE, cluster.until(Kind::HOST, host, is_let_go)).await;
     let _ = cluster.act(&Action::Delete(Kind::HOST, host.clone())).await;
 }
 

@@ -42,6 +42,8 @@ pub struct Outside {
     pub(super) known: BTreeMap<Key, Terms>,
     /// Since when Ironic has had news that the program has not come to read.
     unread: Option<Instant>,
+    /// When the story last changed Ironic. The program's next read may be of something else.
+    surprised: Option<Instant>,
     /// Each with how its host and node stood.
     pub moments: Vec<(Moment, String)>,
     /// Why the run cannot go on.
@@ -56,7 +58,7 @@ impl Outside {
         pace: Pace,
         timeout: Duration,
     ) -> Self {
-        let (is_awaited, known, unread, moments, trouble) = Default::default();
+        let (is_awaited, known, unread, surprised, moments, trouble) = Default::default();
         Self {
             program,
             api_server,
@@ -67,6 +69,7 @@ impl Outside {
             is_awaited,
             known,
             unread,
+            surprised,
             moments,
             trouble,
         }
@@ -74,6 +77,10 @@ impl Outside {
 
     pub(super) fn is_operator(&self) -> bool {
         self.program.role() == Role::Operator
+    }
+
+    pub(super) fn surprise(&mut self) {
+        self.surprised = (self.pace == Pace::Patient).then(Instant::now);
     }
 
     pub(super) fn alarms(&self) -> impl Iterator<Item = (Timestamp, bool)> {
@@ -188,7 +195,8 @@ impl System {
         }
         let Some(outside) = self.outside.as_mut().filter(|_| is_pause) else { return false };
         let (in_work, to_read) = outside.silences();
-        let ends = [outside.unread.map(|it| it + to_read), outside.program.caches_filled()];
+        let news = outside.unread.max(outside.surprised);
+        let ends = [news.map(|it| it + to_read), outside.program.caches_filled()];
         let quiet = ends.into_iter().flatten().fold(outside.nudges.stirred + in_work, Ord::max);
         // One that keeps retrying faster than that is never silent.
         let is_futile = outside.nudges.progressed.elapsed() > (10 * in_work).max(SOONEST_FUTILE);

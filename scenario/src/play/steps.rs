@@ -32,6 +32,9 @@ fn said(error: impl ToString) -> String {
 
 impl Stage {
     pub fn take(&mut self, system: &mut System, index: usize, step: &Step) -> Result<(), String> {
+        if let Step::Restart(_) | Step::Server(_) | Step::Request(_) | Step::Restore(_) = step {
+            system.outside.iter_mut().for_each(|it| it.surprise());
+        }
         match step {
             Step::Rule(rule) => {
                 let id = system.simulator.add_rule(for_simulator(rule)).map_err(said)?.id;
