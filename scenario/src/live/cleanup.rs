@@ -21,8 +21,8 @@ use crate::promises::terms::{DETACHED, FINALIZER, PAUSED};
 
 /// How long the operator gets to let its hosts go, before that is done for it.
 const OPERATOR_PATIENCE: Duration = Duration::from_secs(30);
-/// baremetal-operator looks at a busy node every ten seconds.
-const DETACH_PATIENCE: Duration = Duration::from_secs(15);
+/// A detach takes baremetal-operator up to three pauses of ten seconds.
+const DETACH_PATIENCE: Duration = Duration::from_secs(35);
 /// How long anything else may take to go.
 const PATIENCE: Duration = Duration::from_secs(120);
 
