@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rig.cache import CACHE
-from rig.processes import ROOT, TARGET, Variables, run
+from rig.processes import ROOT, TARGET, Variables, borrow_dependencies, run
 
 # Apart from the checkout's own builds, which would take the clone's crates for theirs.
 BUILDS = TARGET / "clone-builds"
@@ -38,8 +38,7 @@ def fresh() -> Iterator[Path]:
         print("there are changes, but the clone has only what is committed", file=sys.stderr)
     with place("pyrite") as folder:
         run(["git", "clone", "--quiet", ROOT, folder])
-        if not BUILDS.exists():
-            borrow_dependencies()
+        borrow_dependencies(BUILDS / "debug")
         # Cargo trusts the files of a `--git` source never to change, and would skip the build.
         for record in BUILDS.glob("debug/.fingerprint/pyrite-*"):
             shutil.rmtree(record)
@@ -49,14 +48,3 @@ def fresh() -> Iterator[Path]:
 def cargo_settings(programs: Path) -> Variables:
     """Results land where the docs say. All that leads to them is shared, in `BUILDS`."""
     return {"CARGO_BUILD_BUILD_DIR": str(BUILDS), "CARGO_INSTALL_ROOT": str(programs)}
-
-
-def borrow_dependencies() -> None:
-    """Starts from the debug build. Cargo redoes whatever does not fit."""
-    ours = shutil.ignore_patterns("*pyrite*", "system-*")
-    # An interrupted copy must not pass for a whole one.
-    partial = BUILDS.with_suffix(".partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    for name in (".fingerprint", "build", "deps"):
-        shutil.copytree(TARGET / "debug" / name, partial / "debug" / name, ignore=ours)
-    partial.rename(BUILDS)

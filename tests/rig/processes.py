@@ -90,6 +90,20 @@ def release_build(*targets: str, profile: str = "release") -> Path:
     return TARGET / profile / "pyrite"
 
 
+def borrow_dependencies(folder: Path) -> None:
+    """Starts a profile's new folder from the checkout's. Cargo redoes whatever does not fit."""
+    real = TARGET / folder.name
+    if folder.exists() or not real.is_dir():
+        return
+    ours = ("*pyrite*", "system-*", "example-*", "simulator-*", "provisioner-*")
+    # An interrupted copy must not pass for a whole one.
+    partial = folder.with_suffix(".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    for name in (".fingerprint", "build", "deps"):
+        shutil.copytree(real / name, partial / name, ignore=shutil.ignore_patterns(*ours))
+    partial.rename(folder)
+
+
 # Below the ports that the kernel hands to connections, one of which could take ours before we do.
 # A run that goes on beside another takes the odd ones.
 BESIDE = "PYRITE_TEST_BESIDE"

@@ -6,7 +6,6 @@ changed body in one arm and its own in the last.
 
 import json
 import re
-import shutil
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,7 +13,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from rig.processes import ROOT, TARGET, RigError, spawned
+from rig.processes import ROOT, RigError, borrow_dependencies, spawned
 
 # A target folder of its own, so that no binary with a bug can pass for the real one.
 SCRATCH = ROOT / "target/mutants"
@@ -125,7 +124,7 @@ def weave(path: str, bugs: dict[int, Bug]) -> tuple[str, dict[int, int]]:
 def build(bugs: Sequence[Bug], profile: Profile = OPTIMISED) -> dict[int, Bug]:
     """Gives the bugs that compile, each by the number that switches it on."""
     viable = {number: bug for number, bug in enumerate(bugs) if fits(bug)}
-    reuse_libraries(profile)
+    borrow_dependencies(SCRATCH / profile.folder)
     while True:
         paths = {path for bug in viable.values() for path in bug.files}
         woven = {path: weave(path, viable) for path in paths}
@@ -141,17 +140,6 @@ def build(bugs: Sequence[Bug], profile: Profile = OPTIMISED) -> dict[int, Bug]:
         if not owners - {None}:
             raise RigError(f"the sources do not compile, for no bug's fault:\n{errors[0][2]}")
         viable = {number: bug for number, bug in viable.items() if number not in owners}
-
-
-def reuse_libraries(profile: Profile) -> None:
-    """Starts from other people's crates as the real build has them. Cargo checks that they fit."""
-    ours = shutil.ignore_patterns(
-        "*pyrite*", "system-*", "example-*", "simulator-*", "provisioner-*"
-    )
-    for part in ("build", "deps", ".fingerprint"):
-        real, copy = TARGET / profile.folder / part, SCRATCH / profile.folder / part
-        if real.is_dir() and not copy.exists():
-            shutil.copytree(real, copy, ignore=ours)
 
 
 def compile_errors(profile: Profile) -> Iterator[tuple[str, int, str]]:
