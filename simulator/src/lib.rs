@@ -19,6 +19,7 @@
 mod api;
 mod as_text;
 mod config_file;
+mod json;
 mod message;
 mod page;
 #[doc(hidden)]

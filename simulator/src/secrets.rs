@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
+use pyrite_api_spec::Gather;
 use serde_json::Value;
 
 pub const MASK: &str = "******";
@@ -63,7 +64,7 @@ pub fn redact(body: &Value) -> Value {
                     || (secret_args && key == "args");
                 (key.clone(), if hidden { MASK.into() } else { redact(value) })
             });
-            Value::Object(redacted.collect())
+            Value::Object(redacted.gather())
         }
         Value::Array(items) => items.iter().map(redact).collect(),
         Value::String(text) => redact_url(text).into(),

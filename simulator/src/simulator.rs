@@ -181,7 +181,7 @@ impl Simulator {
 
     /// The journal's entries after the one numbered `seq`; the first is numbered 1.
     pub fn journal_after(&self, seq: u64) -> Vec<Entry> {
-        self.site.main.with(|world| world.journal.select(None, seq).collect())
+        self.site.main.with(|world| world.entries(None, seq).collect())
     }
 
     /// All nodes, oldest first.

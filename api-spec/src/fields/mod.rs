@@ -6,8 +6,12 @@
 use std::fmt::{Debug, Display};
 use std::str::FromStr;
 
+use serde_json::Value;
+
 /// The fields of one kind of resource.
-pub trait Field: Copy + Eq + Debug + Display + FromStr + Into<&'static str> + 'static {
+pub trait Field:
+    Copy + Eq + Debug + Display + FromStr + Into<&'static str> + Send + Sync + 'static
+{
     const COLLECTION: Collection;
     const HABITS: Habits;
     /// The first names the resource in links and markers.
@@ -21,6 +25,8 @@ pub trait Field: Copy + Eq + Debug + Display + FromStr + Into<&'static str> + 's
     fn spec(self) -> &'static Spec;
     /// The position in [`Self::ALL`].
     fn index(self) -> usize;
+    /// The value that each has until it is set, in the same order.
+    fn unset() -> &'static [Value];
 }
 
 /// What a kind of resource is called, and where Ironic handles it unlike the others.
@@ -82,13 +88,21 @@ macro_rules! fields {
             const CREATED_AT: Self = Self::CreatedAt;
             const UPDATED_AT: Self = Self::UpdatedAt;
 
+            #[inline]
             fn spec(self) -> &'static Spec {
                 static SPECS: &[Spec] = &[$($spec.about($about),)*];
                 &SPECS[self as usize]
             }
 
+            #[inline]
             fn index(self) -> usize {
                 self as usize
+            }
+
+            fn unset() -> &'static [serde_json::Value] {
+                static UNSET: std::sync::LazyLock<Vec<serde_json::Value>> =
+                    std::sync::LazyLock::new(|| vec![$($name::$field.spec().unset(),)*]);
+                &UNSET
             }
         }
     };

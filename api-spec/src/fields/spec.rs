@@ -1,5 +1,7 @@
 //! One row of a table of fields or parameters.
 
+use serde_json::{Map, Value};
+
 use crate::Microversion;
 
 /// What a value may be.
@@ -119,6 +121,18 @@ pub const fn a(kind: Kind) -> Spec {
 impl Spec {
     pub const fn allows(&self, usage: u8) -> bool {
         self.uses & usage != 0
+    }
+
+    /// The value of a field that was never set.
+    pub fn unset(&self) -> Value {
+        match (self.preset, self.kind) {
+            (Preset::Flag(flag), _) => flag.into(),
+            (Preset::Integer(number), _) => number.into(),
+            (Preset::Text(text), _) => text.into(),
+            (Preset::Null, Kind::Object) => Map::new().into(),
+            (Preset::Null, Kind::List) => Value::Array(Vec::new()),
+            (Preset::Null, _) => Value::Null,
+        }
     }
 
     pub const fn about(self, about: &'static str) -> Self {

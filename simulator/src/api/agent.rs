@@ -68,7 +68,7 @@ pub fn lookup(world: &mut World, call: &Call) -> Refusable<Reply> {
 fn welcome(world: &World, call: &Call, id: Id, token: Value) -> Value {
     let node = &world.nodes[id];
     json!({
-        "node": View { record: &node.record, fields: SHOWN_TO_AGENT, audience: call.audience },
+        "node": View { record: &node.record, fields: SHOWN_TO_AGENT, audience: call.audience }.value(),
         "config": {
             "agent_containers": {
                 "allow_arbitrary_containers": false,

@@ -3,7 +3,7 @@
 use http::StatusCode;
 use pyrite_api_spec::fields::{NodeField as F, RunbookField};
 use pyrite_api_spec::{Microversion, PowerTarget, ProvisionState as State, Trigger, Verb};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::records::Served;
 use super::{Call, Reply};
@@ -26,7 +26,7 @@ pub fn show(world: &mut World, call: &Call) -> Refusable<Reply> {
         F::TargetRaidConfig,
     ];
     let record = &world.nodes[call.node(world)?].record;
-    let mut states = json!(View { record, fields: &FIELDS, audience: call.audience });
+    let mut states = View { record, fields: &FIELDS, audience: call.audience }.value();
     states.as_object_mut().map(|states| states.remove("links"));
     Reply::ok(&states)
 }

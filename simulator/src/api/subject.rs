@@ -62,9 +62,7 @@ fn subject_called(world: &World, ident: &str) -> Subject {
         return world.nodes[id].subject();
     }
     match parse_uuid(ident) {
-        Some(uuid) => {
-            Subject { name: world.journal.last_name(uuid).map(str::to_owned), uuid: Some(uuid) }
-        }
+        Some(uuid) => Subject { name: world.last_name(uuid).map(str::to_owned), uuid: Some(uuid) },
         None => Subject { name: Some(ident.to_owned()), uuid: None },
     }
 }

@@ -77,7 +77,7 @@ pub fn check_reserved(json: &[u8]) -> Result<(), String> {
         regex::bytes::Regex::new(&RESERVED.chars().map(either).collect::<String>())
             .expect("it is valid")
     });
-    match SPELLINGS.is_match(json) {
+    match json.iter().any(|byte| b"$\\".contains(byte)) && SPELLINGS.is_match(json) {
         true => Err(format!("pyrite cannot store the text {RESERVED}")),
         false => Ok(()),
     }

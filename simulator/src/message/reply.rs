@@ -48,16 +48,13 @@ impl Reply {
     }
 
     pub fn json(status: StatusCode, body: &impl Serialize) -> Self {
-        Self::written(status, Self::write(body))
+        match serde_json::to_vec(body) {
+            Ok(body) => Self::written(status, body.into()),
+            Err(_) => Self::empty(StatusCode::INTERNAL_SERVER_ERROR),
+        }
     }
 
-    pub fn write(body: &impl Serialize) -> Option<Bytes> {
-        let mut written = Vec::with_capacity(4096);
-        serde_json::to_writer(&mut written, body).ok().map(|()| written.into())
-    }
-
-    pub fn written(status: StatusCode, body: Option<Bytes>) -> Self {
-        let Some(body) = body else { return Self::empty(StatusCode::INTERNAL_SERVER_ERROR) };
+    pub fn written(status: StatusCode, body: Bytes) -> Self {
         let mut reply = Self { body, ..Self::empty(status) };
         reply.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         reply

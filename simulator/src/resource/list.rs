@@ -3,14 +3,15 @@
 use std::cmp::Ordering;
 use std::ops::Bound::{Excluded, Unbounded};
 
+use bytes::Bytes;
 use http::StatusCode;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::Settings;
 use pyrite_api_spec::fields::{Field, Index, uses};
-use serde::Serialize;
 use serde_json::Value;
 use wildmatch::WildMatchPattern;
 
+use super::view::{append, write_value};
 use super::{Args, Audience, Id, Record, Resource, Selection, Shown, Table, View, guard};
 use crate::refusal::{Refusable, Refusal};
 
@@ -178,32 +179,32 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
         self.directed(order.then(id.cmp(&marker))).is_gt()
     }
 
-    pub fn page(&self) -> Refusable<impl Serialize> {
-        #[derive(Serialize)]
-        #[serde(untagged)]
-        enum Entry<V> {
-            Items(Vec<V>),
-            Next(String),
-        }
+    pub fn page(&self) -> Refusable<Bytes> {
         let (rows, fields, audience) = (self.rows(), &self.selection.fields, self.audience);
         rows.first().map_or(Ok(()), |_| self.selection.check())?;
+        let mut json = Vec::with_capacity(1024);
+        append(&mut json, ["{\"", R::Field::HABITS.plural(), "\":["]);
+        for &record in &rows {
+            View { record, fields, audience }.write(&mut json);
+            json.push(b',');
+        }
+        json.pop_if(|last| *last == b',');
+        json.push(b']');
         let last = rows.last().filter(|_| rows.len() == self.limit);
-        let next = last.zip(self.next.path.as_ref()).map(|(last, path)| {
-            let params = self.next.params.iter().map(|(name, value)| format!("{name}={value}&"));
-            let (base, params, limit) = (audience.base, params.collect::<String>(), self.limit);
-            (
-                "next",
-                Entry::Next(format!(
-                    "{base}/v1/{path}?{params}limit={limit}&marker={}",
-                    last.uuid()
-                )),
-            )
-        });
-        let views = rows.into_iter().map(|record| View { record, fields, audience }).collect();
-        let items = (R::Field::HABITS.plural(), Entry::Items(views));
-        let mut page = std::collections::BTreeMap::new();
-        page.extend([items].into_iter().chain(next));
-        Ok(page)
+        if let Some(url) = last.and_then(|it| self.next.url(audience.base, self.limit, it.uuid())) {
+            append(&mut json, [r#","next":"#]);
+            write_value(&mut json, &url.into());
+        }
+        json.push(b'}');
+        Ok(json.into())
+    }
+}
+
+impl NextLink {
+    fn url(&self, base: &str, limit: usize, marker: &str) -> Option<String> {
+        let params = self.params.iter().map(|(name, value)| format!("{name}={value}&"));
+        let (path, params) = (self.path.as_ref()?, params.collect::<String>());
+        Some(format!("{base}/v1/{path}?{params}limit={limit}&marker={marker}"))
     }
 }
 

@@ -8,6 +8,7 @@ mod args;
 mod list;
 mod mask;
 mod patch;
+mod postings;
 mod record;
 mod rendered;
 mod selection;
@@ -36,9 +37,9 @@ use crate::refusal::{Refusable, Refusal};
 
 /// An index that grows with the fleet. Its order differs from run to run, and must never show.
 #[expect(clippy::disallowed_types, reason = "a tree of so many texts is several times as slow")]
-pub type Lookup<K, V> = std::collections::HashMap<K, V>;
+pub type Lookup<K, V> = std::collections::HashMap<K, V, ahash::RandomState>;
 
-pub trait Resource: Clone {
+pub trait Resource: Clone + Send + Sync + 'static {
     type Field: Field;
 
     fn record(&self) -> &Record<Self::Field>;

@@ -5,7 +5,6 @@ use pyrite_api_spec::fields::{Field, Kind, Null, PatchGuard, uses};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::record::unset;
 use super::value::{accept, missing, usable};
 use super::{Record, guard};
 use crate::refusal::{Refusable, Refusal};
@@ -112,7 +111,7 @@ impl<'a, F: Field> Patch<'a, F> {
                 {
                     Value::Null
                 }
-                (None | Some(Value::Null), _) => unset(spec),
+                (None | Some(Value::Null), _) => spec.unset(),
                 (Some(mut value), _) => {
                     tidy(field, &mut value);
                     accept(name, spec, value)?

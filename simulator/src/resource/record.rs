@@ -3,11 +3,11 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 use std::str::FromStr;
-use std::sync::LazyLock;
 
 use jiff::Timestamp;
+use jiff::fmt::temporal::DateTimePrinter;
 use jiff::tz::Offset;
-use pyrite_api_spec::fields::{Field, Kind, Preset, Spec};
+use pyrite_api_spec::fields::{Field, Kind, Preset};
 use serde_json::{Map, Value};
 
 use crate::Error;
@@ -15,65 +15,99 @@ use crate::Error;
 /// One value for each field, always of the field's kind. It has no `Debug`: it holds passwords.
 #[derive(Clone)]
 pub struct Record<F> {
-    /// A bit for each field that has a place in `values`. Most are empty, and need none.
-    filled: u128,
-    values: Vec<Value>,
+    values: Values,
     fields: PhantomData<F>,
+}
+
+/// Not generic, since there are a dozen kinds of record.
+#[derive(Clone)]
+struct Values {
+    /// A bit for each field that has a place in `own`. Most are as usual, and need none.
+    filled: u128,
+    own: Vec<Value>,
+    /// What each of the others has.
+    usual: &'static [Value],
 }
 
 /// A time as Ironic writes it.
 pub fn timestamp(at: Timestamp) -> Value {
-    format!("{:.6}", at.display_with_offset(Offset::UTC)).into()
+    const PRINTER: DateTimePrinter = DateTimePrinter::new().precision(Some(6));
+    PRINTER.timestamp_with_offset_to_string(&at, Offset::UTC).into()
 }
 
-fn empty(kind: Kind) -> &'static Value {
-    static EMPTY: LazyLock<[Value; 3]> =
-        LazyLock::new(|| [Map::new().into(), Value::Array(Vec::new()), Value::Null]);
-    match kind {
-        Kind::Object => &EMPTY[0],
-        Kind::List => &EMPTY[1],
-        _ => &EMPTY[2],
+impl Values {
+    /// Where in `own` the field is, or else where it would go.
+    fn place(&self, field: usize) -> Result<usize, usize> {
+        let bit = 1 << field;
+        let place = || (self.filled & (bit - 1)).count_ones() as usize;
+        if self.filled & bit == 0 { Err(place()) } else { Ok(place()) }
+    }
+
+    fn get(&self, field: usize) -> &Value {
+        self.place(field).map_or(&self.usual[field], |place| &self.own[place])
+    }
+
+    fn set(&mut self, field: usize, value: Value) {
+        match self.place(field) {
+            Ok(place) => self.own[place] = value,
+            Err(_) if value == self.usual[field] => {}
+            Err(place) => self.insert(field, place, value),
+        }
+    }
+
+    fn get_mut(&mut self, field: usize) -> &mut Value {
+        let place = self.place(field).unwrap_or_else(|place| {
+            self.insert(field, place, self.usual[field].clone());
+            place
+        });
+        &mut self.own[place]
+    }
+
+    fn insert(&mut self, field: usize, place: usize, value: Value) {
+        // Doubling would waste much. A new node has this many.
+        if self.own.len() == self.own.capacity() {
+            self.own.reserve_exact(6);
+        }
+        self.filled |= 1 << field;
+        self.own.insert(place, value);
     }
 }
 
-pub(super) fn unset(spec: &Spec) -> Value {
-    match spec.preset {
-        Preset::Flag(flag) => flag.into(),
-        Preset::Integer(number) => number.into(),
-        Preset::Text(text) => text.into(),
-        Preset::Null => empty(spec.kind).clone(),
+impl PartialEq for Values {
+    fn eq(&self, other: &Self) -> bool {
+        (0..self.usual.len()).all(|field| self.get(field) == other.get(field))
     }
 }
 
 impl<F: Field> Record<F> {
     pub fn blank() -> Self {
         const { assert!(F::ALL.len() <= u128::BITS as usize) };
-        let preset = F::ALL.iter().filter(|field| field.spec().preset != Preset::Null);
-        let filled = preset.clone().fold(0_u128, |bits, field| bits | (1 << field.index()));
-        let mut values = Vec::with_capacity(filled.count_ones() as usize);
-        values.extend(preset.map(|field| unset(field.spec())));
-        Self { filled, values, fields: PhantomData }
+        let values = Values { filled: 0, own: Vec::new(), usual: F::unset() };
+        Self { values, fields: PhantomData }
     }
 
-    /// Where in `values` the field is, or else where it would go.
-    fn place(&self, field: F) -> Result<usize, usize> {
-        let bit = 1 << field.index();
-        let place = (self.filled & (bit - 1)).count_ones() as usize;
-        if self.filled & bit == 0 { Err(place) } else { Ok(place) }
+    /// Has the fields that were never set share the values of a template, which has one for each.
+    /// A record that has a template keeps it.
+    pub fn fall_back_on(&mut self, template: &'static [Value]) {
+        if std::ptr::eq(self.values.usual, F::unset()) {
+            self.values.usual = template;
+        }
     }
 
     /// Its values by the names of their fields, less those that are empty and always were.
     pub fn saved(&self) -> Map<String, Value> {
-        let is_blank = |f: F| f.spec().preset == Preset::Null && self[f] == unset(f.spec());
+        let is_blank = |f: F| f.spec().preset == Preset::Null && self[f] == F::unset()[f.index()];
         let filled = F::ALL.iter().filter(|&&field| !is_blank(field));
-        filled.map(|&field| (field.to_string(), self[field].clone())).collect()
+        let mut saved = Map::new();
+        saved.extend(filled.map(|&field| (field.into().to_owned(), self[field].clone())));
+        saved
     }
 
     pub fn from_saved(values: Map<String, Value>) -> Result<Self, Error> {
         let mut record = Self::blank();
         for (name, value) in values {
             let field: F = name.parse().map_err(|_| Error::unknown("field", &name, F::ALL))?;
-            record[field] = match (field.spec().kind, value) {
+            let value = match (field.spec().kind, value) {
                 (Kind::Object, value) if !value.is_object() && !value.is_null() => {
                     return Err(Error::field(&name, "must be an object"));
                 }
@@ -82,6 +116,7 @@ impl<F: Field> Record<F> {
                 }
                 (_, value) => value,
             };
+            record.set(field, value);
         }
         Ok(record)
     }
@@ -119,14 +154,11 @@ impl<F: Field> Record<F> {
 
     /// A stored record changes its indexed fields through its table, not here.
     pub fn set(&mut self, field: F, value: impl Into<Value>) {
-        let value = value.into();
-        if self.place(field).is_ok() || value != *empty(field.spec().kind) {
-            self[field] = value;
-        }
+        self.values.set(field.index(), value.into());
     }
 
     pub fn clear(&mut self, field: F) {
-        self.set(field, unset(field.spec()));
+        self.set(field, field.spec().unset());
     }
 
     pub fn touch(&mut self, now: Timestamp) {
@@ -138,28 +170,19 @@ impl<F: Field> Index<F> for Record<F> {
     type Output = Value;
 
     fn index(&self, field: F) -> &Value {
-        self.place(field).map_or_else(|_| empty(field.spec().kind), |place| &self.values[place])
+        self.values.get(field.index())
     }
 }
 
 impl<F: Field> IndexMut<F> for Record<F> {
     fn index_mut(&mut self, field: F) -> &mut Value {
-        let place = self.place(field).unwrap_or_else(|place| {
-            self.filled |= 1 << field.index();
-            // Doubling would waste much, and a new node gets a dozen values one by one.
-            if self.values.len() == self.values.capacity() {
-                self.values.reserve_exact(4);
-            }
-            self.values.insert(place, empty(field.spec().kind).clone());
-            place
-        });
-        &mut self.values[place]
+        self.values.get_mut(field.index())
     }
 }
 
 impl<F: Field> PartialEq for Record<F> {
     fn eq(&self, other: &Self) -> bool {
-        F::ALL.iter().all(|&field| self[field] == other[field])
+        self.values == other.values
     }
 }
 
@@ -176,7 +199,7 @@ mod tests {
         let (even, odd): (Vec<_>, Vec<_>) =
             NodeField::ALL.iter().partition(|it| it.index() % 2 == 0);
         for &field in even.iter().chain(odd.iter().rev()) {
-            assert_eq!(record[field], unset(NodeField::spec(field)));
+            assert_eq!(record[field], NodeField::spec(field).unset());
             record.set(field, field.index());
         }
         for &field in NodeField::ALL {
@@ -184,5 +207,17 @@ mod tests {
             record.clear(field);
         }
         assert!(record == blank);
+    }
+
+    #[test]
+    fn a_template_shows_only_where_nothing_was_set() {
+        let template = |word| &*vec![json!(word); NodeField::ALL.len()].leak();
+        let mut record = Record::blank();
+        record.set(NodeField::Name, "own");
+        record.fall_back_on(template("first"));
+        record.fall_back_on(template("second"));
+        record.clear(NodeField::Owner);
+        let fields = [NodeField::Name, NodeField::Driver, NodeField::Owner];
+        assert_eq!(fields.map(|it| record.text(it)), [Some("own"), Some("first"), None]);
     }
 }

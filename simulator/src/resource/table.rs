@@ -8,16 +8,14 @@ use bytes::Bytes;
 use pyrite_api_spec::fields::{self, Field};
 use serde_json::{Map, Value};
 
-use super::rendered::Rendered;
-use super::{Audience, Lookup, Record, Resource, parse_uuid};
+use super::postings::Postings;
+use super::rendered::{Rendered, Shared};
+use super::{Audience, Record, Resource, parse_uuid};
 use crate::Error;
 use crate::refusal::{Refusable, Refusal};
 
 /// A row's place in its table. It is never used again, and never shown to a client.
 pub type Id = u64;
-
-/// The rows with each value of a field, in order.
-type Postings = Lookup<Box<str>, Vec<Id>>;
 
 #[derive(Clone)]
 pub struct Table<R: Resource> {
@@ -25,13 +23,13 @@ pub struct Table<R: Resource> {
     rows: BTreeMap<Id, Arc<R>>,
     indexes: Vec<(R::Field, Postings)>,
     last_id: Id,
-    rendered: Rendered<R>,
+    rendered: Rendered,
 }
 
 impl<R: Resource> Default for Table<R> {
     fn default() -> Self {
         let indexed = R::Field::ALL.iter().filter(|f| f.spec().index != fields::Index::None);
-        let indexes = indexed.map(|&field| (field, Postings::new())).collect();
+        let indexes = indexed.map(|&field| (field, Postings::default())).collect();
         Self { rows: BTreeMap::new(), indexes, last_id: 0, rendered: Rendered::default() }
     }
 }
@@ -50,18 +48,21 @@ impl<R: Resource> Table<R> {
         &mut self,
         id: Id,
         audience: Audience,
-        render: impl FnOnce(&R) -> Option<Bytes>,
-    ) -> Option<Bytes> {
-        let row = self.rows.get(&id)?;
-        self.rendered.get(id, row, audience).or_else(|| {
-            render(row).inspect(|body| self.rendered.keep(id, row, audience, body.clone()))
+        render: impl FnOnce(&R) -> Bytes,
+    ) -> Bytes {
+        let row = &self.rows[&id];
+        let shared: Shared = row.clone();
+        self.rendered.get(id, &shared, audience).unwrap_or_else(|| {
+            let body = render(row);
+            self.rendered.keep(id, &shared, audience, body.clone());
+            body
         })
     }
 
     /// The rows that have `value` in an indexed field.
     pub fn all_with(&self, field: R::Field, value: &str) -> &[Id] {
         let index = self.indexes.iter().find(|(indexed, _)| *indexed == field);
-        index.and_then(|(_, postings)| postings.get(value)).map_or(&[], Vec::as_slice)
+        index.map_or(&[], |(_, postings)| postings.get(value))
     }
 
     pub fn find(&self, field: R::Field, value: &str) -> Option<Id> {
@@ -135,14 +136,7 @@ impl<R: Resource> Table<R> {
     pub fn remove(&mut self, id: Id) -> Option<Arc<R>> {
         let row = self.rows.remove(&id)?;
         for (field, postings) in &mut self.indexes {
-            if let Some(value) = row.record().text(*field)
-                && let Some(ids) = postings.get_mut(value)
-            {
-                ids.binary_search(&id).into_iter().for_each(|place| _ = ids.remove(place));
-                if ids.is_empty() {
-                    postings.remove(value);
-                }
-            }
+            row.record().text(*field).into_iter().for_each(|value| postings.remove(value, id));
         }
         Some(row)
     }
@@ -155,10 +149,7 @@ impl<R: Resource> Table<R> {
 
     fn put(&mut self, id: Id, row: Arc<R>) {
         for (field, postings) in &mut self.indexes {
-            if let Some(value) = row.record().text(*field) {
-                let ids = postings.entry(value.into()).or_default();
-                ids.insert(ids.partition_point(|&other| other < id), id);
-            }
+            row.record().text(*field).into_iter().for_each(|value| postings.add(value, id));
         }
         self.rows.insert(id, row);
     }

@@ -2,14 +2,17 @@
 
 use std::fmt::Display;
 
+use bytes::Bytes;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::fields::{Field, Kind, uses};
-use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::Record;
 use super::mask::Masked;
+
+/// Room for a whole node.
+const USUAL_LENGTH: usize = 4096;
 
 /// Who a reply is for.
 #[derive(Clone, Copy)]
@@ -85,27 +88,84 @@ impl<'a, F: Field> View<'a, F> {
     }
 }
 
-impl<F: Shown> Serialize for View<'_, F> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+impl<F: Shown> View<'_, F> {
+    pub fn written(&self) -> Bytes {
+        let mut json = Vec::with_capacity(USUAL_LENGTH);
+        self.write(&mut json);
+        json.into()
+    }
+
+    pub fn value(&self) -> Value {
+        serde_json::from_slice(&self.written()).unwrap_or_default()
+    }
+
+    /// Writing replies is much of a busy simulator's work, and most of a reply is names, which need
+    /// no escapes.
+    pub fn write(&self, json: &mut Vec<u8>) {
         let Self { record, fields, audience } = *self;
-        let own = &F::own_path(record);
-        let mut map = serializer.serialize_map(None)?;
+        let [base, own] = [audience.base, &F::own_path(record)].map(escaped);
+        json.push(b'{');
         for &field in fields {
-            let (name, spec, value): (&str, _, _) = (field.into(), field.spec(), &record[field]);
+            let (name, spec): (&str, _) = (field.into(), field.spec());
             if spec.since > audience.version || !spec.allows(uses::SHOW) {
                 continue;
             }
+            append(json, ["\"", name, "\":"]);
             if let Some(value) = F::instead(self, field) {
-                map.serialize_entry(name, &value)?;
+                write_value(json, &value);
             } else if spec.kind == Kind::Links {
-                map.serialize_entry(name, &audience.links(format_args!("{own}/{name}")))?;
+                write_links(json, &base, [&own, "/", name], true);
             } else if spec.masked {
-                map.serialize_entry(name, &Masked { value, also: field.also_masked() })?;
+                write_masked(json, &Masked { value: &record[field], also: field.also_masked() });
             } else {
-                map.serialize_entry(name, value)?;
+                write_value(json, &record[field]);
             }
+            json.push(b',');
         }
-        map.serialize_entry("links", &audience.links(own)[..=usize::from(F::HAS_BOOKMARK)])?;
-        map.end()
+        append(json, [r#""links":"#]);
+        write_links(json, &base, [&own, "", ""], F::HAS_BOOKMARK);
+        json.push(b'}');
     }
+}
+
+pub fn append<const N: usize>(json: &mut Vec<u8>, parts: [&str; N]) {
+    parts.into_iter().for_each(|part| json.extend_from_slice(part.as_bytes()));
+}
+
+/// Neither a list of bytes nor a value has a way to fail.
+pub fn write_value(json: &mut Vec<u8>, value: &Value) {
+    _ = serde_json::to_writer(json, value);
+}
+
+fn write_masked(json: &mut Vec<u8>, value: &Masked) {
+    _ = serde_json::to_writer(json, value);
+}
+
+/// As it stands between the quotes of a JSON string.
+fn escaped(text: &str) -> String {
+    let mut quoted = serde_json::to_string(text).unwrap_or_default();
+    quoted.pop();
+    quoted.remove(0);
+    quoted
+}
+
+/// The same as [`Audience::links`], of parts that are [`escaped`].
+fn write_links(json: &mut Vec<u8>, base: &str, [a, b, c]: [&str; 3], has_bookmark: bool) {
+    append(json, [r#"[{"href":""#, base, "/v1/", a, b, c, r#"","rel":"self"}"#]);
+    if has_bookmark {
+        append(json, [r#",{"href":""#, base, "/", a, b, c, r#"","rel":"bookmark"}"#]);
+    }
+    json.push(b']');
+}
+
+#[test]
+fn links_are_json_whatever_host_a_client_names() {
+    use pyrite_api_spec::fields::NodeField;
+
+    let audience = Audience { version: Microversion::NEWEST, base: "http://a\"\\\n" };
+    let mut record = Record::blank();
+    record.set(NodeField::Uuid, "\"");
+    let node = View::full(&record, audience).value();
+    assert_eq!(node["links"], serde_json::json!(audience.links("nodes/\"")));
+    assert_eq!(node["ports"], serde_json::json!(audience.links("nodes/\"/ports")));
 }

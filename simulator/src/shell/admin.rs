@@ -22,7 +22,7 @@ use super::Hosted;
 use super::extract::{Body, Outside, Path, Query};
 use crate::Error;
 use crate::refusal::listed;
-use crate::world::{Ticket, World, no_such_node, snapshot};
+use crate::world::{Ticket, no_such_node, snapshot};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// How many entries are copied for a stream at a time, and so kept for a reader that has stalled.
@@ -253,7 +253,7 @@ async fn journal(
         return follow(world, node, resumed.or(after).unwrap_or(0));
     }
     ok(world.with(|world| Journal {
-        entries: world.journal.select(node.as_deref(), after.unwrap_or(0)).collect(),
+        entries: world.entries(node.as_deref(), after.unwrap_or(0)).collect(),
         dropped: world.journal.dropped(),
     }))
 }
@@ -269,8 +269,8 @@ fn follow(world: Hosted, node: Option<String>, after: u64) -> Response {
             news.changed().await.ok()?;
             let latest = Some(*news.borrow_and_update()).filter(|it| it.closed.is_none())?.resets;
             let after = if latest == resets { after } else { 0 };
-            let (entries, mut seq): (Vec<_>, _) = world.with(|World { journal, .. }| {
-                (journal.select(node.as_deref(), after).take(BATCH).collect(), journal.seq())
+            let (entries, mut seq): (Vec<_>, _) = world.with(|world| {
+                (world.entries(node.as_deref(), after).take(BATCH).collect(), world.journal.seq())
             });
             if let Some(last) = entries.get(BATCH - 1) {
                 seq = last.seq;

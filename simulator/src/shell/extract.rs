@@ -26,9 +26,8 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Body<T> {
             return Err(Error::field("body", "must be a JSON object, in UTF-8"));
         }
         crate::message::check_reserved(json).map_err(|why| Error::field("body", why))?;
-        let mut input = serde_json::Deserializer::from_slice(json);
-        let value = serde_path_to_error::deserialize(&mut input).map_err(Error::at_path)?;
-        input.end().map_err(|error| Error::field("body", error))?;
+        let (value, end) = crate::json::from_text(json).map_err(Error::at_path)?;
+        end.map_err(|error| Error::field("body", error))?;
         Ok(Self(value))
     }
 }

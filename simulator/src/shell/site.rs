@@ -85,7 +85,7 @@ impl Site {
                 lab.insert(key, value);
             }
         }
-        serde_path_to_error::deserialize(Value::Object(lab)).map_err(Error::at_path)
+        crate::json::from_value(&lab.into())
     }
 
     /// The sandbox of that name, and whether it is new.

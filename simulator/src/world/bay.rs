@@ -60,6 +60,10 @@ impl Bay {
         }
     }
 
+    pub fn id(&self) -> &str {
+        self.machine.get().map_or(&self.plan.id, |machine| &machine.shown.id)
+    }
+
     /// Its present or last node.
     pub fn node_uuid(&self) -> Option<uuid::Uuid> {
         self.machine.get().map_or(self.plan.node.uuid, |machine| machine.node_uuid)

@@ -62,7 +62,7 @@ impl Registry {
             registry.values.insert(name.clone(), fields.get("value").and_then(as_stored));
             // It prints a field that Ironic has left out as empty text.
             let fields: Map<_, _> = fields.into_iter().filter(|(_, it)| it != "").collect();
-            let attribute = serde_path_to_error::deserialize(Value::Object(fields));
+            let attribute = crate::json::from_value(&fields.into());
             registry.attributes.insert(name, attribute.map_err(|why| mistake(&why))?);
         }
         Ok(registry)

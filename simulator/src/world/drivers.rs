@@ -1,10 +1,11 @@
 //! The drivers of each profile, and their interfaces.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{Profile, Settings};
-use pyrite_api_spec::fields::NodeField as F;
+use pyrite_api_spec::fields::{Field, NodeField as F};
 use serde_json::{Map, Value};
 
 use super::World;
@@ -15,6 +16,7 @@ pub struct Driver {
     pub name: &'static str,
     /// The choices that it lists for each interface; the first is the default.
     pub interfaces: [(F, &'static [&'static str]); 13],
+    template: OnceLock<Vec<Value>>,
 }
 
 /// The version of the first release that has it.
@@ -29,7 +31,7 @@ pub fn deploy_interface_since(name: &str) -> Microversion {
 /// The newest are at the ends.
 const DEPLOY: &[&str] = &["autodetect", "direct", "ramdisk", "custom-agent", "bootc"];
 
-const REDFISH: Driver = Driver {
+static REDFISH: Driver = Driver {
     name: "redfish",
     interfaces: [
         (F::BiosInterface, &["redfish", "no-bios"]),
@@ -46,9 +48,10 @@ const REDFISH: Driver = Driver {
         (F::StorageInterface, &["noop"]),
         (F::VendorInterface, &["redfish", "no-vendor"]),
     ],
+    template: OnceLock::new(),
 };
 
-const IDRAC: Driver = Driver {
+static IDRAC: Driver = Driver {
     name: "idrac",
     interfaces: [
         (F::BiosInterface, &["idrac-redfish", "redfish", "no-bios"]),
@@ -65,9 +68,10 @@ const IDRAC: Driver = Driver {
         (F::StorageInterface, &["noop"]),
         (F::VendorInterface, &["idrac-redfish", "redfish", "no-vendor"]),
     ],
+    template: OnceLock::new(),
 };
 
-const IPMI: Driver = Driver {
+static IPMI: Driver = Driver {
     name: "ipmi",
     interfaces: [
         (F::BiosInterface, &["no-bios"]),
@@ -84,9 +88,10 @@ const IPMI: Driver = Driver {
         (F::StorageInterface, &["noop"]),
         (F::VendorInterface, &["ipmitool", "no-vendor"]),
     ],
+    template: OnceLock::new(),
 };
 
-const FAKE_IN_METAL3: Driver = Driver {
+static FAKE_IN_METAL3: Driver = Driver {
     name: "fake-hardware",
     interfaces: [
         (F::BiosInterface, &["no-bios"]),
@@ -103,9 +108,10 @@ const FAKE_IN_METAL3: Driver = Driver {
         (F::StorageInterface, &["noop"]),
         (F::VendorInterface, &["fake", "no-vendor"]),
     ],
+    template: OnceLock::new(),
 };
 
-const FAKE: Driver = Driver {
+static FAKE: Driver = Driver {
     name: "fake-hardware",
     interfaces: [
         (F::BiosInterface, &["fake", "no-bios"]),
@@ -122,13 +128,13 @@ const FAKE: Driver = Driver {
         (F::StorageInterface, &["noop", "fake"]),
         (F::VendorInterface, &["fake", "no-vendor"]),
     ],
+    template: OnceLock::new(),
 };
 
-pub fn enabled(profile: Profile) -> &'static [Driver] {
-    match profile {
-        Profile::Fake => &[FAKE],
-        _ => &[FAKE_IN_METAL3, IDRAC, IPMI, REDFISH],
-    }
+pub fn enabled(profile: Profile) -> &'static [&'static Driver] {
+    static ALL: [&Driver; 5] = [&FAKE, &FAKE_IN_METAL3, &IDRAC, &IPMI, &REDFISH];
+    let (fake, of_metal3) = ALL.split_at(1);
+    if profile == Profile::Fake { fake } else { of_metal3 }
 }
 
 /// The fields of a node that name an interface.
@@ -148,7 +154,7 @@ pub fn in_use(node: &Record<F>, field: F) -> &str {
 }
 
 pub fn find(profile: Profile, name: &str) -> Option<&'static Driver> {
-    enabled(profile).iter().find(|driver| driver.name == name)
+    enabled(profile).iter().copied().find(|driver| driver.name == name)
 }
 
 fn driver_of(profile: Profile, node: &Record<F>) -> Refusable<&'static Driver> {
@@ -157,6 +163,14 @@ fn driver_of(profile: Profile, node: &Record<F>) -> Refusable<&'static Driver> {
         let choices = listed(enabled(profile).iter().map(|driver| driver.name));
         Refusal::invalid(format!("No valid host was found for driver {name}. Enabled: {choices}."))
     })
+}
+
+/// The choices that the release of these settings has.
+fn released(choices: &'static [&'static str], settings: &Settings) -> &'static [&'static str] {
+    let is_there = |name: &&str| deploy_interface_since(name) <= settings.max_version;
+    let first = choices.iter().position(is_there).unwrap_or(0);
+    let end = choices.iter().rposition(is_there).map_or(0, |last| last + 1);
+    &choices[first..end]
 }
 
 impl Driver {
@@ -168,11 +182,17 @@ impl Driver {
 
     /// Each interface's field, with the choices that it lists under these settings.
     pub fn choices(&self, settings: &Settings) -> [(F, &'static [&'static str]); 13] {
-        let is_later = |name: &str| settings.max_version < deploy_interface_since(name);
-        self.accepted(settings).map(|(field, choices)| {
-            let first = choices.iter().position(|it| !is_later(it)).unwrap_or(0);
-            let end = choices.iter().rposition(|it| !is_later(it)).map_or(0, |last| last + 1);
-            (field, &choices[first..end])
+        self.accepted(settings).map(|(field, choices)| (field, released(choices, settings)))
+    }
+
+    /// A node with the first choice of each interface, which most nodes share.
+    fn template(&self) -> &[Value] {
+        self.template.get_or_init(|| {
+            let mut values = F::unset().to_vec();
+            for (field, choices) in self.interfaces {
+                values[field.index()] = choices.first().copied().into();
+            }
+            values
         })
     }
 
@@ -192,7 +212,7 @@ impl Driver {
         field: F,
         chosen: &str,
     ) -> Refusable {
-        let lends = |other: &&Driver| other.name == self.name || self.name == FAKE.name;
+        let lends = |other: &&&Driver| other.name == self.name || self.name == FAKE.name;
         let interfaces =
             enabled(profile).iter().filter(lends).flat_map(|other| other.accepted(settings));
         let choices = interfaces.filter(|(own, _)| *own == field).flat_map(|(_, names)| names);
@@ -209,13 +229,24 @@ impl Driver {
 /// Gives each unset interface its default, and refuses one that the driver lacks.
 pub fn settle_interfaces(profile: Profile, settings: &Settings, node: &mut Record<F>) -> Refusable {
     let driver = driver_of(profile, node)?;
-    for (field, choices) in driver.choices(settings) {
-        let given = [&node[F::InstanceInfo][<&str>::from(field)], &node[field]];
-        for chosen in given.iter().filter(|chosen| !chosen.is_null()) {
-            driver.check_choice(profile, settings, field, chosen.as_str().unwrap_or_default())?;
+    let mut unset = Vec::with_capacity(driver.interfaces.len());
+    for (field, choices) in driver.interfaces {
+        let (overriding, own) = (&node[F::InstanceInfo][<&str>::from(field)], &node[field]);
+        let given = [overriding, own].into_iter().filter(|chosen| !chosen.is_null());
+        for chosen in given.map(|it| it.as_str().unwrap_or_default()) {
+            if !choices.contains(&chosen) {
+                driver.check_choice(profile, settings, field, chosen)?;
+            }
         }
-        if given.iter().all(|chosen| chosen.is_null()) {
-            node.set(field, choices.first().copied());
+        if own.is_null() {
+            let default = released(choices, settings).first().copied();
+            unset.push((field, default.filter(|_| overriding.is_null())));
+        }
+    }
+    node.fall_back_on(driver.template());
+    for (field, default) in unset {
+        if node.text(field) != default {
+            node.set(field, default);
         }
     }
     Ok(())
@@ -247,7 +278,7 @@ pub fn nearest(profile: Profile, node: &mut Map<String, Value>) -> Vec<(F, Strin
     });
     let own = named(node, F::Driver).unwrap_or_default();
     let driver = find(profile, &own).or_else(|| by_address.find_map(|it| find(profile, it)));
-    let driver = driver.unwrap_or(&enabled(profile)[0]);
+    let driver = driver.unwrap_or(enabled(profile)[0]);
     let mut changes: Vec<_> =
         (own != driver.name).then_some((F::Driver, own, driver.name)).into_iter().collect();
     for (field, default) in driver.defaults(&settings) {

@@ -1,15 +1,14 @@
 //! The journal's storage.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use pyrite_api_spec::admin::{Entry, Event};
 use serde_json::Value;
-use uuid::Uuid;
 
+use super::World;
 use crate::message::Subject;
-use crate::resource::Lookup;
 
 /// Reads are kept apart, so that polling never pushes a verb out.
 #[derive(Clone, Copy)]
@@ -71,10 +70,6 @@ pub struct Journal {
     pub(super) shelves: [Entries; 2],
     pub(super) seq: u64,
     pub(super) dropped: u64,
-    /// Every node that has had each name.
-    pub(super) bearers: Lookup<String, BTreeSet<Uuid>>,
-    /// The last name of each node, which a request for a deleted node's UUID is filed under.
-    pub(super) last_names: Lookup<Uuid, String>,
 }
 
 impl Journal {
@@ -132,34 +127,21 @@ impl Journal {
     pub fn forget_entries(&mut self) {
         (self.shelves, self.seq, self.dropped) = Default::default();
     }
+}
 
+impl World {
     /// What `/admin/journal` shows: the entries after `seq`, about one node if given.
-    pub fn select(&self, node: Option<&str>, seq: u64) -> impl Iterator<Item = Entry> {
+    pub fn entries(&self, node: Option<&str>, seq: u64) -> impl Iterator<Item = Entry> {
         let about = node.map(|node| self.about(node));
-        self.after(seq).filter(move |it| about.as_ref().is_none_or(|about| about(it))).cloned()
-    }
-
-    pub fn note_name(&mut self, uuid: Uuid, name: &str) {
-        self.bearers.entry(name.to_owned()).or_default().insert(uuid);
-        self.last_names.insert(uuid, name.to_owned());
-    }
-
-    pub fn forget_name(&mut self, uuid: Uuid) {
-        let Some(name) = self.last_names.remove(&uuid) else { return };
-        if self.bearers.get_mut(&name).is_some_and(|all| all.remove(&uuid) && all.is_empty()) {
-            self.bearers.remove(&name);
-        }
-    }
-
-    pub fn last_name(&self, uuid: Uuid) -> Option<&str> {
-        self.last_names.get(&uuid).map(String::as_str)
+        let entries = self.journal.after(seq);
+        entries.filter(move |it| about.as_ref().is_none_or(|about| about(it))).cloned()
     }
 
     /// Tells the entries about the node with this UUID, or about any that has had this name.
-    pub fn about(&self, ident: &str) -> impl Fn(&Entry) -> bool {
-        let (own, bearers) = (Uuid::try_parse(ident).ok(), self.bearers.get(ident));
+    pub(super) fn about(&self, ident: &str) -> impl Fn(&Entry) -> bool {
+        let (present, former) = self.bearers(ident);
         move |entry| {
-            let bears = |uuid| Some(uuid) == own || bearers.is_some_and(|all| all.contains(&uuid));
+            let bears = |uuid| Some(uuid) == present || former.contains(&uuid);
             entry.node.as_deref() == Some(ident) || entry.uuid.is_some_and(bears)
         }
     }

@@ -26,6 +26,7 @@ mod inventory;
 mod journal;
 mod machine;
 mod models;
+mod names;
 mod node;
 mod placing;
 mod raid;
@@ -102,6 +103,7 @@ pub struct World {
     pub listed_vendors: BTreeMap<String, String>,
     api: Api,
     models: models::Models,
+    former_names: names::FormerNames,
     seed: u64,
     agenda: Agenda,
     uuids: Chance,
@@ -163,6 +165,7 @@ impl World {
             held: BTreeMap::new(),
             watchers: Default::default(),
             models: BTreeMap::new(),
+            former_names: Default::default(),
             last_ticket: 0,
         }
     }
@@ -291,6 +294,7 @@ impl World {
             journal: self.journal.clone(),
             listed_vendors: self.listed_vendors.clone(),
             models: self.models.clone(),
+            former_names: self.former_names.clone(),
             agenda: self.agenda.clone(),
             uuids: self.uuids.clone(),
             request_ids: self.request_ids.clone(),
@@ -314,7 +318,7 @@ impl World {
     pub fn node_record(&self, ident: &str) -> Option<Value> {
         let base = &self.address.base("");
         let audience = Audience { version: Microversion::NEWEST, base };
-        serde_json::to_value(View::full(&self.nodes[self.find_node(ident)?].record, audience)).ok()
+        Some(View::full(&self.nodes[self.find_node(ident)?].record, audience).value())
     }
 
     pub fn node_rows(&self) -> Vec<NodeRow> {

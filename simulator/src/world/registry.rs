@@ -31,7 +31,9 @@ impl World {
         self.assign_conductor(&mut record);
         let old = &self.nodes[id].record;
         let moved = [F::Name, F::Driver, F::DriverInfo].iter().any(|&f| old[f] != record[f]);
+        let given_up = old.text(F::Name).filter(|&it| record[F::Name] != it).map(str::to_owned);
         self.overwrite(id, record)?;
+        self.retire_name(id, given_up);
         if moved {
             self.rebind(id);
         }
@@ -57,6 +59,7 @@ impl World {
         self.abandon_work(id);
         self.agenda.forget(id);
         self.note(id, Event::Node { event });
+        self.retire_name(id, self.nodes[id].name().map(str::to_owned));
         let Some(node) = self.nodes.remove(id) else { return };
         self.leave_server(node.uuid, node.server);
         let (tables, uuid) = (&mut self.tables, node.record.uuid());

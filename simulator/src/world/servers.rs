@@ -17,13 +17,16 @@ pub type ServerId = u64;
 
 /// So many deleted nodes keep their server, even if nothing has happened to it.
 const REMEMBERED: usize = 1000;
+/// With a number, the name of a server that was given none.
+const GENERATED: &str = "server-";
 
 #[derive(Clone, Default)]
 pub struct Servers {
     machines: BTreeMap<ServerId, Arc<Bay>>,
+    /// Only those whose name does not follow from their place.
     by_name: Lookup<String, ServerId>,
     by_bmc: BTreeMap<String, ServerId>,
-    /// The server of the latest node to have each name.
+    /// The server of the latest node to give up each name.
     pub(super) by_node: Lookup<String, ServerId>,
     pub(super) last_id: ServerId,
     /// The last nodes to be deleted, each with the ID of its server.
@@ -56,8 +59,12 @@ impl Servers {
     }
 
     pub(super) fn find(&self, name: &str) -> Result<ServerId, Error> {
-        let found = self.by_name.get(name).copied();
-        found.ok_or_else(|| Error::NotFound(format!("there is no server {name}")))
+        self.named(name).ok_or_else(|| Error::NotFound(format!("there is no server {name}")))
+    }
+
+    fn named(&self, name: &str) -> Option<ServerId> {
+        let is_there = |id: &ServerId| self.machines.get(id).is_some_and(|bay| bay.id() == name);
+        self.by_name.get(name).copied().or_else(|| usual_place(name).filter(is_there))
     }
 
     fn add(
@@ -69,13 +76,13 @@ impl Servers {
     ) -> ServerId {
         let name = loop {
             self.last_id += 1;
-            let name = id.clone().unwrap_or_else(|| format!("server-{}", self.last_id - 1));
+            let name = id.clone().unwrap_or_else(|| format!("{GENERATED}{}", self.last_id - 1));
             if id.is_some() || !self.by_name.contains_key(&name) {
                 break name;
             }
         };
-        let plan = Plan { seed, label, id: name.clone(), address: bmc.clone(), ..Plan::default() };
-        self.place(self.last_id, name, bmc, Bay::planned(plan));
+        let plan = Plan { seed, label, id: name, address: bmc.clone(), ..Plan::default() };
+        self.place(self.last_id, bmc, Bay::planned(plan));
         self.last_id
     }
 
@@ -97,12 +104,13 @@ impl Servers {
     }
 
     pub(super) fn put(&mut self, id: ServerId, machine: Machine) {
-        let (name, bmc) = (machine.shown.id.clone(), machine.shown.bmc.address.clone());
-        self.place(id, name, bmc, Bay::holding(machine));
+        self.place(id, machine.shown.bmc.address.clone(), Bay::holding(machine));
     }
 
-    fn place(&mut self, id: ServerId, name: String, bmc: Option<String>, bay: Bay) {
-        self.by_name.insert(name, id);
+    fn place(&mut self, id: ServerId, bmc: Option<String>, bay: Bay) {
+        if usual_place(bay.id()) != Some(id) {
+            self.by_name.insert(bay.id().to_owned(), id);
+        }
         self.by_bmc.extend(bmc.map(|address| (address, id)));
         self.machines.insert(id, Arc::new(bay));
     }
@@ -157,6 +165,11 @@ impl Servers {
     }
 }
 
+/// Where a generated server of this name was put.
+fn usual_place(name: &str) -> Option<ServerId> {
+    name.strip_prefix(GENERATED)?.parse::<ServerId>().ok()?.checked_add(1)
+}
+
 /// The name of a server's random stream, from its BMC's address or else from its node.
 fn label(known_by: &str) -> String {
     ["server ", known_by].concat()
@@ -177,7 +190,7 @@ impl World {
             Some(id) if !crate::resource::is_logical_name(id) => {
                 return Err(Error::field("id", "use letters, digits and -._~"));
             }
-            Some(id) if self.servers.by_name.contains_key(id) => {
+            Some(id) if self.servers.named(id).is_some() => {
                 return Err(Error::Conflict(format!("id: there is already a server {id}")));
             }
             _ => {}
@@ -309,7 +322,7 @@ impl World {
         let is_full = servers.departed.len() > REMEMBERED;
         let Some((node, name)) = servers.departed.pop_front_if(|_| is_full) else { return };
         if self.nodes.find(F::Uuid, &node.to_string()).is_none() {
-            self.journal.forget_name(node);
+            self.former_names.forget(node);
         }
         let is_its_last = |id: &ServerId| servers[*id].node_uuid == Some(node);
         let found = servers.find(&name).ok().filter(is_its_last);
@@ -320,12 +333,7 @@ impl World {
 
     pub(super) fn claim_server(&mut self, id: Id) {
         let node = &self.nodes[id];
-        let subject = node.subject();
-        if let Some(name) = &subject.name {
-            self.journal.note_name(node.uuid, name);
-            self.servers.by_node.insert(name.clone(), node.server);
-        }
-        self.servers.bay(node.server).claim(subject);
+        self.servers.bay(node.server).claim(node.subject());
         self.copy_macs(id);
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use pyrite_api_spec::admin::NodeEvent;
 use pyrite_api_spec::fields::*;
 use serde_json::{Map, Value};
+use uuid::Uuid;
 
 use super::{Node, World};
 use crate::Error;
@@ -155,7 +156,8 @@ impl World {
         F::table(self).check_unique(record, None)?;
         // A client may already have chosen the UUID that the seed comes up with.
         while record[F::KEY].is_null() || F::table(self).find(F::KEY, record.uuid()).is_some() {
-            record.set(F::KEY, self.uuids.uuid().to_string());
+            let mut text = Uuid::encode_buffer();
+            record.set(F::KEY, &*self.uuids.uuid().hyphenated().encode_lower(&mut text));
         }
         record.set(F::CREATED_AT, timestamp(self.now()));
         Ok(())

@@ -64,9 +64,9 @@ impl Watchers {
         let Some(watcher) = self.all.get_mut(&ticket) else { return };
         let ident = watcher.wait.node.as_deref();
         let node = ident.and_then(|it| world.find_node(it)).map(|id| world.nodes[id].uuid);
-        let bearers = ident.and_then(|it| world.journal.bearers.get(it)).into_iter().flatten();
-        let uuids =
-            bearers.copied().chain(ident.and_then(|it| Uuid::try_parse(it).ok())).chain(node);
+        let bearers = ident.map(|it| world.bearers(it)).into_iter();
+        let uuids = bearers.flat_map(|(present, former)| former.iter().copied().chain(present));
+        let uuids = uuids.chain(node);
         let topics = [
             ident.map(|it| Topic::Name(it.into())),
             watcher.rule.map(Topic::Rule),
@@ -93,7 +93,7 @@ impl Watchers {
             Event::Rule { rule, .. } => Some(Topic::Rule(rule)),
             _ => None,
         };
-        let names = [entry.node.as_deref(), entry.uuid.and_then(|it| world.journal.last_name(it))];
+        let names = [entry.node.as_deref(), entry.uuid.and_then(|it| world.last_name(it))];
         let [then, now] = names.map(|name| Some(Topic::Name(name?.into())));
         for ticket in self.on([of_kind, then, now, entry.uuid.map(Topic::Uuid)]) {
             self.all.get_mut(&ticket).into_iter().for_each(|it| it.take(entry, world));
@@ -190,7 +190,7 @@ impl Watcher {
         *read_to = entry.seq;
         if matches!(entry.event, Event::Rule { rule: fired, .. } if Some(fired) == *rule) {
             seen.hits += 1;
-        } else if wait.node.as_deref().is_none_or(|node| world.journal.about(node)(entry)) {
+        } else if wait.node.as_deref().is_none_or(|node| world.about(node)(entry)) {
             seen.take(wait, pattern.as_ref(), entry);
         }
     }

@@ -118,7 +118,7 @@ fn list<F: Served>(world: &mut World, call: &Call) -> Refusable<Reply> {
     let asked = (&call.args, call.route.action());
     let mut listing = Listing::new(F::table(world), asked, call.audience, &world.settings)?;
     F::narrow(world, call, &mut listing)?;
-    Reply::ok(&listing.page()?)
+    Ok(Reply::written(StatusCode::OK, listing.page()?))
 }
 
 fn check_place(call: &Call) -> Refusable {
@@ -140,7 +140,8 @@ fn found<F: Served>(world: &World, call: &Call) -> Refusable<Id> {
 fn selected<F: Served>(call: &Call, record: &Record<F>) -> Refusable<Reply> {
     let selection = Selection::new(&call.args, call.version(), F::ALL)?;
     selection.check()?;
-    Reply::ok(&View { record, fields: &selection.fields, audience: call.audience })
+    let view = View { record, fields: &selection.fields, audience: call.audience };
+    Ok(Reply::written(StatusCode::OK, view.written()))
 }
 
 fn show<F: Served>(world: &mut World, call: &Call) -> Refusable<Reply> {
@@ -149,7 +150,7 @@ fn show<F: Served>(world: &mut World, call: &Call) -> Refusable<Reply> {
     if !call.args.value("fields").is_null() {
         return selected(call, F::table(world)[id].record());
     }
-    let whole = |row: &F::Row| Reply::write(&View::full(row.record(), call.audience));
+    let whole = |row: &F::Row| View::full(row.record(), call.audience).written();
     Ok(Reply::written(StatusCode::OK, F::table_mut(world).rendered(id, call.audience, whole)))
 }
 
@@ -157,8 +158,9 @@ fn create<F: Served>(world: &mut World, call: &Call) -> Refusable<Reply> {
     check_place(call)?;
     let id = F::create(world, call, Record::described(call.request.body()?, call.version())?)?;
     let record = F::table(world)[id].record();
-    let url = call.url(format_args!("{}/{}", F::HABITS.path, record.uuid()));
-    Ok(Reply::json(StatusCode::CREATED, &View::full(record, call.audience)).located(url))
+    let url = [call.audience.base, "/v1/", F::HABITS.path, "/", record.uuid()].concat();
+    Ok(Reply::written(StatusCode::CREATED, View::full(record, call.audience).written())
+        .located(url))
 }
 
 fn patch<F: Served>(world: &mut World, call: &Call) -> Refusable<Reply> {
@@ -173,7 +175,7 @@ fn patch<F: Served>(world: &mut World, call: &Call) -> Refusable<Reply> {
     F::change(world, call, id, Changed { record, patch })?;
     let mut record = F::table(world)[id].record().clone();
     F::after_patch(&mut record);
-    Reply::ok(&View::full(&record, call.audience))
+    Ok(Reply::written(StatusCode::OK, View::full(&record, call.audience).written()))
 }
 
 fn delete<F: Served>(world: &mut World, call: &Call) -> Refusable<Reply> {

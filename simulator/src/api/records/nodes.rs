@@ -103,7 +103,7 @@ impl Served for F {
         check_values(world, &record)?;
         let enrolled = call.version() >= Microversion::ENROLL_STATE;
         let state = if enrolled { State::Enroll } else { State::Available };
-        record.set(F::ProvisionState, state.to_string());
+        record.set(F::ProvisionState, <&str>::from(state));
         F::insert(world, record)
     }
 

@@ -61,7 +61,7 @@ pub struct SavedWorld {
     pub departed: VecDeque<(Uuid, String)>,
     /// The number in the ID of the next generated server.
     pub servers_made: Count,
-    /// The server of the latest node to have each name.
+    /// The server of the latest node to give up each name.
     pub servers_by_node: BTreeMap<String, String>,
     pub nodes: Vec<SavedNode>,
     /// Every other kind of resource, by its path in Ironic's API, oldest first.
@@ -185,6 +185,7 @@ pub struct SavedJournal {
     pub dropped: Count,
     pub reads: VecDeque<Entry>,
     pub changes: VecDeque<Entry>,
+    /// These two need hold only the names that nodes have given up.
     pub nodes_by_name: BTreeMap<String, BTreeSet<Uuid>>,
     pub last_names: BTreeMap<Uuid, String>,
 }

@@ -21,6 +21,7 @@ use crate::world::agenda::{Job, Lane, Owner, Timer};
 use crate::world::bios::Registry;
 use crate::world::chance::Chance;
 use crate::world::journal::Journal;
+use crate::world::names::FormerNames;
 use crate::world::requests::Held;
 use crate::world::rules::Armed;
 use crate::world::servers::ServerId;
@@ -73,7 +74,7 @@ impl World {
         each("timers", saved.timers, |timer| self.load_timer(timer))?;
         let timed = self.held.keys().all(|&ticket| self.agenda.has(Owner::Request(ticket)));
         require(timed, "held_requests", "one has no timer")?;
-        self.journal = load_journal(saved.journal)?;
+        (self.journal, self.former_names) = load_journal(saved.journal)?;
         Ok(())
     }
 
@@ -117,7 +118,7 @@ impl World {
     }
 
     fn load_settings(&mut self, saved: Value) -> Loaded {
-        let patch = serde_path_to_error::deserialize(saved).map_err(Error::at_path)?;
+        let patch = crate::json::from_value(&saved)?;
         self.settings = self.settings.clone().patched(patch);
         settings::check_ranges(&self.settings)
     }
@@ -255,13 +256,13 @@ impl World {
     }
 }
 
-fn load_journal(saved: SavedJournal) -> Loaded<Journal> {
+fn load_journal(saved: SavedJournal) -> Loaded<(Journal, FormerNames)> {
     let SavedJournal { seq, dropped, reads, changes, nodes_by_name, last_names } = saved;
     let in_order = |entries: &VecDeque<Entry>| {
         entries.iter().map(|entry| entry.seq).chain([seq.0 + 1]).is_sorted_by(|a, b| a < b)
     };
     require(in_order(&reads) && in_order(&changes), "journal", "its entries are out of order")?;
     let (shelves, bearers) = ([reads.into(), changes.into()], nodes_by_name.into_iter().collect());
-    let last_names = last_names.into_iter().collect();
-    Ok(Journal { shelves, seq: seq.0, dropped: dropped.0, bearers, last_names })
+    let names = FormerNames { bearers, last: last_names.into_iter().collect() };
+    Ok((Journal { shelves, seq: seq.0, dropped: dropped.0 }, names))
 }

@@ -19,8 +19,8 @@ use serde::{Deserialize, Serialize};
 
 pub use format::{SavedStep, SavedWorld};
 
-use crate::Error;
 use crate::message::depth;
+use crate::{Error, json};
 
 pub const FORMAT: u64 = 1;
 /// What the JSON parser reads.
@@ -84,9 +84,7 @@ pub fn from_document<T: DeserializeOwned>(json: &[u8]) -> Result<T, Error> {
 
 pub fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, Error> {
     let damaged = |error: Error| Error::Invalid(format!("the snapshot is damaged: {error}"));
-    let mut input = serde_json::Deserializer::from_slice(json);
-    let value = serde_path_to_error::deserialize(&mut input);
-    let value = value.map_err(|error| damaged(Error::at_path(error)))?;
-    input.end().map_err(|error| damaged(Error::Invalid(error.to_string())))?;
+    let (value, end) = json::from_text(json).map_err(|error| damaged(Error::at_path(error)))?;
+    end.map_err(|error| damaged(Error::Invalid(error.to_string())))?;
     Ok(value)
 }

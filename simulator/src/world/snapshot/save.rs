@@ -14,6 +14,7 @@ use super::format::*;
 use crate::message::Spoil;
 use crate::world::agenda::{Job, Lane, Owner, Timer};
 use crate::world::journal::Journal;
+use crate::world::names::FormerNames;
 use crate::world::requests::Held;
 use crate::world::rules::Armed;
 use crate::world::{Machine, Node, Ticket, World};
@@ -30,6 +31,7 @@ impl World {
             journal,
             listed_vendors,
             models,
+            former_names,
             seed,
             agenda,
             uuids,
@@ -82,7 +84,7 @@ impl World {
             rules_made: Count(rules.last_id),
             held_requests: held.values().map(saved_request).collect(),
             timers: agenda.in_order().map(timer).collect(),
-            journal: saved_journal(journal),
+            journal: saved_journal(journal, former_names),
         }
     }
 
@@ -191,14 +193,14 @@ fn saved_timer(purpose: Purpose, timer: &Timer) -> SavedTimer {
     }
 }
 
-fn saved_journal(journal: &Journal) -> SavedJournal {
-    let Journal { shelves: [reads, changes], seq, dropped, bearers, last_names } = journal;
+fn saved_journal(journal: &Journal, FormerNames { bearers, last }: &FormerNames) -> SavedJournal {
+    let Journal { shelves: [reads, changes], seq, dropped } = journal;
     SavedJournal {
         seq: Count(*seq),
         dropped: Count(*dropped),
         reads: reads.kept.iter().map(|it| Entry::clone(it)).collect(),
         changes: changes.kept.iter().map(|it| Entry::clone(it)).collect(),
         nodes_by_name: bearers.clone().into_iter().collect(),
-        last_names: last_names.clone().into_iter().collect(),
+        last_names: last.clone().into_iter().collect(),
     }
 }
