@@ -6,8 +6,6 @@ mod check;
 mod cluster;
 mod explore;
 mod file;
-mod flow;
-mod kinds;
 mod kubernetes;
 mod library;
 mod live;
@@ -15,7 +13,6 @@ mod manifests;
 mod names;
 mod outside;
 mod play;
-mod printable;
 mod promises;
 mod reading;
 mod report;
@@ -31,18 +28,18 @@ pub use bench::{Bench, Unusable};
 pub use explore::{Coverage, Exploration, Progress, Search, explore};
 pub use file::Scenario;
 #[doc(hidden)]
-pub use flow::flow;
-#[doc(hidden)]
 pub use kinds::know_kinds;
 pub use library::{bundled, library};
 pub use live::{LiveError, LiveOptions, play_live};
 #[doc(hidden)]
 pub use outside::{Launch, Launcher, Role, Running, Setup};
 pub use play::play;
-#[doc(hidden)]
-pub use printable::printable;
 pub use promises::{Excuse, Promise};
-pub use reading::{InvalidScenario, json_schema};
+pub use pyrite_scenario_file::json_schema;
+use pyrite_scenario_file::kinds;
+#[doc(hidden)]
+pub use pyrite_scenario_file::{flow, printable};
+pub use reading::InvalidScenario;
 pub use report::{Failure, Outcome, Report, junit};
 #[doc(hidden)]
 pub use sweep::{Finding, News, Sweep, Swept, sweep};

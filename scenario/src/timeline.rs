@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::file::{HostName, Step};
-use crate::flow::flow;
+use crate::flow;
 use crate::names::host_of_node;
 use crate::printable;
 
@@ -160,7 +160,7 @@ impl fmt::Display for Line {
 /// A step as one line of YAML. Secrets are left out.
 pub fn describe_step(step: &Step) -> String {
     let name: &str = step.into();
-    let mut body = json!(step)[name].take();
+    let mut body = step.argument();
     let is_secret = body["kind"] == "Secret" || body["until"]["kind"] == "Secret";
     let data = ["/data", "/stringData", "/has/data", "/until/has/data"];
     for pointer in data.iter().filter(|_| is_secret).chain(&[

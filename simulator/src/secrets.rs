@@ -3,8 +3,7 @@
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
-use pyrite_api_spec::Gather;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub const MASK: &str = "******";
 
@@ -64,7 +63,10 @@ pub fn redact(body: &Value) -> Value {
                     || (secret_args && key == "args");
                 (key.clone(), if hidden { MASK.into() } else { redact(value) })
             });
-            Value::Object(redacted.gather())
+            // `collect` would sort what is in order already.
+            let mut kept = Map::new();
+            kept.extend(redacted);
+            kept.into()
         }
         Value::Array(items) => items.iter().map(redact).collect(),
         Value::String(text) => redact_url(text).into(),

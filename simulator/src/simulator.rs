@@ -1,5 +1,6 @@
 //! The handle through which a program uses a simulator.
 
+use std::future::pending;
 use std::io;
 use std::sync::Arc;
 
@@ -16,8 +17,8 @@ use serde_json::Value;
 use tokio::net::TcpListener;
 use uuid::Uuid;
 
-use crate::process::{Room, Upstream};
-use crate::shell::{self, Access, Site};
+use crate::process::{self, Room, Upstream};
+use crate::shell::{self, Access, Service, Site};
 use crate::world::{Node, snapshot};
 use crate::{Error, Running};
 
@@ -78,20 +79,20 @@ impl Simulator {
 
     /// Serves Ironic and `/admin`, with no login, until the future is dropped.
     pub async fn serve(&self, listener: TcpListener) -> io::Result<()> {
-        self.serve_router(listener, shell::router(self.site.clone(), self.local_access(&[]))).await
+        self.serve_with(listener, shell::service(self.site.clone(), self.local_access(&[]))).await
     }
 
     /// Serves only rules, waits and the journal, and passes all other requests on.
     #[doc(hidden)]
     pub async fn relay(&self, listener: TcpListener, upstream: Upstream) -> io::Result<()> {
         let router = shell::relay::router(self.site.clone(), self.local_access(&[]), upstream);
-        self.serve_router(listener, router).await
+        self.serve_with(listener, Service::new(router)).await
     }
 
-    fn serve_router(&self, listener: TcpListener, router: Router) -> BoxFuture<'_, io::Result<()>> {
+    fn serve_with(&self, listener: TcpListener, service: Service) -> BoxFuture<'_, io::Result<()>> {
         Box::pin(async {
             tokio::select! {
-                served = axum::serve(Room::new().listener(listener), router) => served,
+                served = process::serve(Room::new().listener(listener), service, Box::pin(pending())) => served,
                 never = self.site.keep_time() => never,
             }
         })
@@ -107,7 +108,13 @@ impl Simulator {
     /// pending until the clock or a release lets it through, and lands even if its future has
     /// been dropped. One that a rule drops gets a response whose body fails.
     pub fn router(&self) -> Router {
-        shell::router(self.site.clone(), Access::default())
+        Router::new().fallback_service(self.service())
+    }
+
+    /// The same, and faster.
+    #[doc(hidden)]
+    pub fn service(&self) -> Service {
+        shell::service(self.site.clone(), Access::default())
     }
 
     pub fn now(&self) -> Timestamp {

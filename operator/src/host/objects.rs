@@ -6,10 +6,10 @@ use jiff::{SignedDuration, Timestamp};
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::Node;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::backoff::{after, doubling};
+use crate::crd::Readable;
 use crate::host::draft::Draft;
 use crate::host::memory::{Hint, Scope};
 use crate::host::observed::Fact;
@@ -55,7 +55,7 @@ fn edition(object: &Value) -> (Option<i64>, bool) {
 }
 
 /// An object's `spec` or `status`, or why it does not parse.
-pub fn section<T: DeserializeOwned + Default>(object: &Value, name: &str) -> Result<T, String> {
+pub fn section<T: Readable + Default>(object: &Value, name: &str) -> Result<T, String> {
     crate::crd::read::<Option<T>>(&object[name])
         .map(Option::unwrap_or_default)
         .map_err(|error| format!("{name}.{} is unreadable", error.path()))

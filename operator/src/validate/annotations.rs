@@ -1,9 +1,9 @@
 //! The rules for a host's annotations. The value of `detached` is free: any value detaches.
 
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Fault, unreadable};
+use crate::crd::Readable;
 use crate::crd::{BareMetalHostStatus, HardwareDetails};
 use crate::object::annotations::{
     HARDWARE_DETAILS, INSPECT, RESOLVE, Reboot, RebootFlaw, Resolution, STATUS,
@@ -50,7 +50,7 @@ fn checking_each(object: &Value, why: impl Fn(&str, &str) -> Option<String>) -> 
 }
 
 /// Why the text is not JSON for a `T` and nothing more.
-fn unlike<T: DeserializeOwned>(text: &str) -> Option<String> {
+fn unlike<T: Readable>(text: &str) -> Option<String> {
     match crate::crd::read_text::<T>(text) {
         Ok((_, unknown)) => unknown.map(|key| unreadable(format!("{key} is not a known field"))),
         Err(error) => Some(unreadable(error)),

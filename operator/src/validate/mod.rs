@@ -14,7 +14,6 @@ mod tests;
 
 use std::fmt;
 
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use self::annotations::annotation_faults;
@@ -24,6 +23,7 @@ pub use self::host::{HOST, checksum_fault, conflicts, host_faults};
 pub use self::pool::{Goal, deployment_desired, machine_desired, set_desired};
 pub use self::resources::*;
 pub use self::selector::{label_selector, written_selector};
+use crate::crd::Readable;
 
 const URL_SCHEMES: [&str; 5] = ["http", "https", "ftp", "gopher", "oci"];
 /// A parser quotes what it choked on, which can be long.
@@ -117,7 +117,7 @@ fn those_that_hold<'a>(
 }
 
 /// Only the spec is read, so that a status from a newer operator is in nobody's way.
-fn spec_of<T: DeserializeOwned + Default>(object: &Value) -> Result<T, Fault> {
+fn spec_of<T: Readable + Default>(object: &Value) -> Result<T, Fault> {
     let spec = crate::crd::read::<Option<T>>(&object["spec"]);
     spec.map(Option::unwrap_or_default).map_err(|error| {
         let field = format!("spec.{}", error.path());
@@ -125,7 +125,7 @@ fn spec_of<T: DeserializeOwned + Default>(object: &Value) -> Result<T, Fault> {
     })
 }
 
-fn checking_spec<T: DeserializeOwned + Default>(
+fn checking_spec<T: Readable + Default>(
     object: &Value,
     check: impl FnOnce(T) -> Vec<Fault>,
 ) -> Vec<Fault> {

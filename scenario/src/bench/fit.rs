@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use pyrite_api_spec::admin::Span;
-use serde_json::json;
 
 use crate::file::{Scenario, Step, Store};
 use crate::outside::Role;
@@ -35,7 +34,7 @@ pub fn fit(
             {
                 continue;
             }
-            _ if is_foreign && json!(step).to_string().contains("pyrite.dev/") => {
+            _ if is_foreign && step.argument().to_string().contains("pyrite.dev/") => {
                 "uses an annotation of pyrite's".into()
             }
             Step::Backup(Store::Cluster) | Step::Restore(Store::Cluster) | Step::Prune(_) => {

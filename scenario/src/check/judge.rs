@@ -31,117 +31,103 @@ pub trait View {
     fn trapped(&self) -> bool;
 }
 
-impl Check {
-    /// `Err` says what is seen instead.
-    pub fn judge(&self, view: &impl View) -> Result<(), String> {
-        self.conditions.iter().try_for_each(|condition| condition.judge(view))
-    }
+/// `Err` says what is seen instead.
+pub fn judge(check: &Check, view: &impl View) -> Result<(), String> {
+    check.conditions.iter().try_for_each(|condition| judge_condition(condition, view))
 }
 
-impl Condition {
-    fn judge(&self, view: &impl View) -> Result<(), String> {
-        match self {
-            Self::Event(host, reason) => {
-                let reasons = view.events(host);
-                require(reasons.contains(reason), || {
-                    format!("the events are [{}]", reasons.join(", "))
-                })
-            }
-            Self::Host(name, test) => match view.host(name) {
-                Some(host) => test.judge(Kind::HOST, &host, view),
-                None => {
-                    require(*test == Test::Gone(true), || format!("there is no host {}", name.0))
-                }
-            },
-            Self::Object(kind, key, test) => match view.object(*kind, key) {
-                Some(object) => test.judge(*kind, &object, view),
-                None => require(*test == Test::Gone(true), || {
-                    format!("there is no {} {}", kind.name, key.name)
-                }),
-            },
-            Self::Objects(selection, bounds) => {
-                bounds.judge(selection.kind.plural, view.count(selection))
-            }
-            Self::Simulator(node, wait) => view.unmet(node.as_ref(), wait).map_or(Ok(()), Err),
-            Self::Requests(requests, bounds) => bounds.judge("requests", view.answered(requests)),
-            Self::NodeHas(host, has) => {
-                subset(has, &view.node(host).ok_or_else(|| format!("{} has no node", host.0))?)
-            }
-            Self::Verbs(host, expected) => {
-                let verbs = view.verbs(host);
-                require(verbs == *expected, || format!("the verbs are {}", json!(verbs)))
-            }
-            Self::Server(host, test) => test
-                .judge(&view.server(host).ok_or_else(|| format!("{} has no server yet", host.0))?),
-            Self::Trapped(expected) => {
-                require(view.trapped() == *expected, || format!("trapped is {}", !expected))
-            }
-            // Only the whole run can tell, so the player asks at its end.
-            Self::Kept(_) => Ok(()),
+fn judge_condition(condition: &Condition, view: &impl View) -> Result<(), String> {
+    match condition {
+        Condition::Event(host, reason) => {
+            let reasons = view.events(host);
+            require(reasons.contains(reason), || format!("the events are [{}]", reasons.join(", ")))
         }
-    }
-}
-
-impl Bounds {
-    fn judge(self, what: &str, count: u64) -> Result<(), String> {
-        require(count >= self.least, || match self.least {
-            1 => format!("no {what} match"),
-            least => format!("fewer than {least} {what} match"),
-        })?;
-        let Some(most) = self.most else { return Ok(()) };
-        require(count <= most, || format!("more than {most} {what} match"))
-    }
-}
-
-impl Test {
-    fn judge(&self, kind: Kind, object: &Value, view: &impl View) -> Result<(), String> {
-        match self {
-            Self::Gone(gone) => require(!gone, || what_keeps(kind, object)),
-            Self::Unchanged(unchanged) => {
-                require(view.has_changed(kind, object) != *unchanged, || {
-                    format!("unchanged is {}", !unchanged)
-                })
-            }
-            // The Secret's data must stay out of the report.
-            Self::Has(has)
-                if kind == Kind::SECRET
-                    && has
-                        .get("data")
-                        .is_some_and(|it| difference(it, &object["data"]).is_some()) =>
-            {
-                Err("its data differ".into())
-            }
-            Self::Has(has) => subset(has, object).map_err(|seen| seen + &trouble(object)),
-        }
-    }
-}
-
-impl ServerTest {
-    fn judge(&self, server: &Server) -> Result<(), String> {
-        match self {
-            Self::Power(power) => {
-                require(*power == server.power, || format!("the server is {}", server.power))
-            }
-            Self::BootedFrom(source) => require(Some(*source) == server.booted_from, || {
-                format!("booted_from is {}", json!(server.booted_from))
+        Condition::Host(name, test) => match view.host(name) {
+            Some(host) => judge_object(test, Kind::HOST, &host, view),
+            None => require(*test == Test::Gone(true), || format!("there is no host {}", name.0)),
+        },
+        Condition::Object(kind, key, test) => match view.object(*kind, key) {
+            Some(object) => judge_object(test, *kind, &object, view),
+            None => require(*test == Test::Gone(true), || {
+                format!("there is no {} {}", kind.name, key.name)
             }),
-            Self::Image(image) => {
-                let holds = match image {
-                    Image::Any(any) => server.image.is_some() == *any,
-                    Image::Url(url) => server.image.as_ref() == Some(url),
-                };
-                require(holds, || format!("the image is {}", json!(server.image)))
-            }
-            Self::Has(has) => subset(has, &json!(server)),
-            Self::Counter(counter, expected) => {
-                let count = match counter {
-                    Counter::Wipes => server.counters.wipes,
-                    Counter::Deploys => server.counters.deploys,
-                    Counter::PowerOns => server.counters.power_ons,
-                    Counter::PowerOffs => server.counters.power_offs,
-                };
-                require(count == *expected, || format!("counters.{counter} is {count}"))
-            }
+        },
+        Condition::Objects(selection, bounds) => {
+            judge_count(*bounds, selection.kind.plural, view.count(selection))
+        }
+        Condition::Simulator(node, wait) => view.unmet(node.as_ref(), wait).map_or(Ok(()), Err),
+        Condition::Requests(requests, bounds) => {
+            judge_count(*bounds, "requests", view.answered(requests))
+        }
+        Condition::NodeHas(host, has) => {
+            subset(has, &view.node(host).ok_or_else(|| format!("{} has no node", host.0))?)
+        }
+        Condition::Verbs(host, expected) => {
+            let verbs = view.verbs(host);
+            require(verbs == *expected, || format!("the verbs are {}", json!(verbs)))
+        }
+        Condition::Server(host, test) => judge_server(
+            test,
+            &view.server(host).ok_or_else(|| format!("{} has no server yet", host.0))?,
+        ),
+        Condition::Trapped(expected) => {
+            require(view.trapped() == *expected, || format!("trapped is {}", !expected))
+        }
+        // Only the whole run can tell, so the player asks at its end.
+        Condition::Kept(_) => Ok(()),
+    }
+}
+
+fn judge_count(bounds: Bounds, what: &str, count: u64) -> Result<(), String> {
+    require(count >= bounds.least, || match bounds.least {
+        1 => format!("no {what} match"),
+        least => format!("fewer than {least} {what} match"),
+    })?;
+    let Some(most) = bounds.most else { return Ok(()) };
+    require(count <= most, || format!("more than {most} {what} match"))
+}
+
+fn judge_object(test: &Test, kind: Kind, object: &Value, view: &impl View) -> Result<(), String> {
+    match test {
+        Test::Gone(gone) => require(!gone, || what_keeps(kind, object)),
+        Test::Unchanged(unchanged) => require(view.has_changed(kind, object) != *unchanged, || {
+            format!("unchanged is {}", !unchanged)
+        }),
+        // The Secret's data must stay out of the report.
+        Test::Has(has)
+            if kind == Kind::SECRET
+                && has.get("data").is_some_and(|it| difference(it, &object["data"]).is_some()) =>
+        {
+            Err("its data differ".into())
+        }
+        Test::Has(has) => subset(has, object).map_err(|seen| seen + &trouble(object)),
+    }
+}
+
+fn judge_server(test: &ServerTest, server: &Server) -> Result<(), String> {
+    match test {
+        ServerTest::Power(power) => {
+            require(*power == server.power, || format!("the server is {}", server.power))
+        }
+        ServerTest::BootedFrom(source) => require(Some(*source) == server.booted_from, || {
+            format!("booted_from is {}", json!(server.booted_from))
+        }),
+        ServerTest::Image(image) => {
+            let holds = match image {
+                Image::Any(any) => server.image.is_some() == *any,
+                Image::Url(url) => server.image.as_ref() == Some(url),
+            };
+            require(holds, || format!("the image is {}", json!(server.image)))
+        }
+        ServerTest::Has(has) => subset(has, &json!(server)),
+        ServerTest::Counter(counter, expected) => {
+            let count = match counter {
+                Counter::Wipes => server.counters.wipes,
+                Counter::Deploys => server.counters.deploys,
+                Counter::PowerOns => server.counters.power_ons,
+                Counter::PowerOffs => server.counters.power_offs,
+            };
+            require(count == *expected, || format!("counters.{counter} is {count}"))
         }
     }
 }

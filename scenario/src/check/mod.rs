@@ -3,5 +3,5 @@
 mod judge;
 mod requests;
 
-pub use self::judge::View;
+pub use self::judge::{View, judge};
 pub use self::requests::Answered;

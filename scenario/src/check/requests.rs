@@ -24,17 +24,15 @@ struct Tally {
     matching: u64,
 }
 
-impl Pattern {
-    fn count<'a>(&self, requests: impl Iterator<Item = &'a Request>) -> u64 {
-        let glob = self.path.as_deref().map(WildMatch::new);
-        let matching = requests.filter(|request| {
-            let paths = [&request.path, request.path.trim_end_matches('/')];
-            self.method.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(&request.method))
-                && (self.target.is_none() || self.target == request.target)
-                && glob.as_ref().is_none_or(|glob| paths.iter().any(|path| glob.matches(path)))
-        });
-        matching.count() as u64
-    }
+fn count<'a>(pattern: &Pattern, requests: impl Iterator<Item = &'a Request>) -> u64 {
+    let glob = pattern.path.as_deref().map(WildMatch::new);
+    let matching = requests.filter(|request| {
+        let paths = [&request.path, request.path.trim_end_matches('/')];
+        pattern.method.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(&request.method))
+            && (pattern.target.is_none() || pattern.target == request.target)
+            && glob.as_ref().is_none_or(|glob| paths.iter().any(|path| glob.matches(path)))
+    });
+    matching.count() as u64
 }
 
 impl Answered {
@@ -52,8 +50,8 @@ impl Answered {
         let Tally { read, matching } = tallies.entry((host, pattern.clone())).or_default();
         let from = std::mem::replace(read, places.map_or(self.all.len(), <[_]>::len));
         *matching += match places {
-            Some(places) => pattern.count(places[from..].iter().map(|place| &self.all[*place])),
-            None => pattern.count(self.all[from..].iter()),
+            Some(places) => count(pattern, places[from..].iter().map(|place| &self.all[*place])),
+            None => count(pattern, self.all[from..].iter()),
         };
         *matching
     }

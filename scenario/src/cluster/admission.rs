@@ -5,13 +5,12 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use pyrite_operator::crd;
 use pyrite_operator::seam::{Failure, Key, Kind};
 use serde_json::{Map, Value, json};
 
 use super::schema::{Invalid, Schema, require};
 use super::{finalizers, is_terminating, next_generation};
-use crate::kinds::{CONFIG_MAP, NAMESPACE, kind_named};
+use crate::kinds::{CONFIG_MAP, NAMESPACE, has_status_subresource, own_kinds};
 
 /// The fields of the metadata that a client cannot set.
 const SERVER_OWNED: [&str; 6] = [
@@ -42,11 +41,9 @@ pub struct Rules {
 }
 
 static RULES: LazyLock<BTreeMap<Kind, Rules>> = LazyLock::new(|| {
-    let custom = crd::definitions().into_iter().filter_map(|crd| {
-        let version = json!(crd.spec.versions.first()?);
-        let has_status = version["subresources"]["status"].is_object();
+    let custom = own_kinds().iter().map(|(kind, version)| {
         let schema = version["schema"]["openAPIV3Schema"].clone();
-        Some(Rules::new(kind_named(&crd.spec.names.kind)?, schema, has_status))
+        Rules::new(*kind, schema, has_status_subresource(*kind))
     });
     let built_in = built_in_schemas().map(|(kind, it)| Rules::new(kind, it, kind == NAMESPACE));
     custom.chain(built_in).map(|rules| (rules.kind, rules)).collect()

@@ -17,9 +17,9 @@ use crate::promises::terms::{
     self, DETACHED, FORCE_DELETE, HARDWARE_DETAILS, INSPECT, PAUSED, REBOOT, RESOLVE, RETRY, STATUS,
 };
 use crate::promises::{Excuse, Promise};
-use crate::reading::spec_fields;
 use crate::report::counted;
 use crate::timeline::describe_step;
+use pyrite_scenario_file::shape::spec_fields;
 
 /// With a key, as in `reboot.metal3.io/KEY`, it holds the server off.
 const KEYED_REBOOT: &str = "reboot.metal3.io/KEY";

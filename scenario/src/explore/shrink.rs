@@ -140,7 +140,7 @@ impl Cut {
         let steps = &draft.story.steps;
         let gone = match self {
             Self::Host(name) => (0..steps.len())
-                .filter(|it| serde_json::json!(steps[*it]).to_string().contains(name))
+                .filter(|it| steps[*it].argument().to_string().contains(name))
                 .collect(),
             Self::Steps(indices) => indices.clone(),
             Self::Simplify(index) => {

@@ -173,12 +173,14 @@ impl Live<'_, '_> {
     /// The first version from place `from` on for which the check holds. Otherwise what the last
     /// one shows.
     fn search(&self, check: &Check, sight: &mut Sight, from: usize) -> Result<usize, String> {
-        let Some(host) = self.host_of(check) else { return check.judge(sight).map(|()| 0) };
+        let Some(host) = self.host_of(check) else {
+            return crate::check::judge(check, sight).map(|()| 0);
+        };
         let versions = self.record.versions(&host);
         let mut seen = String::new();
         for (place, version) in versions.iter().enumerate().skip(from.min(versions.len() - 1)) {
             sight.host = version.object.clone();
-            match check.judge(sight) {
+            match crate::check::judge(check, sight) {
                 Ok(()) => return Ok(place),
                 Err(instead) => seen = instead,
             }
@@ -192,7 +194,7 @@ impl Live<'_, '_> {
         let mut sight = Sight::take(self.system, self.plan, self.record, check).await?;
         let version = |host| self.record.versions(&host).get(place)?.object.clone();
         sight.host = self.host_of(check).and_then(version);
-        Ok(check.judge(&sight))
+        Ok(crate::check::judge(check, &sight))
     }
 
     /// If the check has held since the story's place, the story moves on to there.

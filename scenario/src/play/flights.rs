@@ -238,7 +238,7 @@ impl System {
         &mut self,
         request: http::Request<Bytes>,
     ) -> BoxFuture<'static, HttpReply> {
-        let response = self.router.call(request.map(Body::from));
+        let response = self.ironic.call(request.map(Body::from));
         async move {
             let (head, body) = response.await?.into_parts();
             Ok(http::Response::from_parts(head, axum::body::to_bytes(body, usize::MAX).await?))

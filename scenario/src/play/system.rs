@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use axum::Router;
 use jiff::{SignedDuration, Timestamp};
 use pyrite_api_spec::ProvisionState as State;
 use pyrite_api_spec::admin::{self, ClockMode, Config, RuleId};
 use pyrite_operator::seam::{Key, Kind, Timer};
 use pyrite_operator::{Settings, Shard};
 use pyrite_simulator::Simulator;
+use pyrite_simulator::process::Service;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -57,7 +57,7 @@ fn settings(scenario: &Scenario) -> Settings {
 pub struct System {
     pub now: Timestamp,
     pub simulator: Simulator,
-    pub router: Router,
+    pub ironic: Service,
     pub cluster: Embedded,
     pub process: Process,
     /// The program under test, unless that is the operator in process.
@@ -124,7 +124,7 @@ impl System {
             Judge::new(&ironic, &settings, outside.as_ref().is_some_and(|it| it.is_foreign));
         let mut system = Self {
             now,
-            router: simulator.router(),
+            ironic: simulator.service(),
             revision: simulator.revision(),
             simulator,
             cluster: Embedded::new(scenario.seed),

@@ -17,10 +17,13 @@ const EVENTS_PER_HOST: usize = 2_000;
 
 impl Venue for System {
     fn look(&mut self, check: &Check, look: Look) -> Result<Sighting, String> {
-        Ok(check.judge(&match look {
-            Look::AgainForWait | Look::AgainForNever(_) => self.lately(),
-            Look::Expect | Look::FirstForWait | Look::FirstForNever(_) => self.presently(),
-        }))
+        Ok(crate::check::judge(
+            check,
+            &match look {
+                Look::AgainForWait | Look::AgainForNever(_) => self.lately(),
+                Look::Expect | Look::FirstForWait | Look::FirstForNever(_) => self.presently(),
+            },
+        ))
     }
 
     fn next_event(&mut self, limit: Option<Timestamp>) -> Result<Turn, String> {

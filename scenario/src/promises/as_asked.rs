@@ -78,8 +78,7 @@ fn has_its_data(records: &Records, world: World, host: &Value, server: &Server) 
     let has_keys = |field, part: &str| {
         versions(field).is_none_or(|all| {
             all.iter().any(|text| {
-                let parsed =
-                    text.as_deref().and_then(|it| serde_saphyr::from_str::<Value>(it).ok());
+                let parsed = text.as_deref().and_then(pyrite_scenario_file::yaml::plain);
                 let mut keys = parsed.iter().filter_map(Value::as_object).flat_map(|it| it.keys());
                 keys.all(|key| drive[part].get(key).is_some())
             })

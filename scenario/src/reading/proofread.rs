@@ -3,13 +3,12 @@
 use pyrite_operator::seam::Kind;
 use serde_json::{Value, json};
 
-use super::mistake::{Checked, Mistake, Sort};
-use super::read::{File, deserialize};
-use super::shape::Shape;
 use super::validate::{DryRun, MOST_STEPS};
-use crate::file::Step;
-use crate::flow::flow;
+use crate::flow;
 use crate::kinds::kind_named;
+use pyrite_scenario_file::mistake::{Checked, Mistake, Sort};
+use pyrite_scenario_file::shape::Shape;
+use pyrite_scenario_file::yaml::{self, File};
 
 const MOST_MISTAKES: usize = 30;
 
@@ -17,12 +16,12 @@ pub fn proofread(mut file: Value) -> Vec<Mistake> {
     let steps =
         file.get_mut("steps").filter(|it| it.is_array()).map(|it| std::mem::replace(it, json!([])));
     let steps: Vec<Value> =
-        steps.and_then(|it| serde_json::from_value(it).ok()).unwrap_or_default();
+        steps.and_then(|mut it| it.as_array_mut().map(std::mem::take)).unwrap_or_default();
     let Some(mut run) = DryRun::new(&steps).ok().filter(|_| steps.len() <= MOST_STEPS) else {
         return Vec::new();
     };
     let mut mistakes = mend(file, |head, _| {
-        let File { ironic, operator, .. } = deserialize(&flow(head)).map_err(|it| it.1)?;
+        let File { ironic, operator, .. } = yaml::file(&flow(head)).map_err(|it| it.1)?;
         run.set_up(&ironic, &operator)
     });
     mistakes.iter_mut().for_each(|it| say_where(it, Shape::file(), 0));
@@ -33,7 +32,7 @@ pub fn proofread(mut file: Value) -> Vec<Mistake> {
                     "a step is a dash and exactly one key, as in `- settle: {}`",
                 ));
             }
-            let step: Step = deserialize(&flow(written)).map_err(|it| it.1)?;
+            let step = yaml::step(&flow(written)).map_err(|it| it.1)?;
             run.step(&step, written, is_damaged)
         });
         run.note(step);

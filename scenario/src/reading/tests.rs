@@ -1,6 +1,11 @@
-use serde_json::{Value, json};
+use std::collections::BTreeSet;
+
+use pyrite_operator::seam::Kind;
+use pyrite_scenario_file::vocabulary::*;
+use serde_json::json;
 
 use crate::file::{Annotate, HostName, Step};
+use crate::play::Player;
 use crate::{Scenario, json_schema, library};
 
 const EVERY_STEP: &str = r#"
@@ -376,8 +381,7 @@ fn the_published_schema_is_current() {
 fn the_schema_admits_the_library_and_refuses_typos() {
     let schema = jsonschema::validator_for(&serde_json::from_str(&json_schema()).unwrap()).unwrap();
     let verdict = |text: &str| {
-        let options = serde_saphyr::options! { strict_booleans: true };
-        let value: Value = serde_saphyr::from_str_with_options(text, options).unwrap();
+        let value = pyrite_scenario_file::yaml::value(text).unwrap();
         schema.validate(&value).map_err(|error| error.to_string())
     };
     for (source, text) in crate::library::FILES {
@@ -389,4 +393,31 @@ fn the_schema_admits_the_library_and_refuses_typos() {
     {
         assert!(verdict(&valid.replace(word, &format!("x{word}"))).is_err(), "{word}");
     }
+}
+
+#[test]
+fn a_file_can_name_all_that_the_operator_says_in_the_library() {
+    let mut unknown = BTreeSet::new();
+    let mut look_up = |word: &serde_json::Value, known: &[&str]| {
+        unknown.extend(word.as_str().filter(|it| !known.contains(it)).map(String::from));
+    };
+    for scenario in library().unwrap() {
+        let mut player = Player::new(&scenario).unwrap();
+        player.play(&scenario).unwrap();
+        for change in player.system().cluster.history() {
+            let Some(object) = &change.new else { continue };
+            if change.kind == Kind::EVENT {
+                look_up(&object["reason"], &[EVENT_REASONS, POOL_EVENT_REASONS].concat());
+            }
+            let conditions = object["status"]["conditions"].as_array();
+            let conditions = conditions.filter(|_| change.kind == Kind::HOST).into_iter().flatten();
+            // The reasons of the operator's own record hold digests, and no file names them.
+            for condition in conditions.filter(|it| !it["type"].to_string().contains("pyrite.dev/"))
+            {
+                look_up(&condition["type"], CONDITION_TYPES);
+                look_up(&condition["reason"], CONDITION_REASONS);
+            }
+        }
+    }
+    assert_eq!(unknown, BTreeSet::new());
 }

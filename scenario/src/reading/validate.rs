@@ -8,10 +8,6 @@ use pyrite_simulator::Simulator;
 use serde_json::{Map, Value, json};
 use wildmatch::WildMatch;
 
-use super::keys::{coherent, known_words};
-use super::mistake::{Checked, Mistake, Within, one_of, require};
-use super::shape::Shape;
-use super::vocabulary::{EVENT_REASONS, POOL_EVENT_REASONS};
 use crate::cluster::items;
 use crate::file::{
     Check, CheckKeys, Condition, DEFAULT_NAMESPACE, HostName, IronicRequest, ObjectName,
@@ -20,6 +16,10 @@ use crate::file::{
 use crate::kinds::{NAMESPACE, kind_named, kind_names};
 use crate::manifests::spec_of;
 use crate::play::shard;
+use pyrite_scenario_file::keys::{coherent, known_words};
+use pyrite_scenario_file::mistake::{Checked, Mistake, Within, one_of, require};
+use pyrite_scenario_file::shape::Shape;
+use pyrite_scenario_file::vocabulary::{EVENT_REASONS, POOL_EVENT_REASONS};
 
 pub const MOST_STEPS: usize = 10_000;
 const LONGEST_NAME: usize = 253;

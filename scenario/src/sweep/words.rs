@@ -4,7 +4,7 @@ use pyrite_api_spec::admin::Database;
 use serde_json::json;
 
 use crate::file::{CheckKeys, Fault, Image, Settle, Step, Trap, WatchAction};
-use crate::flow::flow;
+use crate::flow;
 use crate::timeline::describe_step;
 
 /// Each wait opens a sentence, which then has all that is done before the next.

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use axum::ServiceExt;
 use axum::serve::Listener;
 use futures::FutureExt;
 use futures::future::{BoxFuture, OptionFuture};
@@ -21,6 +22,7 @@ use tokio_rustls::TlsAcceptor;
 
 pub use crate::config_file::{LABS, load_given_keys, yaml_options};
 pub use crate::secrets::redact;
+pub use crate::shell::Service;
 pub use crate::shell::relay::Upstream;
 pub use crate::text_file::read as read_text;
 pub use crate::world::MODELS;
@@ -126,17 +128,18 @@ impl Process {
         let closing = site.clone();
         // Paused requests and streams would never end by themselves.
         let stop = stop.map(move |()| closing.close()).shared();
-        let router = shell::router(site.clone(), access);
+        let service = shell::service(site.clone(), access);
         let most_files = getrlimit(Resource::Nofile).maximum;
         // Where the system refuses, there is room for fewer connections.
         let _ = setrlimit(Resource::Nofile, Rlimit { current: most_files, maximum: most_files });
         let room = Room::new();
         let listener = room.listener(listener);
         let main = match tls {
-            Some(tls) => serve(tls::listener(listener, tls), router, stop.clone()).boxed(),
-            None => serve(listener, router, stop.clone()).boxed(),
+            Some(tls) => serve(tls::listener(listener, tls), service, stop.clone().boxed()).boxed(),
+            None => serve(listener, service, stop.clone().boxed()).boxed(),
         };
-        let bmc = |tcp| serve(room.listener(tcp), shell::bmc_router(site.clone()), stop.clone());
+        let bmc =
+            |tcp| serve(room.listener(tcp), shell::bmc_service(site.clone()), stop.clone().boxed());
         let served = futures::future::join(main, OptionFuture::from(bmc_listener.map(bmc)));
         let saving = async {
             match &state_file {
@@ -157,12 +160,12 @@ impl Process {
     }
 }
 
-async fn serve(
+pub(crate) async fn serve(
     listener: impl Listener<Addr = SocketAddr>,
-    router: axum::Router,
-    stop: impl Future<Output = ()> + Send + 'static,
+    service: shell::Service,
+    stop: BoxFuture<'static, ()>,
 ) -> io::Result<()> {
-    axum::serve(listener, router).with_graceful_shutdown(stop).await
+    axum::serve(listener, service.into_make_service()).with_graceful_shutdown(stop).await
 }
 
 #[cfg(test)]

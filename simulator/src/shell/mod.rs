@@ -14,14 +14,17 @@ mod redfish;
 pub mod relay;
 mod site;
 
+use std::convert::Infallible;
 use std::sync::{Arc, LazyLock};
 
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use futures::FutureExt;
 use http::Uri;
 use tower::ServiceExt;
+use tower::util::BoxCloneSyncService;
 
 pub use access::{Access, Token};
 pub use hosted::Hosted;
@@ -33,6 +36,8 @@ use crate::Error;
 use crate::message::Secured;
 use crate::refusal::Refusal;
 
+const HEALTH: &str = "/healthz";
+const METRICS: &str = "/metrics";
 const NOT_STORED: http::StatusCode = http::StatusCode::SERVICE_UNAVAILABLE;
 
 /// What a listener serves, and to whom.
@@ -67,25 +72,32 @@ impl Api {
 static ADMIN: LazyLock<Router> = LazyLock::new(admin::routes);
 static IDENTITY: LazyLock<Router> = LazyLock::new(keystone::routes);
 
-pub fn router(site: Arc<Site>, access: Access) -> Router {
-    Router::new()
-        .route("/healthz", get("ok\n"))
-        .route("/metrics", get(metrics::serve))
-        .fallback(enter)
-        .with_state(Front { site, access: Arc::new(access) })
+/// What a listener serves. With one type for all, the HTTP server is compiled once.
+pub type Service = BoxCloneSyncService<Request, Response, Infallible>;
+
+/// No `Router` stands before Ironic's API, where it would take a tenth of a request's time.
+pub fn service(site: Arc<Site>, access: Access) -> Service {
+    let front = Front { site, access: Arc::new(access) };
+    let own = Router::new().route(HEALTH, get("ok\n")).route(METRICS, get(metrics::serve));
+    let own: Router = own.with_state(front.clone());
+    Service::new(tower::service_fn(move |request: Request| match request.uri().path() {
+        HEALTH | METRICS => own.clone().oneshot(request).left_future(),
+        _ => enter(front.clone(), request).map(Ok).right_future(),
+    }))
 }
 
 /// Only what a test suite asks of a BMC itself, with no login.
-pub fn bmc_router(site: Arc<Site>) -> Router {
+pub fn bmc_service(site: Arc<Site>) -> Service {
     let serve = async |State(Front { site, access }): State<Front>, mut request: Request| {
         let world = find_world(&site, &mut request)?;
         access.screen(Api::Redfish, &request)?;
         Ok::<_, Error>(redfish::serve(&world, &request))
     };
-    Router::new().fallback(serve).with_state(Front { site, access: Arc::new(Access::local(&[])) })
+    let front = Front { site, access: Arc::new(Access::local(&[])) };
+    Service::new(Router::new().fallback(serve).with_state(front))
 }
 
-async fn enter(State(front): State<Front>, mut request: Request) -> Response {
+async fn enter(front: Front, mut request: Request) -> Response {
     let world = match find_world(&front.site, &mut request) {
         Ok(world) => world,
         Err(error) => return error.into_response(),
@@ -134,7 +146,10 @@ async fn serve(api: Api, front: &Front, world: Hosted, mut request: Request) -> 
     };
     request.extensions_mut().insert(world);
     request.extensions_mut().insert(front.site.clone());
-    front.site.owner.poll_aside(Router::clone(routes).oneshot(request)).await.into_response()
+    // Boxed, or every request for Ironic would carry room for it.
+    Box::pin(front.site.owner.poll_aside(Router::clone(routes).oneshot(request)))
+        .await
+        .into_response()
 }
 
 /// The world that a request is for. A sandbox's prefix is taken off the path.

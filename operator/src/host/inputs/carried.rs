@@ -1,12 +1,11 @@
 //! A status or hardware details that come from elsewhere, in an annotation.
 
-use serde::de::DeserializeOwned;
-
+use crate::crd::Readable;
 use crate::crd::{BareMetalHostStatus, HardwareDetails, HostState, read_text};
 use crate::host::inputs::inventory;
 
 /// With the first key that is not known.
-fn parse<T: DeserializeOwned>(text: &str) -> Result<(T, Option<String>), String> {
+fn parse<T: Readable>(text: &str) -> Result<(T, Option<String>), String> {
     const LONGEST_REASON: usize = 200;
     read_text(text).map_err(|error| error.chars().take(LONGEST_REASON).collect())
 }

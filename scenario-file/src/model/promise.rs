@@ -48,7 +48,7 @@ impl Promise {
         self.words().0
     }
 
-    pub(crate) fn summary(self) -> &'static str {
+    pub fn summary(self) -> &'static str {
         self.words().1
     }
 

@@ -24,7 +24,7 @@ macro_rules! choices {
         }
     };
 }
-pub(super) use choices;
+pub(crate) use choices;
 
 choices! {
     /// Where a host is in its life. Only old operators wrote `match profile` and `ready`.

@@ -8,11 +8,11 @@ use schemars::generate::SchemaSettings;
 use serde_json::json;
 use strum::VariantArray;
 
-use super::read::File;
-use super::shape::Shape;
-use super::vocabulary::EVENT_REASONS;
+use crate::shape::Shape;
+use crate::vocabulary::EVENT_REASONS;
+use crate::yaml::File;
 
-/// The JSON Schema of a scenario file. [`Scenario::parse`](crate::Scenario::parse) checks more.
+/// The JSON Schema of a scenario file. `Scenario::parse` checks more.
 pub fn json_schema() -> String {
     // Draft 7 is the newest that the common YAML editors follow in full.
     let mut schema =

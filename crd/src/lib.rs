@@ -4,7 +4,10 @@
 //! a zero and `false` mean "absent" and are left out, unless the schema requires the field.
 //! Doc comments on structs and fields become the descriptions in the CRDs.
 //!
-//! Users get the CRDs themselves. The Rust types stay in the crate, so that they are free to change.
+//! It is a crate so that it can be optimised less. The schemas and the explanations of mistakes are
+//! much code that seldom runs. Plain reading and writing is generic, and compiled where it is used.
+
+#![doc(hidden)]
 
 mod choices;
 mod claim;
@@ -25,20 +28,19 @@ mod tests;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
-pub use self::choices::HostState;
-pub(crate) use self::choices::*;
-pub(crate) use self::claim::*;
-pub(crate) use self::firmware::*;
-pub(crate) use self::hardware::*;
-pub(crate) use self::host::*;
-pub(crate) use self::media::*;
-pub(crate) use self::network::*;
-pub(crate) use self::pool::*;
-pub(crate) use self::reading::{parse, read, read_text};
-pub(crate) use self::reasons::*;
-pub(crate) use self::status::*;
-pub(crate) use self::storage::*;
-pub(crate) use self::subscription::*;
+pub use self::choices::*;
+pub use self::claim::*;
+pub use self::firmware::*;
+pub use self::hardware::*;
+pub use self::host::*;
+pub use self::media::*;
+pub use self::network::*;
+pub use self::pool::*;
+pub use self::reading::{Readable, parse, read, read_text};
+pub use self::reasons::*;
+pub use self::status::*;
+pub use self::storage::*;
+pub use self::subscription::*;
 
 /// Every CRD that the operator needs.
 pub fn definitions() -> Vec<CustomResourceDefinition> {

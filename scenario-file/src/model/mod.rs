@@ -9,7 +9,7 @@ mod promise;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
-use pyrite_api_spec::admin::{Restart, Rule, ServerSpec, SettingsPatch, Span};
+use pyrite_api_spec::admin::{Restart, Rule, ServerSpec, Span};
 use pyrite_operator::seam::{Key, Kind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,25 +20,9 @@ pub use self::condition::*;
 pub use self::faults::*;
 pub use self::image::*;
 pub use self::promise::Promise;
-use crate::kinds::POOL_KINDS;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-/// One story.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scenario {
-    pub(crate) name: String,
-    pub(crate) description: String,
-    /// Orders events that are ready at once, and seeds the simulator. With 0, the oldest is first.
-    pub(crate) seed: u64,
-    pub(crate) ironic: SettingsPatch,
-    pub(crate) operator: OperatorOptions,
-    pub(crate) steps: Vec<Step>,
-    /// Where it was read from, and the line of each step. Empty for one that was generated.
-    pub(crate) source: String,
-    pub(crate) lines: Vec<u64>,
 }
 
 /// How the operator is set up.
@@ -66,18 +50,6 @@ pub struct OperatorOptions {
     /// Be the shard of this name, which manages the hosts that have it as their label `shard`.
     #[serde(skip_serializing_if = "is_default")]
     pub shard: Option<String>,
-}
-
-impl Scenario {
-    pub(crate) fn has_pools(&self) -> bool {
-        let is_pool =
-            |manifest: &Value| POOL_KINDS.iter().any(|kind| manifest["kind"] == kind.name);
-        self.operator.machines
-            || self
-                .steps
-                .iter()
-                .any(|step| matches!(step, Step::Apply(manifest) if is_pool(manifest)))
-    }
 }
 
 /// Only `wait`, `advance` and `settle` let the operator and the world run.
@@ -137,6 +109,13 @@ pub enum Step {
     Never(Box<Check>),
 }
 
+impl Step {
+    /// What stands after its name in a file.
+    pub fn argument(&self) -> Value {
+        json!(self)[<&str>::from(self)].take()
+    }
+}
+
 /// A host's name, or `namespace/name` outside the namespace `default`.
 #[derive(
     Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -148,6 +127,7 @@ pub struct HostName(pub String);
 pub const DEFAULT_NAMESPACE: &str = "default";
 
 impl HostName {
+    #[inline]
     pub fn key(&self) -> Key {
         let (namespace, name) = self.0.split_once('/').unwrap_or((DEFAULT_NAMESPACE, &self.0));
         Key::new(namespace, name)

@@ -30,32 +30,46 @@ pub fn know_kinds(given: Vec<Crd>) {
     GIVEN.get_or_init(|| given);
 }
 
-/// The custom kinds, each with the version of its CRD that is stored. Of two with one name, the
-/// first is meant.
-pub static CUSTOM_KINDS: LazyLock<Vec<(Kind, Value)>> = LazyLock::new(|| {
-    let ours = crd::definitions();
-    let is_new = |crd: &&Crd| ours.iter().all(|it| it.metadata.name != crd.metadata.name);
-    let given = GIVEN.get_or_init(Vec::new).iter().filter(|it| it.spec.scope == "Namespaced");
-    let described = given.filter(is_new).chain(&ours).filter_map(|Crd { spec, .. }| {
-        let version = spec.versions.iter().find(|it| it.storage)?;
-        let kind = Kind {
-            api_version: format!("{}/{}", spec.group, version.name).leak(),
-            name: spec.names.kind.clone().leak(),
-            plural: spec.names.plural.clone().leak(),
-        };
-        Some((kind, json!(version)))
+/// A custom kind, with the version of its CRD that is stored.
+type Described = (Kind, Value);
+
+fn described(Crd { spec, .. }: &Crd) -> Option<Described> {
+    let version = spec.versions.iter().find(|it| it.storage)?;
+    let kind = Kind {
+        api_version: format!("{}/{}", spec.group, version.name).leak(),
+        name: spec.names.kind.clone().leak(),
+        plural: spec.names.plural.clone().leak(),
+    };
+    Some((kind, json!(version)))
+}
+
+/// Those that the operator defines.
+pub fn own_kinds() -> &'static [Described] {
+    static OWN: LazyLock<Vec<Described>> =
+        LazyLock::new(|| crd::definitions().iter().filter_map(described).collect());
+    &OWN
+}
+
+/// All custom kinds. Of two with one name, the first is meant.
+pub fn custom_kinds() -> impl DoubleEndedIterator<Item = &'static Described> {
+    static OTHERS: LazyLock<Vec<Described>> = LazyLock::new(|| {
+        let resource = |kind: &Kind| (kind.api_version.split('/').next(), kind.plural);
+        let is_new =
+            |it: &Described| own_kinds().iter().all(|own| resource(&own.0) != resource(&it.0));
+        let given = GIVEN.get_or_init(Vec::new).iter().filter(|it| it.spec.scope == "Namespaced");
+        given.filter_map(described).filter(is_new).collect()
     });
-    described.collect()
-});
+    OTHERS.iter().chain(own_kinds())
+}
 
 static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
-    let custom = CUSTOM_KINDS.iter().map(|(kind, _)| *kind);
+    let custom = custom_kinds().map(|(kind, _)| *kind);
     [NAMESPACE, Kind::SECRET, CONFIG_MAP, Kind::EVENT].into_iter().chain(custom).collect()
 });
 
 pub fn has_status_subresource(kind: Kind) -> bool {
     let has_it = |version: &Value| version["subresources"]["status"].is_object();
-    kind == NAMESPACE || CUSTOM_KINDS.iter().any(|(it, version)| *it == kind && has_it(version))
+    kind == NAMESPACE || custom_kinds().any(|(it, version)| *it == kind && has_it(version))
 }
 
 /// Every kind that a scenario can name.
@@ -63,6 +77,7 @@ pub fn kinds() -> &'static [Kind] {
     &KINDS
 }
 
+#[inline]
 pub fn kind_named(name: &str) -> Option<Kind> {
     kinds().iter().copied().find(|kind| kind.name == name)
 }

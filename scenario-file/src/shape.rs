@@ -16,17 +16,17 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-use super::mistake::{Checked, Mistake, Within, one_of};
-use super::read::File;
-use super::vocabulary::{CONDITION_REASONS, CONDITION_TYPES};
-use crate::kinds::CUSTOM_KINDS;
+use crate::kinds::custom_kinds;
+use crate::mistake::{Checked, Mistake, Within, one_of};
+use crate::vocabulary::{CONDITION_REASONS, CONDITION_TYPES};
+use crate::yaml::File;
 
 /// A structural schema, as in a CRD. Null admits everything.
 #[derive(Clone, Copy)]
 pub struct Shape(&'static Value);
 
 static OF_KIND: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
-    let custom = CUSTOM_KINDS.iter().rev().map(|(kind, version)| {
+    let custom = custom_kinds().rev().map(|(kind, version)| {
         (kind.name.to_owned(), version["schema"]["openAPIV3Schema"].clone())
     });
     let built_in = [

@@ -5,10 +5,10 @@ use pyrite_operator::crd::HostState;
 use serde_json::{Map, Value};
 use strum::VariantArray;
 
-use super::mistake::{Checked, Mistake, Within, one_of, require};
-use super::shape::Shape;
-use super::vocabulary::EVENT_REASONS;
-use crate::file::CheckKeys;
+use crate::mistake::{Checked, Mistake, Within, one_of, require};
+use crate::model::CheckKeys;
+use crate::shape::Shape;
+use crate::vocabulary::EVENT_REASONS;
 
 const COUNTED: &[&str] = &["method", "path", "target", "kind"];
 /// What `has` can be about.

@@ -2,8 +2,6 @@
 
 use std::fmt::Display;
 
-use crate::printable;
-
 /// Longer words are cut, for messages and for comparing alike.
 const LONGEST_WORD: usize = 80;
 /// A problem may quote the file, at any length.
@@ -12,23 +10,6 @@ const LONGEST_PROBLEM: usize = 1200;
 const MOST_CHOICES: usize = 40;
 /// The share of a word that must be right for a hint.
 const NEAR: f64 = 0.6;
-
-/// Why a scenario was refused. It reads `FILE:LINE: PROBLEM`, on a line for each mistake.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}", self.lines().collect::<Vec<_>>().join("\n"))]
-pub struct InvalidScenario {
-    pub(super) file: String,
-    pub(super) problems: Vec<(u64, String)>,
-}
-
-impl InvalidScenario {
-    pub fn lines(&self) -> impl Iterator<Item = String> {
-        let file = printable(&self.file);
-        self.problems
-            .iter()
-            .map(move |(line, problem)| format!("{file}:{line}: {}", printable(problem)))
-    }
-}
 
 /// A problem with the value to which these keys and indices lead.
 #[derive(Debug)]
