@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use pyrite_api_spec::admin::{Config, Document};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use pyrite_api_spec::admin::Config;
+use pyrite_lab_file::{self as lab_file, Read};
 use serde_json::{Map, Value, json};
 
 use crate::refusal::listed;
@@ -31,7 +31,7 @@ pub fn load_config(name_or_path: impl AsRef<Path>) -> Result<Config, Error> {
 pub fn load_given_keys(name_or_path: &Path) -> Result<Map<String, Value>, Error> {
     load(name_or_path, |text| {
         let mut lab = json!(parse_beside(name_or_path, text)?);
-        let keys: Option<BTreeMap<String, IgnoredAny>> = parse(text)?;
+        let keys = parse(text, lab_file::keys)?;
         let with_value = |key: String| (key.clone(), lab[key].take());
         Ok(keys.unwrap_or_default().into_keys().map(with_value).collect())
     })
@@ -46,7 +46,7 @@ fn parse_beside(lab: &Path, text: &str) -> Result<Config, Error> {
         let Some(name) = document.as_text() else { continue };
         if !files.contains_key(&name) {
             let path = lab.with_file_name(&name);
-            let read = text_file::read(&path).and_then(|text| parse::<Document>(&text));
+            let read = text_file::read(&path).and_then(|text| parse(&text, lab_file::document));
             let read = read.and_then(|it| it.ok_or_else(|| Error::Invalid("is empty".into())));
             files.insert(name.clone(), read.map_err(|error| error.in_file(&path))?);
         }
@@ -72,77 +72,11 @@ fn load<T>(path: &Path, parse: impl Fn(&str) -> Result<T, Error>) -> Result<T, E
 ///
 /// Only its form is checked here; [`Simulator::new`](crate::Simulator::new) checks its meaning.
 pub fn parse_config(text: &str) -> Result<Config, Error> {
-    parse(text).map(Option::unwrap_or_default)
+    parse(text, lab_file::lab).map(Option::unwrap_or_default)
 }
 
-/// For any YAML file of a user's. Its size is its only limit, but aliases may not make it more than
-/// so many times larger, which refuses a bomb.
-pub fn yaml_options(text: &str) -> serde_saphyr::Options {
-    let events = 1_000_000 + 16 * text.len();
-    // A snippet of the file could show a password. `on` and `off` are power states.
-    serde_saphyr::options! {
-        with_snippet: false,
-        strict_booleans: true,
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: events },
-        budget: serde_saphyr::budget! {
-            max_events: 2 * events,
-            max_nodes: 2 * events,
-            max_total_scalar_bytes: 64 * events,
-            max_aliases: events,
-            max_anchors: events,
-            max_merge_keys: events,
-            max_recorded_anchor_events: events,
-            enforce_alias_anchor_ratio: false,
-        },
-    }
-}
-
-/// `None` for a file with nothing in it but comments.
-pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<Option<T>, Error> {
-    crate::message::check_reserved(text.as_bytes()).map_err(Error::Invalid)?;
-    let options = yaml_options(text);
-    let mut track = serde_path_to_error::Track::new();
-    let text = text.trim_start_matches('\u{feff}');
-    let config = serde_saphyr::with_deserializer_from_str_with_options(text, options, |input| {
-        let input = serde_path_to_error::Deserializer::new(input, &mut track);
-        <Option<T> as serde::Deserialize>::deserialize(input)
-    });
-    config.map_err(|error| {
-        let error = Error::at_path(serde_path_to_error::Error::new(track.path(), error));
-        match likely_cause(text, &error.to_string()) {
-            Some(cause) => Error::Invalid(format!("{error} ({cause})")),
-            None => error,
-        }
-    })
-}
-
-/// What is hard to see in the file, and what the parser's message leaves unsaid.
-fn likely_cause(text: &str, message: &str) -> Option<String> {
-    let line_with = |is_odd: fn(&str) -> bool| text.lines().position(is_odd).map(|index| index + 1);
-    let mut words = message.split(['`', '"']).skip(1);
-    let miscased = words.next().map(str::to_lowercase).filter(|lower| {
-        !message.contains(&format!("unknown field `{lower}`"))
-            && words.any(|rest| has_word(rest, lower))
-    });
-    if let Some(lower) = miscased {
-        return Some(format!("letter case matters: write {lower}"));
-    }
-    if message.contains("budget breached") || message.contains("alias replay") {
-        return Some("its aliases or its nesting make the file too large to read".to_owned());
-    }
-    if ["invalid u16", "invalid u32", "invalid u64"].iter().any(|sign| message.contains(sign)) {
-        return Some("write a whole number, without quotes or a unit".to_owned());
-    }
-    if let Some(line) = line_with(|line| line.trim_start().starts_with("//")) {
-        return Some(format!("line {line} begins with //, where a comment needs #"));
-    }
-    if let Some(line) = line_with(|line| line.trim_start_matches(' ').starts_with('\t')) {
-        return Some(format!("line {line} is indented with a tab, where YAML needs spaces"));
-    }
-    let line = line_with(|line| line.contains(['\u{a0}', '\u{200b}', '\u{202f}']))?;
-    Some(format!("line {line} has a no-break or zero-width space"))
-}
-
-fn has_word(list: &str, word: &str) -> bool {
-    list.split(',').any(|item| item.trim().trim_start_matches("expected one of ") == word)
+fn parse<T>(text: &str, read: fn(&str) -> Read<T>) -> Result<Option<T>, Error> {
+    crate::message::check_reserved(text.as_bytes())
+        .and_then(|()| read(text))
+        .map_err(Error::Invalid)
 }

@@ -20,7 +20,7 @@ use tokio::net::TcpListener;
 use tokio::runtime::{Handle, RuntimeFlavor};
 use tokio_rustls::TlsAcceptor;
 
-pub use crate::config_file::{LABS, load_given_keys, yaml_options};
+pub use crate::config_file::{LABS, load_given_keys};
 pub use crate::secrets::redact;
 pub use crate::shell::Service;
 pub use crate::shell::relay::Upstream;
@@ -28,6 +28,7 @@ pub use crate::text_file::read as read_text;
 pub use crate::world::MODELS;
 pub use crate::world::drivers::nearest as nearest_driver;
 pub use connections::listen;
+pub use pyrite_lab_file::yaml_options;
 pub use tls::TlsFiles;
 
 pub(crate) use self::connections::Room;

@@ -1,5 +1,6 @@
 //! A resource as one client sees it.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
 use bytes::Bytes;
@@ -103,7 +104,8 @@ impl<F: Shown> View<'_, F> {
     /// no escapes.
     pub fn write(&self, json: &mut Vec<u8>) {
         let Self { record, fields, audience } = *self;
-        let [base, own] = [audience.base, &F::own_path(record)].map(escaped);
+        let own = F::own_path(record);
+        let (base, own) = (escaped(audience.base), escaped(&own));
         json.push(b'{');
         for &field in fields {
             let (name, spec): (&str, _) = (field.into(), field.spec());
@@ -132,9 +134,13 @@ pub fn append<const N: usize>(json: &mut Vec<u8>, parts: [&str; N]) {
     parts.into_iter().for_each(|part| json.extend_from_slice(part.as_bytes()));
 }
 
-/// Neither a list of bytes nor a value has a way to fail.
 pub fn write_value(json: &mut Vec<u8>, value: &Value) {
-    _ = serde_json::to_writer(json, value);
+    match value {
+        // Half of a node's fields.
+        Value::Null => append(json, ["null"]),
+        // Neither a list of bytes nor a value has a way to fail.
+        _ => drop(serde_json::to_writer(json, value)),
+    }
 }
 
 fn write_masked(json: &mut Vec<u8>, value: &Masked) {
@@ -142,11 +148,12 @@ fn write_masked(json: &mut Vec<u8>, value: &Masked) {
 }
 
 /// As it stands between the quotes of a JSON string.
-fn escaped(text: &str) -> String {
-    let mut quoted = serde_json::to_string(text).unwrap_or_default();
-    quoted.pop();
-    quoted.remove(0);
-    quoted
+fn escaped(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| byte > b'"' && byte != b'\\') {
+        return text.into();
+    }
+    let quoted = Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].to_owned().into()
 }
 
 /// The same as [`Audience::links`], of parts that are [`escaped`].

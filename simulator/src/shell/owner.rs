@@ -27,7 +27,11 @@ pub struct Stored {
 
 impl Owner {
     pub fn note_change(&self) {
-        self.changes.send_modify(|count| *count += 1);
+        // Waking has a cost even with nobody to wake. A new receiver reads the count before it waits.
+        self.changes.send_if_modified(|count| {
+            *count += 1;
+            !self.changes.is_closed()
+        });
     }
 
     /// Ends once the state file, if there is one, has every change so far.

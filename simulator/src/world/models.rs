@@ -30,7 +30,10 @@ pub type Models = BTreeMap<String, Arc<Hardware>>;
 
 #[expect(clippy::expect_used, reason = "the files are fixed, and a test inspects each")]
 static BUNDLED: LazyLock<Models> = LazyLock::new(|| {
-    let read = |text| crate::config_file::parse(text).and_then(|it| model(it.unwrap_or_default()));
+    let read = |text| {
+        let spec = pyrite_lab_file::model(text).map_err(Error::Invalid)?;
+        model(spec.unwrap_or_default())
+    };
     MODELS.map(|(name, text)| (name.to_owned(), read(text).expect("the model is sound"))).into()
 });
 

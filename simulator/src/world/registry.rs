@@ -7,6 +7,7 @@ use pyrite_api_spec::fields::{
     TargetField,
 };
 
+use super::journal::Shelf;
 use super::node::Node;
 use super::tables::Tables;
 use super::{Stored, World, drivers};
@@ -20,11 +21,12 @@ impl World {
         self.assign_conductor(&mut record);
         let uuid = parse_uuid(record.uuid()).unwrap_or_default();
         let server = self.servers.behind(self.seed, &record, None);
-        self.servers.bay(server).nodes += 1;
-        let id = self.nodes.insert(Node::new(record, uuid, server));
-        self.claim_server(id);
-        self.note(id, Event::Node { event: NodeEvent::Created });
-        Ok(id)
+        let (node, bay) = (Node::new(record, uuid, server), self.servers.bay(server));
+        bay.nodes += 1;
+        bay.claim(node.subject());
+        let event = Event::Node { event: NodeEvent::Created };
+        self.journal.push(Shelf::Changes, self.now(), node.subject(), event);
+        Ok(self.nodes.insert(node))
     }
 
     pub(super) fn update_node(&mut self, id: Id, mut record: Record<F>) -> Refusable {
