@@ -10,6 +10,7 @@ mod diagram;
 mod envelope;
 #[doc(hidden)]
 pub mod fields;
+mod gather;
 pub mod openapi;
 #[doc(hidden)]
 pub mod routes;
@@ -23,6 +24,8 @@ pub mod wire;
 #[doc(hidden)]
 pub use diagram::state_diagrams;
 pub use envelope::{ErrorEnvelope, Fault};
+#[doc(hidden)]
+pub use gather::Gather;
 pub use states::{PowerState, PowerTarget, ProvisionState, Verb};
 pub use transitions::{TRANSITIONS, Trigger};
 pub use version::{InvalidMicroversion, Microversion};

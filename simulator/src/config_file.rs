@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::admin::Config;
 use pyrite_lab_file::{self as lab_file, Read};
 use serde_json::{Map, Value, json};
@@ -33,7 +34,7 @@ pub fn load_given_keys(name_or_path: &Path) -> Result<Map<String, Value>, Error>
         let mut lab = json!(parse_beside(name_or_path, text)?);
         let keys = parse(text, lab_file::keys)?;
         let with_value = |key: String| (key.clone(), lab[key].take());
-        Ok(keys.unwrap_or_default().into_keys().map(with_value).collect())
+        Ok(keys.unwrap_or_default().into_keys().map(with_value).gather())
     })
 }
 

@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
-use serde_json::{Map, Value};
+use pyrite_api_spec::Gather;
+use serde_json::Value;
 
 pub const MASK: &str = "******";
 
@@ -63,10 +64,7 @@ pub fn redact(body: &Value) -> Value {
                     || (secret_args && key == "args");
                 (key.clone(), if hidden { MASK.into() } else { redact(value) })
             });
-            // `collect` would sort what is in order already.
-            let mut kept = Map::new();
-            kept.extend(redacted);
-            kept.into()
+            Value::Object(redacted.gather())
         }
         Value::Array(items) => items.iter().map(redact).collect(),
         Value::String(text) => redact_url(text).into(),

@@ -5,6 +5,7 @@ mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use pyrite_api_spec::Gather;
 use pyrite_provisioner::Server;
 use serde_json::Value;
 
@@ -116,7 +117,7 @@ impl Cache {
     fn replace(&mut self, selection: &Selection, objects: Vec<Object>) -> Vec<Change> {
         let kind = selection.kind;
         let cached = self.list(kind, selection.namespace.as_deref());
-        let mut gone: BTreeSet<Key> = cached.map(|(key, _)| key.clone()).collect();
+        let mut gone: BTreeSet<Key> = cached.map(|(key, _)| key.clone()).gather();
         let mut changes = Vec::new();
         for object in objects {
             let key = Key::of(&object);

@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use pyrite_api_spec::Gather;
 use pyrite_provisioner::marks::digest;
 use serde_json::{Value, json};
 use strum::{EnumString, IntoStaticStr};
@@ -282,7 +283,7 @@ fn reboots_of_version_1(host: &Value, status: &BareMetalHostStatus) -> BTreeSet<
     let said = conditions::find(&status.conditions, "Progressing").map_or("", |it| &it.message);
     let names = Reboot::all_of(host).map(|reboot| reboot.annotation);
     let served = names.filter(|name| said.contains(&format!("was rebooted for {name}, since")));
-    served.map(digest).collect()
+    served.map(digest).gather()
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use pyrite_api_spec::Gather;
 use serde_json::{Map, Value};
 
 use crate::object::meta::{self, SECRET_LABEL};
@@ -69,5 +70,5 @@ pub fn with_data(secret: &Value, data: &Data) -> Value {
 }
 
 fn encoded(data: &Data) -> Map<String, Value> {
-    data.iter().map(|(key, bytes)| (key.clone(), STANDARD.encode(bytes).into())).collect()
+    data.iter().map(|(key, bytes)| (key.clone(), STANDARD.encode(bytes).into())).gather()
 }

@@ -101,8 +101,8 @@ impl<T: Section> Parsed<T> {
             return Self { value: value.unwrap_or_default(), is_whole: true };
         }
         let mut fields = section.as_object().cloned().unwrap_or_default();
-        fields.retain(|name, field| T::deserialize(json!({name: field})).is_ok());
-        Self { value: T::deserialize(fields).unwrap_or_default(), is_whole: false }
+        fields.retain(|name, field| T::deserialize(&json!({name: field})).is_ok());
+        Self { value: T::deserialize(&Value::Object(fields)).unwrap_or_default(), is_whole: false }
     }
 }
 

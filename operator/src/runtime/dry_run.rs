@@ -1,5 +1,6 @@
 //! What a reconcile of a dry run would have written. Nothing pretended reaches the caches.
 
+use pyrite_api_spec::Gather;
 use serde_json::Value;
 
 use super::Context;
@@ -109,7 +110,7 @@ fn collect_changes(path: &str, old: &Value, new: &Value, found: &mut Vec<String>
         });
     }
     let keys = [old, new].into_iter().filter_map(Value::as_object).flat_map(|it| it.keys());
-    for key in keys.collect::<std::collections::BTreeSet<_>>() {
+    for key in keys.gather::<std::collections::BTreeSet<_>>() {
         let path = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
         collect_changes(&path, &old[key], &new[key], found);
     }

@@ -26,6 +26,7 @@ use futures::stream::{self, FuturesUnordered};
 use futures::{FutureExt, StreamExt, select_biased};
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use pyrite_api_spec::Gather;
 use pyrite_provisioner::{Client, Error, Transport};
 use serde_json::Value;
 
@@ -153,7 +154,7 @@ pub fn selections(settings: &Settings) -> Vec<Selection> {
     let enabled = controllers::ALL.iter().filter(|controller| (controller.is_enabled)(settings));
     let for_hosts = [Kind::HOST, Kind::SECRET, Kind::SUBSCRIPTION].into_iter().chain(PER_HOST);
     let kinds: BTreeSet<Kind> =
-        enabled.flat_map(|it| it.watches).copied().chain(for_hosts).collect();
+        enabled.flat_map(|it| it.watches).copied().chain(for_hosts).gather();
     let in_each = |kind| {
         let label = (kind == Kind::SECRET).then_some(SECRET_LABEL);
         namespaces.iter().map(move |namespace| Selection {

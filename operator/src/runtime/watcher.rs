@@ -6,6 +6,7 @@ use std::convert::Infallible;
 use futures::future::{Fuse, FutureExt};
 use futures::{StreamExt, select_biased, stream};
 use jiff::{SignedDuration, Timestamp};
+use pyrite_api_spec::Gather;
 use pyrite_provisioner::Error;
 use uuid::Uuid;
 
@@ -186,7 +187,7 @@ async fn observe(context: &Context, look: Look) -> Result<Look, Error> {
     let statuses = context.ironic.node_statuses().await?;
     let missing = {
         let mut state = context.state.lock();
-        let listed: BTreeSet<Uuid> = statuses.iter().map(|status| status.uuid).collect();
+        let listed: BTreeSet<Uuid> = statuses.iter().map(|status| status.uuid).gather();
         statuses.into_iter().for_each(|status| state.observe_node(status, began));
         state.nodes.missing_from(&listed, began)
     };

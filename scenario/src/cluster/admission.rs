@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use pyrite_api_spec::Gather;
 use pyrite_operator::seam::{Failure, Key, Kind};
 use serde_json::{Map, Value, json};
 
@@ -46,7 +47,7 @@ static RULES: LazyLock<BTreeMap<Kind, Rules>> = LazyLock::new(|| {
         Rules::new(*kind, schema, has_status_subresource(*kind))
     });
     let built_in = built_in_schemas().map(|(kind, it)| Rules::new(kind, it, kind == NAMESPACE));
-    custom.chain(built_in).map(|rules| (rules.kind, rules)).collect()
+    custom.chain(built_in).map(|rules| (rules.kind, rules)).gather()
 });
 
 impl Rules {

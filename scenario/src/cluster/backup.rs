@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pyrite_api_spec::Gather;
 use pyrite_operator::seam::{Failure, Key, Kind, Object};
 use serde_json::{Value, json};
 
@@ -20,7 +21,7 @@ impl Embedded {
         let kinds = self.objects.iter().filter(|(kind, _)| **kind != Kind::EVENT);
         let all = kinds
             .flat_map(|(kind, all)| all.iter().map(|(key, it)| ((*kind, key.clone()), it.clone())));
-        Backup(all.collect())
+        Backup(all.gather())
     }
 
     /// Versions go on growing, as after a restore of etcd with `--bump-revision`.
@@ -32,7 +33,7 @@ impl Embedded {
         }
         let ending =
             saved.iter().filter(|((kind, _), it)| *kind == NAMESPACE && is_terminating(it));
-        self.terminating_namespaces = ending.map(|((_, key), _)| key.name.clone()).collect();
+        self.terminating_namespaces = ending.map(|((_, key), _)| key.name.clone()).gather();
         for ((kind, key), object) in saved {
             if self.get(*kind, key) != Some(object) {
                 self.store(*kind, key.clone(), Value::clone(object));

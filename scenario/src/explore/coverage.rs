@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use pyrite_api_spec::Gather;
 use pyrite_operator::crd::HostState;
 use pyrite_operator::seam::Kind;
 use strum::VariantArray;
@@ -77,7 +78,7 @@ impl Coverage {
             is_varied: search.around.is_some(),
             nevers: nevers
                 .map(|(index, step)| (index, crate::printable(&describe_step(step))))
-                .collect(),
+                .gather(),
             ..Self::default()
         }
     }
@@ -96,13 +97,12 @@ impl Coverage {
             system.cluster.history().iter().filter(|change| change.kind == Kind::MACHINE);
         let machines: Vec<_> = machines.filter_map(|change| change.new.as_deref()).collect();
         let running = machines.iter().filter(|machine| machine["status"]["phase"] == "Running");
-        let sets: BTreeSet<_> = running
-            .filter_map(|it| it["metadata"]["ownerReferences"][0]["name"].as_str())
-            .collect();
+        let sets: BTreeSet<_> =
+            running.filter_map(|it| it["metadata"]["ownerReferences"][0]["name"].as_str()).gather();
         self.pool_runs += u64::from(!machines.is_empty());
         self.rollout_runs += u64::from(sets.len() > 1);
         self.faults.extend(&system.traps.sprung);
-        self.tested = system.judge.verdict().tested().into_iter().map(|it| (it, 1)).collect();
+        self.tested = system.judge.verdict().tested().into_iter().map(|it| (it, 1)).gather();
         self.excuses = system.judge.verdict().excuses();
         system
             .cluster

@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use pyrite_api_spec::Microversion;
 use pyrite_api_spec::admin::{Redirect, Span, Timing, When};
+use pyrite_api_spec::{Gather, Microversion};
 use pyrite_operator::crd::HostState;
 use pyrite_operator::seam::Object;
 use serde_json::{Value, json};
@@ -202,7 +202,7 @@ impl Inventor<'_> {
             (3, "bmc", Value::Null),
         ];
         let spec = oddities.into_iter().filter(|(chance, ..)| self.dice.percent(*chance));
-        let spec = spec.map(|(_, field, value)| (field.to_owned(), value)).collect();
+        let spec = spec.map(|(_, field, value)| (field.to_owned(), value)).gather();
         // The same server keeps its kind of BMC when its host is made again.
         let kind =
             (self.run.scenario.seed as usize).wrapping_add(name.0.bytes().map(usize::from).sum());
@@ -218,7 +218,7 @@ impl Inventor<'_> {
                 .shard
                 .iter()
                 .map(|it| (SHARD.into(), it.clone()))
-                .collect(),
+                .gather(),
             server: unusual_server(kind)
                 .filter(|_| is_first && self.themes.contains(&Theme::Disks)),
             virtual_media,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::admin::{Span, Timing};
 use pyrite_operator::crd::HostState;
 use pyrite_operator::seam::{Key, Kind, Object};
@@ -126,7 +127,7 @@ impl Keeper<'_> {
     fn new_host(&mut self) -> Step {
         let shortcuts = [(90, "inspectionMode"), (80, "automatedCleaningMode")];
         let spec = shortcuts.into_iter().filter(|(chance, _)| self.dice.percent(*chance));
-        let spec = spec.map(|(_, field)| (field.to_owned(), "disabled".into())).collect();
+        let spec = spec.map(|(_, field)| (field.to_owned(), "disabled".into())).gather();
         self.hosts += 1;
         let name = HostName(format!("worker-{}", self.hosts - 1));
         Step::Host(NewHost { name, spec, ..NewHost::default() })

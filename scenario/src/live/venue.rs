@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use futures::future::OptionFuture;
 use jiff::Timestamp;
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::admin::{Span, Wait};
 use pyrite_operator::seam::{Key, Object};
 use tokio::runtime::Handle;
@@ -129,7 +130,7 @@ impl Live<'_, '_> {
         self.record.refresh().await?;
         if !std::mem::replace(&mut self.story.is_acting, true) {
             let latest = |host: &Key| (host.clone(), self.record.versions(host).len() - 1);
-            self.story.places = self.plan.hosts().map(latest).collect();
+            self.story.places = self.plan.hosts().map(latest).gather();
             self.story.entry = self.record.entries.len();
             self.story.pinned.clear();
         }

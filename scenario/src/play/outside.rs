@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use pyrite_api_spec::ProvisionState;
+use pyrite_api_spec::{Gather, ProvisionState};
 use pyrite_operator::seam::{Failure, Key, Kind};
 
 use super::System;
@@ -205,7 +205,7 @@ impl System {
         }
         if !outside.program.is_stalled {
             let hosts = self.cluster.list(Kind::HOST).map(|it| Key::of(it));
-            outside.known = hosts.map(|it| (it.clone(), self.judge.terms(Some(&it)))).collect();
+            outside.known = hosts.map(|it| (it.clone(), self.judge.terms(Some(&it)))).gather();
         }
         let given_up = outside.nudges.progressed + outside.timeout;
         if next.is_some() || !outside.is_awaited || given_up <= Instant::now() {

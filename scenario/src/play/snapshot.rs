@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use pyrite_api_spec::Verb;
 use pyrite_api_spec::admin::{Server, Wait};
+use pyrite_api_spec::{Gather, Verb};
 use pyrite_operator::seam::{Key, Kind, Object};
 use serde_json::Value;
 
@@ -62,7 +62,7 @@ impl View for Snapshot<'_> {
                 .list(selection.kind)
                 .filter(|it| matches(it))
                 .map(|it| Key::of(it))
-                .collect();
+                .gather();
             tallies.push(Tally {
                 selection: selection.clone(),
                 matching,

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use http::StatusCode;
-use pyrite_api_spec::Microversion as V;
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::fields::{NodeField as F, PortField};
+use pyrite_api_spec::{Gather, Microversion as V};
 use serde_json::{Value, json};
 
 use super::{Call, Reply, Request};
@@ -30,7 +30,7 @@ fn no_node() -> Refusal {
 fn owner(world: &World, macs: &[String]) -> Refusable<Option<Id>> {
     let ports = macs.iter().filter_map(|mac| world.tables.ports.find(PortField::Address, mac));
     let uuids = ports.filter_map(|port| world.tables.ports[port].text(PortField::NodeUuid));
-    only(uuids.filter_map(|uuid| world.nodes.find(F::Uuid, uuid)).collect())
+    only(uuids.filter_map(|uuid| world.nodes.find(F::Uuid, uuid)).gather())
 }
 
 fn only(nodes: BTreeSet<Id>) -> Refusable<Option<Id>> {
@@ -183,8 +183,7 @@ fn inspected_node(world: &World, uuid: Option<&str>, inventory: &Value) -> Refus
     let waits = |id: &Id| world.nodes[*id].state() == ProvisionState::InspectWait;
     let known = only(named(world, uuid)?.into_iter().chain(owner(world, &macs)?).collect())?;
     let has_bmc = |id: &Id| bmcs.iter().any(|bmc| world.nodes[*id].answers_to_bmc(bmc));
-    let by_bmc: BTreeSet<Id> =
-        world.nodes.ids().into_iter().filter(has_bmc).filter(waits).collect();
+    let by_bmc: BTreeSet<Id> = world.nodes.ids().into_iter().filter(has_bmc).filter(waits).gather();
     let found = match known {
         Some(id) => Some(id).filter(|id| by_bmc.is_empty() || by_bmc.contains(id)),
         None => only(by_bmc)?,

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use http::StatusCode;
-use pyrite_api_spec::Microversion;
 use pyrite_api_spec::routes::{Early, MOUNTS, Method, Mount, Route};
+use pyrite_api_spec::{Gather, Microversion};
 
 use super::{Reply, Request};
 use crate::refusal::{Refusal, listed};
@@ -33,7 +33,7 @@ impl From<Miss> for Reply {
                 // Below `management`, Ironic names the methods of that path itself, which has none.
                 let routes = mount.routes.iter().filter(|_| !mount.path.contains("/management"));
                 let plain = routes.filter(|route| route.action().is_none());
-                let methods = plain.map(|route| route.method).collect::<BTreeSet<_>>();
+                let methods = plain.map(|route| route.method).gather::<BTreeSet<_>>();
                 Self::from(unrouted(StatusCode::METHOD_NOT_ALLOWED)).allowing(listed(methods))
             }
         }

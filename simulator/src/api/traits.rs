@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::fields::{Collection, NodeField, RunbookField};
 use pyrite_api_spec::routes::Change;
 use serde_json::json;
@@ -46,13 +47,13 @@ fn serve_field<F: Served>(
     let old = old.iter().map(String::as_str);
     let traits: BTreeSet<&str> = match (change, named) {
         (Change::None, _) => return Reply::ok(&json!({"traits": record[field]})),
-        (Change::Remove, _) => old.filter(|&own| named.is_some_and(|name| name != own)).collect(),
+        (Change::Remove, _) => old.filter(|&own| named.is_some_and(|name| name != own)).gather(),
         (Change::Put, Some(name)) if !is_given(call.request.body()?) => old.chain([name]).collect(),
         (Change::Put, _) => {
             let all = call.request.body()?["traits"].as_array().filter(|_| named.is_none());
             let sentence = "Name one trait in the path, or all of them under `traits` in the body.";
             let all = all.ok_or_else(|| Refusal::invalid(sentence))?;
-            all.iter().filter_map(|name| name.as_str()).collect()
+            all.iter().filter_map(|name| name.as_str()).gather()
         }
     };
     let traits = traits.into_iter().map(str::to_owned).collect();

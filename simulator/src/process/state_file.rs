@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::admin::Config;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -121,7 +122,7 @@ impl StateFile {
         let sandbox = |(name, world): (String, Hosted)| {
             (name, SavedSandbox { lab: world.config().clone(), world: world.saved() })
         };
-        let sandboxes: BTreeMap<_, _> = self.site.sandboxes().into_iter().map(sandbox).collect();
+        let sandboxes: BTreeMap<_, _> = self.site.sandboxes().into_iter().map(sandbox).gather();
         let raw = |json| RawValue::from_string(json).map_err(|it| Error::Invalid(it.to_string()));
         let mut document = Document {
             format: FORMAT,

@@ -64,32 +64,14 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
         {
             return Err(early.clone());
         }
-        let asked = args.words("fields").filter(|_| action.is_none());
-        if asked.is_some() && detail == Some(true) {
-            return Err(Refusal::invalid("Ask for detail or for fields, not for both."));
-        }
-        let limit = args.integer("limit").unwrap_or(i64::MAX);
-        if limit <= 0 {
-            return Err(Refusal::invalid("The limit must be positive."));
-        }
-        let direction = args.text("sort_dir").unwrap_or("asc");
-        if !["asc", "desc"].contains(&direction) {
-            return Err(Refusal::invalid(format!("sort_dir is asc or desc, not {direction}.")));
-        }
+        let (limit, descending) = extent(args, action)?;
         let marker = args.text("marker").filter(|marker| !marker.is_empty());
         let marker = marker.map(|marker| table.get(marker)).transpose()?;
 
         let sort_key = sort_key?;
 
-        let mut params = vec![
-            ("sort_key", args.text("sort_key").unwrap_or("id").to_owned()),
-            ("sort_dir", direction.to_owned()),
-        ];
-        params.extend(detail.filter(|_| action.is_none()).map(|flag| ("detail", spelled(flag))));
-        let names =
-            asked.or_else(|| (!everything).then(|| brief.iter().map(|&f| f.into()).collect()));
-        params.extend(names.filter(|names| !names.is_empty()).map(|n| ("fields", n.join(","))));
-        let path = [R::Field::LINK_PATH].into_iter().chain(action).collect::<Vec<_>>().join("/");
+        let brief = (!everything).then(|| brief.iter().map(|&field| field.into()).collect());
+        let next = NextLink::new(R::Field::LINK_PATH, args, action, brief);
         if R::Field::HABITS.lists_every_version {
             audience.version = settings.max_version;
         }
@@ -101,10 +83,10 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
             conditions: Vec::new(),
             candidates: None,
             sort_key,
-            descending: direction == "desc",
+            descending,
             marker,
             limit: limit.min(settings.max_limit.into()) as usize,
-            next: NextLink { path: Some(path), params },
+            next,
         })
     }
 
@@ -200,7 +182,33 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
     }
 }
 
+/// The limit, and whether the order is reversed.
+fn extent(args: &Args, action: Option<&str>) -> Refusable<(i64, bool)> {
+    if action.is_none() && !args.value("fields").is_null() && args.flag("detail") == Some(true) {
+        return Err(Refusal::invalid("Ask for detail or for fields, not for both."));
+    }
+    match (args.integer("limit").unwrap_or(i64::MAX), args.text("sort_dir").unwrap_or("asc")) {
+        (..=0, _) => Err(Refusal::invalid("The limit must be positive.")),
+        (limit, direction @ ("asc" | "desc")) => Ok((limit, direction == "desc")),
+        (_, other) => Err(Refusal::invalid(format!("sort_dir is asc or desc, not {other}."))),
+    }
+}
+
 impl NextLink {
+    /// `brief` has the fields that the list shows, unless that is all.
+    fn new(collection: &str, args: &Args, action: Option<&str>, brief: Option<Vec<&str>>) -> Self {
+        let mut params = vec![
+            ("sort_key", args.text("sort_key").unwrap_or("id").to_owned()),
+            ("sort_dir", args.text("sort_dir").unwrap_or("asc").to_owned()),
+        ];
+        let detail = args.flag("detail").filter(|_| action.is_none());
+        params.extend(detail.map(|flag| ("detail", spelled(flag))));
+        let names = args.words("fields").filter(|_| action.is_none()).or(brief);
+        params.extend(names.filter(|names| !names.is_empty()).map(|n| ("fields", n.join(","))));
+        let path = [collection].into_iter().chain(action).collect::<Vec<_>>().join("/");
+        Self { path: Some(path), params }
+    }
+
     fn url(&self, base: &str, limit: usize, marker: &str) -> Option<String> {
         let params = self.params.iter().map(|(name, value)| format!("{name}={value}&"));
         let (path, params) = (self.path.as_ref()?, params.collect::<String>());

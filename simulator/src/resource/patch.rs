@@ -1,7 +1,7 @@
 //! JSON Patch, by Ironic's rules.
 
 use pyrite_api_spec::Microversion;
-use pyrite_api_spec::fields::{Field, Kind, Null, PatchGuard, uses};
+use pyrite_api_spec::fields::{Field, Kind, Null, PatchGuard, Spec, uses};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -83,45 +83,52 @@ impl<'a, F: Field> Patch<'a, F> {
         let mut touched = Vec::new();
         let mut document = Value::Object(Map::new());
         for &Operation { json, field, path, .. } in &self.operations {
-            // Ironic lets a patch name a field that it only ever takes at creation, and then fails.
-            if !field.spec().allows(uses::SHOW) {
-                return Err(Refusal::invalid(format!("Cannot patch {path}: it is not kept.")));
-            }
             if !touched.contains(&field) {
                 touched.push(field);
                 document[field.into()] = old[field].clone();
             }
-            let failed = |why: &str| Refusal::invalid(format!("Cannot patch {path}: {why}."));
-            let operation = json_patch::PatchOperation::deserialize(json)
-                .map_err(|_| failed("the path is malformed"))?;
-            json_patch::patch_unsafe(&mut document, &[operation])
-                .map_err(|_| failed("there is nothing at that path, or at its parent"))?;
+            operate(&mut document, json, field.spec(), path)?;
         }
         let mut record = old.clone();
         touched.retain(|field| self.corrections.iter().all(|(corrected, _)| corrected != field));
         for field in touched {
-            let (name, spec): (&str, _) = (field.into(), field.spec());
-            record[field] = match (document.get_mut(name).map(Value::take), spec.null) {
-                (None | Some(Value::Null), Null::Refused)
-                | (Some(Value::Null), Null::OnlyRemoval) => {
-                    return Err(missing(field));
-                }
-                (None | Some(Value::Null), Null::Stays)
-                    if !matches!(spec.kind, Kind::Object | Kind::List) =>
-                {
-                    Value::Null
-                }
-                (None | Some(Value::Null), _) => spec.unset(),
-                (Some(mut value), _) => {
-                    tidy(field, &mut value);
-                    accept(name, spec, value)?
-                }
-            };
+            let name: &str = field.into();
+            let mut value = document.get_mut(name).map(Value::take);
+            value.iter_mut().filter(|it| !it.is_null()).for_each(|it| tidy(field, it));
+            record.set(field, settled(F::HABITS.noun, name, field.spec(), value)?);
         }
-        self.corrections.iter().for_each(|(field, value)| record[*field] = value.clone());
+        self.corrections.iter().for_each(|(field, value)| record.set(*field, value.clone()));
         if record[F::KEY] != old[F::KEY] {
             return Err(Refusal::invalid(format!("{} cannot change.", F::KEY)));
         }
         Ok(record)
+    }
+}
+
+fn operate(document: &mut Value, json: &Value, field: &Spec, path: &str) -> Refusable {
+    let failed = |why: &str| Refusal::invalid(format!("Cannot patch {path}: {why}."));
+    // Ironic lets a patch name a field that it only ever takes at creation, and then fails.
+    if !field.allows(uses::SHOW) {
+        return Err(failed("it is not kept"));
+    }
+    let operation = json_patch::PatchOperation::deserialize(json)
+        .map_err(|_| failed("the path is malformed"))?;
+    json_patch::patch_unsafe(document, &[operation])
+        .map_err(|_| failed("there is nothing at that path, or at its parent"))
+}
+
+/// What is stored of a field's patched value. `None` is one that was removed.
+fn settled(noun: &str, name: &str, spec: &Spec, value: Option<Value>) -> Refusable<Value> {
+    match (value, spec.null) {
+        (None | Some(Value::Null), Null::Refused) | (Some(Value::Null), Null::OnlyRemoval) => {
+            Err(missing(noun, name))
+        }
+        (None | Some(Value::Null), Null::Stays)
+            if !matches!(spec.kind, Kind::Object | Kind::List) =>
+        {
+            Ok(Value::Null)
+        }
+        (None | Some(Value::Null), _) => Ok(spec.unset()),
+        (Some(value), _) => accept(name, spec, value),
     }
 }

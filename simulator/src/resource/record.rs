@@ -7,7 +7,8 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use jiff::fmt::temporal::DateTimePrinter;
 use jiff::tz::Offset;
-use pyrite_api_spec::fields::{Field, Kind, Preset};
+use pyrite_api_spec::Gather;
+use pyrite_api_spec::fields::{Collection, Field, Kind, Preset};
 use serde_json::{Map, Value};
 
 use crate::Error;
@@ -33,6 +34,19 @@ struct Values {
 pub fn timestamp(at: Timestamp) -> Value {
     const PRINTER: DateTimePrinter = DateTimePrinter::new().precision(Some(6));
     PRINTER.timestamp_with_offset_to_string(&at, Offset::UTC).into()
+}
+
+fn unknown(collection: Collection, name: &str) -> Error {
+    Error::unknown("field", name, collection.fields().into_iter().map(|(name, _)| name))
+}
+
+fn check_kind(name: &str, kind: Kind, value: &Value) -> Result<(), Error> {
+    match kind {
+        _ if value.is_null() => Ok(()),
+        Kind::Object if !value.is_object() => Err(Error::field(name, "must be an object")),
+        Kind::List if !value.is_array() => Err(Error::field(name, "must be a list")),
+        _ => Ok(()),
+    }
 }
 
 impl Values {
@@ -98,24 +112,14 @@ impl<F: Field> Record<F> {
     pub fn saved(&self) -> Map<String, Value> {
         let is_blank = |f: F| f.spec().preset == Preset::Null && self[f] == F::unset()[f.index()];
         let filled = F::ALL.iter().filter(|&&field| !is_blank(field));
-        let mut saved = Map::new();
-        saved.extend(filled.map(|&field| (field.into().to_owned(), self[field].clone())));
-        saved
+        filled.map(|&field| (field.into().to_owned(), self[field].clone())).gather()
     }
 
     pub fn from_saved(values: Map<String, Value>) -> Result<Self, Error> {
         let mut record = Self::blank();
         for (name, value) in values {
-            let field: F = name.parse().map_err(|_| Error::unknown("field", &name, F::ALL))?;
-            let value = match (field.spec().kind, value) {
-                (Kind::Object, value) if !value.is_object() && !value.is_null() => {
-                    return Err(Error::field(&name, "must be an object"));
-                }
-                (Kind::List, value) if !value.is_array() && !value.is_null() => {
-                    return Err(Error::field(&name, "must be a list"));
-                }
-                (_, value) => value,
-            };
+            let field: F = name.parse().map_err(|_| unknown(F::COLLECTION, &name))?;
+            check_kind(&name, field.spec().kind, &value)?;
             record.set(field, value);
         }
         Ok(record)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use boon::{Compiler, ErrorKind, SchemaIndex, Schemas, ValidationError};
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::shapes::{self, SHAPES};
 use serde_json::Value;
 
@@ -13,7 +14,7 @@ type Validator = (Schemas, SchemaIndex);
 
 /// Each is compiled at its first use, which keeps the start quick.
 static VALIDATORS: LazyLock<BTreeMap<&str, OnceLock<Option<Validator>>>> =
-    LazyLock::new(|| SHAPES.keys().map(|name| (name.as_str(), OnceLock::new())).collect());
+    LazyLock::new(|| SHAPES.keys().map(|name| (name.as_str(), OnceLock::new())).gather());
 
 fn validator(shape: &str) -> Option<&'static Validator> {
     let compile = || {

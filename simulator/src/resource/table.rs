@@ -101,12 +101,8 @@ impl<R: Resource> Table<R> {
         if !self.all_with(first, value).iter().any(|&id| Some(id) != own && alike(id)) {
             return Ok(());
         }
-        let noun = R::Field::HABITS.noun.to_lowercase();
-        let values = fields.iter().map(|&field| format!("{field} {}", record[field]));
-        let values = values.collect::<Vec<_>>().join(" and ");
-        // Ironic's test suite matches the article too.
-        let article = if noun.starts_with(['a', 'e', 'i', 'o', 'u']) { "An" } else { "A" };
-        Err(Refusal::conflict(format!("{article} {noun} with {values} already exists.")))
+        let values: Vec<_> = fields.iter().map(|&field| (field.into(), &record[field])).collect();
+        Err(duplicate(R::Field::HABITS.noun, &values))
     }
 
     /// The record that a snapshot has saved, if it may be added.
@@ -153,6 +149,15 @@ impl<R: Resource> Table<R> {
         }
         self.rows.insert(id, row);
     }
+}
+
+fn duplicate(noun: &str, values: &[(&str, &Value)]) -> Refusal {
+    let noun = noun.to_lowercase();
+    let values = values.iter().map(|(field, value)| format!("{field} {value}"));
+    let values = values.collect::<Vec<_>>().join(" and ");
+    // Ironic's test suite matches the article too.
+    let article = if noun.starts_with(['a', 'e', 'i', 'o', 'u']) { "An" } else { "A" };
+    Refusal::conflict(format!("{article} {noun} with {values} already exists."))
 }
 
 impl<R: Resource> Index<Id> for Table<R> {

@@ -3,7 +3,7 @@
 //! No message here repeats a value of free text, since it may be a password.
 
 use pyrite_api_spec::Microversion;
-use pyrite_api_spec::fields::{Field, Kind, Null, Preset, Spec, uses};
+use pyrite_api_spec::fields::{Collection, Field, Kind, Null, Preset, Spec, uses};
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
@@ -22,15 +22,15 @@ impl<F: Field> Record<F> {
         for (name, value) in body {
             let field = usable::<F>(name, uses::CREATE)?;
             if value.is_null() && field.spec().null == Null::OnlyRemoval {
-                return Err(missing(field));
+                return Err(missing(noun, field.into()));
             }
             if !value.is_null() {
-                record[field] = accept(name, field.spec(), value.clone())?;
+                record.set(field, accept(name, field.spec(), value.clone())?);
             }
             given.push((field, value));
         }
         if let Some(&field) = F::ALL.iter().find(|&&f| f.spec().required && !is_set(body, f)) {
-            return Err(missing(field));
+            return Err(missing(noun, field.into()));
         }
         for &(field, value) in &given {
             let empty = if field.spec().preset == Preset::Text("") {
@@ -45,7 +45,7 @@ impl<F: Field> Record<F> {
         let never_null = |field: F| field.spec().null == Null::Refused;
         if let Some(&(field, _)) = given.iter().find(|(f, value)| value.is_null() && never_null(*f))
         {
-            return Err(missing(field));
+            return Err(missing(noun, field.into()));
         }
         Ok(record)
     }
@@ -56,15 +56,18 @@ fn is_set(body: &Map<String, Value>, field: impl Field) -> bool {
 }
 
 pub(super) fn usable<F: Field>(name: &str, usage: u8) -> Refusable<F> {
-    let allowed = |field: &F| field.spec().allows(usage);
-    name.parse().ok().filter(allowed).ok_or_else(|| {
-        let choices = listed(F::ALL.iter().copied().filter(allowed));
-        Refusal::invalid(format!("The field {name:?} cannot be set. These can: {choices}."))
-    })
+    let field = name.parse().ok().filter(|field: &F| field.spec().allows(usage));
+    field.ok_or_else(|| unusable(F::COLLECTION, name, usage))
 }
 
-pub(super) fn missing<F: Field>(field: F) -> Refusal {
-    Refusal::invalid(format!("{}: '{field}' is a required property.", F::HABITS.noun))
+fn unusable(collection: Collection, name: &str, usage: u8) -> Refusal {
+    let allowed = collection.fields().into_iter().filter(|(_, spec)| spec.allows(usage));
+    let choices = listed(allowed.map(|(name, _)| name));
+    Refusal::invalid(format!("The field {name:?} cannot be set. These can: {choices}."))
+}
+
+pub(super) fn missing(noun: &str, field: &str) -> Refusal {
+    Refusal::invalid(format!("{noun}: '{field}' is a required property."))
 }
 
 /// A client's value, which is not null, in the form in which it is kept.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{MethodFilter, MethodRouter, any, on};
-use axum::{Json, Router, middleware};
+use axum::{Router, middleware};
 use futures::{StreamExt, stream};
 use http::{HeaderMap, StatusCode, Uri, header};
 use pyrite_api_spec::admin::routes::*;
@@ -14,13 +14,14 @@ use pyrite_api_spec::admin::{
     SettingsPatch, Wait,
 };
 use pyrite_api_spec::routes::Method;
-use pyrite_api_spec::{Microversion, openapi};
+use pyrite_api_spec::{Gather, Microversion, openapi};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Hosted;
 use super::extract::{Body, Outside, Path, Query};
 use crate::Error;
+use crate::message::Reply;
 use crate::refusal::listed;
 use crate::world::{Ticket, no_such_node, snapshot};
 
@@ -92,7 +93,9 @@ async fn add_seq(world: Hosted, mut response: Response) -> Response {
 }
 
 fn reply(status: StatusCode, body: impl Serialize) -> Response {
-    (status, Json(body)).into_response()
+    // Not axum's `Json`, whose writer would be a second copy of every type's code.
+    let Reply { status, headers, body, .. } = Reply::json(status, &body);
+    (status, headers, body).into_response()
 }
 
 fn ok(body: impl Serialize) -> Response {
@@ -116,7 +119,7 @@ impl IntoResponse for Error {
 
 async fn unknown(uri: Uri) -> Error {
     let names = ROUTES.iter().filter_map(|route| route.path.split('/').nth(2));
-    let routes = listed(names.collect::<std::collections::BTreeSet<_>>());
+    let routes = listed(names.gather::<std::collections::BTreeSet<_>>());
     Error::NotFound(format!("{} is not served; below /admin are {routes}", uri.path()))
 }
 
@@ -280,7 +283,8 @@ fn follow(world: Hosted, node: Option<String>, after: u64) -> Response {
         }
     });
     let event = |entry: pyrite_api_spec::admin::Entry| {
-        sse::Event::default().id(entry.seq.to_string()).json_data(entry)
+        serde_json::to_string(&entry)
+            .map(|json| sse::Event::default().id(entry.seq.to_string()).data(json))
     };
     Sse::new(batches.flatten().map(event)).keep_alive(KeepAlive::default()).into_response()
 }

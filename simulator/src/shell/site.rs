@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use dashmap::DashMap;
 use parking_lot::Mutex;
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::admin::Config;
 use serde_json::{Map, Value, json};
 use tokio::sync::watch;
@@ -66,7 +67,7 @@ impl Site {
     }
 
     pub fn sandboxes(&self) -> BTreeMap<String, Hosted> {
-        self.sandboxes.iter().map(|entry| (entry.key().clone(), entry.value().clone())).collect()
+        self.sandboxes.iter().map(|entry| (entry.key().clone(), entry.value().clone())).gather()
     }
 
     pub fn worlds(&self) -> impl Iterator<Item = Hosted> + use<> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use pyrite_api_spec::Gather;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -56,12 +57,12 @@ impl Registry {
                     .to_owned()
             };
             let fields = setting.as_object().into_iter().flatten();
-            let fields: Map<_, _> = fields.map(|(label, it)| (field(label), it.clone())).collect();
+            let fields: Map<_, _> = fields.map(|(label, it)| (field(label), it.clone())).gather();
             let name = fields.get("name").and_then(Value::as_str).map(str::to_owned);
             let name = name.ok_or_else(|| mistake(&"has no name"))?;
             registry.values.insert(name.clone(), fields.get("value").and_then(as_stored));
             // It prints a field that Ironic has left out as empty text.
-            let fields: Map<_, _> = fields.into_iter().filter(|(_, it)| it != "").collect();
+            let fields: Map<_, _> = fields.into_iter().filter(|(_, it)| it != "").gather();
             let attribute = crate::json::from_value(&fields.into());
             registry.attributes.insert(name, attribute.map_err(|why| mistake(&why))?);
         }

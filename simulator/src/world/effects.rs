@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use jiff::tz::Offset;
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::admin::ServerEvent;
 use pyrite_api_spec::fields::NodeField as F;
 use serde_json::{Value, json};
@@ -187,7 +188,7 @@ fn show_fake_bios(known: &mut Readings, set: &bios::Values, step: &Step, now: Ti
 }
 
 pub(super) fn as_values(texts: BTreeMap<String, String>) -> bios::Values {
-    texts.into_iter().map(|(name, text)| (name, Some(text))).collect()
+    texts.into_iter().map(|(name, text)| (name, Some(text))).gather()
 }
 
 fn is_root(disk: &Value) -> bool {

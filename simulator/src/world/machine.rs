@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::admin::{
     Bmc, BootSource, Counters, Disk, Document, Nic, Power, Server, ServerSpec,
 };
@@ -55,7 +56,7 @@ pub struct Write {
 }
 
 fn texts<const N: usize>(pairs: [(&str, &str); N]) -> BTreeMap<String, String> {
-    pairs.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+    pairs.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).gather()
 }
 
 impl Machine {

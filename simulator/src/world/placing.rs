@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use pyrite_api_spec::admin::{Counters, NodeSpec, Power};
 use pyrite_api_spec::fields::{NodeField as F, PortField, PortgroupField, uses};
-use pyrite_api_spec::{Microversion, ProvisionState as State};
+use pyrite_api_spec::{Gather, Microversion, ProvisionState as State};
 use serde_json::{Map, Value, json};
 
 use super::hardware::refresh;
@@ -79,7 +79,7 @@ impl World {
             |name: &String| name.parse().is_ok_and(|it: T| !it.spec().allows(uses::CREATE));
         let (own, given): (Map<_, _>, Map<_, _>) =
             fields.into_iter().partition(|(name, _)| is_ironics(name));
-        let given: Map<_, _> = given.into_iter().filter(|(_, value)| !value.is_null()).collect();
+        let given: Map<_, _> = given.into_iter().filter(|(_, value)| !value.is_null()).gather();
         let record = Record::<T>::described(&given.into(), Microversion::NEWEST)
             .map_err(|it| it.sentence)?;
         let id = T::insert(self, record).map_err(|it| it.sentence)?;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use http::StatusCode;
 use pyrite_api_spec::admin::{ActiveRule, Event, Rule, RuleId, Then, When};
-use pyrite_api_spec::{PowerTarget, ProvisionState, Verb};
+use pyrite_api_spec::{Gather, PowerTarget, ProvisionState, Verb};
 use strum::VariantArray;
 use uuid::Uuid;
 use wildmatch::WildMatch;
@@ -153,7 +153,7 @@ impl Rules {
         }
         let scopes = [Some(Scope::Any), name.clone().map(Scope::Name), uuid.map(Scope::Uuid)];
         let of = |scope: Scope| self.by_scope.range((scope.clone(), 0)..=(scope, RuleId::MAX));
-        scopes.into_iter().flatten().flat_map(of).map(|(_, id)| *id).collect()
+        scopes.into_iter().flatten().flat_map(of).map(|(_, id)| *id).gather()
     }
 
     /// Fires every delay that `matches`, and the oldest other rule unless one has `decided`.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::admin::NodeEvent;
 use pyrite_api_spec::fields::*;
 use serde_json::{Map, Value};
@@ -55,7 +56,7 @@ macro_rules! tables {
             /// The fields of every record, by the path of its kind.
             pub fn saved(&self) -> BTreeMap<String, Vec<Map<String, Value>>> {
                 let rows = [$(self.$name.rows().values().map(|row| row.saved()).collect(),)*];
-                Self::PATHS.iter().map(|&path| path.to_owned()).zip(rows).collect()
+                Self::PATHS.iter().map(|&path| path.to_owned()).zip(rows).gather()
             }
 
             pub fn at(&mut self, path: &str) -> Option<&mut dyn Loadable> {

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::{
     ClockMode, Entry, Event, NodeEvent, Power, RuleId, ServerEvent, Wait,
 };
+use pyrite_api_spec::{Gather, ProvisionState};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -56,7 +56,7 @@ impl Watchers {
 
     fn on<const N: usize>(&self, topics: [Option<Topic>; N]) -> BTreeSet<Ticket> {
         let of = |topic: Topic| self.by_topic.range((topic.clone(), 0)..=(topic, Ticket::MAX));
-        topics.into_iter().flatten().flat_map(of).map(|(_, ticket)| *ticket).collect()
+        topics.into_iter().flatten().flat_map(of).map(|(_, ticket)| *ticket).gather()
     }
 
     /// Files a wait under all that its node goes by now.

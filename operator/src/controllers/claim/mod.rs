@@ -6,6 +6,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
+use pyrite_api_spec::Gather;
 use serde_json::Value;
 
 use self::offer::Offer;
@@ -105,7 +106,7 @@ fn release(view: &View, claim: &Stored<HostClaim>) -> Flow {
     let cached = view.cache.list(Kind::HOST, None);
     let cached = cached.filter(|(_, host)| claim_of(host).as_ref() == Some(&key));
     let hosts = cached.map(|(host, _)| host.clone());
-    let hosts: BTreeSet<_> = hosts.chain(claimed_host(claim)).chain(chosen_host(claim)).collect();
+    let hosts: BTreeSet<_> = hosts.chain(claimed_host(claim)).chain(chosen_host(claim)).gather();
     for name in hosts {
         let Some(host) = held(view, &key, &name)? else { continue };
         if meta::annotation(host, meta::PAUSED).is_some() {

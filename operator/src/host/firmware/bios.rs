@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use aws_lc_rs::digest::{SHA256, digest};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::wire::BiosSetting;
 
 use crate::crd::SettingSchema;
@@ -65,7 +66,7 @@ pub fn schema(settings: &[BiosSetting]) -> BTreeMap<String, SettingSchema> {
         read_only: setting.read_only,
         unique: setting.unique,
     };
-    settings.iter().filter(|it| !is_secret(it)).map(|it| (it.name.clone(), entry(it))).collect()
+    settings.iter().filter(|it| !is_secret(it)).map(|it| (it.name.clone(), entry(it))).gather()
 }
 
 /// Why the setting cannot be given this value. The value is not quoted: it may be a password.

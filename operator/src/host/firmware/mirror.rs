@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::wire::{BiosSetting, FirmwareComponent, Node};
 use pyrite_provisioner::Call;
 use pyrite_provisioner::ops::Activity;
@@ -186,8 +187,7 @@ fn mirror_settings(draft: &mut Draft, found: &[BiosSetting], resource: Option<&V
     let old: HostFirmwareSettingsStatus = section(resource, "status").unwrap_or_default();
     let mut new = old.clone();
     let shown = found.iter().filter(|setting| !bios::is_secret(setting));
-    new.settings =
-        shown.map(|it| (it.name.clone(), it.value.clone().unwrap_or_default())).collect();
+    new.settings = shown.map(|it| (it.name.clone(), it.value.clone().unwrap_or_default())).gather();
 
     let schema = Key::new(draft.key().namespace, bios::schema_name(found));
     let Key { namespace, name } = schema.clone();

@@ -1,5 +1,6 @@
 //! The data that a server finds on its config drive.
 
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::wire::Properties;
 use serde_json::json;
 
@@ -28,7 +29,7 @@ pub fn build(draft: &mut Draft) -> Checked<Properties> {
 
     let names = ["metal3-name", "name", "local-hostname", "local_hostname"];
     let mut meta_data: Properties =
-        names.into_iter().map(|field| (field.to_owned(), json!(key.name))).collect();
+        names.into_iter().map(|field| (field.to_owned(), json!(key.name))).gather();
     meta_data.insert("uuid".into(), meta::uid(&draft.seen.raw).into());
     meta_data.insert("metal3-namespace".into(), key.namespace.into());
     meta_data

@@ -1,5 +1,6 @@
 //! From a host's image, hints and profile to what Ironic is asked to deploy.
 
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::wire::Properties;
 use pyrite_provisioner::{Checksum, ImageSource};
 
@@ -44,7 +45,7 @@ pub fn root_device(hints: &RootDeviceHints) -> Properties {
     .into_iter()
     .filter(|(_, _, value)| !value.is_empty())
     .map(|(key, operator, value)| (key.to_owned(), format!("{operator}{value}").into()))
-    .collect()
+    .gather()
 }
 
 /// With `custom_deploy`, the agent's own step decides whether it needs a checksum.

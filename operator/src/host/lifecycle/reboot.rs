@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use pyrite_api_spec::wire::Node;
-use pyrite_api_spec::{PowerTarget, ProvisionState};
+use pyrite_api_spec::{Gather, PowerTarget, ProvisionState};
 use pyrite_provisioner::ops::{self, Activity, Power};
 use pyrite_provisioner::{Next, marks};
 
@@ -59,8 +59,7 @@ pub fn finish(draft: &mut Draft, node: &Node) -> Flow<()> {
 pub fn in_place(draft: &mut Draft, node: &Node) -> Flow<()> {
     let mut reboots = draft.reboots();
     reboots.retain(|_| draft.desired.spec.disable_power_off);
-    let asked: BTreeSet<_> =
-        reboots.iter().map(|reboot| marks::digest(reboot.annotation)).collect();
+    let asked: BTreeSet<_> = reboots.iter().map(|reboot| marks::digest(reboot.annotation)).gather();
     let plain = marks::digest(REBOOT);
     let was_dropped = std::mem::take(&mut draft.memory.edit::<Dropped>().0);
     draft.progress.rebooted.retain(|it| asked.contains(it) && !(was_dropped && *it == plain));

@@ -4,6 +4,7 @@ mod batches;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::admin::{Restart, Rule, ServerSpec, When};
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
@@ -154,7 +155,7 @@ impl Plan {
             Op::Wait(check) | Op::Never(check) => self.selection(check),
             _ => None,
         });
-        always.chain(awaited).map(|(kind, key)| (kind, key.namespace)).collect()
+        always.chain(awaited).map(|(kind, key)| (kind, key.namespace)).gather()
     }
 
     /// Moves the namespaces that a manifest refers to into the scope.

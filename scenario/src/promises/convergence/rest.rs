@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pyrite_api_spec::Gather;
 use pyrite_operator::seam::{Key, Kind};
 
 use crate::cluster::Embedded;
@@ -17,7 +18,7 @@ pub struct Rest(BTreeMap<Key, (u64, u64)>);
 impl Rest {
     pub fn begin(judge: &Judge, cluster: &Embedded) -> Self {
         let hosts = judge.records.hosts.iter();
-        Self(hosts.map(|(key, it)| (key.clone(), (it.writes, error_count(cluster, key)))).collect())
+        Self(hosts.map(|(key, it)| (key.clone(), (it.writes, error_count(cluster, key)))).gather())
     }
 
     pub fn check(&self, judge: &Judge, cluster: &Embedded) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pyrite_api_spec::Gather;
 use pyrite_operator::seam::{Key, Kind, Object};
 use serde_json::{Value, json};
 
@@ -17,7 +18,7 @@ use crate::subset::difference;
 
 pub fn check_converged(cluster: &Embedded) -> Result<(), Breach> {
     let hosts: BTreeMap<_, _> =
-        cluster.list(Kind::HOST).filter_map(|host| Some((machine_of(host)?, host))).collect();
+        cluster.list(Kind::HOST).filter_map(|host| Some((machine_of(host)?, host))).gather();
     for machine in cluster.list(Kind::MACHINE) {
         check_machine(cluster, machine, hosts.get(&Key::of(machine)).copied())?;
     }

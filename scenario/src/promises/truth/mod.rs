@@ -4,6 +4,7 @@ mod summary;
 
 use std::collections::BTreeSet;
 
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::admin::Server;
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::{Value, json};
@@ -126,7 +127,7 @@ fn has_disks(storage: &Value, server: &Server) -> bool {
 
 /// What any inspection finds. One through the BMC finds no names.
 fn inventory(host: &Value, server: &Server) -> Value {
-    let macs: BTreeSet<_> = server.nics.iter().map(|nic| &nic.mac).collect();
+    let macs: BTreeSet<_> = server.nics.iter().map(|nic| &nic.mac).gather();
     let mut details = json!({
         "cpu": {"arch": server.cpu_arch, "count": server.cpus},
         "ramMebibytes": server.memory_mb,

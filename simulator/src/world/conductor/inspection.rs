@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use jiff::tz::Offset;
 use pyrite_api_spec::admin::BootSource;
 use pyrite_api_spec::fields::NodeField as F;
-use pyrite_api_spec::{Trigger, Verb};
+use pyrite_api_spec::{Gather, Trigger, Verb};
 use serde_json::Value;
 
 use super::operation;
@@ -52,7 +52,7 @@ impl Node {
                 let host = url.as_ref().and_then(url::Url::host_str).unwrap_or(given);
                 host.trim_matches(['[', ']']).parse().ok().filter(|ip: &IpAddr| !ip.is_loopback())
             });
-        let addresses: BTreeSet<_> = addresses.map(|ip| ip.to_string()).collect();
+        let addresses: BTreeSet<_> = addresses.map(|ip| ip.to_string()).gather();
         self.forget(&[BMC_ADDRESSES]);
         if !addresses.is_empty() {
             self.note(BMC_ADDRESSES, Value::from_iter(addresses));

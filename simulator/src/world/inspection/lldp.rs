@@ -2,6 +2,7 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
+use pyrite_api_spec::Gather;
 use serde_json::{Map, Value, json};
 
 use super::Findings;
@@ -152,7 +153,7 @@ fn parse_extension(parsed: &mut Parsed, owner: [u8; 3], subtype: u8, bytes: &[u8
             let has =
                 |place: usize| word(a, b) >> (14 - if place == 1 { 0 } else { place }) & 1 == 1;
             let modes = MODES.split(',').enumerate().filter(|(place, _)| has(*place));
-            let modes: std::collections::BTreeSet<_> = modes.map(|(_, it)| it).collect();
+            let modes: std::collections::BTreeSet<_> = modes.map(|(_, it)| it).gather();
             set(parsed, "port_physical_capabilities", Value::from_iter(modes));
         }
         (IEEE_802_3, 4, &[a, b, ..]) => set(parsed, "port_mtu", word(a, b)),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::admin::{AddPorts, KeepPorts};
 use pyrite_api_spec::fields::PortField;
 use serde_json::{Map, Value};
@@ -162,8 +163,8 @@ impl World {
     }
 
     fn update_ports(&mut self, id: Id, all: &[Usable], valid: &[&Usable]) -> Result<(), String> {
-        let by_mac: BTreeMap<&str, &Usable> = all.iter().map(|nic| (&*nic.mac, nic)).collect();
-        let added: BTreeSet<&str> = valid.iter().map(|nic| &*nic.mac).collect();
+        let by_mac: BTreeMap<&str, &Usable> = all.iter().map(|nic| (&*nic.mac, nic)).gather();
+        let added: BTreeSet<&str> = valid.iter().map(|nic| &*nic.mac).gather();
         for port in self.ports_of(id).to_vec() {
             let mut record = self.tables.ports[port].clone();
             let mac = record.text(PortField::Address).unwrap_or_default();

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use http::StatusCode;
 use jiff::SignedDuration;
-use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::admin::{ActiveRule, Counters, Database, Entry, Event, NodeEvent, Restart};
 use pyrite_api_spec::fields::{AllocationField, ConductorField, Field, NodeField};
+use pyrite_api_spec::{Gather, ProvisionState};
 use serde_json::Value;
 use serde_json::value::to_raw_value;
 
@@ -93,7 +93,7 @@ impl World {
         // The conductors that run are those that ran a moment ago.
         let records =
             backup.records.into_iter().filter(|(path, _)| path != ConductorField::HABITS.path);
-        self.load_records(records.collect())?;
+        self.load_records(records.gather())?;
         for id in self.nodes.ids() {
             let mut record = self.nodes[id].record.clone();
             self.assign_conductor(&mut record);

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::SignedDuration;
+use pyrite_api_spec::Gather;
 use pyrite_api_spec::admin::Entry;
 use serde_json::json;
 
@@ -72,12 +73,12 @@ impl World {
             listed_vendors: listed_vendors.clone(),
             servers: saved_servers.collect(),
             registries,
-            models: models.iter().map(|(name, it)| (name.clone(), it.spec.clone())).collect(),
+            models: models.iter().map(|(name, it)| (name.clone(), it.spec.clone())).gather(),
             departed: servers.departed.clone(),
             servers_made: Count(servers.last_id),
             servers_by_node: by_node
                 .filter_map(|(name, &id)| Some((name.clone(), servers.get(id)?.shown.id.clone())))
-                .collect(),
+                .gather(),
             nodes: nodes.rows().values().map(|node| self.saved_node(node)).collect(),
             records: tables.saved(),
             rules: rules.armed.values().map(saved_rule).collect(),
