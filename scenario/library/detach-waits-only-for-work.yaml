@@ -3,6 +3,8 @@ description: Without force, a detach waits for work that can end well, and not f
 steps:
   - rule: {when: {node: cancelled, state: wait call-back}, then: {pause: true}}
   - rule: {when: {node: lost, state: wait call-back}, then: {pause: true}}
+  - rule: {when: {node: unverified, state: verifying}, then: {pause: true}}
+  - host: {name: unverified}
   - host: {name: cancelled, image: true}
   - host: {name: repaired}
   - host: {name: lost, image: true}
@@ -21,6 +23,7 @@ steps:
 
   - annotate: {host: cancelled, with: *detach}
   - annotate: {host: lost, with: *detach}
+  - annotate: {host: unverified, with: *detach}
   - settle: {}
   - expect: {host: lost, status: {operationalStatus: OK, conditions: [{type: Progressing, message: "*will detach*"}]}, pyrite_only: true}
   - never: {target: deleted}
@@ -40,7 +43,8 @@ steps:
   - wait: {host: cancelled, status: {provisioning: {state: provisioning}, operationalStatus: detached}}
   - expect: {node: lost, gone: true, verbs: [manage, inspect, provide, active]}
   - settle: {}
-  - expect: {kind: Event, has: {reason: Detached}, count: 6, at_most: 6, pyrite_only: true}
+  - expect: {node: unverified, gone: true, verbs: [manage], pyrite_only: true}
+  - expect: {kind: Event, has: {reason: Detached}, count: 7, at_most: 7, pyrite_only: true}
 
   # Another operator may now manage the server under the same name.
   - request: {method: POST, path: /v1/nodes, body: {name: default~lost, driver: fake-hardware}}

@@ -15,6 +15,12 @@ steps:
   - expect: {server: worker-0, has: {raid: [{raid_level: "1"}, {raid_level: "0"}]}}
   - expect: {node: worker-0, target: clean, at_most: 1}
 
+  # The status goes on saying what is built, however often the host is prepared.
+  - annotate: {host: worker-0, with: {inspect.metal3.io: ""}}
+  - wait: {host: worker-0, state: inspecting}
+  - wait: {host: worker-0, state: available}
+  - expect: {host: worker-0, status: {provisioning: {raid: {hardwareRAIDVolumes: [{level: "1"}, {level: "0"}]}}}, pyrite_only: true}
+
   - patch: {host: worker-0, spec: {raid: {hardwareRAIDVolumes: []}}}
   - wait: {server: worker-0, has: {raid: []}}
   - wait: {host: worker-0, status: {provisioning: {state: available}}}

@@ -1,10 +1,11 @@
 //! The handle through which a program uses a simulator.
 
-use std::future::pending;
 use std::io;
 use std::sync::Arc;
 
 use axum::Router;
+use futures::FutureExt;
+use futures::channel::oneshot;
 use futures::future::BoxFuture;
 use jiff::Timestamp;
 use pyrite_api_spec::ProvisionState;
@@ -91,8 +92,11 @@ impl Simulator {
 
     fn serve_with(&self, listener: TcpListener, service: Service) -> BoxFuture<'_, io::Result<()>> {
         Box::pin(async {
+            // The open connections end when this future is dropped, and the sender with it.
+            let (_serving, dropped) = oneshot::channel::<()>();
+            let (listener, stop) = (Room::new().listener(listener), dropped.map(drop).boxed());
             tokio::select! {
-                served = process::serve(Room::new().listener(listener), service, Box::pin(pending())) => served,
+                served = process::serve(listener, service, stop) => served,
                 never = self.site.keep_time() => never,
             }
         })

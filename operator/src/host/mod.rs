@@ -145,3 +145,30 @@ pub fn harm_ahead(seen: &Observed) -> Option<Harm> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_dry_run_names_the_harm_that_lies_ahead() {
+        let image = json!({"image": {"url": "http://images.test/a"}});
+        for (state, spec, harm) in [
+            ("registering", json!({}), Some(Harm::Inspect)),
+            ("registering", json!({"inspectionMode": "disabled"}), None),
+            ("preparing", json!({}), None),
+            ("preparing", image.clone(), Some(Harm::Erase)),
+            ("provisioning", image.clone(), Some(Harm::Overwrite)),
+            ("provisioned", image, None),
+            ("deprovisioning", json!({}), Some(Harm::Erase)),
+            ("deprovisioning", json!({"externallyProvisioned": true}), None),
+            ("powering off before delete", json!({}), Some(Harm::Outage)),
+        ] {
+            let status = json!({"provisioning": {"state": state}});
+            let seen = Observed::of(json!({"metadata": {}, "spec": spec, "status": status}));
+            assert_eq!(harm_ahead(&seen), harm, "{state} {spec}");
+        }
+    }
+}

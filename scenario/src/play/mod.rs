@@ -83,22 +83,22 @@ impl Player {
 
     /// Plays it for a [report](Self::report).
     pub fn tell(&mut self, scenario: &Scenario) -> Result<(), Stop> {
-        self.runner.venue.timeline = Some(Timeline::new(self.runner.venue.now));
+        self.system_mut().timeline = Some(Timeline::new(self.system().now));
         self.play(scenario).and_then(|()| self.check_purpose())
     }
 
     pub fn report(&mut self, scenario: &Scenario, result: Result<(), Stop>) -> Report {
         let failure = result.err().map(|stop| stop.into_failure(scenario));
         Report {
-            excuses: self.runner.venue.judge.verdict().excuses(),
-            timeline: self.runner.venue.timeline.take().map(|it| it.lines).unwrap_or_default(),
+            excuses: self.system().judge.verdict().excuses(),
+            timeline: self.system_mut().timeline.take().map(|it| it.lines).unwrap_or_default(),
             ..Report::new(scenario, failure.map_or(Outcome::Passed, Outcome::Failed))
         }
     }
 
     pub fn take(&mut self, step: &Step) -> Result<(), Stop> {
-        let now = self.runner.venue.now;
-        self.runner.venue.note(|timeline| timeline.step(now, step));
+        let now = self.system().now;
+        self.system_mut().note(|timeline| timeline.step(now, step));
         match step {
             Step::Wait(check) => self.patiently(|runner| runner.wait(check))?,
             Step::Settle(Settle { until: Some(check) }) => {
@@ -111,17 +111,17 @@ impl Player {
                 self.kept.extend(check.kept().map(|promise| (self.runner.step, promise)));
             }
             Step::Mark(_) => {
-                self.runner.venue.set_mark();
+                self.system_mut().set_mark();
                 self.runner.judge(true)?;
             }
             Step::Never(check) => {
                 self.runner.forbid(check)?;
-                self.runner.venue.touched.get_or_insert_default();
+                self.system_mut().touched.get_or_insert_default();
             }
             action => {
                 let taken = self.stage.take(&mut self.runner.venue, self.runner.step, action);
                 taken.map_err(|seen| self.runner.failed(seen))?;
-                self.runner.venue.disturbed();
+                self.system_mut().disturbed();
                 // The journal does not show all that these steps change.
                 let is_sweeping = matches!(
                     action,
@@ -143,7 +143,7 @@ impl Player {
         if self.runner.has_nevers() {
             self.runner.run(None)?;
             self.runner.lift_nevers();
-            self.runner.venue.touched = None;
+            self.system_mut().touched = None;
         }
         let system = &mut self.runner.venue;
         let now = system.now;
@@ -157,12 +157,12 @@ impl Player {
         }
         let deadline = later(system.disturbed_until, TIME_TO_CONVERGE);
         self.runner.run(Some(deadline))?;
-        let (judge, world) = self.runner.venue.court();
+        let (judge, world) = self.system_mut().court();
         judge.ended(world);
         self.runner.judge(false)?;
 
         // A fresh list and a fresh sweep must find nothing to do either.
-        let System { judge, cluster, .. } = &self.runner.venue;
+        let System { judge, cluster, .. } = self.system();
         let (rest, rest_began) =
             (convergence::Rest::begin(judge, cluster), cluster.history().len());
         let expiry = self.stage.take(
@@ -171,19 +171,19 @@ impl Player {
             &Step::Watch(WatchAction::Expire),
         );
         expiry.map_err(|seen| self.runner.failed(seen))?;
-        self.runner.venue.disturbed();
+        self.system_mut().disturbed();
         self.runner.run(Some(later(deadline, TIME_AT_REST)))?;
-        let System { judge, cluster, .. } = &self.runner.venue;
+        let System { judge, cluster, .. } = self.system();
         rest.check(judge, cluster);
         judge.verdict().note(pools::check_rested(cluster, rest_began));
         self.runner.judge(false)?;
 
-        let Some(errors) = convergence::Errors::of(&self.runner.venue.cluster) else {
+        let Some(errors) = convergence::Errors::of(&self.system().cluster) else {
             return Ok(());
         };
-        self.runner.venue.crash();
-        self.runner.run(Some(later(self.runner.venue.now, TIME_AT_REST)))?;
-        errors.check_remain(&self.runner.venue.judge, &self.runner.venue.cluster);
+        self.system_mut().crash();
+        self.runner.run(Some(later(self.system().now, TIME_AT_REST)))?;
+        errors.check_remain(&self.system().judge, &self.system().cluster);
         self.runner.judge(false)
     }
 
@@ -191,18 +191,18 @@ impl Player {
     /// once that is quiet, it gets as long as a wait does.
     fn finish_outside(&mut self) -> Result<(), Stop> {
         self.runner.run(None)?;
-        if !self.runner.venue.would_end_well() {
+        if !self.system().would_end_well() {
             self.patiently(|runner| runner.run_until(|it| Ok(it.would_end_well()), None))?;
             self.runner.run(None)?;
         }
-        let (judge, world) = self.runner.venue.court();
+        let (judge, world) = self.system_mut().court();
         judge.ended(world);
         self.runner.judge(false)
     }
 
     /// A story that has missed its point shows nothing, however well it ended.
     fn check_purpose(&self) -> Result<(), Stop> {
-        let tested = self.runner.venue.judge.verdict().tested();
+        let tested = self.system().judge.verdict().tested();
         let untested = self.kept.iter().find(|(_, promise)| !tested.contains(promise));
         let untested = untested.map(|(step, it)| {
             (*step, format!("nothing in the run put {it} ({}) to the test", it.name()))
@@ -215,9 +215,9 @@ impl Player {
 
     /// A program outside may only be waiting for a timer of its own.
     fn patiently<T>(&mut self, run: impl FnOnce(&mut Runner<System>) -> T) -> T {
-        self.runner.venue.outside.iter_mut().for_each(|it| it.is_awaited = true);
+        self.system_mut().outside.iter_mut().for_each(|it| it.is_awaited = true);
         let outcome = run(&mut self.runner);
-        if let Some(outside) = &mut self.runner.venue.outside {
+        if let Some(outside) = &mut self.system_mut().outside {
             outside.is_awaited = false;
             outside.nudges.wait_met();
         }

@@ -122,6 +122,7 @@ async fn enter(front: Front, mut request: Request) -> Response {
         };
     }
     front.site.metrics.count(api, &method, &response);
+    front.site.owner.give_way().await;
     response
 }
 

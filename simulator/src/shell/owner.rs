@@ -52,6 +52,14 @@ impl Owner {
         if self.has_workers.load(Relaxed) { tokio::task::block_in_place(work) } else { work() }
     }
 
+    /// Lets the other connections go first. Replies that leave together wake a busy client once,
+    /// which is worth a quarter of the time.
+    pub async fn give_way(&self) {
+        if self.has_workers.load(Relaxed) {
+            tokio::task::yield_now().await;
+        }
+    }
+
     pub async fn poll_aside<T>(&self, future: impl Future<Output = T>) -> T {
         let mut future = pin!(future);
         std::future::poll_fn(|context| self.aside(|| future.as_mut().poll(context))).await

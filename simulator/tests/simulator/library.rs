@@ -122,3 +122,21 @@ fn metrics_count_all_worlds_and_hold_nothing_that_a_client_chose() {
     }
     assert!(!metrics.to_lowercase().contains("chosen"));
 }
+
+#[tokio::test]
+async fn an_open_connection_ends_with_the_future_that_serves_it() {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+    let simulator = Simulator::new(Default::default()).unwrap();
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let mut client = tokio::net::TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+    client.write_all(b"GET /healthz HTTP/1.1\r\n\r\n").await.unwrap();
+    tokio::select! {
+        served = simulator.serve(listener) => panic!("{served:?}"),
+        first = client.read_u8() => assert_eq!(first.unwrap(), b'H'),
+    }
+    let mut rest = String::new();
+    let ending = client.read_to_string(&mut rest);
+    tokio::time::timeout(std::time::Duration::from_secs(30), ending).await.unwrap().unwrap();
+    assert!(rest.ends_with("ok\n"), "{rest}");
+}
