@@ -63,8 +63,10 @@ enum Body {
 #[derive(Clone, Copy)]
 pub struct Secured;
 
+/// A request has few headers, and Ironic's long names take longer to hash than to seek.
 fn header(head: &http::request::Parts, name: HeaderName) -> Option<Cow<'_, str>> {
-    head.headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()))
+    let found = head.headers.iter().find(|(own, _)| **own == name);
+    found.map(|(_, value)| String::from_utf8_lossy(value.as_bytes()))
 }
 
 /// The scheme and host that the client used.

@@ -62,7 +62,7 @@ impl<R: Resource> Table<R> {
     /// The rows that have `value` in an indexed field.
     pub fn all_with(&self, field: R::Field, value: &str) -> &[Id] {
         let index = self.indexes.iter().find(|(indexed, _)| *indexed == field);
-        index.map_or(&[], |(_, postings)| postings.get(value))
+        index.map_or(&[], |(_, postings)| postings.get(value, &has(&self.rows, field, value)))
     }
 
     pub fn find(&self, field: R::Field, value: &str) -> Option<Id> {
@@ -145,10 +145,20 @@ impl<R: Resource> Table<R> {
 
     fn put(&mut self, id: Id, row: Arc<R>) {
         for (field, postings) in &mut self.indexes {
-            row.record().text(*field).into_iter().for_each(|value| postings.add(value, id));
+            if let Some(value) = row.record().text(*field) {
+                postings.add(value, &has(&self.rows, *field, value), id);
+            }
         }
         self.rows.insert(id, row);
     }
+}
+
+fn has<R: Resource>(
+    rows: &BTreeMap<Id, Arc<R>>,
+    field: R::Field,
+    value: &str,
+) -> impl Fn(Id) -> bool {
+    move |id| rows.get(&id).is_some_and(|row| row.record().text(field) == Some(value))
 }
 
 fn duplicate(noun: &str, values: &[(&str, &Value)]) -> Refusal {

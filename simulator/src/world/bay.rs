@@ -18,15 +18,20 @@ pub struct Bay {
 #[derive(Clone, Default)]
 pub struct Plan {
     pub seed: u64,
-    pub label: String,
-    pub id: String,
-    pub address: Option<String>,
+    pub label: Box<str>,
+    pub id: Box<str>,
+    pub address: Option<Box<str>>,
     pub node: Subject,
 }
 
 impl Plan {
     fn generate(self) -> Box<Machine> {
-        let mut machine = Machine::generate(self.seed, self.label, self.id, self.address);
+        let mut machine = Machine::generate(
+            self.seed,
+            self.label.into(),
+            self.id.into(),
+            self.address.map(Into::into),
+        );
         (machine.shown.node, machine.node_uuid) = (self.node.name, self.node.uuid);
         Box::new(machine)
     }
@@ -61,7 +66,7 @@ impl Bay {
     }
 
     pub fn id(&self) -> &str {
-        self.machine.get().map_or(&self.plan.id, |machine| &machine.shown.id)
+        self.machine.get().map_or(&*self.plan.id, |machine| &machine.shown.id)
     }
 
     /// Its present or last node.

@@ -145,7 +145,7 @@ impl World {
 
     fn entry(&self, request: &Request) -> admin::Request {
         admin::Request {
-            method: request.method.to_string(),
+            method: request.method.as_str().to_owned(),
             path: request.path.clone(),
             query: request.query.as_deref().map(|query| redact_query(query).to_owned()),
             version: request.version(self.settings.max_version).ok(),

@@ -81,7 +81,8 @@ impl Servers {
                 break name;
             }
         };
-        let plan = Plan { seed, label, id: name, address: bmc.clone(), ..Plan::default() };
+        let (label, id, address) = (label.into(), name.into(), bmc.as_deref().map(Into::into));
+        let plan = Plan { seed, label, id, address, ..Plan::default() };
         self.place(self.last_id, bmc, Bay::planned(plan));
         self.last_id
     }
