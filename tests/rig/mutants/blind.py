@@ -15,7 +15,7 @@ FILES = ["operator/src/host/**/*.rs", "provisioner/src/**/*.rs"]
 SAMPLE = 30
 # About half of what cargo-mutants proposes does not compile.
 DRAWN = 80
-SEED = 4
+SEED = 5
 RUNS = 2_000
 # Far more than either takes with no bug.
 LIBRARY_SECONDS = 30
