@@ -17,6 +17,15 @@ from rig.processes import ROOT, RigError, Variables, fresh_services, release_bui
 
 EXAMPLE = ROOT / "examples/controller"
 FINDINGS = ROOT / "examples/findings"
+# It leaves the controller no time to try again, so that must know the host before it sees the claim.
+IN_ORDER = """
+steps:
+  - host: {name: a}
+  - wait: {host: a, state: available}
+  - apply: {kind: Claim, metadata: {name: web}, spec: {image: "http://images.test/web.qcow2"}}
+  - settle: {}
+  - expect: {kind: Claim, name: web, has: {status: {host: a}}}
+"""
 # The race is among the first few runs.
 RUNS = "8"
 # By default an operator listens on every address.
@@ -51,7 +60,9 @@ def controller(variables: Variables) -> None:
         status, found = status_of(search, variables), list(Path(folder).iterdir())
         if status != 1 or [path.name for path in found] != ["breaks-p8-hurry.yaml"]:
             raise RigError(f"the search of the example gave {status} and found {found}")
-        run([pyrite, "run", story, *found, *flags], {**variables, "MENDED": "1"})
+        in_order = Path(folder, "in-order.yaml")
+        in_order.write_text(IN_ORDER)
+        run([pyrite, "run", story, in_order, *found, *flags], {**variables, "MENDED": "1"})
 
 
 def library(variables: Variables) -> None:

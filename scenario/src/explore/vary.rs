@@ -27,8 +27,9 @@ pub fn run(story: &Scenario, dice: &mut Dice) -> RunResult {
             // With only the order changed, all of the story's checks must still hold.
             _ if count == 0 => run.take(step.clone())?,
             Step::Wait(check) => {
+                let misses = run.player.misses;
                 run.take(Step::Settle(Settle { until: Some(check.clone()) }))?;
-                is_on_course &= run.player.has_arrived;
+                is_on_course &= run.player.misses == misses;
             }
             Step::Expect(_) => {}
             Step::Never(_) if !is_on_course => {}

@@ -206,6 +206,22 @@ impl Program {
         std::mem::take(&mut traffic.sent)
     }
 
+    /// Returns once it has taken in all that has happened. What it sends meanwhile stays queued.
+    pub fn catch_up(&mut self, cluster: &Embedded) -> Result<(), String> {
+        // It has yet to list, so what a story does after a crash happens while it is down.
+        if self.awaited.is_some() {
+            return Ok(());
+        }
+        let (began, mut sent) = (Instant::now(), self.exchange(cluster));
+        while self.listen(self.caches_filled().unwrap_or(began))?
+            && began.elapsed() < LONGEST_THOUGHT
+        {
+            sent.extend(self.exchange(cluster));
+        }
+        self.proxy.traffic.lock().sent.splice(..0, sent);
+        Ok(())
+    }
+
     pub fn expire_watches(&mut self) {
         let mut watches = std::mem::take(&mut self.proxy.stir().watches);
         watches.values_mut().for_each(|watch| watch.expire());

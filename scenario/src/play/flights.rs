@@ -39,7 +39,7 @@ pub struct Flight {
     /// The operator that sent it has crashed, or has stopped waiting for it.
     pub orphaned: bool,
     /// It comes from the program under test, and not from the operator below that.
-    is_tested: bool,
+    pub is_tested: bool,
 }
 
 enum Stage {

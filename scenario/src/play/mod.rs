@@ -45,8 +45,8 @@ pub fn play(scenario: &Scenario) -> Report {
 pub struct Player {
     runner: Runner<System>,
     stage: Stage,
-    /// Whether the last `settle` ended because its check held.
-    pub has_arrived: bool,
+    /// How many `settle` steps have ended in quiet, and not because their check held.
+    pub misses: usize,
     /// What the story is there to show: each promise that it names, with its step.
     kept: Vec<(usize, Promise)>,
     /// The step of a trap that was still set at the end.
@@ -64,8 +64,8 @@ impl Player {
             cause: Cause::Step,
             seen: error.to_string(),
         })?;
-        let (stage, has_arrived, kept, unsprung) = Default::default();
-        Ok(Self { runner: Runner::new(system), stage, has_arrived, kept, unsprung })
+        let (stage, misses, kept, unsprung) = Default::default();
+        Ok(Self { runner: Runner::new(system), stage, misses, kept, unsprung })
     }
 
     pub fn system(&self) -> &System {
@@ -102,9 +102,9 @@ impl Player {
         match step {
             Step::Wait(check) => self.patiently(|runner| runner.wait(check))?,
             Step::Settle(Settle { until: Some(check) }) => {
-                self.has_arrived = self.runner.settle_until(check)?.is_ok()
+                self.misses += usize::from(self.runner.settle_until(check)?.is_err())
             }
-            Step::Settle(_) => self.has_arrived = self.runner.run(None).map(|()| false)?,
+            Step::Settle(_) => self.runner.run(None)?,
             Step::Advance(span) => self.runner.run(Some(later(now, span.0)))?,
             Step::Expect(check) => {
                 self.runner.expect(check)?;
@@ -134,6 +134,7 @@ impl Player {
                 self.runner.judge(is_sweeping)?;
             }
         }
+        self.system_mut().let_controller_catch_up();
         self.runner.step += 1;
         Ok(())
     }

@@ -134,6 +134,15 @@ impl System {
         }
     }
 
+    /// Each kind has a watch of its own, so the changes of two steps could reach a controller in
+    /// either order.
+    pub(super) fn let_controller_catch_up(&mut self) {
+        if let Some(outside) = self.outside.as_mut().filter(|it| !it.is_operator()) {
+            outside.trouble =
+                outside.trouble.take().or(outside.program.catch_up(&self.cluster).err());
+        }
+    }
+
     pub(super) fn note_request(&mut self, label: &Label) {
         let Some(outside) = &mut self.outside else { return };
         let is_read = matches!(label.kind, RequestKind::ReadNode | RequestKind::ReadList);
@@ -189,7 +198,10 @@ impl System {
     pub(super) fn await_program(&mut self, next: Option<Timestamp>) -> bool {
         let Some(outside) = &mut self.outside else { return false };
         let is_timed = outside.pace == Pace::RealTime && next.is_some();
-        let is_pause = !is_timed && next.is_none_or(|it| it >= later(self.now, LONG_JUMP));
+        // A request is held in order that the program does all that it would do meanwhile.
+        let ends_hold = |time| self.flights.iter().any(|it| it.is_tested && it.due == time);
+        let is_pause =
+            !is_timed && next.is_none_or(|it| it >= later(self.now, LONG_JUMP) || ends_hold(it));
         if outside.listen(Instant::now()) || self.nudge(is_pause) {
             return true;
         }

@@ -160,7 +160,12 @@ impl System {
     pub(super) fn make_happen(&mut self, limit: Option<Timestamp>) -> bool {
         self.journal_before = self.journal_read;
         self.events += 1;
+        let news = self.news;
         self.hear_program();
+        // A trap has sprung, and the story must see that before the delay is over.
+        if self.news != news {
+            return true;
+        }
         let ready = self.ready_events();
         let choice = match &mut self.chance {
             Some(chance) if ready.len() > 1 => chance.random_range(0..ready.len()),

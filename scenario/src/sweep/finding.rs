@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::trial::Played;
 use super::upsets::HOLD;
 use super::words;
 use crate::bench::{Bench, Unusable};
@@ -20,6 +21,8 @@ pub struct Suspect {
     stop: Stop,
     /// What is wrong, in words that fit any host.
     symptom: String,
+    /// A shorter story must not wait in vain more often, or it would tell of what never happens.
+    misses: usize,
 }
 
 pub struct Finding {
@@ -68,7 +71,8 @@ fn holds_an_order(step: &Step) -> bool {
 }
 
 impl Suspect {
-    pub fn new(mut story: Scenario, stop: Stop, upsets: String) -> Self {
+    pub fn new(played: &Played, stop: Stop) -> Self {
+        let (mut story, upsets) = (played.story.clone(), played.upsets.join("-"));
         let symptom = symptom(&story, &stop);
         let what = match stop.cause {
             Cause::Breach(promise) => promise.to_string().to_lowercase(),
@@ -91,7 +95,7 @@ impl Suspect {
             }
             Cause::Step | Cause::Never => None,
         });
-        Self { story, stop, symptom }
+        Self { story, stop, symptom, misses: played.misses }
     }
 
     pub fn seen(&self) -> &str {
@@ -112,7 +116,7 @@ impl Suspect {
         let play = |player: &mut Player| {
             let result = player.tell(story);
             let is_alike = result.as_ref().is_err_and(|it| symptom(story, it) == self.symptom);
-            is_alike.then(|| player.report(story, result))
+            (is_alike && player.misses <= self.misses).then(|| player.report(story, result))
         };
         let (report, log) = bench.with_player(story, pace, play)?;
         bench.check_interruption().map(|()| report.map(|it| Report { log, ..it }))

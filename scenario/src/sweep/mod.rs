@@ -179,7 +179,7 @@ impl Sweeper<'_> {
         agenda.branch(&played, bench);
         (self.tell)(News::Played { runs: agenda.tally.runs, left: agenda.queue.len() });
         let Some(stop) = played.stop.clone() else { return Ok(()) };
-        let suspect = Suspect::new(played.story.clone(), stop, trial.upsets.join("-"));
+        let suspect = Suspect::new(&played, stop);
         let Some(place) = agenda.note_cause(&suspect, None) else { return Ok(()) };
         drop(agenda);
 

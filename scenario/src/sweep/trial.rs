@@ -22,6 +22,7 @@ pub struct Played {
     pub story: Scenario,
     pub upsets: Vec<&'static str>,
     pub stop: Option<Stop>,
+    pub misses: usize,
     pub points: Vec<Point>,
 }
 
@@ -71,8 +72,13 @@ impl Trial {
 
     pub fn play(&self, bench: &Bench) -> Result<Played, Unusable> {
         let story = Scenario { steps: Vec::new(), lines: Vec::new(), ..self.story.clone() };
-        let mut played =
-            Played { story, upsets: self.upsets.clone(), stop: None, points: Vec::new() };
+        let mut played = Played {
+            story,
+            upsets: self.upsets.clone(),
+            stop: None,
+            misses: 0,
+            points: Vec::new(),
+        };
         let take_all = |player: &mut Player| self.take_all(player, &mut played);
         played.stop = bench.with_player(&self.story, bench.pace(), take_all)?.0.err();
         bench.check_interruption().map(|()| played)
@@ -95,9 +101,8 @@ impl Trial {
                 }
                 taken => taken?,
             }
-            if matches!(step, Step::Settle(Settle { until: Some(_) })) {
-                is_on_course &= player.has_arrived;
-            }
+            played.misses = player.misses;
+            is_on_course &= player.misses == 0;
             let points = points(player, step, played.story.steps.len() - 1);
             played.points.extend(points.into_iter().filter(|_| index >= self.upset_until));
         }
