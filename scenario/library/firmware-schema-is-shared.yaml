@@ -19,7 +19,10 @@ steps:
   # Ironic reads the BIOS anew when it changes a setting.
   - server: {host: other, with: {bios: {BootMode: Uefi, LogicalProc: Enabled, NewSetting: "On"}}}
   - patch: {kind: HostFirmwareSettings, name: other, spec: {settings: {LogicalProc: Disabled}}}
-  - wait: {kind: FirmwareSchema, has: {spec: {schema: {NewSetting: {attribute_type: Enumeration}}}}}
+  - wait: {kind: HostFirmwareSettings, name: other, has: {status: {settings: {NewSetting: "On"}}}}
+  # A status never names a schema that has yet to be made.
+  - expect: {kind: FirmwareSchema, has: &grown {spec: {schema: {NewSetting: {attribute_type: Enumeration}}}}, pyrite_only: true}
+  - wait: {kind: FirmwareSchema, has: *grown}
 
   - delete: {host: a}
   - settle: {}
