@@ -19,3 +19,16 @@ steps:
   - patch: {host: worker-1, spec: {customDeploy: {method: second}}}
   - wait: {host: worker-1, status: {provisioning: {state: provisioned, customDeploy: {method: second}}}}
   - expect: {node: worker-1, verbs: [manage, inspect, provide, active, deleted, active]}
+
+  # An image that is added too late for the step is not taken for deployed, not even by a detach.
+  - rule: {name: hold, when: {node: worker-2, state: wait call-back}, then: {pause: true}}
+  - host: {name: worker-2, spec: {customDeploy: {method: install_coreos}}}
+  - wait: {rule: hold}
+  - annotate: {host: worker-2, with: {baremetalhost.metal3.io/paused: ""}}
+  - unrule: hold
+  - wait: {node: worker-2, state: active, unlocked: true}
+  - patch: {host: worker-2, spec: {image: {url: &late http://images.test/os-2.qcow2, checksum: http://images.test/os-2.sha256}}}
+  - annotate: {host: worker-2, with: {baremetalhost.metal3.io/paused: null, baremetalhost.metal3.io/detached: '{"force": true}'}}
+  - wait: {host: worker-2, status: {operationalStatus: detached}}
+  - annotate: {host: worker-2, with: {baremetalhost.metal3.io/detached: null}}
+  - wait: {node: worker-2, state: active, has: {instance_info: {image_source: *late}}, pyrite_only: true}

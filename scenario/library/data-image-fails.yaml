@@ -42,3 +42,11 @@ steps:
   - advance: 20s
   - expect: {kind: DataImage, name: w, gone: true, pyrite_only: true}
   - expect: {server: w, power: "off", has: {media: {cdrom: null}}}
+
+  # Ironic passes on a breakdown of the BMC as one of its own, which is the disc's failure all the same.
+  - rule: {name: broken, when: {method: POST, path: /v1/nodes/*/vmedia}, then: {status: 500}}
+  - apply: {kind: DataImage, metadata: {name: w}, spec: {url: http://images.test/data-3.iso}}
+  - patch: {host: w, spec: {online: true}}
+  - wait: {kind: DataImage, name: w, has: {status: {error: {count: 1, message: "*would not*"}}}, pyrite_only: true}
+  - unrule: broken
+  - wait: {server: w, power: "on", has: {media: {cdrom: http://images.test/data-3.iso}}, pyrite_only: true}

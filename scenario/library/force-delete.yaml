@@ -11,6 +11,7 @@ steps:
   - server: {host: worker-0, with: {bmc: {reachable: false}}}
   - advance: 1h
   - expect: {node: worker-0, state: active, has: {fault: power failure}}
+  - expect: {kind: Event, has: {reason: IronicUnreachable}, at_most: 0, pyrite_only: true}
 
   - delete: {host: worker-0}
   - annotate: {host: stuck, with: {pyrite.dev/force-delete: "true"}}

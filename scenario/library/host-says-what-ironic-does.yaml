@@ -4,7 +4,7 @@ ironic: {timing: realistic, agent_rescue: true}
 steps:
   - host: {name: worker-0, image: true}
   - never: {host: worker-0, status: {operationalStatus: error}}
-  - wait: {host: worker-0, status: {conditions: [{type: Progressing, message: "*finish verification*"}]}, pyrite_only: true}
+  - wait: {host: worker-0, status: {conditions: [{type: Progressing, message: "*finish verification*in `verifying` since*"}]}, pyrite_only: true}
   - wait: {host: worker-0, status: {conditions: [{type: Progressing, message: "*finish inspection*"}]}, pyrite_only: true}
   - wait: {host: worker-0, status: {conditions: [{type: Progressing, message: "*finish cleaning*"}]}, pyrite_only: true}
   - wait: {host: worker-0, status: {conditions: [{type: Progressing, message: "*finish deployment*"}]}, pyrite_only: true}

@@ -24,3 +24,9 @@ steps:
   - patch: {host: worker-0, metadata: {labels: {rack: one}}}
   - settle: {}
   - expect: {node: worker-0, path: "*", at_most: 1}
+
+  # One busy node is followed by itself, and not by listing them all.
+  - mark: {}
+  - patch: {host: worker-0, spec: {image: null}}
+  - wait: {host: worker-0, state: available}
+  - expect: {method: GET, path: /v1/nodes, at_most: 2, pyrite_only: true}

@@ -25,6 +25,8 @@ steps:
   - expect: {node: plain, state: active, has: {instance_uuid: "?*", instance_info: {image_disk_format: qcow2, capabilities: {secure_boot: null}}}}
   - expect: {node: secure, state: active, has: {instance_info: {capabilities: {secure_boot: "true"}}}}
   - expect: {server: secure, has: {secure_boot: true}}
+  # Every release must know this mark again. It ends as the SHA-256 of the image's URL begins.
+  - expect: {node: plain, has: {instance_info: {pyrite_deployment: "2*Z/cb874ac3"}}, pyrite_only: true}
 
   # Ironic changes no interface of a node that runs an image.
   - patch: {host: plain, spec: {inspectionMode: agent}}

@@ -5,6 +5,8 @@ steps:
   - request: {method: PUT, path: /v1/nodes/tower/states/provision, body: {target: manage}}
   - advance: 5s
   - request: {method: PUT, path: /v1/nodes/tower/states/provision, body: {target: adopt}}
+  # A node that is idle and holds no image is in nobody's way.
+  - request: {method: POST, path: /v1/nodes, body: {name: spare, driver: ipmi, driver_info: {ipmi_address: rack.test}}}
   - host: {name: blade-1, image: true, spec: {bmc: {address: "redfish://chassis.test/redfish/v1/Systems/1"}}}
   - host: {name: vm-1, image: true, spec: {bmc: {address: "ipmi://[2001:db8::1]:6231"}}}
   - host: {name: rack, spec: {bmc: {address: "ipmi://rack.test"}}}
