@@ -25,6 +25,7 @@ steps:
         format: iso
         conditions: [{type: Error, status: "True", reason: BuildFailed, message: out of space, lastTransitionTime: "2026-01-01T00:00:00Z"}]
   - wait: {host: worker-0, status: {errorType: registration error, errorMessage: "*out of space*"}}
+  - mark: {}
 
   - patch:
       kind: PreprovisioningImage
@@ -34,6 +35,15 @@ steps:
         conditions: [{type: Ready, status: "True", reason: Built, message: "", observedGeneration: 1, lastTransitionTime: "2026-01-01T00:00:00Z"}]
   - wait: {host: worker-0, status: {provisioning: {state: available}, operationalStatus: OK}}
   - expect: {node: worker-0, has: {driver_info: {deploy_iso: http://images.test/built.iso}}}
+  # The login was not at fault, and is not sent again.
+  - expect: {node: worker-0, method: PATCH, at_most: 1, pyrite_only: true}
 
   - delete: {host: worker-0}
   - wait: {kind: PreprovisioningImage, name: worker-0, gone: true}
+
+  # A server that turns out to be in use boots no agent, so its host stops waiting for one.
+  - host: {name: in-use, virtual_media: true, spec: {architecture: x86_64, inspectionMode: disabled}}
+  - wait: {host: in-use, state: preparing, pyrite_only: true}
+  - settle: {}
+  - patch: {host: in-use, spec: {externallyProvisioned: true}}
+  - wait: {host: in-use, state: externally provisioned, pyrite_only: true}

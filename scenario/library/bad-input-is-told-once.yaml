@@ -11,6 +11,7 @@ steps:
   - patch: {host: worker-0, spec: {userData: {name: second}}}
   - wait: {host: worker-0, status: {errorMessage: "*second*"}}
   - wait: {kind: Event, has: {reason: ProvisioningError, message: "*second*"}}
+  - expect: {host: worker-0, status: {errorCount: 2}, pyrite_only: true}
   - expect: {server: worker-0, counters: {wipes: 0}, pyrite_only: true}
   - apply: {kind: Secret, metadata: {name: second}, stringData: {userData: "#cloud-config"}}
   - wait: {host: worker-0, status: {provisioning: {state: provisioned}, errorType: null, errorCount: 0}}

@@ -13,6 +13,7 @@ steps:
   - wait: {host: w, state: preparing, status: {errorType: preparation error, errorMessage: "*not keep*LogicalProc"}, pyrite_only: true}
   - advance: 30s
   - expect: {node: w, verbs: [manage, inspect, clean], pyrite_only: true}
+  - expect: {kind: HostFirmwareComponents, name: w, has: {status: {updates: [{url: http://images.test/2.0.0.bin}]}}, pyrite_only: true}
   - wait: {host: w, state: provisioned, status: {operationalStatus: OK}}
   - expect: {server: w, has: {bios: {LogicalProc: Disabled}, firmware: {bios: 2.0.0}}}
 

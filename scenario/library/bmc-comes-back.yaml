@@ -11,6 +11,8 @@ steps:
   - expect: {host: worker-0, status: {conditions: [{type: Manageable, status: "False", reason: PowerFailure}]}}
   - patch: {host: worker-0, spec: {online: false}}
   - advance: 1h
+  # A power-off that is asked for is tried all the same.
+  - expect: {host: worker-0, status: {errorType: power management error, errorMessage: "*power change failed*"}, pyrite_only: true}
   - server: {host: worker-0, with: {bmc: {reachable: true}}}
   - wait: {host: worker-0, status: {operationalStatus: OK, poweredOn: false, conditions: [{type: Manageable, status: "True"}]}}
   - expect: {server: worker-0, image: true, counters: {wipes: 1, deploys: 1}}

@@ -24,3 +24,14 @@ steps:
   - delete: {host: worker-1}
   - wait: {host: worker-1, gone: true}
   - expect: {server: worker-1, power: "off", image: false}
+
+  # Such a node is not given up for a new one, even if another client has undeployed it.
+  - host: {name: worker-2, image: true}
+  - wait: {host: worker-2, state: provisioned}
+  - patch: {host: worker-2, spec: {bmc: {credentialsName: missing}}}
+  - wait: {host: worker-2, event: BMCCredentialError}
+  - request: {method: PUT, path: /v1/nodes/default~worker-2/states/provision, body: {target: deleted}}
+  - wait: {node: worker-2, state: available}
+  - delete: {host: worker-2}
+  - wait: {host: worker-2, gone: true}
+  - expect: {server: worker-2, power: "off", image: false}

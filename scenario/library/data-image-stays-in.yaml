@@ -29,6 +29,9 @@ steps:
 
   # A disc that someone has taken out goes in again at the next reboot.
   - request: {method: DELETE, path: /v1/nodes/default~w/vmedia}
+  - patch: {host: w, metadata: {labels: {rack: one}}}
+  - settle: {}
+  - expect: {server: w, has: {media: {cdrom: null}}}
   - annotate: *reboot
   - advance: 20s
   - expect: {server: w, power: "on", has: {media: {cdrom: *two}}, pyrite_only: true}

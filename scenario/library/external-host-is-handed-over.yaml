@@ -10,3 +10,12 @@ steps:
   - patch: {host: worker-0, spec: {externallyProvisioned: false, image: {url: http://images.test/os-1.qcow2, checksum: http://images.test/os-1.sha256}}}
   - wait: {host: worker-0, status: {provisioning: {state: provisioned}}}
   - expect: {server: worker-0, image: true, counters: {wipes: 0, deploys: 0}}
+
+  # The same goes for a server that was inspected and deployed here.
+  - host: {name: worker-1, image: true}
+  - wait: {host: worker-1, state: provisioned}
+  - patch: {host: worker-1, spec: {externallyProvisioned: true}}
+  - wait: {host: worker-1, state: externally provisioned, pyrite_only: true}
+  - patch: {host: worker-1, spec: {externallyProvisioned: false}}
+  - wait: {host: worker-1, state: provisioned}
+  - expect: {server: worker-1, image: true, counters: {wipes: 1, deploys: 1}}

@@ -18,3 +18,11 @@ steps:
   - wait: {host: worker-0, gone: true}
   - expect: {node: worker-0, verbs: [manage, inspect, provide, active, deleted, abort]}
   - expect: {server: worker-0, power: "off", counters: {wipes: 1}}
+
+  # With cleaning off there is nothing left to abort, but the deployment was undone all the same.
+  - rule: {when: {node: uncleaned, state: wait call-back}, then: {pause: true}}
+  - host: {name: uncleaned, image: true, spec: {automatedCleaningMode: disabled}}
+  - wait: {node: uncleaned, state: wait call-back}
+  - annotate: {host: uncleaned, with: {baremetalhost.metal3.io/detached: '{"force":true}'}}
+  - wait: {host: uncleaned, status: {operationalStatus: detached}}
+  - expect: {host: uncleaned, status: {conditions: [{type: Interrupted, reason: DeploymentUndone}]}, pyrite_only: true}

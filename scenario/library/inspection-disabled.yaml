@@ -13,6 +13,7 @@ steps:
   - expect: {host: by-annotation, has: {metadata: {annotations: {inspect.metal3.io: disabled, inspect.metal3.io/hardwaredetails: null}}}}
   - expect: {host: not-yet, state: unmanaged, event: Discovered, status: {operationalStatus: discovered, hardware: {hostname: early}}}
   - expect: {kind: Event, has: {reason: RemoveAnnotation, involvedObject: {name: by-annotation}}, at_most: 0, pyrite_only: true}
+  - expect: {kind: Event, has: {reason: RemoveAnnotation, involvedObject: {name: not-yet}}, at_most: 0, pyrite_only: true}
   - expect: {target: inspect, count: 1, at_most: 1}
 
   - annotate: {host: by-annotation, with: {inspect.metal3.io/hardwaredetails: '{"hostname": "corrected"}'}}

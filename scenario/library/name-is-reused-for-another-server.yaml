@@ -26,3 +26,17 @@ steps:
   - settle: {}
   - expect: {host: worker-0, status: {provisioning: {state: available}, operationalStatus: OK}}
   - expect: {method: POST, path: /v1/nodes, at_most: 1}
+
+  # Nor is a node trusted that another client has made available for another server.
+  - request:
+      method: POST
+      path: /v1/nodes
+      body: {name: default~worker-1, driver: redfish, driver_info: {redfish_address: "https://old.test", redfish_system_id: /redfish/v1/Systems/1}}
+  - request: {method: PUT, path: /v1/nodes/default~worker-1/states/provision, body: {target: manage}}
+  - settle: {}
+  - request: {method: PATCH, path: /v1/nodes/default~worker-1, body: [{op: add, path: /automated_clean, value: false}]}
+  - request: {method: PUT, path: /v1/nodes/default~worker-1/states/provision, body: {target: provide}}
+  - settle: {}
+  - host: {name: worker-1, image: true, spec: {inspectionMode: disabled}}
+  - wait: {host: worker-1, state: provisioned}
+  - expect: {server: worker-1, counters: {wipes: 1, deploys: 1}}

@@ -51,3 +51,14 @@ steps:
   - unrule: hold
   - wait: {host: worker-0, state: provisioned}
   - expect: {method: POST, path: /v1/ports, count: 1, at_most: 1, pyrite_only: true}
+
+  # A change of power takes the lock too.
+  - rule: {name: hold, when: {node: worker-0, power: "off"}, then: {pause: true}}
+  - patch: {host: worker-0, spec: {online: false}}
+  - wait: {rule: hold}
+  - patch: {host: worker-0, spec: {bootMACAddress: "02:00:5e:00:53:15"}}
+  - advance: 10s
+  - expect: {method: POST, path: /v1/ports, at_most: 1, pyrite_only: true}
+  - unrule: hold
+  - wait: {host: worker-0, status: {poweredOn: false}}
+  - expect: {method: POST, path: /v1/ports, count: 2, at_most: 2, pyrite_only: true}

@@ -36,6 +36,7 @@ steps:
           - {raid_level: "0", controller: software, size_gb: MAX}
   - expect: {server: both-empty, has: {raid: [{volume_name: data}]}}
   - expect: {host: no-controller, state: available}
+  - expect: {kind: BareMetalHost, has: {metadata: {name: no-controller}, status: {provisioning: {raid: null}}}, at_most: 0, pyrite_only: true}
   - expect: {node: no-controller, verbs: [manage, inspect]}
 
   - expect: {host: striped, status: {errorType: preparation error, errorMessage: "*level*"}}

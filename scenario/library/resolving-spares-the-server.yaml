@@ -27,3 +27,15 @@ steps:
   - settle: {}
   - expect: *held
   - expect: {host: second, has: {metadata: {annotations: {pyrite.dev/resolve: null}}}}
+
+  # With no node to ask, the last reading counts, and a server that was never read is taken to be on.
+  - host: {name: unread, spec: {online: false}, annotations: {pyrite.dev/resolve: keep}, server: {power: "on", image: http://images.test/by-hand.raw}}
+  - never: {server: unread, power: "off"}
+  - wait: {host: unread, state: externally provisioned, has: {spec: {online: true}}}
+  - never: {server: first, power: "off"}
+  - patch: {host: first, spec: *spec, status: *status}
+  - annotate: {host: first, with: {baremetalhost.metal3.io/detached: ""}}
+  - delete: {host: second}
+  - wait: {host: first, status: {operationalStatus: detached}}
+  - annotate: {host: first, with: {baremetalhost.metal3.io/detached: null, pyrite.dev/resolve: keep}}
+  - wait: {host: first, state: externally provisioned, has: {spec: {online: true}}}

@@ -4,6 +4,7 @@ steps:
   - apply: {kind: HostUpdatePolicy, metadata: {name: worker-0}, spec: {firmwareSettings: onReboot, firmwareUpdates: onReboot}}
   - host: {name: worker-0, image: true}
   - wait: {host: worker-0, status: {provisioning: {state: provisioned}}}
+  - never: {host: worker-0, status: {errorType: power management error}, pyrite_only: true}
   - wait: {kind: HostFirmwareComponents, name: worker-0, gone: false}
   - rule: {name: bad, when: {node: worker-0, step: firmware.update}, then: {fail: bad signature}}
   - patch: {kind: HostFirmwareComponents, metadata: {name: worker-0}, spec: {updates: [{component: bios, url: http://images.test/2.0.0.bin}]}}

@@ -28,6 +28,7 @@ steps:
   - settle: {}
   # Not even force interrupts work on a server in use.
   - expect: {node: worker-0, state: service wait}
+  - expect: {kind: HostFirmwareComponents, name: worker-0, has: {status: {updates: [*second]}}, pyrite_only: true}
   - rule: {when: {step: firmware.update}, then: {fail: bad signature}, times: 1}
   - unrule: hold
   - wait: {host: worker-0, status: {operationalStatus: detached}}

@@ -11,3 +11,16 @@ steps:
   - patch: {kind: Secret, metadata: {name: worker-0-bmc}, stringData: {password: rotated}}
   - patch: {host: worker-0, spec: {online: false}}
   - wait: {server: worker-0, power: "off", image: true}
+  - server: {host: worker-0, with: {bmc: {password: again}}}
+  - patch: {kind: Secret, metadata: {name: worker-0-bmc}, stringData: {password: again}}
+  - settle: {}
+  - patch: {host: worker-0, spec: {online: true}}
+  - wait: {server: worker-0, power: "on"}
+
+  # Ironic shows no password, so each new attempt to register sends it again.
+  - host: {name: worker-1, server: {bmc: {password: right, reachable: false}}}
+  - patch: {kind: Secret, metadata: {name: worker-1-bmc}, stringData: {password: right}}
+  - wait: {host: worker-1, status: {errorType: registration error}}
+  - request: {method: PATCH, path: /v1/nodes/default~worker-1, body: [{op: add, path: /driver_info/redfish_password, value: another}]}
+  - server: {host: worker-1, with: {bmc: {reachable: true}}}
+  - wait: {host: worker-1, state: available, pyrite_only: true}
