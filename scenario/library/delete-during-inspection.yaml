@@ -10,3 +10,12 @@ steps:
   - wait: {host: worker-0, gone: true}
   - expect: {node: worker-0, gone: true, verbs: [manage, inspect, abort, manage]}
   - expect: {server: worker-0, power: "off", counters: {wipes: 0}}
+
+  # Somebody's maintenance on a node whose inspection has failed does not hold the deletion up.
+  - rule: {when: {node: failed, state: inspect wait}, then: {fail: timeout}}
+  - host: {name: failed}
+  - wait: {host: failed, status: {errorType: inspection error}}
+  - request: {method: PUT, path: /v1/nodes/default~failed/maintenance, body: {reason: a loose cable}}
+  - delete: {host: failed}
+  - wait: {host: failed, gone: true, pyrite_only: true}
+  - expect: {server: failed, power: "off", pyrite_only: true}

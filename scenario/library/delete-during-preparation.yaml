@@ -15,6 +15,7 @@ steps:
   - expect: {host: booting, gone: true}
   - expect: {server: booting, power: "off", has: {raid: []}}
   - expect: {host: building, status: {conditions: [{type: Progressing, message: "*cannot be interrupted*"}]}, pyrite_only: true}
+  - expect: {host: building, status: {conditions: [{type: Progressing, message: "*raid.create_configuration (2 of 2)*"}]}, pyrite_only: true}
   - wait: {host: building, gone: true}
   - expect: {node: building, target: abort, count: 1, at_most: 1, pyrite_only: true}
   - expect: {server: building, power: "off"}

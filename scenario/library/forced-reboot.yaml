@@ -12,6 +12,7 @@ steps:
   - wait: {node: worker-0, target: inspect, count: 2}
   - wait: {host: worker-0, has: {metadata: {annotations: {reboot.metal3.io: null}}}}
   - expect: {node: worker-0, target: abort, count: 1, at_most: 1}
+  - expect: {kind: Event, has: {reason: InspectionError}, at_most: 0, pyrite_only: true}
 
   - unrule: inspection
   - wait: {node: worker-0, state: wait call-back}

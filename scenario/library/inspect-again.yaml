@@ -41,3 +41,12 @@ steps:
   - settle: {}
   - expect: {host: worker-0, state: available}
   - expect: {node: worker-0, target: inspect, count: 5, at_most: 5, pyrite_only: true}
+
+  # The failure of another client's inspection is not that of the one asked for.
+  - rule: {when: {node: worker-0, state: inspect wait}, then: {fail: timeout}, times: 1}
+  - request: {method: PUT, path: /v1/nodes/default~worker-0/states/provision, body: {target: inspect}}
+  - wait: {node: worker-0, state: inspect failed, unlocked: true}
+  - never: {host: worker-0, status: {errorType: inspection error}, pyrite_only: true}
+  - server: {host: worker-0, with: {memory_mb: 16384}}
+  - annotate: {host: worker-0, with: {inspect.metal3.io: ""}}
+  - wait: {host: worker-0, state: available, status: {hardware: {ramMebibytes: 16384}}}

@@ -19,3 +19,12 @@ steps:
   - expect: {node: on-disk, state: active, has: {instance_info: {boot_iso: null}}}
   - patch: {host: worker-0, spec: {image: {url: http://images.test/os-1.qcow2, checksum: http://images.test/os-1.sha256, format: null}}}
   - wait: {server: worker-0, image: http://images.test/os-1.qcow2}
+
+  # The ISO is named only after an adoption has failed, and the next one knows of it.
+  - rule: {name: refuse, when: {node: told-late, state: adopting}, then: {fail: no boot device}}
+  - host: {name: told-late, virtual_media: true, spec: {externallyProvisioned: true}, server: {power: "on"}}
+  - wait: {host: told-late, status: {errorType: provisioned registration error}}
+  - patch: {host: told-late, spec: *live}
+  - unrule: refuse
+  - wait: {node: told-late, state: active}
+  - expect: {node: told-late, has: {deploy_interface: ramdisk, instance_info: {boot_iso: http://images.test/live.iso}}}

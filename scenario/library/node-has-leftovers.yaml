@@ -18,6 +18,7 @@ steps:
       body:
         - {op: add, path: /instance_info, value: {display_name: db, image_source: "http://images.test/os-1.qcow2?token=old", image_pull_secret: old}}
   - request: {method: PATCH, path: /v1/nodes/default~unfit, body: [{op: add, path: /instance_info/image_download_source, value: pigeon}]}
+  - mark: {}
   - patch: {host: used, spec: {image: &image {url: http://images.test/os-1.qcow2, checksum: http://images.test/os-1.sha256}}}
   - patch: {host: tuned, spec: {image: {url: "http://images.test/os-1.qcow2?token=new", checksum: http://images.test/os-1.sha256}}}
   - patch: {host: custom, spec: {image: *image, customDeploy: {method: install_coreos}}}
@@ -29,6 +30,7 @@ steps:
   - expect: {node: unfit, state: available, has: {instance_uuid: null, instance_info: {image_source: null}}, pyrite_only: true}
   - expect: {node: used, state: active, has: {instance_info: {kernel: null}}, pyrite_only: true}
   - expect: {node: tuned, state: active, has: {instance_info: {display_name: db, image_pull_secret: null}}}
+  - expect: {node: tuned, method: PATCH, at_most: 1, pyrite_only: true}
   # Ironic shows both tokens as stars.
   - expect: {server: tuned, image: "http://images.test/os-1.qcow2?token=new"}
   - expect: {node: custom, state: active, has: {instance_info: {image_checksum: null, image_os_hash_value: http://images.test/os-1.sha256}}}

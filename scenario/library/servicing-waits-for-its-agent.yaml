@@ -30,6 +30,9 @@ steps:
   - settle: {}
   - expect: {node: w, target: service, at_most: 1, pyrite_only: true}
 
+  - rule: {name: hold, when: {node: w, step: bios.apply_configuration}, then: {pause: true}}
   - patch: *built
+  - wait: {host: w, status: {conditions: [{type: Progressing, message: "*at the step bios.apply_configuration*"}]}, pyrite_only: true}
+  - unrule: hold
   - wait: {server: w, power: "on", booted_from: disk, has: {bios: {LogicalProc: Disabled}}}
   - wait: {host: w, status: {operationalStatus: OK}}
