@@ -45,7 +45,7 @@ pub fn versions(world: &mut World, call: &Call) -> Refusable<Reply> {
         "version": version,
     });
     for name in collections(call.version()) {
-        body[name] = json!(call.audience.links(format_args!("{name}/")));
+        body[name] = call.audience.links(&format!("{name}/"));
     }
     Reply::ok(&body)
 }

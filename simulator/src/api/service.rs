@@ -28,7 +28,7 @@ pub fn events(_: &mut World, call: &Call) -> Refusable<Reply> {
 
 pub fn volume(_: &mut World, call: &Call) -> Refusable<Reply> {
     let node = call.below("nodes").map_or(String::new(), |ident| format!("nodes/{ident}/"));
-    let links = |part| json!(call.audience.links(format_args!("{node}volume/{part}")));
+    let links = |part| call.audience.links(&format!("{node}volume/{part}"));
     let (connectors, targets) = (links("connectors"), links("targets"));
     Reply::ok(&json!({"links": links(""), "connectors": connectors, "targets": targets}))
 }

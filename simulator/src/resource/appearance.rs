@@ -61,7 +61,7 @@ impl Shown for ChassisField {
     const SORT_KEY_FIRST: bool = false;
     fn instead(view: &View<Self>, field: Self) -> Option<Value> {
         let uuid = view.record.uuid();
-        let links = || json!([view.audience.links(format_args!("chassis/{uuid}/nodes"))]);
+        let links = || json!([view.audience.links(&format!("chassis/{uuid}/nodes"))]);
         (field == Self::Nodes).then(links)
     }
 }

@@ -182,12 +182,16 @@ impl<'a, R: Resource<Field: Shown>> Listing<'a, R> {
     }
 }
 
+fn sort_dir(args: &Args) -> &str {
+    args.text("sort_dir").unwrap_or("asc")
+}
+
 /// The limit, and whether the order is reversed.
 fn extent(args: &Args, action: Option<&str>) -> Refusable<(i64, bool)> {
     if action.is_none() && !args.value("fields").is_null() && args.flag("detail") == Some(true) {
         return Err(Refusal::invalid("Ask for detail or for fields, not for both."));
     }
-    match (args.integer("limit").unwrap_or(i64::MAX), args.text("sort_dir").unwrap_or("asc")) {
+    match (args.integer("limit").unwrap_or(i64::MAX), sort_dir(args)) {
         (..=0, _) => Err(Refusal::invalid("The limit must be positive.")),
         (limit, direction @ ("asc" | "desc")) => Ok((limit, direction == "desc")),
         (_, other) => Err(Refusal::invalid(format!("sort_dir is asc or desc, not {other}."))),
@@ -199,7 +203,7 @@ impl NextLink {
     fn new(collection: &str, args: &Args, action: Option<&str>, brief: Option<Vec<&str>>) -> Self {
         let mut params = vec![
             ("sort_key", args.text("sort_key").unwrap_or("id").to_owned()),
-            ("sort_dir", args.text("sort_dir").unwrap_or("asc").to_owned()),
+            ("sort_dir", sort_dir(args).to_owned()),
         ];
         let detail = args.flag("detail").filter(|_| action.is_none());
         params.extend(detail.map(|flag| ("detail", spelled(flag))));

@@ -1,12 +1,10 @@
 //! A resource as one client sees it.
 
 use std::borrow::Cow;
-use std::fmt::Display;
 
 use bytes::Bytes;
 use pyrite_api_spec::Microversion;
 use pyrite_api_spec::fields::{Field, Kind, uses};
-use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::Record;
@@ -25,27 +23,10 @@ pub struct Audience<'a> {
 
 impl Audience<'_> {
     /// The `self` and `bookmark` links to `path`.
-    pub fn links(self, path: impl Display + Copy) -> [impl Serialize; 2] {
-        let link = |prefix, rel| Link { href: Href { base: self.base, prefix, path }, rel };
-        [link("/v1/", "self"), link("/", "bookmark")]
-    }
-}
-
-#[derive(Serialize)]
-struct Link<H> {
-    href: H,
-    rel: &'static str,
-}
-
-struct Href<'a, P> {
-    base: &'a str,
-    prefix: &'static str,
-    path: P,
-}
-
-impl<P: Display> Serialize for Href<'_, P> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&format_args!("{}{}{}", self.base, self.prefix, self.path))
+    pub fn links(self, path: &str) -> Value {
+        let mut json = Vec::new();
+        write_links(&mut json, &escaped(self.base), [&escaped(path), "", ""], true);
+        serde_json::from_slice(&json).unwrap_or_default()
     }
 }
 
@@ -156,7 +137,7 @@ fn escaped(text: &str) -> Cow<'_, str> {
     quoted[1..quoted.len() - 1].to_owned().into()
 }
 
-/// The same as [`Audience::links`], of parts that are [`escaped`].
+/// The base and the parts of the path are [`escaped`].
 fn write_links(json: &mut Vec<u8>, base: &str, [a, b, c]: [&str; 3], has_bookmark: bool) {
     append(json, [r#"[{"href":""#, base, "/v1/", a, b, c, r#"","rel":"self"}"#]);
     if has_bookmark {
@@ -173,6 +154,7 @@ fn links_are_json_whatever_host_a_client_names() {
     let mut record = Record::blank();
     record.set(NodeField::Uuid, "\"");
     let node = View::full(&record, audience).value();
-    assert_eq!(node["links"], serde_json::json!(audience.links("nodes/\"")));
-    assert_eq!(node["ports"], serde_json::json!(audience.links("nodes/\"/ports")));
+    assert_eq!(node["links"][0]["href"], "http://a\"\\\n/v1/nodes/\"");
+    assert_eq!(node["ports"][1]["href"], "http://a\"\\\n/nodes/\"/ports");
+    assert_eq!(node["links"], audience.links("nodes/\""));
 }

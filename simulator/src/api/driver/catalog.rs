@@ -17,9 +17,9 @@ fn describe(world: &World, call: &Call, driver: &Driver, detailed: bool) -> Map<
     let mut add = |key: &str, value| body.insert(key.to_owned(), value);
     add("name", name.into());
     add("hosts", world.live_conductors().map(|it| it.uuid()).collect());
-    add("links", json!(call.audience.links(format_args!("drivers/{name}"))));
+    add("links", call.audience.links(&format!("drivers/{name}")));
     if version >= Microversion::STATE_LINKS {
-        add("properties", json!(call.audience.links(format_args!("drivers/{name}/properties"))));
+        add("properties", call.audience.links(&format!("drivers/{name}/properties")));
     }
     if version >= Microversion::DYNAMIC_DRIVERS {
         add("type", "dynamic".into());

@@ -82,7 +82,7 @@ pub fn indicators(world: &mut World, call: &Call) -> Refusable<Reply> {
             "component": name.rsplit('@').next(),
             "readonly": readonly,
             "states": STATES.iter().filter(|&&s| !readonly || s != Light::Blinking).collect::<Vec<_>>(),
-            "links": call.audience.links(format_args!("nodes/{node}/management/indicators/{name}")),
+            "links": call.audience.links(&format!("nodes/{node}/management/indicators/{name}")),
         })
     };
     let indicators: Vec<_> = lights(world, id)?.into_iter().map(describe).collect();

@@ -68,7 +68,7 @@ fn setting(call: &Call, ident: &str, machine: &Machine, name: &str, read: &Readi
         ("updated_at", read.updated_at.map(timestamp).into()),
         ("name", json!(name)),
         ("value", json!(read.value)),
-        ("links", json!(call.audience.links(format_args!("nodes/{ident}/bios/{name}")))),
+        ("links", call.audience.links(&format!("nodes/{ident}/bios/{name}"))),
     ];
     own.into_iter().chain(REGISTRY.iter().chain(&["upper_bound"]).map(entry)).collect()
 }
