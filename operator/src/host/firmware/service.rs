@@ -62,6 +62,19 @@ pub fn abandon(draft: &mut Draft, node: Option<&Node>) -> Flow<()> {
     if has_begun(draft) && !has_ended { changes::forget(draft) } else { Ok(()) }
 }
 
+/// Before the node is removed, which alone shows that the servicing has ended well.
+pub fn conclude(draft: &mut Draft, node: &Node) -> Flow<()> {
+    if node.status.provision_state != Some(ProvisionState::Active)
+        || draft.status.error_type.is_some()
+        || !has_begun(draft)
+    {
+        return Ok(());
+    }
+    changes::record(draft, node)?;
+    changes::close(draft);
+    end(draft, None)
+}
+
 /// Goes on once no servicing is due or under way. It begins only if the server `is_due` to come on.
 pub fn sync(draft: &mut Draft, node: &Node, is_due: bool) -> Flow<()> {
     let (work, servicing) = (Work::of(node), draft.progress.servicing);

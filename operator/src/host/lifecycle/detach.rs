@@ -46,6 +46,7 @@ pub fn now<T>(draft: &mut Draft) -> Flow<T> {
     if let Some(node) = node.filter(|_| !was_detached) {
         // Otherwise the image would be deployed again when the host is attached.
         provision::detect_end(draft, node)?;
+        service::conclude(draft, node)?;
     }
     if !was_detached && node.is_none_or(|node| Activity::of(&node.status).is_none()) {
         service::abandon(draft, node)?;
