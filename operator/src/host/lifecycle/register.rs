@@ -4,7 +4,7 @@
 
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::Node;
-use pyrite_provisioner::ops::{self, Enrollment, Interrupt, Login};
+use pyrite_provisioner::ops::{self, Cleaning, Contents, Enrollment, Interrupt, Login};
 use pyrite_provisioner::{Call, Next, Reply, Waiting, marks};
 use uuid::Uuid;
 
@@ -164,8 +164,15 @@ fn node_as_it_is<'a>(draft: &mut Draft<'a>) -> Flow<&'a Node> {
         Some(node) => {
             replace::review(draft, node);
             // Without its settings, no other node can be made.
-            draft.progress.replacing.take_if(|it| *it == Replacement::BeforeErasing);
+            let was_due = draft.progress.replacing.take_if(|it| *it == Replacement::BeforeErasing);
             fence::bind(draft, node);
+            if was_due.is_some()
+                && Contents::of(node) == Contents::Nothing
+                && draft.cleaning() == Cleaning::Automated
+            {
+                let why = "its disks may not be erased";
+                return errors::give_up(draft, Why::DeprovisioningOver, why);
+            }
             Ok(node)
         }
         None => errors::give_up(draft, Why::LeftAlone, "Ironic cannot reach the server's BMC"),
