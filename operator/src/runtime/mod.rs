@@ -201,11 +201,12 @@ async fn work<T>(context: &Context, ending: impl Fn(bool) -> Option<T>) -> T {
             (selection, event) = watches.select_next_some() => context.state.lock().apply(selection, event),
             (target, outcome, began) = reconciles.select_next_some() => {
                 let mut state = context.state.lock();
-                if let Some((deadline, timer)) = state.finish(&target, outcome, began, context.clock.now()) {
+                let due = state.finish(&target, outcome, began, context.clock.now());
+                if !due.is_empty() {
                     let (handle, registration) = AbortHandle::new_pair();
                     state.queue.set_timer(&target, handle);
-                    let sleep = context.clock.sleep_until(deadline, timer).map(|()| target);
-                    timers.push(Abortable::new(sleep, registration));
+                    let sleeps = due.into_iter().map(|(time, timer)| context.clock.sleep_until(time, timer));
+                    timers.push(Abortable::new(future::select_all(sleeps).map(|_| target), registration));
                 }
             }
             due = timers.select_next_some() => if let Ok(target) = due {

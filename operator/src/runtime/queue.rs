@@ -143,25 +143,24 @@ impl Queue {
         self.entries.get(target).is_some_and(|entry| entry.phase == Phase::Queued)
     }
 
-    /// Ends a reconcile that `began` at that time, and gives the timer to set for the next one.
+    /// Ends a reconcile that `began` at that time, and gives the timers to set for the next one.
     pub fn finish(
         &mut self,
         target: &Target,
         outcome: Outcome,
         began: Timestamp,
         now: Timestamp,
-    ) -> Option<(Timestamp, Timer)> {
+    ) -> Vec<(Timestamp, Timer)> {
         let last = self.entries.remove(target).unwrap_or_default();
         let mut entry = Entry::default();
-        let timer = match outcome {
-            Outcome::Rest(Wake::OnChange) => None,
-            Outcome::Rest(Wake::At(deadline, timer)) => Some((deadline, timer)),
-            Outcome::Rest(Wake::Soon) => {
-                entry.looks = last.looks.saturating_add(1);
-                Some((
-                    after(now, doubling(FIRST_RETRY, entry.looks, LONGEST_LOOK)),
-                    Timer::Look { since: began },
-                ))
+        let timers: Vec<_> = match outcome {
+            Outcome::Rest(wake) => {
+                let look = wake.is_soon().then(|| {
+                    entry.looks = last.looks.saturating_add(1);
+                    let wait = doubling(FIRST_RETRY, entry.looks, LONGEST_LOOK);
+                    (after(now, wait), Timer::Look { since: began })
+                });
+                look.into_iter().chain(wake.deadline()).collect()
             }
             Outcome::Retry(why) => {
                 entry.failures = last.failures.saturating_add(1);
@@ -171,17 +170,17 @@ impl Queue {
                     tracing::warn!(kind, %object, failures, "will try again: {why}");
                 }
                 let wait = doubling(FIRST_RETRY, last.failures, LONGEST_RETRY);
-                Some((after(now, wait), Timer::Backoff { failures: entry.failures }))
+                vec![(after(now, wait), Timer::Backoff { failures: entry.failures })]
             }
         };
-        if timer.is_some() {
+        if !timers.is_empty() {
             self.entries.insert(target.clone(), entry);
         }
         if last.phase == Phase::Outdated {
             self.wake(target.clone());
-            return None;
+            return Vec::new();
         }
-        timer
+        timers
     }
 
     pub fn set_timer(&mut self, target: &Target, timer: AbortHandle) {
@@ -219,6 +218,7 @@ mod tests {
             queue.start();
             queue
                 .finish(&target(), outcome, NOW, NOW)
+                .first()
                 .map(|(deadline, _)| deadline.as_millisecond())
         };
         let failure = || Outcome::Retry(Cause::Restless);

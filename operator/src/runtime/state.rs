@@ -163,7 +163,7 @@ impl State {
         outcome: Outcome,
         began: Timestamp,
         now: Timestamp,
-    ) -> Option<(Timestamp, Timer)> {
+    ) -> Vec<(Timestamp, Timer)> {
         self.cache.pack_idle();
         let Target::Host(key) = target else {
             return self.queue.finish(target, outcome, began, now);
@@ -183,7 +183,7 @@ impl State {
         if unseen {
             self.queue.wake(target.clone());
         }
-        let timer = self.queue.finish(target, outcome, began, now);
+        let timers = self.queue.finish(target, outcome, began, now);
 
         let stalled = self.notes.get(key).is_some_and(|notes| notes.memory.stall.is_some());
         if !self.queue.is_queued(target) && (stalled || !host.is_some_and(|host| keeps_slot(&host)))
@@ -191,7 +191,7 @@ impl State {
             self.slots.release(key);
             self.hand_out_slots();
         }
-        timer
+        timers
     }
 
     fn changed(&mut self, kind: Kind, change: Change, seen_by: Option<&Key>) {

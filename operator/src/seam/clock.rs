@@ -29,14 +29,29 @@ pub enum Wake {
     /// It waits for something that no watch covers.
     Soon,
     At(Timestamp, Timer),
+    /// Both. A look alone would not do, since a simulation skips those that can find nothing new.
+    SoonAndAt(Timestamp, Timer),
 }
 
 impl Wake {
+    pub fn is_soon(self) -> bool {
+        matches!(self, Self::Soon | Self::SoonAndAt(..))
+    }
+
+    pub fn deadline(self) -> Option<(Timestamp, Timer)> {
+        match self {
+            Self::At(time, timer) | Self::SoonAndAt(time, timer) => Some((time, timer)),
+            Self::OnChange | Self::Soon => None,
+        }
+    }
+
     pub fn or_sooner(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::At(first, _), Self::At(second, _)) if second < first => other,
-            (Self::OnChange, _) | (_, Self::Soon) => other,
-            _ => self,
+        let first = self.deadline().into_iter().chain(other.deadline()).min_by_key(|it| it.0);
+        match (self.is_soon() || other.is_soon(), first) {
+            (false, None) => Self::OnChange,
+            (true, None) => Self::Soon,
+            (false, Some((time, timer))) => Self::At(time, timer),
+            (true, Some((time, timer))) => Self::SoonAndAt(time, timer),
         }
     }
 }

@@ -67,14 +67,18 @@ pub fn require(draft: &mut Draft, node: &Node, kind: ErrorType) -> Flow<()> {
         Agent::Unusable(bad) if !draft.is_stable() => {
             errors::reject(draft, ErrorType::Registration, bad)
         }
-        Agent::Pending | Agent::Unusable(_) => {
-            if draft.seen.memory.stall != Some(Stall::AgentImage) {
-                draft.incidents.push(Incident::WaitForAgentImage);
-            }
-            draft.memory.stall = Some(Stall::AgentImage);
-            draft.wait_for("the PreprovisioningImage to be ready")
-        }
+        // Registration has noted why.
+        Agent::Unusable(_) => stall(draft, "an agent that can be booted"),
+        Agent::Pending => stall(draft, "the PreprovisioningImage to be ready"),
     }
+}
+
+fn stall(draft: &mut Draft, what: &str) -> Flow<()> {
+    if draft.seen.memory.stall != Some(Stall::AgentImage) {
+        draft.incidents.push(Incident::WaitForAgentImage);
+    }
+    draft.memory.stall = Some(Stall::AgentImage);
+    draft.wait_for(what)
 }
 
 pub fn choose(draft: &mut Draft) -> Flow<Agent> {

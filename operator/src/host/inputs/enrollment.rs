@@ -73,7 +73,7 @@ pub fn add_agent(draft: &mut Draft, wanted: &mut Enrollment) -> Flow<()> {
         }
         Agent::Unusable(bad) if draft.is_stable() => {
             draft.note(format!("{}.", bad.message));
-            draft.wake = Wake::Soon;
+            draft.wake = draft.wake.or_sooner(Wake::Soon);
         }
         Agent::Pending | Agent::Unusable(_) => {}
     }

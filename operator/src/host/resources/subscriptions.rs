@@ -206,7 +206,7 @@ fn headers(draft: &mut Draft, object: &Value, spec: &Spec) -> Checked<Vec<(Strin
             .collect()
     });
     if headers.is_err() {
-        draft.wake = Wake::Soon;
+        draft.wake = draft.wake.or_sooner(Wake::Soon);
     }
     Ok(headers)
 }
