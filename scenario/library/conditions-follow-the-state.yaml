@@ -53,5 +53,8 @@ steps:
   - unrule: removal
   - wait: {host: w, gone: true}
 
-  - apply: {kind: BareMetalHost, metadata: {name: no-bmc}, spec: {online: false}}
+  - apply: {kind: BareMetalHost, metadata: {name: no-bmc, annotations: {baremetalhost.metal3.io/detached: '{"force":true}'}}, spec: {online: false}}
+  - never: {host: no-bmc, status: {operationalStatus: OK}, pyrite_only: true}
+  - settle: {}
+  - annotate: {host: no-bmc, with: {baremetalhost.metal3.io/detached: null}}
   - wait: {host: no-bmc, status: {conditions: [{type: Manageable, status: "False", reason: NotManaged}]}, pyrite_only: true}

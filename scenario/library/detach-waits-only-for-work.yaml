@@ -26,6 +26,10 @@ steps:
   - annotate: {host: unverified, with: *detach}
   - settle: {}
   - expect: {host: lost, status: {operationalStatus: OK, conditions: [{type: Progressing, message: "*will detach*"}]}, pyrite_only: true}
+  # Its BMC is left alone from the moment of the request.
+  - apply: {kind: BMCEventSubscription, metadata: {name: alerts}, spec: {hostName: lost, destination: https://alerts.test/}}
+  - wait: {kind: BMCEventSubscription, name: alerts, has: {status: {error: "*detached*"}}, pyrite_only: true}
+  - delete: {kind: BMCEventSubscription, name: alerts}
   - never: {target: deleted}
   - never: {target: abort}
   - patch: {host: cancelled, spec: {image: null}}

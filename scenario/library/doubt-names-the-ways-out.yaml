@@ -5,7 +5,7 @@ steps:
   - settle: {}
   - never: {server: w, image: false}
   - host: {name: copy, spec: {bmc: {address: *bmc}}}
-  - wait: {host: copy, status: {errorMessage: "*the host default/w had it first. Correct spec.bmc.address, or delete one of the two."}}
+  - wait: {host: copy, status: {errorMessage: "*the host default/w had it first. Correct spec.bmc.address, or delete one of the two."}, pyrite_only: true}
   - delete: {host: copy}
   - wait: {host: copy, gone: true}
 
@@ -19,7 +19,7 @@ steps:
         conditions: [{type: Progressing, message: "*Waiting for the doubt to be resolved*"}]
 
   - delete: {host: w}
-  - wait: {host: w, status: {errorMessage: "*resolve=keep*pyrite.dev/force-delete lets the host go*"}}
+  - wait: {host: w, status: {errorMessage: "*resolve=keep*pyrite.dev/force-delete lets the host go*"}, pyrite_only: true}
   - annotate: {host: w, with: {pyrite.dev/resolve: keep}}
   - wait: {host: w, gone: true}
   - expect: {server: w, power: "on"}

@@ -21,6 +21,16 @@ steps:
   - expect: *emptied
   - expect: {method: POST, path: /v1/nodes, at_most: 2}
 
+  # Nor does a new node of the host's name, which knows nothing of the server.
+  - request: {method: POST, path: /v1/nodes, body: {name: default~in-use, driver: redfish}}
+  - advance: 2m
+  - expect: *in-use
+  # That node is not the host's to remove.
+  - annotate: {host: in-use, with: {baremetalhost.metal3.io/detached: ""}}
+  - advance: 2m
+  - expect: {node: in-use, gone: false}
+  - annotate: {host: in-use, with: {baremetalhost.metal3.io/detached: null}}
+
   # A spec that agrees with the server ends it.
   - patch: {host: in-use, spec: {externallyProvisioned: true}}
   - patch: {host: emptied, spec: {image: null}}

@@ -27,6 +27,14 @@ steps:
   - wait: {kind: HostFirmwareSettings, name: worker-0, has: {status: {settings: {LogicalProc: Disabled}, conditions: [{type: ChangeDetected, status: "False"}]}}}
   - expect: {node: worker-0, verbs: [manage, inspect, clean]}
 
+  # A setting that is later changed at the console is applied again, once a cleaning has shown that.
+  - server: {host: worker-0, with: {bios: {LogicalProc: Enabled}}}
+  - patch: {host: worker-0, spec: {image: {url: http://images.test/os-1.qcow2, checksum: http://images.test/os-1.sha256}}}
+  - wait: {host: worker-0, state: provisioned}
+  - patch: {host: worker-0, spec: {image: null}}
+  - wait: {server: worker-0, has: {bios: {LogicalProc: Disabled}}, pyrite_only: true}
+  - settle: {}
+
   - expect: {kind: HardwareData, name: worker-0, has: {metadata: {finalizers: ["?*"], ownerReferences: [{name: worker-0, controller: true, blockOwnerDeletion: true}]}}}
   - delete: {host: worker-0}
   - wait: {kind: HostFirmwareSettings, name: worker-0, gone: true}

@@ -38,3 +38,13 @@ steps:
   - settle: {}
   - expect: {host: external, status: *gone}
   - expect: {target: adopt, count: 1, at_most: 1}
+
+  # A kept host is ready only once a new node has adopted its server.
+  - request: {method: PUT, path: /v1/nodes/default~managed/states/provision, body: {target: provide}}
+  - settle: {}
+  - rule: {name: busy, when: {node: managed, method: DELETE}, then: {status: 409}}
+  - annotate: {host: managed, with: {pyrite.dev/resolve: keep}}
+  - wait: {host: managed, event: DoubtResolved}
+  - expect: {host: managed, status: {conditions: [{type: Ready, status: "False", reason: NotProvisioned}]}, pyrite_only: true}
+  - unrule: busy
+  - wait: {node: managed, state: active}

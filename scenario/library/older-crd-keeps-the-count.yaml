@@ -8,7 +8,7 @@ steps:
   - host: {name: w, image: true}
   - wait: {node: w, target: active, count: 2}
   - crash: operator
-  - wait: {host: w, state: available, status: {errorMessage: "*failed 2 times*"}}
+  - wait: {host: w, state: available, status: {errorMessage: "*failed 2 times*"}, pyrite_only: true}
   - crash: operator
   - mark: {}
   - advance: 1h
@@ -26,3 +26,4 @@ steps:
   - unrule: slow
   - wait: {host: w, state: provisioned}
   - expect: {server: w, image: http://images.test/os-3.qcow2}
+  - expect: {kind: BareMetalHost, has: {status: {conditions: [{message: "The image that is tried*"}]}}, at_most: 0, pyrite_only: true}

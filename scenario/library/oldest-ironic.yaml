@@ -15,3 +15,14 @@ steps:
   - wait: {host: worker-0, status: {errorMessage: "*1.95*"}, pyrite_only: true}
   - patch: {host: worker-0, spec: {disablePowerOff: false}}
   - wait: {host: worker-0, status: {operationalStatus: OK}}
+
+  # It cannot abort a deployment, and each forced detach warns of that.
+  - rule: {when: {node: worker-1, state: wait call-back}, then: {pause: true}}
+  - host: {name: worker-1, image: true}
+  - wait: {node: worker-1, state: wait call-back}
+  - annotate: {host: worker-1, with: &force {baremetalhost.metal3.io/detached: '{"force":true}'}}
+  - wait: {host: worker-1, status: {operationalStatus: detached}}
+  - annotate: {host: worker-1, with: {baremetalhost.metal3.io/detached: null}}
+  - wait: {node: worker-1, state: wait call-back}
+  - annotate: {host: worker-1, with: *force}
+  - wait: {kind: Event, has: {reason: DetachFallback}, count: 2, pyrite_only: true}

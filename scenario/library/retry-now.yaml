@@ -22,3 +22,13 @@ steps:
   - annotate: {host: w, with: {pyrite.dev/retry: ""}}
   - advance: 10s
   - expect: {host: w, state: provisioned}
+
+  # It ends the pause of a resource too.
+  - rule: {name: refuse, when: {method: POST, path: /v1/nodes/*/vmedia}, then: {status: 400}}
+  - apply: {kind: DataImage, metadata: {name: w}, spec: {url: http://images.test/data.iso}}
+  - annotate: {host: w, with: {reboot.metal3.io: ""}}
+  - wait: {kind: DataImage, name: w, has: {status: {error: {count: 5}}}}
+  - unrule: refuse
+  - annotate: {host: w, with: {pyrite.dev/retry: ""}}
+  - advance: 10s
+  - expect: {server: w, has: {media: {cdrom: http://images.test/data.iso}}}

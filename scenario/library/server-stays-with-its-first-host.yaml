@@ -6,8 +6,12 @@ steps:
   - host: {name: owner, image: true, spec: {bmc: {address: &bmc "redfish://rack.test/redfish/v1/Systems/1"}}}
   - settle: {}
 
+  - annotate: {host: older, with: {baremetalhost.metal3.io/detached: ""}}
+  - wait: {node: older, gone: true}
   - patch: {host: older, spec: {bmc: {address: *bmc}}}
+  - annotate: {host: older, with: {baremetalhost.metal3.io/detached: null}}
   - wait: &held {host: older, status: {conditions: [{type: InDoubt, reason: SharedBMC}]}}
+  - expect: {host: older, status: {errorMessage: "*default/owner had it first*"}, pyrite_only: true}
   - restart: {database: lose}
   - settle: {}
   - expect: *held
@@ -22,6 +26,17 @@ steps:
   - expect: *held
   - patch: {host: owner, spec: {bmc: {address: *bmc}}}
   - wait: {host: owner, status: {operationalStatus: OK}}
+
+  # A node that comes later has no claim, even while the host's own is lost.
+  - request: {method: POST, path: /v1/nodes, body: {name: later, driver: ipmi, driver_info: {ipmi_address: rack.test}}}
+  - request: {method: PUT, path: /v1/nodes/later/states/provision, body: {target: manage}}
+  - advance: 5s
+  - request: {method: PUT, path: /v1/nodes/later/states/provision, body: {target: adopt}}
+  - request: {method: PUT, path: /v1/nodes/default~owner/maintenance, body: {}}
+  - advance: 10s
+  - request: {method: DELETE, path: /v1/nodes/default~owner}
+  - settle: {}
+  - expect: {node: owner, state: active}
 
   # It takes both a detach of the one and the flag on the other.
   - host: {name: heir, spec: {externallyProvisioned: true, bmc: {address: *bmc}}}

@@ -6,6 +6,7 @@ steps:
   - host: {name: worker-1}
   - host: {name: worker-2}
   - host: {name: worker-3}
+  - never: {kind: BareMetalHost, has: {status: {provisioning: {state: inspecting}}}, count: 3, pyrite_only: true}
   - settle: {}
   - rule: {name: first, when: {node: worker-0, state: wait call-back}, then: {pause: true}}
   - rule: {name: second, when: {node: worker-1, state: wait call-back}, then: {pause: true}}

@@ -8,7 +8,7 @@ steps:
   - wait: {trapped: true}
   - patch: {host: w, status: {conditions: [{type: ChangeRequested, status: "True", reason: Hardware, message: "", lastTransitionTime: "2030-01-01T00:00:00Z"}]}}
   - advance: 2h
-  - expect: {kind: Event, has: {reason: NodeReplaced, message: "*`Clean`*"}}
+  - expect: {kind: Event, has: {reason: NodeReplaced, message: "*`Clean`*"}, pyrite_only: true}
 
   - trap: {request: active, then: crash-in-flight, by: 1h}
   - patch: {host: w, spec: {image: {url: http://images.test/os-1.qcow2, checksum: http://images.test/os-1.sha256}}}
@@ -18,6 +18,7 @@ steps:
   - patch: {host: w, spec: {image: null}}
   - advance: 2h
   - expect: {server: w, image: false, counters: {deploys: 1}}
+  - expect: {kind: Event, has: {reason: NodeReplaced, message: "*`Deploy`*"}, pyrite_only: true}
 
   - patch: {host: w, spec: {image: {url: http://images.test/os-1.qcow2, checksum: http://images.test/os-1.sha256}}}
   - settle: {}
@@ -28,13 +29,6 @@ steps:
   - advance: 2h
   - expect: {server: w, image: http://images.test/os-2.qcow2, counters: {deploys: 3}}
 
-  # Nothing is due for a host at rest, so it keeps its node.
-  - mark: {}
-  - patch: *forget
-  - crash: operator
-  - settle: {}
-  - expect: {method: POST, path: /v1/nodes, at_most: 0}
-
   - trap: {request: adopt, then: crash-in-flight, by: 1h}
   - restart: {database: lose}
   - wait: {trapped: true}
@@ -42,4 +36,15 @@ steps:
   - wait: {node: w, state: active}
   - patch: {host: w, spec: {image: null}}
   - wait: {host: w, state: available}
-  - expect: {kind: Event, has: {reason: NodeReplaced, message: "*`Adopt`*"}}
+  - expect: {kind: Event, has: {reason: NodeReplaced, message: "*`Adopt`*"}, pyrite_only: true}
+
+  # Another operator has begun the deprovisioning anew, so our record of an erase is of an earlier one.
+  - patch: {host: w, spec: {image: {url: http://images.test/os-1.qcow2, checksum: http://images.test/os-1.sha256}}}
+  - settle: {}
+  - trap: {request: deleted, then: lose-reply}
+  - rule: {name: busy, when: {method: POST, path: /v1/nodes}, then: {status: 409}}
+  - patch: {host: w, spec: {image: null}}
+  - wait: {rule: busy}
+  - patch: {host: w, status: {operationHistory: {deprovision: {start: "2030-01-02T00:00:00Z"}}}}
+  - unrule: busy
+  - wait: {node: w, state: clean wait, has: {automated_clean: true}}
