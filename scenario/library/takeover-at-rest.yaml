@@ -10,7 +10,7 @@ steps:
   - never: {host: running, event: HostInDoubt}
 
   # Its node is known by the ID alone.
-  - request: {method: PATCH, path: /v1/nodes/default~running, body: [{op: remove, path: /extra/pyrite_host_uid}]}
+  - request: {method: PATCH, path: /v1/nodes/default~running, body: [{op: add, path: /extra, value: {}}]}
   - patch: &forget {host: running, status: {conditions: null}}
   - crash: operator
   - settle: {}
