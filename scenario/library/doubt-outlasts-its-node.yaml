@@ -27,6 +27,7 @@ steps:
   - expect: *in-use
   # That node is not the host's to remove.
   - annotate: {host: in-use, with: {baremetalhost.metal3.io/detached: ""}}
+  - wait: {host: in-use, status: {operationalStatus: detached}}
   - advance: 2m
   - expect: {node: in-use, gone: false}
   - annotate: {host: in-use, with: {baremetalhost.metal3.io/detached: null}}

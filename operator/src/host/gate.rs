@@ -112,7 +112,7 @@ pub fn clear(draft: &mut Draft, call: Call) -> Flow<Cleared> {
 
 /// A person has answered the doubt, or has asked for a detach, which the stored doubt outlasts.
 /// Or the node is the very danger.
-fn may_lose_record(draft: &Draft, node: Option<&Node>) -> bool {
+pub fn may_lose_record(draft: &Draft, node: Option<&Node>) -> bool {
     draft.desired.resolution().is_some()
         || node.is_some_and(|node| fence::is_exposed(draft, node))
         || draft.desired.detach().is_some()

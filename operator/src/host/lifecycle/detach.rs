@@ -12,7 +12,7 @@ use crate::host::firmware::service;
 use crate::host::lifecycle::{interruption, provision};
 use crate::host::progress::Fenced;
 use crate::host::step::{Flow, Halt, edit_and_tell};
-use crate::host::{errors, evidence};
+use crate::host::{errors, evidence, gate};
 use crate::object::Event;
 use crate::seam::{Timer, Wake};
 use crate::shard;
@@ -80,7 +80,7 @@ pub fn now<T>(draft: &mut Draft) -> Flow<T> {
     Err(Halt::Rest(Wake::OnChange))
 }
 
-/// Goes on only once a look-up by ID and by name finds no node, or one that is another's in use.
+/// Goes on only once a look-up by ID and by name finds no node, or one that must be left to another.
 pub fn remove_node(draft: &mut Draft) -> Flow<()> {
     let node = draft.node()?;
     let Some(node) =
@@ -94,6 +94,10 @@ pub fn remove_node(draft: &mut Draft) -> Flow<()> {
         return evidence::raise(draft, doubt);
     }
     let detach = draft.desired.detach();
+    // While the host is in doubt, a node that merely has its name may be another's.
+    if detach.is_some() && doubt.is_some() && !gate::may_lose_record(draft, Some(node)) {
+        return Ok(());
+    }
     let purpose = if detach.is_some() { "detach" } else { "delete" };
     // An abort can switch the server off, which a host in a stable state is promised it won't.
     let interrupt = match detach.is_some_and(|it| it.force) && !draft.is_stable() && doubt.is_none()
