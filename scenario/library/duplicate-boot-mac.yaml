@@ -25,7 +25,8 @@ steps:
   - annotate: {host: away, with: {baremetalhost.metal3.io/detached: ""}}
   - wait: {host: away, status: {operationalStatus: detached}}
   - host: {name: copy, spec: {bootMACAddress: "02:00:5e:00:53:02"}}
-  - wait: {host: copy, status: {errorType: registration error, errorMessage: "*belongs*default~away"}, pyrite_only: true}
+  - wait: {host: copy, status: {errorType: registration error}}
+  - expect: {host: copy, status: {errorMessage: "*belongs*default~away"}, pyrite_only: true}
   - host: {name: heir, spec: {bootMACAddress: "02:00:5e:00:53:02", externallyProvisioned: true}}
   - wait: {host: heir, state: externally provisioned}
 
