@@ -9,6 +9,7 @@ steps:
   - annotate: {host: w, with: {reboot.metal3.io: ""}}
   - wait: {rule: hold}
   - wait: {kind: HostFirmwareComponents, name: w, has: {status: *update}, pyrite_only: true}
+  - wait: {host: w, status: {conditions: [{type: Progressing, message: "*firmware.update*"}]}, pyrite_only: true}
 
   # A resource that is made anew has no status.
   - delete: {kind: HostFirmwareComponents, name: w}
