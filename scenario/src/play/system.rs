@@ -247,6 +247,7 @@ impl System {
     pub(super) fn operator_hears_of(&mut self, then: Timestamp) {
         if then < self.now && self.changed_at >= then {
             self.changed_at = self.now;
+            self.ironic_changed();
         }
     }
 
