@@ -15,7 +15,10 @@ steps:
   - request: {method: PUT, path: /v1/nodes/default~managed/states/provision, body: {target: deleted}}
   - request: {method: PUT, path: /v1/nodes/default~redeployed/states/provision, body: {target: deleted}}
   - request: {method: PUT, path: /v1/nodes/default~external/states/provision, body: {target: deleted}}
+  - rule: {name: slow, when: {node: rebuilt, state: wait call-back}, then: {pause: true}}
   - request: {method: PUT, path: /v1/nodes/default~rebuilt/states/provision, body: {target: rebuild}}
+  - wait: {host: rebuilt, event: HostInDoubt}
+  - unrule: slow
   - settle: {}
   - expect: {host: rebuilt, status: &gone {operationalStatus: error, conditions: [{type: InDoubt, reason: ImageGone}]}}
 
