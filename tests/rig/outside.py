@@ -17,7 +17,7 @@ from rig.processes import ROOT, RigError, Variables, fresh_services, release_bui
 
 EXAMPLE = ROOT / "examples/controller"
 FINDINGS = ROOT / "examples/findings"
-# It leaves the controller no time to try again, so that must know the host before it sees the claim.
+# There is no time to try again, so the controller must know the host before it sees the claim.
 IN_ORDER = """
 steps:
   - host: {name: a}
