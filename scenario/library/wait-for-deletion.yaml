@@ -7,10 +7,6 @@ steps:
   - delete: {host: worker-0}
   - wait: {node: worker-0, state: clean wait}
   - expect: {host: worker-0, gone: false, status: {provisioning: {state: deprovisioning}}}
-  # What is made for the next host of this name does not go with this one.
-  - apply: {kind: DataImage, metadata: {name: worker-0}, spec: {url: http://images.test/data.iso}}
-  - settle: {}
-  - expect: {kind: DataImage, name: worker-0, has: {metadata: {ownerReferences: null}}, pyrite_only: true}
 
   - unrule: hold
   - wait: {host: worker-0, gone: true}

@@ -60,6 +60,7 @@ pub const FILES: &[(&str, &str)] = bundle![
     "failed-adoption-does-not-stop-fencing",
     // Deletion
     "delete-during-inspection",
+    "resource-for-the-next-host",
     "delete-unregistered-host",
     "deletion-spares-a-foreign-node",
     "crash-then-delete",
