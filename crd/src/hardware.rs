@@ -1,5 +1,7 @@
 //! The results of inspection.
 
+use std::sync::Arc;
+
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,7 +19,7 @@ use super::{DiskType, is_default};
 pub struct HardwareDataSpec {
     /// What inspection found.
     #[serde(skip_serializing_if = "is_default")]
-    pub hardware: Option<HardwareDetails>,
+    pub hardware: Option<Arc<HardwareDetails>>,
 }
 
 /// The parts of one machine.
@@ -46,6 +48,9 @@ pub struct HardwareDetails {
     #[serde(skip_serializing_if = "is_default")]
     pub system_vendor: SystemVendor,
 }
+
+/// JSON has no NaN. With this, two `Arc`s of one copy are equal without a look inside.
+impl Eq for HardwareDetails {}
 
 /// A machine's processors, taken together.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,5 +1,7 @@
 //! What the operator records about a host.
 
+use std::sync::Arc;
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use schemars::JsonSchema;
 use serde::de::IntoDeserializer;
@@ -32,7 +34,7 @@ pub struct BareMetalHostStatus {
     pub good_credentials: CredentialsStatus,
     /// What inspection found. HardwareData holds the same.
     #[serde(skip_serializing_if = "is_default")]
-    pub hardware: Option<HardwareDetails>,
+    pub hardware: Option<Arc<HardwareDetails>>,
     /// Obsolete: the profile that supplied the root device hints.
     #[serde(skip_serializing_if = "is_default")]
     pub hardware_profile: String,

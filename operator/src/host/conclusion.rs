@@ -104,7 +104,7 @@ fn complete(draft: &mut Draft, halt: Halt) -> Halt {
         let note = outlook::tell(draft, Some(errors::retry_time_after_write(draft)));
         conditions::note_mut(&mut draft.status).into_iter().for_each(|it| it.clone_from(&note));
     }
-    for warning in conditions::warnings(&draft.stored, &draft.status) {
+    for warning in conditions::warnings(draft.stored, &draft.status) {
         if !draft.events.contains(&warning) {
             draft.events.push(warning);
         }
@@ -125,5 +125,5 @@ fn only_reports_work(draft: &Draft) -> bool {
         conditions::note_mut(&mut rest).map(std::mem::take);
         rest
     };
-    is_busy && draft.events.is_empty() && rest_of(&draft.status) == rest_of(&draft.stored)
+    is_busy && draft.events.is_empty() && rest_of(&draft.status) == rest_of(draft.stored)
 }

@@ -6,23 +6,26 @@ use serde_json::Value;
 use crate::Settings;
 use crate::crd::{BareMetalHostSpec, CustomDeploy, Image, ProvisioningStatus};
 use crate::host::incident::BadInput;
+use crate::host::parsed::Asked;
+use crate::host::progress::Attempt;
 use crate::object::annotations::{
     self, DETACHED, Detach, FORCE_DELETE, INSPECT, RESOLVE, Resolution,
 };
 use crate::object::meta;
 use crate::shard::Ownership;
-use crate::validate::{self, Blocks};
+use crate::validate::{Blocks, Fault};
 
 #[derive(Clone, Copy)]
 pub struct Desired<'a> {
     pub spec: &'a BareMetalHostSpec,
+    asked: &'a Asked,
     raw: &'a Value,
     settings: &'a Settings,
 }
 
 impl<'a> Desired<'a> {
-    pub fn new(spec: &'a BareMetalHostSpec, raw: &'a Value, settings: &'a Settings) -> Self {
-        Self { spec, raw, settings }
+    pub fn new(asked: &'a Asked, raw: &'a Value, settings: &'a Settings) -> Self {
+        Self { spec: &asked.spec, asked, raw, settings }
     }
 
     pub fn annotation(self, name: &str) -> Option<&'a str> {
@@ -56,15 +59,19 @@ impl<'a> Desired<'a> {
         self.annotation(RESOLVE)?.parse().ok()
     }
 
+    /// What is wrong with the host's name and spec.
+    pub fn faults(self) -> &'a [Fault] {
+        &self.asked.faults
+    }
+
     /// Why the host cannot begin this phase.
     pub fn fault_blocking(self, phase: Blocks) -> Result<(), BadInput> {
-        let faults = validate::host_faults(self.raw, self.spec);
-        let found = faults.iter().find(|fault| fault.blocks == phase);
+        let found = self.faults().iter().find(|fault| fault.blocks == phase);
         found.map_or(Ok(()), |fault| Err(BadInput::new(fault)))
     }
 
-    pub fn bmc(self) -> Option<Bmc> {
-        self.spec.bmc.as_ref()?.address.parse().ok()
+    pub fn bmc(self) -> Option<&'a Bmc> {
+        self.asked.bmc.as_ref()
     }
 
     pub fn inspection_is_disabled(self) -> bool {
@@ -77,6 +84,11 @@ impl<'a> Desired<'a> {
 
     pub fn image(self) -> Option<&'a Image> {
         self.spec.image.as_ref().filter(|image| !image.url.is_empty())
+    }
+
+    /// At [`Self::image`].
+    pub fn attempt(self) -> Option<&'a Attempt> {
+        self.image().and(self.asked.attempt.as_ref())
     }
 
     pub fn custom_deploy(self) -> Option<&'a CustomDeploy> {

@@ -1,7 +1,5 @@
 //! A decision in the making: what was observed, and what will be stored.
 
-use std::borrow::Cow;
-
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use pyrite_api_spec::PowerState;
@@ -12,18 +10,19 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use crate::crd::{
-    BareMetalHost, BareMetalHostStatus, BootMode, CleaningMode, HostState, OperationHistory,
-    OperationTimes, OperationalStatus,
+    BareMetalHostStatus, BootMode, CleaningMode, HostState, OperationHistory, OperationTimes,
+    OperationalStatus,
 };
 use crate::host::desired::Desired;
 use crate::host::incident::Incident;
 use crate::host::memory::{Memory, Stall};
 use crate::host::observed::{Fact, Observed};
+use crate::host::parsed::Parsed;
 use crate::host::progress::{Progress, Replacement};
 use crate::host::step::{Flow, Halt, known};
 use crate::host::transitions::{self, Why};
 use crate::object::annotations::Reboot;
-use crate::object::{Event, meta, secret};
+use crate::object::{Event, conditions, meta, secret};
 use crate::seam::{Key, Kind, Request, Wake};
 
 /// Error messages and conditions have a size limit, and Ironic's can hold whole tracebacks.
@@ -34,9 +33,9 @@ const SHORTEST_HIDDEN_PASSWORD: usize = 4;
 pub struct Draft<'a> {
     pub seen: &'a Observed,
     pub desired: Desired<'a>,
-    pub stored: Cow<'a, BareMetalHostStatus>,
+    pub stored: &'a BareMetalHostStatus,
     /// The record in `stored`.
-    pub recorded: Progress,
+    pub recorded: &'a Progress,
     /// Whether the decision has gone by the watcher's view of the node.
     pub rests_on_cached_node: bool,
 
@@ -57,18 +56,14 @@ pub struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(seen: &'a Observed, host: &'a BareMetalHost) -> Self {
-        let mut stored = host.status.as_ref().map_or_else(Cow::default, Cow::Borrowed);
-        let recorded = Progress::read(&seen.raw, &stored);
-        if stored.provisioning_fail_count != recorded.failures {
-            stored.to_mut().provisioning_fail_count = recorded.failures;
-        }
+    pub fn new(seen: &'a Observed, host: &'a Parsed) -> Self {
+        let Parsed { asked, status: stored, progress: recorded } = host;
         let mut memory = seen.memory.clone();
         memory.stall = None;
         Self {
             seen,
-            desired: Desired::new(&host.spec, &seen.raw, &seen.settings),
-            status: stored.clone().into_owned(),
+            desired: Desired::new(asked, &seen.raw, &seen.settings),
+            status: stored.clone(),
             stored,
             progress: recorded.clone(),
             recorded,
@@ -244,16 +239,15 @@ impl<'a> Draft<'a> {
     pub fn status_write(&mut self) -> Request {
         self.status.last_updated = Some(self.time());
         let mut host = Value::clone(&self.seen.raw);
-        let (mut old, new) = (BareMetalHostStatus::clone(&self.stored), &mut self.status);
+        let (mut old, new) = (self.stored.clone(), &mut self.status);
         // These are large, and seldom change.
         omit_if_same(&mut old.hardware, &mut new.hardware);
         omit_if_same(&mut old.operation_history, &mut new.operation_history);
         omit_if_same(&mut old.good_credentials, &mut new.good_credentials);
         omit_if_same(&mut old.tried_credentials, &mut new.tried_credentials);
-        omit_if_same(&mut old.conditions, &mut new.conditions);
-        // A list is replaced whole, so the old one matters only if it is to be removed.
-        old.conditions.truncate(usize::from(new.conditions.is_empty()));
+        let conditions = [&mut old, &mut *new].map(|it| std::mem::take(&mut it.conditions));
         meta::apply_changes(&mut host["status"], &json!(old), json!(new));
+        conditions::apply_changes(&mut host["status"], &conditions[0], &conditions[1]);
         Request::UpdateStatus(Kind::HOST, host)
     }
 }

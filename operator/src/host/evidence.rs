@@ -65,7 +65,7 @@ pub fn is_ours(draft: &Draft, node: &Node) -> bool {
 
 /// Whether the node leads to another server than the host's BMC address does.
 pub fn is_of_another_server(draft: &Draft, node: &Node) -> bool {
-    let ours = draft.desired.bmc().map(|bmc| Server::at(&bmc));
+    let ours = draft.desired.bmc().map(Server::at);
     Server::of(node).zip(ours).is_some_and(|(its, ours)| !its.may_be(&ours))
 }
 
@@ -142,7 +142,7 @@ fn shared_bmc(draft: &Draft, node: Option<&Node>) -> Flow<Option<Doubt>> {
     let rivals = known(draft.seen.facts.bmc_rivals.as_ref(), || Fact::BmcRivals)?;
     let Some(bmc) = rivals.first().and_then(|_| draft.desired.bmc()) else { return Ok(None) };
     let rank = |host: &Value, node: Option<&Node>| {
-        let leads_there = node.and_then(Server::of).map(|it| it.may_be(&Server::at(&bmc)));
+        let leads_there = node.and_then(Server::of).map(|it| it.may_be(&Server::at(bmc)));
         let was_registered = !matches!(
             meta::state_of(host),
             HostState::None | HostState::Unmanaged | HostState::Registering

@@ -12,7 +12,7 @@ const GARBLED: &str = "The value of the detached annotation is not understood, b
     as detached; leave it empty, or give JSON with force and deleteAction.";
 
 pub fn note(draft: &mut Draft) {
-    for fault in validate::host_faults(&draft.seen.raw, draft.desired.spec) {
+    for fault in draft.desired.faults() {
         if fault.blocks != Blocks::Registration && draft.status.error_message != fault.to_string() {
             draft.note(format!("{fault}."));
         }

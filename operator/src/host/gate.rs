@@ -98,7 +98,7 @@ pub fn clear(draft: &mut Draft, call: Call) -> Flow<Cleared> {
     }
     if let Some(request) = fence::fenced(&call) {
         fence::expect(draft, request);
-        let (new, old) = (&draft.progress, &draft.recorded);
+        let (new, old) = (&draft.progress, draft.recorded);
         let is_stored = old.out.is_superset(&new.out)
             && (old.replacing, old.change) == (new.replacing, new.change)
             && draft.stored.provisioning == draft.status.provisioning;

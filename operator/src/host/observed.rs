@@ -13,8 +13,8 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use crate::Settings;
-use crate::crd::BareMetalHost;
 use crate::host::memory::Memory;
+use crate::host::parsed::Parsed;
 use crate::seam::{Key, Kind, Object};
 
 pub struct Observed {
@@ -25,7 +25,7 @@ pub struct Observed {
     pub ironic_version: Microversion,
     pub raw: Object,
     /// The same host, or why it does not parse.
-    pub host: Result<BareMetalHost, String>,
+    pub host: Result<Parsed, String>,
     pub memory: Memory,
     pub facts: Facts,
 }
@@ -124,7 +124,7 @@ impl Observed {
             now: Timestamp::UNIX_EPOCH,
             grace_ends: Timestamp::UNIX_EPOCH,
             ironic_version: Microversion::NEWEST,
-            host: crate::crd::parse(&host).map_err(|error| error.to_string()),
+            host: Parsed::of(&host),
             raw: Object::new(host),
             memory: Memory::default(),
             facts: Facts::default(),

@@ -23,7 +23,7 @@ impl Hint for Since {
 pub fn tell(draft: &mut Draft, retry: Option<Timestamp>) -> String {
     let mut sentences = draft.notes.clone();
     if draft.keeps_note {
-        let said = conditions::note(&draft.stored);
+        let said = conditions::note(draft.stored);
         sentences.retain(|it| !said.contains(it));
         sentences.insert(0, said.into());
     } else {

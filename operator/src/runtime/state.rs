@@ -14,8 +14,8 @@ use super::nodes::{Moment, Nodes};
 use super::queue::{Outcome, Queue, Target};
 use super::slots::Slots;
 use crate::cache::{Cache, Change};
-use crate::crd::{BareMetalHost, HostState, OperationalStatus};
-use crate::host::{Memory, Slot, is_working};
+use crate::crd::{HostState, OperationalStatus};
+use crate::host::{Memory, Parsed, Slot, is_working};
 use crate::metrics::Metrics;
 use crate::object::meta::{self, operational_status, state_of};
 use crate::seam::{Key, Kind, Object, Selection, Timer, WatchEvent};
@@ -42,12 +42,12 @@ pub struct Notes {
     pub uid: String,
     pub version: String,
     /// Kept because most reconciles find the host unchanged, and parsing is much of their cost.
-    pub parsed: Result<BareMetalHost, String>,
+    pub parsed: Result<Parsed, String>,
     pub memory: Memory,
 }
 
 impl Notes {
-    pub fn new(host: &Value, parsed: Result<BareMetalHost, String>, memory: Memory) -> Self {
+    pub fn new(host: &Value, parsed: Result<Parsed, String>, memory: Memory) -> Self {
         Self { uid: meta::uid(host).into(), version: meta::version(host).into(), parsed, memory }
     }
 }

@@ -1,5 +1,7 @@
 //! A status or hardware details that come from elsewhere, in an annotation.
 
+use std::sync::Arc;
+
 use crate::crd::Readable;
 use crate::crd::{BareMetalHostStatus, HardwareDetails, HostState, read_text};
 use crate::host::inputs::inventory;
@@ -12,7 +14,7 @@ fn parse<T: Readable>(text: &str) -> Result<(T, Option<String>), String> {
 
 pub fn status(text: &str) -> Result<BareMetalHostStatus, String> {
     let (status, unknown) = parse::<BareMetalHostStatus>(text)?;
-    status.hardware.iter().try_for_each(check_storable)?;
+    status.hardware.as_deref().map_or(Ok(()), check_storable)?;
     // Unknown keys may come from a newer operator, but with no state they are a misspelt one.
     match unknown.filter(|_| status.provisioning.state == HostState::None) {
         Some(key) => Err(format!("it has no provisioning.state, and the unknown key {key}")),
@@ -23,9 +25,9 @@ pub fn status(text: &str) -> Result<BareMetalHostStatus, String> {
     }
 }
 
-pub fn hardware(text: &str) -> Result<HardwareDetails, String> {
+pub fn hardware(text: &str) -> Result<Arc<HardwareDetails>, String> {
     let (hardware, _) = parse(text)?;
-    check_storable(&hardware).map(|()| hardware)
+    check_storable(&hardware).map(|()| Arc::new(hardware))
 }
 
 /// Refuses what the API server would, because a refused write would stop the host.

@@ -44,7 +44,7 @@ pub fn check(draft: &mut Draft) -> Checked<Option<Properties>> {
         checked!(desired.fault_blocking(Blocks::Provisioning));
     }
     checked!(desired.fault_blocking(Blocks::Agent));
-    checked!(desired.bmc().map_or(Ok(()), |bmc| match_profile(draft, &bmc)));
+    checked!(desired.bmc().map_or(Ok(()), |bmc| match_profile(draft, bmc)));
     checked!(config_drive::preprovisioning_network_data(draft)?);
     checked!(pull_secret::get(draft)?);
     if !checked!(build(draft)).takes_config_drive() {

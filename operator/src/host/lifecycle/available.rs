@@ -6,7 +6,7 @@ use crate::host::firmware::raid;
 use crate::host::inputs::deployment;
 use crate::host::lifecycle::{online, prepare, provision, reboot, register, retry};
 use crate::host::objects::Freshness;
-use crate::host::progress::{Attempt, Fenced};
+use crate::host::progress::Fenced;
 use crate::host::step::Flow;
 use crate::host::transitions::Why;
 use crate::host::{errors, fence, operation};
@@ -27,9 +27,9 @@ pub fn run(draft: &mut Draft) -> Flow {
         fence::expect(draft, Fenced::Inspect);
         return draft.enter(Why::InspectionRequested);
     }
-    if !desired.wants_deployment() || desired.image().map(Attempt::of) != draft.progress.attempt {
-        draft.progress.failures = 0;
-        provision::note_attempt(draft, None);
+    if !desired.wants_deployment() || desired.attempt() != draft.progress.attempt.as_ref() {
+        (draft.progress.failures, draft.progress.attempt) = (0, None);
+        draft.status.last_attempted_image = None;
     }
     if prepare::is_needed(draft, node, Freshness::Cached)? {
         return draft.enter(Why::ChangesWanted);

@@ -65,7 +65,7 @@ pub fn run(draft: &mut Draft) -> Flow {
     };
     let hardware = inventory::hardware_details(found);
     hardware_data::publish(draft, &hardware)?;
-    draft.status.hardware = Some(hardware);
+    draft.status.hardware = Some(hardware.into());
     draft.events.push(Event::new("InspectionComplete", "The hardware details are stored"));
     draft.enter(Why::Inspected)
 }

@@ -47,7 +47,7 @@ pub fn sync(draft: &mut Draft, node: &Node) -> Flow<()> {
     let resource = objects::resource(draft, Kind::HARDWARE_DATA, Freshness::Cached)?;
     let hardware =
         resource.and_then(hardware_data::hardware_in).or_else(|| draft.status.hardware.clone());
-    let nics = hardware.into_iter().flat_map(|hardware| hardware.nics);
+    let nics = hardware.iter().flat_map(|hardware| &hardware.nics);
     let inspected = nics.map(|nic| (nic.mac.to_ascii_lowercase(), nic.pxe));
     let wanted = [(boot_mac.clone(), true)].into_iter().chain(inspected);
     for (mac, pxe) in wanted.filter(|(mac, _)| is_mac(mac)) {

@@ -5,12 +5,12 @@ use pyrite_api_spec::{ProvisionState, Verb};
 use pyrite_provisioner::ops::{self, Contents};
 use pyrite_provisioner::{Call, Next, marks};
 
-use crate::crd::{ErrorType, HostState, Image, ProvisioningStatus};
+use crate::crd::{ErrorType, HostState, ProvisioningStatus};
 use crate::host::draft::Draft;
 use crate::host::inputs::deployment;
 use crate::host::lifecycle::{deprovision, reboot, register, replace, retry};
 use crate::host::observed::Fact;
-use crate::host::progress::{Attempt, Fenced, Replacement};
+use crate::host::progress::{Fenced, Replacement};
 use crate::host::step::{Flow, known};
 use crate::host::transitions::Why;
 use crate::host::{errors, evidence, fence, operation};
@@ -19,7 +19,7 @@ use crate::object::Event;
 const ERROR: ErrorType = ErrorType::Provisioning;
 
 pub fn begin<T>(draft: &mut Draft, node: &Node) -> Flow<T> {
-    note_attempt(draft, draft.desired.image());
+    note_attempt(draft);
     draft.status.provisioning.custom_deploy = draft.desired.custom_deploy().cloned();
     if node.status.provision_state != Some(ProvisionState::Available) {
         fence::expect(draft, Fenced::Provide);
@@ -28,10 +28,10 @@ pub fn begin<T>(draft: &mut Draft, node: &Node) -> Flow<T> {
     draft.enter(Why::ImageWanted)
 }
 
-pub fn note_attempt(draft: &mut Draft, image: Option<&Image>) {
-    let attempt = image.map(Attempt::of);
-    if draft.progress.attempt != attempt {
-        (draft.progress.attempt, draft.status.last_attempted_image) = (attempt, image.cloned());
+fn note_attempt(draft: &mut Draft) {
+    if draft.progress.attempt.as_ref() != draft.desired.attempt() {
+        draft.progress.attempt = draft.desired.attempt().cloned();
+        draft.status.last_attempted_image = draft.desired.image().cloned();
     }
 }
 
@@ -41,7 +41,7 @@ pub fn run(draft: &mut Draft) -> Flow {
         return deprovision::begin(draft, node, Why::ImageChanged);
     }
     require_trusted(draft, node)?;
-    note_attempt(draft, draft.desired.image());
+    note_attempt(draft);
     reboot::interrupt_work(draft, node, ERROR)?;
     let mut wanted = deployment::build(draft).or_else(|bad| errors::reject(draft, ERROR, bad))?;
     if node.status.provision_state == Some(ProvisionState::Available) {
@@ -83,14 +83,10 @@ pub fn detect_end(draft: &mut Draft, node: &Node) -> Flow<()> {
 
 /// Whether the spec no longer asks for what is being deployed.
 pub fn is_cancelled(draft: &Draft) -> bool {
-    let wanted = draft.desired.image().map(|image| marks::digest(&image.url));
+    let wanted = draft.desired.attempt().map(|attempt| &attempt.url);
     let begun = ProvisioningStatus { image: None, ..draft.status.provisioning.clone() };
     draft.desired.differs_from(&begun)
-        || draft
-            .progress
-            .attempt
-            .as_ref()
-            .is_some_and(|attempt| Some(&attempt.url) != wanted.as_ref())
+        || draft.progress.attempt.as_ref().is_some_and(|attempt| Some(&attempt.url) != wanted)
 }
 
 /// An image was added to a custom deployment that had begun without.

@@ -1,5 +1,7 @@
 //! The HardwareData, which holds the result of inspection and moves with a host between clusters.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use crate::crd::{HardwareDataSpec, HardwareDetails};
@@ -11,7 +13,7 @@ use crate::seam::{Kind, Request};
 
 const KIND: Kind = Kind::HARDWARE_DATA;
 
-pub fn hardware_in(resource: &Value) -> Option<HardwareDetails> {
+pub fn hardware_in(resource: &Value) -> Option<Arc<HardwareDetails>> {
     objects::section::<HardwareDataSpec>(resource, "spec").ok()?.hardware
 }
 
@@ -25,7 +27,7 @@ pub fn publish(draft: &mut Draft, hardware: &HardwareDetails) -> Flow<()> {
     let terminating = meta::is_terminating(resource);
     if !terminating
         && meta::is_owned_by(resource, &draft.seen.raw)
-        && hardware_in(resource).unwrap_or_default() == *hardware
+        && *hardware_in(resource).unwrap_or_default() == *hardware
     {
         Ok(())
     } else if meta::has_finalizer(resource, finalizer) {

@@ -14,9 +14,8 @@ use super::queue::{Cause, Outcome, Target};
 use super::state::Notes;
 use super::{Context, MOST_STEPS, leftovers};
 use crate::cache::server_of;
-use crate::crd;
 use crate::host::{
-    Decision, Facts, Incident, Lookup, Memory, Observed, Step, decide, tell_of_outage,
+    Decision, Facts, Incident, Lookup, Memory, Observed, Parsed, Step, decide, tell_of_outage,
 };
 use crate::object::{Event, meta};
 use crate::seam::{Key, Kind, Object, Wake};
@@ -109,7 +108,7 @@ impl<'a> Reconcile<'a> {
         drop(state);
         let (host, memory) = match notes {
             Some(notes) if notes.version == meta::version(&raw) => (notes.parsed, notes.memory),
-            notes => (parse(&raw), notes.map(|notes| notes.memory).unwrap_or_default()),
+            notes => (Parsed::of(&raw), notes.map(|notes| notes.memory).unwrap_or_default()),
         };
         let seen = Observed {
             settings: Arc::clone(&context.settings),
@@ -214,7 +213,9 @@ impl<'a> Reconcile<'a> {
                 let facts = &mut self.seen.facts;
                 (facts.mac_rival, facts.bmc_rivals, facts.occupant) = (None, None, None);
             }
-            self.seen.host = parse(&raw);
+            let old = self.seen.host.as_ref().ok();
+            let handed_on = old.and_then(|old| old.with_status_of(&raw, &self.seen.raw));
+            self.seen.host = handed_on.map_or_else(|| Parsed::of(&raw), Ok);
             self.seen.raw = raw;
         }
         Continue(())
@@ -226,8 +227,4 @@ struct Success {
     memory: Memory,
     events: Vec<Event>,
     incidents: Vec<Incident>,
-}
-
-fn parse(raw: &Object) -> Result<crd::BareMetalHost, String> {
-    crd::parse(raw).map_err(|error| error.to_string())
 }

@@ -10,8 +10,8 @@ use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::{Call, Reply};
 use serde_json::Value;
 
-use super::{Onward, Reconcile, parse, rest};
-use crate::host::{self, Harm, Lookup};
+use super::{Onward, Reconcile, rest};
+use crate::host::{self, Harm, Lookup, Parsed};
 use crate::object::meta;
 use crate::seam::{Kind, Request};
 
@@ -23,7 +23,7 @@ impl Reconcile<'_> {
             let Some(host) = plan.pretend(request, Some(self.seen.raw.clone())) else {
                 return rest();
             };
-            (self.seen.host, self.seen.raw) = (parse(&host), host);
+            (self.seen.host, self.seen.raw) = (Parsed::of(&host), host);
         } else {
             let (objects, id) = (&mut self.seen.facts.objects, (kind, key.name));
             let old = objects.remove(&id).and_then(|it| it.found);
