@@ -75,13 +75,11 @@ pub(crate) fn is_masked(shown: &Value) -> bool {
 
 /// Whether `shown` can be how Ironic displays `value`.
 fn shows(shown: &Value, value: &Value) -> bool {
-    let (Some(shown), Some(value)) = (shown.as_str(), value.as_str()) else {
-        return shown == value;
+    let hides = |(shown, value): (&str, &str)| {
+        let ends = shown.split_once(MASK).zip(shown.rsplit_once(MASK));
+        ends.is_some_and(|((start, _), (_, end))| value.starts_with(start) && value.ends_with(end))
     };
-    match (shown.split_once(MASK), shown.rsplit_once(MASK)) {
-        (Some((start, _)), Some((_, end))) => value.starts_with(start) && value.ends_with(end),
-        _ => shown == value,
-    }
+    shown == value || shown.as_str().zip(value.as_str()).is_some_and(hides)
 }
 
 #[cfg(test)]

@@ -116,9 +116,9 @@ fn words(value: &Value) -> Option<Value> {
     if let Value::Array(items) = value {
         return items.iter().all(Value::is_string).then(|| value.clone());
     }
-    let mut seen = std::collections::BTreeSet::new();
-    let words = value.as_str()?.split(',').map(|word| word.trim().to_lowercase());
-    Some(words.filter(|word| !word.is_empty() && seen.insert(word.clone())).collect())
+    let (text, mut seen) = (value.as_str()?.to_lowercase(), std::collections::BTreeSet::new());
+    let words = text.split(',').map(str::trim);
+    Some(words.filter(|word| !word.is_empty() && seen.insert(*word)).collect())
 }
 
 /// The many ways in which Ironic lets a boolean be spelled.

@@ -89,7 +89,7 @@ pub fn bios(world: &mut World, call: &Call) -> Refusable<Reply> {
         let setting = setting(call, call.ident(), &world.servers[node.server], name, read);
         if detailed { setting } else { select(setting, chosen.as_deref().unwrap_or(SETTING)) }
     });
-    Reply::ok(&json!({"bios": shown.collect::<Value>()}))
+    Reply::ok(&Value::from_iter([("bios", shown.collect::<Value>())]))
 }
 
 pub fn bios_setting(world: &mut World, call: &Call) -> Refusable<Reply> {
