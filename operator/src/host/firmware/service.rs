@@ -55,24 +55,22 @@ pub fn has_begun(draft: &Draft) -> bool {
     draft.progress.servicing || draft.is_running() && changes::are_known(draft)
 }
 
-/// Before the host loses sight of its servicing, whose record must not outlive it unproven.
-pub fn abandon(draft: &mut Draft, node: Option<&Node>) -> Flow<()> {
-    let has_ended =
-        node.is_some_and(|node| node.status.provision_state == Some(ProvisionState::Active));
-    if has_begun(draft) && !has_ended { changes::forget(draft) } else { Ok(()) }
-}
-
-/// Before the node is removed, which alone shows that the servicing has ended well.
-pub fn conclude(draft: &mut Draft, node: &Node) -> Flow<()> {
-    if node.status.provision_state != Some(ProvisionState::Active)
-        || draft.status.error_type.is_some()
-        || !has_begun(draft)
-    {
+/// Before the host loses sight of its servicing. Only the node shows how that has ended, and the
+/// record must not outlive it unproven.
+pub fn conclude(draft: &mut Draft, node: Option<&Node>) -> Flow<()> {
+    // Another error may have taken the place of the servicing in the status.
+    let has_failed = node.map(Work::of) == Some(Work::Failed)
+        && objects::resource(draft, Kind::UPDATE_POLICY, Freshness::Cached)?.is_some();
+    if !has_begun(draft) && !has_failed {
         return Ok(());
     }
+    let Some(node) = node.filter(|it| it.status.provision_state == Some(ProvisionState::Active))
+    else {
+        return changes::forget(draft);
+    };
     changes::record(draft, node)?;
     changes::close(draft);
-    end(draft, None)
+    if draft.status.error_type.is_some() { Ok(()) } else { end(draft, None) }
 }
 
 /// Goes on once no servicing is due or under way. It begins only if the server `is_due` to come on.

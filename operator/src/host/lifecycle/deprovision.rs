@@ -15,6 +15,8 @@ use crate::host::{errors, fence, operation};
 use crate::object::Event;
 
 const ERROR: ErrorType = ErrorType::Provisioning;
+/// What follows if a deletion gives this state up.
+pub const UNERASED: &str = "its disks may not be erased";
 
 pub fn begin<T>(draft: &mut Draft, node: &Node, why: Why) -> Flow<T> {
     if Contents::of(node).is_deployed() {
@@ -36,11 +38,7 @@ pub fn run(draft: &mut Draft) -> Flow {
     }
     // While the BMC is away, that is the failure, and Ironic will tell when it is over.
     if ops::power_fault(node).is_none() {
-        errors::give_up_after_failures(
-            draft,
-            Why::DeprovisioningOver,
-            "its disks may not be erased",
-        )?;
+        errors::give_up_after_failures(draft, Why::DeprovisioningOver, UNERASED)?;
     }
     operation::follow(draft, ops::deprovision(node, draft.cleaning()), ERROR)?;
     let is_terminating = draft.desired.is_terminating();

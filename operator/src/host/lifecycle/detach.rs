@@ -46,10 +46,9 @@ pub fn now<T>(draft: &mut Draft) -> Flow<T> {
     if let Some(node) = node.filter(|_| !was_detached) {
         // Otherwise the image would be deployed again when the host is attached.
         provision::detect_end(draft, node)?;
-        service::conclude(draft, node)?;
     }
     if !was_detached && node.is_none_or(|node| Activity::of(&node.status).is_none()) {
-        service::abandon(draft, node)?;
+        service::conclude(draft, node)?;
     }
     // Once the host is detached, another operator may make a node of that name.
     if !was_detached || node.is_some_and(|node| evidence::is_ours(draft, node)) {

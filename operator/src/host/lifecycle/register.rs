@@ -12,7 +12,7 @@ use crate::crd::{CredentialsStatus, ErrorType, HostState};
 use crate::host::draft::Draft;
 use crate::host::firmware::{changes, mirror, service};
 use crate::host::inputs::enrollment;
-use crate::host::lifecycle::{ports, replace, resolve};
+use crate::host::lifecycle::{deprovision, ports, replace, resolve};
 use crate::host::memory::{Hint, Memory, Scope};
 use crate::host::objects::Freshness;
 use crate::host::observed::Fact;
@@ -170,8 +170,7 @@ fn node_as_it_is<'a>(draft: &mut Draft<'a>) -> Flow<&'a Node> {
                 && Contents::of(node) == Contents::Nothing
                 && draft.cleaning() == Cleaning::Automated
             {
-                let why = "its disks may not be erased";
-                return errors::give_up(draft, Why::DeprovisioningOver, why);
+                return errors::give_up(draft, Why::DeprovisioningOver, deprovision::UNERASED);
             }
             Ok(node)
         }

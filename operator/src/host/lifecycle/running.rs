@@ -21,7 +21,7 @@ const ADOPTION: ErrorType = ErrorType::ProvisionedRegistration;
 pub fn provisioned(draft: &mut Draft) -> Flow {
     let (node, desired) = (register::node(draft)?, draft.desired);
     if desired.is_external() {
-        service::abandon(draft, Some(node))?;
+        service::conclude(draft, Some(node))?;
         return draft.enter(Why::FlagSet);
     }
     if !desired.differs_from(&draft.status.provisioning) {
@@ -49,7 +49,7 @@ pub fn provisioned(draft: &mut Draft) -> Flow {
         online::serve(draft, node)?;
     }
     cleared?;
-    service::abandon(draft, Some(node))?;
+    service::conclude(draft, Some(node))?;
     deprovision::begin(draft, node, Why::ImageChanged)
 }
 

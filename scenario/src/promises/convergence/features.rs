@@ -12,7 +12,7 @@ use crate::promises::records::{Part, Records, World};
 use crate::promises::terms::{
     INSPECT, REBOOT, RETRY, condition, detach_options, inspects, is_annotated, state,
 };
-use crate::promises::truth::{built_levels, raid_levels};
+use crate::promises::truth::{built_levels, is_installed, raid_levels};
 
 /// For a host that rests in a stable state, without an error.
 pub fn check_host(records: &Records, world: World, host: &Value, server: &Server) {
@@ -90,15 +90,10 @@ fn settings(resource: &Value, server: &Server, is_due: bool) -> Option<String> {
     }
 }
 
-/// The simulator takes a firmware's version from its URL.
 fn updates(resource: &Value, server: &Server, is_due: bool) -> Option<String> {
-    let is_installed = |update: &&Value| {
-        let version = update["component"].as_str().and_then(|it| server.firmware.get(it));
-        version.zip(update["url"].as_str()).is_some_and(|(version, url)| url.contains(version))
-    };
     let wanted = &resource["spec"]["updates"];
     items(wanted).first()?;
-    match items(wanted).iter().find(|update| !is_installed(update)) {
+    match items(wanted).iter().find(|update| !is_installed(update, server)) {
         Some(update) if is_due && is_valid(resource) => {
             Some(format!("its server's {} is not updated", update["component"]))
         }

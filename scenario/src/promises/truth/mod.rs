@@ -98,6 +98,20 @@ fn check_firmware(records: &Records, world: World, key: &Key, server: &Server) {
             records.verdict.fail_unless(records.unseen(key, Part::Firmware), P15, key, what);
         }
     }
+    // What is on this record is never flashed again. Of two images for one component, one stays.
+    let flashed = items(&mirror(Kind::FIRMWARE_COMPONENTS)["updates"]);
+    for name in flashed.iter().map(|update| &update["component"]) {
+        if !flashed.iter().any(|it| it["component"] == *name && is_installed(it, server)) {
+            let what = format_args!("its HostFirmwareComponents give {name} as updated");
+            records.verdict.fail_unless(records.unseen(key, Part::Firmware), P15, key, what);
+        }
+    }
+}
+
+/// The simulator takes a firmware's version from its URL.
+pub fn is_installed(update: &Value, server: &Server) -> bool {
+    let version = update["component"].as_str().and_then(|it| server.firmware.get(it));
+    version.zip(update["url"].as_str()).is_some_and(|(version, url)| url.contains(version))
 }
 
 fn check_conditions(records: &Records, host: &Value) {
