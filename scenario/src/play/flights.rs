@@ -38,6 +38,10 @@ pub struct Flight {
     fault: Option<(Fault, Duration)>,
     /// The operator that sent it has crashed, or has stopped waiting for it.
     pub orphaned: bool,
+    /// Since it was sent, the operator has crashed.
+    outlived_sender: bool,
+    /// Since it was sent, the cluster or Ironic has gone back to a backup.
+    pub outlived_record: bool,
     /// It comes from the program under test, and not from the operator below that.
     pub is_tested: bool,
 }
@@ -102,6 +106,8 @@ impl System {
                 terms,
                 fault,
                 orphaned,
+                outlived_sender: false,
+                outlived_record: false,
                 is_tested,
             };
             let orphaned = early.is_some();
@@ -182,6 +188,9 @@ impl System {
                 Some((Fault::Conflict, _)) => {
                     Stage::Answered(turn_away(sent, StatusCode::CONFLICT))
                 }
+                _ if flight.outlived_sender && flight.outlived_record => {
+                    self.land(sent, &flight.label, flight.terms, Actor::Forgotten)
+                }
                 Some((fault, by))
                     if flight.orphaned && (by > IRONIC_TIMEOUT || fault == Fault::FailInFlight) =>
                 {
@@ -231,7 +240,9 @@ impl System {
     /// After a crash nobody waits for replies, but requests on their way still land.
     pub(super) fn orphan_flights(&mut self) {
         self.flights.retain(|flight| !flight.is_tested || matches!(flight.stage, Stage::Sent(_)));
-        self.flights.iter_mut().for_each(|flight| flight.orphaned |= flight.is_tested);
+        for flight in self.flights.iter_mut().filter(|flight| flight.is_tested) {
+            (flight.orphaned, flight.outlived_sender) = (true, true);
+        }
     }
 
     pub(super) fn ask_ironic(

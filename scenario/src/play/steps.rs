@@ -115,6 +115,7 @@ impl Stage {
                 system.review_world(Actor::Restore);
             }
         }
+        system.flights.iter_mut().for_each(|flight| flight.outlived_record = true);
         system.judge.hinder();
         Ok(())
     }

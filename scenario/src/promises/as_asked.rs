@@ -6,6 +6,7 @@ use pyrite_operator::seam::{Key, Kind};
 use pyrite_simulator::locate_image;
 use serde_json::Value;
 
+use super::Excuse;
 use super::Promise::P14;
 use super::records::{Part, Records, World};
 use super::terms::{cleans, deployment, secret_text, state};
@@ -189,8 +190,14 @@ pub fn check_host(records: &Records, world: World, host: &Value, server: &Server
             "certificate setting",
         ),
     ];
+    // Nothing shows that a restore has put back older settings, until they fail or are used.
+    let is_unseen =
+        records.hosts.get(&key).is_some_and(|it| it.node_is_restored) && node["fault"].is_null();
     for (_, what) in settings.into_iter().filter(|(holds, _)| !holds) {
-        fail(None, &format!("its node does not have the host's {what}"));
+        fail(
+            Excuse::ChangedUnseen.when(is_unseen),
+            &format!("its node does not have the host's {what}"),
+        );
     }
 }
 

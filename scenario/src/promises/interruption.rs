@@ -35,6 +35,12 @@ pub fn write_arrives(records: &mut Records, write: &Label, terms: Terms, simulat
             }
             (records.meddling(host), "no event has warned that the disk may be erased")
         }
+        // An earlier copy of the fallback has landed meanwhile, and Ironic refuses this one.
+        (Deleted, Some(Detach::Forced))
+            if record.fell_back && node().is_some_and(|it| it.state == State::Available) =>
+        {
+            (records.hindrance(), "the node has been undeployed already")
+        }
         (Provide | Clean | Deleted, Some(Detach::Forced)) => (None, "the detach is forced"),
         (Abort, _) if !can_abort && node().is_some_and(|it| it.state == State::DeployWait) => {
             (records.hindrance(), "this Ironic cannot abort a deployment")

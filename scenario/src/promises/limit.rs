@@ -26,7 +26,9 @@ pub fn work_starts(records: &Records, host: &Key, started: Uuid, simulator: &Sim
         let what = format!("its verb made {} hosts busy, and the limit is {limit}", busy.len());
         let is_anothers =
             |it: &Uuid| records.hosts.values().any(|host| host.meddled && host.nodes.contains(it));
-        let is_overdue = |it: &Uuid| records.busy_nodes.get(it) == Some(&Actor::Overdue);
+        let is_overdue = |it: &Uuid| {
+            matches!(records.busy_nodes.get(it), Some(Actor::Overdue | Actor::Forgotten))
+        };
         let excuse = Excuse::LateRequest.when(busy.iter().any(is_overdue));
         let excuse = excuse.or(Excuse::Meddling.when(busy.iter().any(is_anothers)));
         records.verdict.fail_unless(excuse, P6, host, what);

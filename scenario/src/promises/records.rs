@@ -33,6 +33,8 @@ pub enum Actor {
     Latecomer,
     /// One that has outlived its sender's time-out, or has been answered with an error.
     Overdue,
+    /// One of which a restore and a crash have left no record.
+    Forgotten,
     /// A controller under test, which works on top of hosts.
     Controller,
     /// The cluster's backup.
@@ -80,6 +82,8 @@ pub struct HostRecord {
     pub fell_back: bool,
     /// Someone else has changed its status or its node, and it has not rested in health since.
     pub meddled: bool,
+    /// Ironic has gone back to a backup, and the operator has not used its node since.
+    pub node_is_restored: bool,
     /// The address of its server's BMC, as the simulator spells it.
     pub server: Option<String>,
     /// Those of every server that it has named.
@@ -111,11 +115,15 @@ pub struct ServerRecord {
     /// The host that it was last deployed to for, or has run for.
     pub used_by: Option<Key>,
     pub is_being_erased: bool,
+    /// Since that deployment, its host has lost its status.
+    pub is_disowned: bool,
+    /// Since that deployment, Ironic has lost its node.
+    pub lost_its_node: bool,
     /// Ironic's last order for it came from another client.
     pub obeys_another: bool,
-    /// That order landed late, on a node that a restore had just put back. A restore brings old
-    /// UUIDs back too, so no operator can fence it.
-    pub obeys_a_revived_order: bool,
+    /// That order landed late, and no operator could have fenced it: a restore had just brought its
+    /// node's UUID back, or had lost the record of it.
+    pub obeys_an_unfenced_order: bool,
     /// What has changed in a way that the operator cannot see.
     pub unseen: BTreeSet<Part>,
 }
@@ -189,11 +197,11 @@ pub fn is_busy(state: State) -> bool {
 
 impl Actor {
     pub fn is_operator(self) -> bool {
-        matches!(self, Self::Operator | Self::Latecomer | Self::Overdue)
+        self == Self::Operator || self.is_late()
     }
 
     pub fn is_late(self) -> bool {
-        matches!(self, Self::Latecomer | Self::Overdue)
+        matches!(self, Self::Latecomer | Self::Overdue | Self::Forgotten)
     }
 }
 

@@ -13,6 +13,7 @@ use super::Promise::P12;
 use super::records::{Actor, HostRecord, Records, ServerRecord, Tenancy, World, is_busy};
 use super::terms::{self, RESOLVE, STATUS, cleans, deployment, detach_options, is_external};
 use crate::cluster::{is_terminating, items};
+use crate::names::node_name;
 use crate::timeline::describe_effect;
 
 /// All in a host that can ask for the end of a tenancy.
@@ -82,6 +83,11 @@ fn begin_tenancy(records: &mut Records, key: &Key, host: &Object, has_entered: b
     {
         return;
     }
+    // So does a node that leads to another server.
+    let of_node = world.simulator.server(&node_name(key)).map(|it| it.id);
+    if of_node.is_some() && of_node != world.server(host).map(|it| it.id) {
+        return;
+    }
     let lost_its_node = world.node(key).is_none_or(|node| node.state != ProvisionState::Active);
     let (host, version) = (key.clone(), host.clone());
     let mut tenancy =
@@ -124,6 +130,7 @@ pub fn host_changed(
                 is_rewritten && state == "deprovisioning" || asks_for_end(host, tenancy);
         }
         tenancy.is_forgotten = !is_named
+            || state == "deleting"
             || tenancy.is_forgotten
                 && !(is_in_doubt && actor.is_operator() && !tenancy.lost_its_node);
         if is_external(host) && state == "externally provisioned" {
@@ -203,9 +210,13 @@ pub fn order_accepted(records: &Records, address: &str, target: Option<&str>, ac
     };
     records.verdict.test(P12);
     if !is_asked {
+        let is_free =
+            |it: &HostRecord| it.latest.as_ref().is_some_and(|it| terms::state(it) == "available");
         // Neither harms: a free server runs nothing, and P7 sees to it that a wanted disc is in.
-        let is_harmless = target.is_none() || server.tenancy.is_none();
-        fail(records, server, Excuse::LateRequest.when(actor.is_late() && is_harmless), what);
+        let is_harmless =
+            target.is_none() || server.tenancy.is_none() || askers(records, server).all(is_free);
+        let is_excused = actor.is_late() && is_harmless || actor == Actor::Forgotten;
+        fail(records, server, Excuse::LateRequest.when(is_excused), what);
     }
 }
 
@@ -241,7 +252,7 @@ pub fn server_acts(records: &mut Records, address: &str, event: &ServerEvent) {
     if let Some(lack) = lack.or(tenancy.map(|_| "it is in use, and nobody has given it up")) {
         let excuse = Excuse::NoEvidence
             .when(lack_of_evidence(server))
-            .or(Excuse::LateRequest.when(server.obeys_a_revived_order));
+            .or(Excuse::LateRequest.when(server.obeys_an_unfenced_order));
         fail(
             records,
             server,

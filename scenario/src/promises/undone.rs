@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Promise::P13;
 use super::records::{HostRecord, Part, Records, World};
 use super::terms::{
-    FORCE_DELETE, RESOLVE, cleans, detach_options, is_annotated, is_external, state,
+    FORCE_DELETE, RESOLVE, STATUS, cleans, detach_options, is_annotated, is_external, state,
 };
 use super::{Excuse, convergence, unasked};
 
@@ -39,7 +39,9 @@ fn hand_on(records: &mut Records, host: &Key, excuse: Option<Excuse>, how: &str)
         return;
     }
     if server.is_used && !record.has_asked(|it| !cleans(it) || is_external(it)) {
-        let excuse = excuse.or(Excuse::NoEvidence.when(unasked::lack_of_evidence(server)));
+        let is_forgotten = server.is_disowned && server.lost_its_node;
+        let excuse =
+            excuse.or(Excuse::NoEvidence.when(is_forgotten || unasked::lack_of_evidence(server)));
         let excuse = excuse.or(records.unseen(host, Part::Disk));
         records.verdict.fail_unless(
             excuse,
@@ -60,9 +62,18 @@ pub fn server_acts(records: &mut Records, address: &str, host: Option<&Key>, eve
         ServerEvent::EraseStarted => server.is_being_erased = true,
         ServerEvent::WriteStarted { .. } | ServerEvent::RamdiskDeployed { .. } => {
             (server.is_used, server.is_being_erased) = (true, false);
+            (server.is_disowned, server.lost_its_node) = (false, false);
             server.used_by = host.cloned();
         }
         _ => {}
+    }
+}
+
+/// Someone else has given the host its status, or has made it anew.
+pub fn host_rewritten(records: &mut Records, key: &Key, host: &Value) {
+    let knows = is_annotated(host, STATUS) || state(host).contains("provision");
+    if let Some(server) = records.server_of_mut(key) {
+        server.is_disowned |= !knows;
     }
 }
 
@@ -83,7 +94,11 @@ pub fn host_released(records: &mut Records, host: &Value, world: World) {
         return records.server_of_mut(&key).into_iter().for_each(|it| it.is_used = false);
     }
     let excuse = Excuse::GaveUp.when(record.failures_in_deletion >= FAILURES_TO_GIVE_UP);
-    let excuse = excuse.or(Excuse::BadInput.when(!convergence::can_register(world, host)));
+    // A second host can take the MAC while Ironic has no node for the first.
+    let lost_its_mac =
+        world.node(&key).is_none() && record.meddled && convergence::shares_its_mac(records, host);
+    let excuse =
+        excuse.or(Excuse::BadInput.when(lost_its_mac || !convergence::can_register(world, host)));
     let may_stay_on = record.has_asked(|it| it["spec"]["disablePowerOff"] == true);
     if !may_stay_on && world.server(host).is_some_and(|it| it.power == Power::On) {
         let excuse = excuse

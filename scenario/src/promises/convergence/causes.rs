@@ -75,6 +75,12 @@ pub fn can_register(world: World, host: &Value) -> bool {
         && (spec["disablePowerOff"] != true || spec["online"] == true)
 }
 
+pub fn shares_its_mac(records: &Records, host: &Value) -> bool {
+    let mac = &host["spec"]["bootMACAddress"];
+    let names_it = |other: &Value| !mac.is_null() && other["spec"]["bootMACAddress"] == *mac;
+    records.hosts.values().filter(|it| it.has_asked(names_it)).count() > 1
+}
+
 /// Whether every field of the spec is known to work. Any other may be the cause of an error.
 fn is_plain(records: &Records, world: World, host: &Value) -> bool {
     let spec = &host["spec"];
@@ -97,9 +103,7 @@ fn is_plain(records: &Records, world: World, host: &Value) -> bool {
         }
         "bootMode" | "inspectionMode" => is_redfish,
         "bootMACAddress" => {
-            let sharers =
-                records.hosts.values().filter(|it| it.has_asked(|it| it["spec"][field] == *value));
-            value.as_str().is_some_and(|it| it.len() == 17) && sharers.count() == 1
+            value.as_str().is_some_and(|it| it.len() == 17) && !shares_its_mac(records, host)
         }
         "image" => {
             is_url(&value["url"]) && (is_url(&value["checksum"]) || value["format"] == "live-iso")

@@ -4,6 +4,7 @@ use pyrite_api_spec::admin::{Drive, Power, Server};
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
 
+use super::causes;
 use crate::cluster::{is_terminating, items};
 use crate::names::{host_of_subscription, node_name};
 use crate::promises::Excuse;
@@ -148,7 +149,10 @@ pub fn check_subscriptions(records: &Records, world: World) {
         };
         let name = Key::of(subscription).name;
         let is_refused = !is_plain && !error.is_null() && !is_terminating(subscription);
-        let excuse = Excuse::BadInput.when(is_refused).or(records.unseen(&key, Part::Drive));
+        let excuse = Excuse::BadInput
+            .when(is_refused)
+            .or(records.unseen(&key, Part::Drive))
+            .or_else(|| causes::of_bmc(world, host?));
         records.verdict.fail_unless(
             excuse,
             P7,

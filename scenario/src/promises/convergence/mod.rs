@@ -9,12 +9,12 @@ use pyrite_api_spec::admin::{Power, Server};
 use pyrite_operator::seam::{Key, Kind};
 use serde_json::Value;
 
-pub use self::causes::{can_register, host_stored};
+pub use self::causes::{can_register, host_stored, shares_its_mac};
 pub use self::features::check_subscriptions;
 pub use self::rest::{Errors, Rest};
 use super::Excuse;
 use super::Promise::{P2, P7, P13};
-use super::records::{Part, Records, World};
+use super::records::{Part, Records, World, is_busy};
 use super::terms::{
     FORCE_DELETE, STATUS, condition, deployment, detach_options, has_our_finalizer, is_annotated,
     is_external, is_held_off, is_in_doubt, state,
@@ -79,10 +79,11 @@ pub fn check_host(records: &Records, world: World, host: &Value) -> Option<Serve
         records.verdict.test(P13);
     }
     if detach.is_some() {
-        if world.node(&key).is_some() {
+        if let Some(node) = world.node(&key) {
+            let excuse = records.meddling(&key).or(records.latecomers.get(&node.uuid).copied());
             let what =
                 format_args!("it is detached in state `{}`, but keeps its node", state(host));
-            records.verdict.fail_unless(records.meddling(&key), P2, &key, what);
+            records.verdict.fail_unless(excuse, P2, &key, what);
         }
         return None;
     }
@@ -107,6 +108,10 @@ pub fn check_host(records: &Records, world: World, host: &Value) -> Option<Serve
         .get(&key)
         .is_some_and(|it| it.events.iter().any(|it| it == "InvalidAnnotationValue"));
     let excuse = Excuse::BadInput.when(is_annotated(host, STATUS) && is_told);
+    // A retry clears the error, and the day can end before that is back.
+    let is_at_work = world.node(&key).is_some_and(|node| is_busy(node.state) && !node.maintenance);
+    let is_retrying = is_at_work && host["status"]["errorCount"].as_u64() > Some(0);
+    let excuse = excuse.or_else(|| causes::of_error(records, world, host).filter(|_| is_retrying));
     fail(excuse.or(maintenance(records, world, host)), what);
     None
 }
@@ -125,13 +130,18 @@ fn reason_to_wait(records: &Records, world: World, host: &Value) -> Option<Excus
     }
 }
 
-/// The host says that it waits, and another client has set a maintenance.
+/// The host says that it waits, and another client has set a maintenance: on its node, or on one
+/// whose work stalls in a provisioning slot.
 fn maintenance(records: &Records, world: World, host: &Value) -> Option<Excuse> {
-    let key = Key::of(host);
-    let is_held = world.node(&key).is_some_and(|node| node.maintenance);
-    records
-        .meddling(&key)
-        .filter(|_| is_held && (records.verdict.is_foreign() || says_what_it_waits_for(host)))
+    let (key, is_delayed) = (Key::of(host), host["status"]["operationalStatus"] == "delayed");
+    let holds_it_up = |other: &&Key| {
+        let renamed = || world.simulator.node(&records.hosts.get(other)?.nodes.last()?.to_string());
+        let node = world.node(other).or_else(renamed).filter(|node| node.maintenance);
+        node.is_some_and(|node| **other == key || is_busy(node.state))
+    };
+    let hosts = [&key].into_iter().chain(records.hosts.keys().take_while(|_| is_delayed));
+    let excuse = hosts.filter(holds_it_up).find_map(|other| records.meddling(other));
+    excuse.filter(|_| records.verdict.is_foreign() || says_what_it_waits_for(host))
 }
 
 fn mismatch(records: &Records, world: World, host: &Value) -> Result<Option<Server>, String> {

@@ -89,6 +89,9 @@ impl Judge {
             provisioned::host_changed(records, terms);
             paused::host_changed(records, terms);
             unasked::host_changed(records, key, old, host, actor, world);
+            if old.is_none() || actor == Actor::Restore {
+                undone::host_rewritten(records, key, host);
+            }
         }
         if let Some((old, new)) = old.zip(new).filter(|_| actor.is_operator()) {
             convergence::host_stored(records, key, old, new);
@@ -174,6 +177,8 @@ impl Judge {
         let record = self.records.host_mut(key);
         let has_moved = (was.is_some() || actor == Actor::Restore) && record.server != server;
         record.meddled |= has_moved;
+        // A new host inherits the subscriptions and resources of the last one of its name.
+        let has_moved = has_moved || record.servers.iter().any(|it| Some(it) != server.as_ref());
         record.servers.extend(server.clone());
         record.server.clone_from(&server);
         if let Some(server) = server {

@@ -52,8 +52,9 @@ impl Judge {
                 let verb = accepted_verb(entry);
                 record.verbs.extend(verb);
                 record.interrupted |= verb == Some(Verb::Abort);
-                record.meddled |= actor == Actor::Other;
+                record.meddled |= matches!(actor, Actor::Other | Actor::Forgotten);
                 if request.target.is_some() {
+                    record.node_is_restored &= actor != Actor::Operator;
                     record.met_late_request = actor.is_late();
                     record.acting_on =
                         if actor.is_operator() { record.arriving } else { Terms::default() };
@@ -94,10 +95,17 @@ impl Judge {
                     return;
                 };
                 let server = records.servers.entry(address.clone()).or_default();
-                server.obeys_another = !actor.is_operator();
-                server.obeys_a_revived_order = actor.is_late() && records.is_newly_restored;
+                if !is_eject {
+                    server.obeys_another = !actor.is_operator();
+                    server.obeys_an_unfenced_order =
+                        actor == Actor::Forgotten || actor.is_late() && records.is_newly_restored;
+                }
                 if actor.is_operator() {
                     unasked::order_accepted(records, &address, request.target.as_deref(), actor);
+                } else if accepted_verb(entry) == Some(Verb::Deleted)
+                    && let Some(tenancy) = &mut server.tenancy
+                {
+                    tenancy.lost_its_node = true;
                 }
             }
             Event::Server { server: id, event } => {
@@ -131,7 +139,8 @@ impl Judge {
                 if let Some(server) = of_node().and_then(|it| records.servers.get_mut(&it)) {
                     match records.reported_by_another.remove(&node) {
                         true => server.unseen.insert(Part::Inventory),
-                        false => server.unseen.remove(&Part::Inventory),
+                        // No host takes in what another client's inspection finds.
+                        false => !server.obeys_another && server.unseen.remove(&Part::Inventory),
                     };
                 }
             }
@@ -139,6 +148,9 @@ impl Judge {
                 if let Some(host) = self.hosts_of_nodes.get(&node) {
                     let is_deleted = entry.event == Event::Node { event: NodeEvent::Deleted };
                     unasked::node_went(records, host, is_deleted && actor.is_operator());
+                    if let Some(server) = records.server_of_mut(host) {
+                        server.lost_its_node |= !is_deleted;
+                    }
                 }
             }
             _ => {}

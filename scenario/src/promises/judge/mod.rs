@@ -185,7 +185,10 @@ impl Judge {
     /// Ironic has gone back to a backup, which the journal is about to show.
     pub fn ironic_restored(&mut self) {
         self.records.is_newly_restored = true;
-        self.records.hosts.values_mut().for_each(|record| record.meddled = true);
+        self.records
+            .hosts
+            .values_mut()
+            .for_each(|it| (it.meddled, it.node_is_restored) = (true, true));
         self.restless.extend(self.records.hosts.keys().cloned());
         self.records.servers.values_mut().for_each(|it| it.unseen.extend(Part::VARIANTS));
     }
