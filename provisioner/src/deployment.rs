@@ -166,6 +166,15 @@ pub(crate) fn declare_live_iso(patch: &mut Patch, node: &Node, url: &str) {
     patch.keys("instance_info", &node.instance_info, image);
 }
 
+/// An undeployment leaves the interface of a live ISO, with which Ironic adopts nothing else.
+pub(crate) fn forget_live_iso(patch: &mut Patch, node: &Node) {
+    if node.deploy_interface.as_deref() == Some(RAMDISK)
+        && !node.instance_info.contains_key("boot_iso")
+    {
+        patch.field("deploy_interface", RAMDISK, Value::Null);
+    }
+}
+
 /// Undoes [`Deployment::patch`] on a node that was never deployed. Ironic then refuses a request
 /// to deploy that is still on its way.
 pub(crate) fn forget_instance(node: &Node) -> Option<Call> {

@@ -8,6 +8,8 @@ use pyrite_api_spec::wire::Node;
 pub(crate) const HOST: &str = "pyrite_host_uid";
 /// In `extra`: a digest of the settings that Ironic shows only masked.
 pub(crate) const MASKED: &str = "pyrite_masked_settings";
+/// In `extra`: which version of the credentials the node has. It says nothing of them.
+pub(crate) const LOGIN: &str = "pyrite_login";
 /// In `instance_info`, which Ironic empties whenever anyone undeploys the node.
 pub(crate) const DEPLOYMENT: &str = "pyrite_deployment";
 

@@ -3,7 +3,7 @@
 use pyrite_api_spec::wire::Node;
 use serde_json::Value;
 
-use crate::Bmc;
+use crate::{Bmc, marks};
 
 /// Those of HTTP, HTTPS and IPMI. One BMC answers on all three.
 const USUAL_PORTS: [u16; 3] = [80, 443, 623];
@@ -49,6 +49,11 @@ impl Server {
 
     pub fn any_behind_its_bmc(&self) -> Self {
         Self { system: String::new(), ..self.clone() }
+    }
+
+    /// The same for every spelling, and in every release.
+    pub fn digest(&self) -> String {
+        marks::digest(&format!("{} {} {}", self.host, self.port.unwrap_or(0), self.system))
     }
 
     /// An address that names no system can mean any of its BMC's.

@@ -83,6 +83,9 @@ fn complete(draft: &mut Draft, halt: Halt) -> Halt {
     if !matches!(halt, Halt::Store | Halt::Rest(_)) {
         return halt;
     }
+    draft
+        .standing
+        .take_if(|it| *it == OperationalStatus::Delayed && draft.status.error_type.is_some());
     draft.status.operational_status = draft.standing.unwrap_or(match draft.state() {
         _ if draft.status.error_type.is_some() => OperationalStatus::Error,
         _ if draft.progress.servicing => OperationalStatus::Servicing,

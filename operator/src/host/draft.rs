@@ -230,7 +230,8 @@ impl<'a> Draft<'a> {
             self.status.provisioning.boot_mode = Some(mode);
         }
         self.status.provisioning.state = state;
-        (self.progress.servicing, self.progress.replacing) = (false, None);
+        let Progress { servicing, servicing_open, replacing, .. } = &mut self.progress;
+        (*servicing, *servicing_open, *replacing) = Default::default();
         self.memory.end_state();
         Err(Halt::Store)
     }

@@ -1,23 +1,21 @@
 //! Whether the node is this host's, and what it shows follows from what the host has stored.
 
-use std::cmp::Reverse;
-
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::Node;
 use pyrite_provisioner::ops::Contents;
 use pyrite_provisioner::{Server, marks};
-use serde_json::Value;
 
 use crate::crd::{HostState, Image};
 use crate::host::desired::Desired;
 use crate::host::draft::Draft;
-use crate::host::errors;
-use crate::host::observed::Fact;
-use crate::host::progress::{self, Cause, Origin, Told};
-use crate::host::step::{Flow, known};
+use crate::host::progress::{Cause, Origin, Told};
+use crate::host::step::Flow;
+use crate::host::{errors, rivals};
 use crate::object::annotations::{FORCE_DELETE, RESOLVE};
-use crate::object::{Event, links, meta};
-use crate::seam::{Key, Wake};
+use crate::object::{Event, meta};
+use crate::seam::Wake;
+
+const SAME_SERVER: &str = "spec.bmc.address to lead to the server in use";
 
 /// What speaks against touching a host's server.
 pub struct Doubt {
@@ -84,6 +82,7 @@ pub fn note_running(draft: &mut Draft, node: &Node) {
     if Contents::of(node) == Contents::Image {
         let origin = marks::deployment(node).map_or(Origin::Adopted, |_| Origin::Deployed);
         draft.progress.running = Some(origin);
+        draft.progress.ran_on = draft.desired.bmc().map(|bmc| Server::at(bmc).digest());
     }
 }
 
@@ -101,20 +100,25 @@ pub fn find(draft: &Draft, node: Option<&Node>) -> Flow<Option<Doubt>> {
         ) && !draft.names(node)
     };
     let unexplained = match node.filter(|node| !is_new(node)) {
+        Some(node) if !vouches_for_disks(node) => {
+            unexplained(draft, node).or_else(|| outliving_its_node(draft))
+        }
         Some(node) => unexplained(draft, node),
         None => outliving_its_node(draft),
     };
-    match shared_bmc(draft, node)?
-        .or(unexplained)
+    // What the node has shown comes first, so that it is stored and outlasts the node.
+    match unexplained
+        .or(rivals::other_host(draft, node)?)
         .or_else(|| redirected(draft, node?))
+        .or_else(|| redirected_unseen(draft, node))
         .or_else(|| bound_for_erasing(draft, node))
     {
-        None => occupied(draft, node),
+        None => rivals::other_node(draft, node),
         doubt => Ok(doubt),
     }
 }
 
-fn shown(node: &Node) -> String {
+pub fn shown(node: &Node) -> String {
     let state = node.status.provision_state.map_or("an unknown state", <&str>::from);
     format!("the node {} in `{state}`", node.status.uuid)
 }
@@ -136,34 +140,6 @@ fn foreign(draft: &Draft, node: &Node) -> Option<Doubt> {
     Some(Doubt::new(Cause::ForeignNode, expected, found))
 }
 
-/// Of the hosts that name one server, it belongs to the one whose node leads there; failing that to
-/// one that has been registered; and then to the oldest.
-fn shared_bmc(draft: &Draft, node: Option<&Node>) -> Flow<Option<Doubt>> {
-    let rivals = known(draft.seen.facts.bmc_rivals.as_ref(), || Fact::BmcRivals)?;
-    let Some(bmc) = rivals.first().and_then(|_| draft.desired.bmc()) else { return Ok(None) };
-    let rank = |host: &Value, node: Option<&Node>| {
-        let leads_there = node.and_then(Server::of).map(|it| it.may_be(&Server::at(bmc)));
-        let was_registered = !matches!(
-            meta::state_of(host),
-            HostState::None | HostState::Unmanaged | HostState::Registering
-        );
-        let has_yielded = progress::doubt_of(host) == Some(Cause::SharedBmc);
-        let created = host["metadata"]["creationTimestamp"].as_str().map(String::from);
-        let has_claim = leads_there.unwrap_or(was_registered && !has_yielded);
-        (has_claim, leads_there == Some(true), Reverse((created, Key::of(host))))
-    };
-    // This is how a running server is handed from one host to another.
-    let is_handing_over = |rival: &Value| draft.desired.is_external() && links::is_detached(rival);
-    let own = rank(&draft.seen.raw, node);
-    let first = rivals
-        .iter()
-        .find(|(rival, node)| !is_handing_over(rival) && rank(rival, node.as_ref()) > own);
-    Ok(first.map(|(rival, _)| {
-        let found = format!("that the host {} had it first", Key::of(rival));
-        Doubt::new(Cause::SharedBmc, "spec.bmc.address to be this host's alone", found)
-    }))
-}
-
 /// Patched to follow the edit, the node would vouch for a server that it has never seen, and nothing
 /// would show that the other is in use. No patch changes a driver.
 fn redirected(draft: &Draft, node: &Node) -> Option<Doubt> {
@@ -172,21 +148,18 @@ fn redirected(draft: &Draft, node: &Node) -> Option<Doubt> {
         && draft.desired.bmc().is_some_and(|bmc| bmc.driver() == node.driver);
     would_follow.then(|| {
         let found = format!("{}, which has another BMC", shown(node));
-        Doubt::new(Cause::OtherServer, "spec.bmc.address to lead to the server in use", found)
+        Doubt::new(Cause::OtherServer, SAME_SERVER, found)
     })
 }
 
-/// A server can be in use with no host to say so, or none that still names it.
-fn occupied(draft: &Draft, node: Option<&Node>) -> Flow<Option<Doubt>> {
-    let is_in_use = draft.is_running() || node.is_some_and(|it| Contents::of(it).is_deployed());
-    if is_in_use || draft.desired.is_external() {
-        return Ok(None);
-    }
-    let occupant = known(draft.seen.facts.occupant.as_ref(), || Fact::Occupant)?;
-    Ok(occupant.as_ref().map(|occupant| {
-        let found = format!("that {} has it too", shown(occupant));
-        Doubt::new(Cause::SharedBmc, "spec.bmc.address to be this host's alone", found)
-    }))
+/// The same, where no node is left to show which server is in use.
+fn redirected_unseen(draft: &Draft, node: Option<&Node>) -> Option<Doubt> {
+    let is_blank = node.is_none_or(|node| Contents::of(node) == Contents::Unknown);
+    let ran_on = draft.progress.ran_on.as_ref().filter(|_| is_blank)?;
+    (*ran_on != Server::at(draft.desired.bmc()?).digest()).then(|| {
+        let found = "that the host has run on another, before Ironic lost the node";
+        Doubt::new(Cause::OtherServer, SAME_SERVER, found)
+    })
 }
 
 /// A node that is made for an adoption goes straight there, so this one has been used otherwise.
@@ -261,7 +234,14 @@ pub fn is_image_unwanted(draft: &Draft) -> bool {
         || !draft.desired.is_external() && draft.desired.differs_from(&draft.status.provisioning)
 }
 
-/// The loss of Ironic's database, or a detach, does not change what is on the server.
+/// Whether the node shows what the server holds: a deployment, or disks that it has erased.
+fn vouches_for_disks(node: &Node) -> bool {
+    Contents::of(node).is_deployed()
+        || node.status.provision_state == Some(ProvisionState::Available)
+            && node.automated_clean != Some(false)
+}
+
+/// A lost database, a detach or an undeployment that erases nothing leaves the server's disks alone.
 fn outliving_its_node(draft: &Draft) -> Option<Doubt> {
     let cause = draft.recorded.doubt.as_ref()?.what;
     let found = match cause {
@@ -273,7 +253,7 @@ fn outliving_its_node(draft: &Draft) -> Option<Doubt> {
         }
         _ => return None,
     };
-    let found = format!("{found}, before Ironic lost the node");
+    let found = format!("{found}, before Ironic forgot that");
     Some(Doubt::new(cause, "the server to be as the status says", found))
 }
 

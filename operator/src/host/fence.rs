@@ -4,13 +4,14 @@
 //! A request is in the stored record before it is sent, and leaves it with the next write after a
 //! definite answer. What is in the record and cannot be vouched for is *stale* until the node goes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use pyrite_api_spec::wire::Node;
 use pyrite_api_spec::{PowerTarget, ProvisionState, Verb};
 use pyrite_provisioner::ops::{self, Contents};
 use pyrite_provisioner::{Call, marks};
+use uuid::Uuid;
 
 use crate::crd::{CredentialsStatus, HostState};
 use crate::host::draft::Draft;
@@ -22,6 +23,9 @@ use crate::host::step::{Flow, Halt};
 struct Fence {
     /// What this process put on the record itself, and has had an answer to whenever it sent it.
     vouched: BTreeSet<Fenced>,
+    /// What is stale for each node. A restore of the cluster can take that off the record, and
+    /// one of Ironic can bring a node back.
+    stale: BTreeMap<Uuid, BTreeSet<Fenced>>,
     has_seen_node: bool,
     /// When the grace for our own last unanswered request to the BMC ends.
     grace_ends: Option<Timestamp>,
@@ -53,11 +57,15 @@ pub fn fenced(call: &Call) -> Option<Fenced> {
     }
 }
 
-/// Takes what has been answered off the record.
+/// Takes what has been answered off the record, and keeps the rest on it.
 pub fn review(draft: &mut Draft) {
-    if !draft.progress.out.is_empty() {
-        let vouched = draft.memory.get::<Fence>().vouched;
-        draft.progress.out.retain(|request| !vouched.contains(request));
+    let (fence, out) = (draft.memory.edit::<Fence>(), &mut draft.progress.out);
+    out.retain(|request| !fence.vouched.contains(request));
+    if let Ok(node) = draft.status.provisioning.id.parse() {
+        out.extend(fence.stale.get(&node).into_iter().flatten());
+        if !out.is_empty() {
+            fence.stale.insert(node, out.clone());
+        }
     }
 }
 
@@ -88,8 +96,9 @@ pub fn is_exposed(draft: &Draft, node: &Node) -> bool {
 
 pub fn note_unanswered(memory: &mut Memory, call: &Call, grace_ends: Timestamp) {
     let fence = memory.edit::<Fence>();
-    if let Some(request) = fenced(call) {
+    if let Some((request, node)) = fenced(call).zip(call.node()) {
         fence.vouched.remove(&request);
+        fence.stale.entry(node).or_default().insert(request);
     }
     if call.is_for_bmc() {
         fence.grace_ends = Some(grace_ends);
@@ -143,6 +152,7 @@ pub fn bind(draft: &mut Draft, node: &Node) {
             draft.progress.out.insert(Fenced::Deploy);
         }
         let fence = draft.memory.edit::<Fence>();
+        draft.progress.out.extend(fence.stale.get(&node.status.uuid).into_iter().flatten());
         fence.vouched.retain(|it| !draft.progress.out.contains(it));
         fence.has_seen_node = true;
     }

@@ -26,6 +26,7 @@ mod outlook;
 mod parsed;
 mod progress;
 mod resources;
+mod rivals;
 mod step;
 mod transitions;
 
@@ -36,6 +37,7 @@ pub use self::conclusion::{Decision, Step};
 use self::draft::Draft;
 pub use self::gate::{Cleared, Harm};
 pub use self::incident::{Incident, Input};
+pub use self::inputs::carried::state_of as carried_state_of;
 pub use self::inputs::enrollment::{host_of_node, node_name};
 pub use self::memory::Memory;
 pub use self::observed::{Fact, Facts, Lookup, Observed, Slot};

@@ -63,7 +63,7 @@ pub struct Facts {
     pub mac_rival: Option<Option<Key>>,
     /// The other hosts whose BMC address may lead to the same server, and their nodes.
     pub bmc_rivals: Option<Vec<(Object, Option<Node>)>>,
-    /// A deployed node of another name that leads to the same server.
+    /// A node of another name that leads to the same server, and keeps this host from it.
     pub occupant: Option<Option<Node>>,
     pub mac_owners: BTreeMap<String, Option<Node>>,
     pub ports: Option<Vec<Port>>,

@@ -62,8 +62,7 @@ pub fn take_slot(draft: &mut Draft, node: &Node) -> Flow<()> {
     if slot == Slot::Granted {
         return Ok(());
     }
-    let delayed = slot == Slot::Denied && draft.status.error_type.is_none();
-    draft.standing = delayed.then_some(OperationalStatus::Delayed);
+    draft.standing = (slot == Slot::Denied).then_some(OperationalStatus::Delayed);
     let limit = draft.seen.settings.provisioning_limit;
     draft.wait_for(format!("one of the {limit} provisioning slots"))
 }

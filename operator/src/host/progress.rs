@@ -22,6 +22,7 @@ const REPLACING: &str = "pyrite.dev/Replacing";
 const RUNNING: &str = "pyrite.dev/Running";
 const ATTEMPT: &str = "pyrite.dev/Attempt";
 const REBOOTED: &str = "pyrite.dev/Rebooted";
+const SERVICING: &str = "pyrite.dev/Servicing";
 const IN_DOUBT: &str = "InDoubt";
 const INTERRUPTED: &str = "Interrupted";
 const CHANGE_REQUESTED: &str = "ChangeRequested";
@@ -34,6 +35,8 @@ pub struct Progress {
     pub replacing: Option<Replacement>,
     /// Set once the node has been seen to run the host's image.
     pub running: Option<Origin>,
+    /// A digest of the server that it ran on. It outlasts the node, until the image is off.
+    pub ran_on: Option<String>,
     pub doubt: Option<Told<Cause>>,
     /// The image that is being deployed, or that `failures` counts for.
     pub attempt: Option<Attempt>,
@@ -44,6 +47,8 @@ pub struct Progress {
     pub servicing: bool,
     /// Servicing is unfinished, and another error hides that.
     pub servicing_owed: bool,
+    /// Servicing has begun and has not been seen to end well, whatever the status shows by now.
+    pub servicing_open: bool,
     pub interrupted: Option<Told<Interruption>>,
     /// Digests of the annotations for which a server that may not be off has been rebooted.
     pub rebooted: BTreeSet<String>,
@@ -179,6 +184,16 @@ fn this_deprovisioning(status: &BareMetalHostStatus) -> String {
     digest(&json!(status.operation_history.deprovision.start).to_string())
 }
 
+fn holds_an_image(status: &BareMetalHostStatus) -> bool {
+    let state = status.provisioning.state;
+    transitions::is_running(state) || state == HostState::Deprovisioning
+}
+
+fn shows_servicing(status: &BareMetalHostStatus) -> bool {
+    status.operational_status == OperationalStatus::Servicing
+        || status.error_type == Some(ErrorType::Servicing)
+}
+
 /// The cause of the doubt that another host is stored with.
 pub fn doubt_of(host: &Value) -> Option<Cause> {
     let mut conditions = host["status"]["conditions"].as_array()?.iter();
@@ -198,12 +213,12 @@ impl Progress {
         let digests = attempt.value("URL").zip(attempt.value("Image"));
         let is_running = transitions::is_running(status.provisioning.state);
         let servicing_owed = find(SERVICING_OWED).is_some();
-        let is_servicing = status.operational_status == OperationalStatus::Servicing
-            || status.error_type == Some(ErrorType::Servicing);
+        let servicing = is_running && (shows_servicing(status) || servicing_owed);
         Self {
             out: reason(UNANSWERED).words().collect(),
             replacing: reason(REPLACING).word_about(|| this_deprovisioning(status)),
             running: reason(RUNNING).word_about(|| this_deployment(status)).filter(|_| is_running),
+            ran_on: reason(RUNNING).value("On").filter(|_| holds_an_image(status)),
             doubt: told(find(IN_DOUBT)),
             attempt: (status.last_attempted_image.as_ref().map(Attempt::of))
                 .or(digests.map(|(url, image)| Attempt { url, image })),
@@ -213,8 +228,9 @@ impl Progress {
                 None => attempt.value("Failures").and_then(|it| it.parse().ok()).unwrap_or(0),
             },
             change: reason(CHANGE_REQUESTED).words().next(),
-            servicing: is_running && (is_servicing || servicing_owed),
+            servicing,
             servicing_owed,
+            servicing_open: servicing || is_running && find(SERVICING).is_some(),
             interrupted: told(find(INTERRUPTED)),
             rebooted: match find(REBOOTED) {
                 Some(_) => rebooted.values("For").map(String::from).collect(),
@@ -238,7 +254,10 @@ impl Progress {
     }
 
     /// Each condition's type, and its reason and message if it is to be there.
-    fn entries(&self, status: &BareMetalHostStatus) -> [(&'static str, Option<(String, &str)>); 9] {
+    fn entries(
+        &self,
+        status: &BareMetalHostStatus,
+    ) -> [(&'static str, Option<(String, &str)>); 10] {
         fn word(what: impl Into<&'static str>) -> String {
             what.into().to_owned()
         }
@@ -248,18 +267,23 @@ impl Progress {
             self.replacing.map(|it| format!("{},Of:{}", word(it), this_deprovisioning(status)));
         let running = self.running.filter(|_| transitions::is_running(state));
         let running = running.map(|it| format!("{},Of:{}", word(it), this_deployment(status)));
+        let server = self.ran_on.iter().filter(|_| holds_an_image(status));
+        let running: Vec<_> =
+            running.into_iter().chain(server.map(|it| format!("On:{it}"))).collect();
         let image = self.attempt.as_ref().map(|it| format!(",URL:{},Image:{}", it.url, it.image));
         let attempt = (self.failures > 0 || state == HostState::Provisioning)
             .then(|| format!("Failures:{}{}", self.failures, image.unwrap_or_default()));
         let reboots = self.rebooted.iter().map(|name| format!("For:{name}"));
         let reboots: Vec<_> =
             reboots.chain(self.reboot_after.iter().map(|it| format!("After:{it}"))).collect();
+        let is_hidden = self.servicing_open && !self.servicing_owed && !shows_servicing(status);
         [
             (UNANSWERED, Some((out.join(","), "These requests may be on their way to the node."))),
             (REPLACING, replacing.zip(Some("A new node is taking the place of the old one."))),
-            (RUNNING, running.zip(Some("Ironic has shown the node with its image."))),
+            (RUNNING, Some((running.join(","), "Ironic has shown the server with its image."))),
             (ATTEMPT, attempt.zip(Some("The image that is tried, and how often it has failed."))),
             (REBOOTED, Some((reboots.join(","), "Each reboot annotation gets one reboot."))),
+            (SERVICING, is_hidden.then(|| ("Open".into(), "It has not been seen to end well."))),
             (IN_DOUBT, self.doubt.as_ref().map(|it| (word(it.what), &*it.message))),
             (INTERRUPTED, self.interrupted.as_ref().map(|it| (word(it.what), &*it.message))),
             (
@@ -306,12 +330,14 @@ mod tests {
             out: [Fenced::Provide, Fenced::Undeploy].into(),
             replacing: Some(Replacement::AfterErasing),
             running: Some(Origin::Deployed),
+            ran_on: Some(digest("server")),
             doubt: Some(Told { what: Cause::SharedBmc, message: "a".into() }),
             attempt: Some(Attempt::of(&Image::default())),
             failures: 3,
             change: Some(Change::SoftwareRaid),
             servicing: true,
             servicing_owed: true,
+            servicing_open: true,
             interrupted: Some(Told { what: Interruption::DeploymentUndone, message: "b".into() }),
             rebooted: [digest("a"), digest("b")].into(),
             reboot_after: Some(digest("")),

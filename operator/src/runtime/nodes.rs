@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::{Node, NodeStatus};
 use pyrite_provisioner::Server;
 use pyrite_provisioner::ops::{self, Activity};
@@ -85,7 +86,7 @@ impl Nodes {
         self.entries.get(self.by_host.get(host)?)?.settings.clone()
     }
 
-    /// Whether [`Self::occupants`] can miss a node, until [`Self::learn_servers`] is called.
+    /// Whether [`Self::others_at`] can miss a node, until [`Self::learn_servers`] is called.
     pub fn lacks_servers(&self) -> bool {
         !self.swept || !self.servers.are_known()
     }
@@ -96,13 +97,14 @@ impl Nodes {
         }
     }
 
-    /// The deployed or busy nodes that may lead to one of these servers, but for the host's own.
-    pub fn occupants(&self, servers: &[Server], host: &Key) -> Vec<Uuid> {
-        let is_occupant = |entry: &Entry| {
-            ops::holds_its_server(&entry.status) && entry.host.as_ref() != Some(host)
-        };
-        let nodes = servers.iter().flat_map(|it| self.servers.nodes_at(it));
-        nodes.filter(|uuid| self.entries.get(uuid).is_some_and(is_occupant)).collect()
+    /// The nodes that may lead to this server, but for the host's own.
+    pub fn others_at<'a>(
+        &'a self,
+        server: &'a Server,
+        host: &'a Key,
+    ) -> impl Iterator<Item = &'a NodeStatus> {
+        let entries = self.servers.nodes_at(server).filter_map(|uuid| self.entries.get(&uuid));
+        entries.filter(move |entry| entry.host.as_ref() != Some(host)).map(|entry| &entry.status)
     }
 
     /// The host of each node that takes up a provisioning slot, if it has one.
@@ -169,10 +171,12 @@ impl Nodes {
             .is_none_or(|old| old.status != status || old.recheck.is_some_and(|it| it.wake));
         let (mut settings, known_host) = old.map_or((None, None), |old| (old.settings, old.host));
         // Work that has ended may have been another client's, and have changed the rest of the node.
+        // A new fault may be due to settings that a restore has put back.
         // Only the whole node says which place a new step has in its list.
         settings.take_if(|node| {
             node.status.provision_updated_at != status.provision_updated_at
                 && Activity::of(&status).is_none()
+                || status.fault.is_some() && node.status.fault.is_none()
                 || ops::running_step(&status)
                     .is_some_and(|it| Some(it) != ops::running_step(&node.status))
         });
@@ -220,7 +224,11 @@ impl Nodes {
                 self.signal.notify_one();
             }
         }
-        if ops::holds_its_server(status) {
+        // The reconcile that makes a node tells its server, but the watcher may be first.
+        if !matches!(
+            status.provision_state,
+            Some(ProvisionState::Enroll | ProvisionState::Verifying)
+        ) {
             self.servers.note_occupant(uuid);
         }
         if let Some(host) = &entry.host {

@@ -9,7 +9,7 @@ use uuid::Uuid;
 pub struct Servers {
     of_node: BTreeMap<Uuid, Option<Server>>,
     nodes: BTreeSet<(Server, Uuid)>,
-    /// The deployed or busy nodes whose server is yet to be read.
+    /// The verified nodes whose server is yet to be read.
     unread: BTreeSet<Uuid>,
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::NodeStatus;
+use pyrite_provisioner::{Server, ops};
 use serde_json::Value;
 use uuid::Uuid;
 
@@ -13,9 +14,9 @@ use super::dry_run::Plan;
 use super::nodes::{Moment, Nodes};
 use super::queue::{Outcome, Queue, Target};
 use super::slots::Slots;
-use crate::cache::{Cache, Change};
+use crate::cache::{Cache, Change, server_of};
 use crate::crd::{HostState, OperationalStatus};
-use crate::host::{Memory, Parsed, Slot, is_working};
+use crate::host::{Memory, Parsed, Slot, carried_state_of, host_of_node, is_working};
 use crate::metrics::Metrics;
 use crate::object::meta::{self, operational_status, state_of};
 use crate::seam::{Key, Kind, Object, Selection, Timer, WatchEvent};
@@ -280,7 +281,7 @@ impl State {
     pub fn mac_rival_of(&self, host: &Value) -> Option<Key> {
         use HostState::{Deleting, Registering, Unmanaged};
         let registered = |other: &&Object| {
-            !matches!(state_of(other), HostState::None | Unmanaged | Registering | Deleting)
+            !matches!(carried_state_of(other), HostState::None | Unmanaged | Registering | Deleting)
         };
         let mut rivals =
             self.cache.hosts_with_mac_of(host).filter(registered).map(|other| Key::of(other));
@@ -293,6 +294,23 @@ impl State {
             Key::of(other) != Key::of(host) && state_of(other) != HostState::Deleting
         };
         self.cache.hosts_with_bmc_of(host).filter(is_rival).cloned().collect()
+    }
+
+    /// The nodes that keep this host from one of these servers.
+    pub fn occupants(&self, servers: &[Server], host: &Key) -> Vec<Uuid> {
+        let of_server = |server| {
+            self.nodes.others_at(server, host).filter(move |node| self.occupies(node, server))
+        };
+        servers.iter().flat_map(of_server).map(|node| node.uuid).collect()
+    }
+
+    /// For a node that leads to this server: whether it is deployed or busy, or may become so for a
+    /// host that names another and is therefore nobody's rival.
+    pub fn occupies(&self, node: &NodeStatus, server: &Server) -> bool {
+        let owner = node.name.as_deref().and_then(host_of_node);
+        let owner = owner.and_then(|owner| self.cache.get(Kind::HOST, &owner));
+        ops::holds_its_server(node)
+            || owner.is_some_and(|host| server_of(host).is_none_or(|named| !named.may_be(server)))
     }
 
     fn node_changed(&mut self, host: Option<Key>) {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{
     Activity, Next, Waiting, failed, is_being_removed, resting, start, stranded, when_unlocked,
 };
-use crate::deployment::{declare_live_iso, forget_instance};
+use crate::deployment::{declare_live_iso, forget_instance, forget_live_iso};
 use crate::patch::Patch;
 use crate::{Call, Deployment, marks};
 
@@ -79,8 +79,9 @@ pub struct Running {
 /// Makes the node active without touching the server. It never sends a verb that erases or boots.
 pub fn adopt(node: &Node, running: &Running) -> Next {
     let mut patch = Patch::default();
-    if let Some(url) = &running.live_iso {
-        declare_live_iso(&mut patch, node, url);
+    match &running.live_iso {
+        Some(url) => declare_live_iso(&mut patch, node, url),
+        None => forget_live_iso(&mut patch, node),
     }
     if let Some(mark) = &running.mark {
         patch.keys(

@@ -16,6 +16,8 @@ pub struct Enrollment {
     pub host_uid: String,
     pub bmc: Bmc,
     pub credentials: Credentials,
+    /// Tells these credentials from earlier ones, which a restore of Ironic can bring back.
+    pub credentials_version: Option<String>,
     pub verify_certificate: bool,
     pub boot_mode: BootMode,
     pub architecture: String,
@@ -58,6 +60,7 @@ impl Enrollment {
             host_uid,
             bmc,
             credentials,
+            credentials_version: None,
             verify_certificate: true,
             boot_mode: BootMode::Uefi,
             architecture: std::env::consts::ARCH.into(),
@@ -120,12 +123,16 @@ pub fn enroll(wanted: &Enrollment) -> Call {
     };
     let mut driver_info = wanted.driver_info();
     driver_info.extend(wanted.bmc.login(&wanted.credentials));
+    let extra = vec![
+        (marks::HOST, json!(wanted.host_uid)),
+        (marks::LOGIN, json!(wanted.credentials_version)),
+    ];
     let mut fields = vec![
         ("name", json!(wanted.name)),
         ("driver", json!(wanted.bmc.driver())),
         ("driver_info", object(driver_info).into()),
         ("properties", object(wanted.properties(&Properties::new()).into()).into()),
-        ("extra", json!({marks::HOST: wanted.host_uid})),
+        ("extra", object(extra).into()),
         ("boot_interface", json!(wanted.bmc.boot_interface())),
         ("inspect_interface", json!(wanted.inspect_interface())),
         ("automated_clean", json!(wanted.cleaning == Cleaning::Automated)),
@@ -169,8 +176,10 @@ pub fn configure(node: &Node, wanted: &Enrollment, login: Login) -> Next {
     let mut patch = Patch::default();
     patch.text("name", node.status.name.as_deref(), &wanted.name);
     sync_driver_info(&mut patch, node, wanted.driver_info());
-    if login == Login::Unsent {
+    let versions = node.extra.get(marks::LOGIN).zip(wanted.credentials_version.as_ref());
+    if login == Login::Unsent || versions.is_some_and(|(has, wanted)| has != wanted) {
         patch.keys("driver_info", &Properties::new(), wanted.bmc.login(&wanted.credentials));
+        patch.keys("extra", &node.extra, [(marks::LOGIN, json!(wanted.credentials_version))]);
     }
     patch.keys("properties", &node.properties, wanted.properties(&node.properties));
     patch.field("automated_clean", node.automated_clean, wanted.cleaning == Cleaning::Automated);

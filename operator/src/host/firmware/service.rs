@@ -50,33 +50,42 @@ pub fn is_owed(draft: &Draft) -> bool {
     is_hidden && (was_unfinished || is_cut_short)
 }
 
-/// By the status, or by memory where another error has taken its place there.
 pub fn has_begun(draft: &Draft) -> bool {
-    draft.progress.servicing || draft.is_running() && changes::are_known(draft)
+    draft.progress.servicing || draft.progress.servicing_open
 }
 
 /// Before the host loses sight of its servicing. Only the node shows how that has ended, and the
 /// record must not outlive it unproven.
 pub fn conclude(draft: &mut Draft, node: Option<&Node>) -> Flow<()> {
-    // Another error may have taken the place of the servicing in the status.
-    let has_failed = node.map(Work::of) == Some(Work::Failed)
-        && objects::resource(draft, Kind::UPDATE_POLICY, Freshness::Cached)?.is_some();
-    if !has_begun(draft) && !has_failed {
+    if !has_begun(draft) {
         return Ok(());
     }
+    draft.progress.servicing_open = false;
     let Some(node) = node.filter(|it| it.status.provision_state == Some(ProvisionState::Active))
     else {
         return changes::forget(draft);
     };
     changes::record(draft, node)?;
     changes::close(draft);
-    if draft.status.error_type.is_some() { Ok(()) } else { end(draft, None) }
+    match draft.status.error_type {
+        _ if !draft.progress.servicing => Err(Halt::Store),
+        Some(_) => Ok(()),
+        None => end(draft, None),
+    }
+}
+
+/// Whether the node shows a failure that the host has no record of, as after a restore of Ironic.
+/// Every way out of it can reboot the server.
+pub fn is_unexplained(draft: &Draft, node: &Node) -> bool {
+    Work::of(node) == Work::Failed && !has_begun(draft)
 }
 
 /// Goes on once no servicing is due or under way. It begins only if the server `is_due` to come on.
 pub fn sync(draft: &mut Draft, node: &Node, is_due: bool) -> Flow<()> {
     let (work, servicing) = (Work::of(node), draft.progress.servicing);
+    draft.progress.servicing_open &= work != Work::Idle;
     if work == Work::Idle && !servicing && !is_due {
+        changes::record(draft, node)?;
         changes::close(draft);
         return Ok(());
     }
@@ -84,9 +93,8 @@ pub fn sync(draft: &mut Draft, node: &Node, is_due: bool) -> Flow<()> {
     // lags behind that change must not call the servicing off.
     let freshness = if is_due || servicing { Freshness::Live } else { Freshness::Cached };
     let policy = objects::resource(draft, Kind::UPDATE_POLICY, freshness)?;
-    // A power-off or another error may have taken the place of a failure in the status.
-    let is_ours = servicing || work == Work::Failed && (is_due || policy.is_some());
-    if policy.is_none() && !is_ours {
+    let is_ours = has_begun(draft) || work == Work::Failed && is_due;
+    if !is_ours && (policy.is_none() || work != Work::Idle) {
         return Ok(());
     }
     // The last operator may have recorded a retry, and died before it cleared the old error.
@@ -102,8 +110,6 @@ pub fn sync(draft: &mut Draft, node: &Node, is_due: bool) -> Flow<()> {
 
     let in_vain = changes::had_no_effect(draft, &wanted).filter(|_| work == Work::Idle);
     let goes_on = match work {
-        // With nothing asked for, it is another client's.
-        _ if !is_ours && !is_wanted => false,
         Work::UnderWay => true,
         // A server can be switched off, and so fenced, whatever became of its firmware.
         Work::Failed => draft.wants_power(),
@@ -116,7 +122,7 @@ pub fn sync(draft: &mut Draft, node: &Node, is_due: bool) -> Flow<()> {
         }
     };
     if !goes_on {
-        if work == Work::Failed && is_ours {
+        if work == Work::Failed {
             note_failure(draft, node);
         }
         return end(draft, in_vain);

@@ -126,7 +126,9 @@ fn built_image(draft: &mut Draft) -> Flow<Agent> {
         return Ok(agent);
     }
     let fixed = as_it_should_be(draft, resource, &spec);
-    if fixed != *resource && !draft.desired.is_terminating() {
+    // A deletion has no new image built, unless its server cannot boot the old one.
+    let is_bootable = status.format.is_none_or(|format| spec.accept_formats.contains(&format));
+    if fixed != *resource && !(draft.desired.is_terminating() && is_bootable) {
         objects::try_write(draft, Request::Update(KIND, fixed))?;
     }
     let generation = meta::generation(resource);

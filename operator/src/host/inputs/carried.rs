@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use crate::crd::Readable;
 use crate::crd::{BareMetalHostStatus, HardwareDetails, HostState, read_text};
 use crate::host::inputs::inventory;
+use crate::object::annotations::STATUS;
+use crate::object::meta;
 
 /// With the first key that is not known.
 fn parse<T: Readable>(text: &str) -> Result<(T, Option<String>), String> {
@@ -23,6 +27,13 @@ pub fn status(text: &str) -> Result<BareMetalHostStatus, String> {
         }
         None => Ok(status),
     }
+}
+
+/// The state that a host has, or will have once its status has been taken in.
+pub fn state_of(host: &Value) -> HostState {
+    let text = meta::annotation(host, STATUS).filter(|_| host["status"]["lastUpdated"].is_null());
+    let carried = text.and_then(|text| status(text).ok());
+    carried.map_or_else(|| meta::state_of(host), |status| status.provisioning.state)
 }
 
 pub fn hardware(text: &str) -> Result<Arc<HardwareDetails>, String> {

@@ -18,7 +18,7 @@ use crate::host::observed::Fact;
 use crate::host::step::{Flow, known};
 use crate::object::meta;
 use crate::seam::{Key, Wake};
-use crate::validate::{self, Blocks};
+use crate::validate::{self, Blocks, Fault};
 
 #[derive(Clone, Default)]
 struct LastRead {
@@ -45,6 +45,7 @@ pub fn build(draft: &mut Draft) -> Checked<(Enrollment, CredentialsStatus)> {
     let found = credentials(draft)?.map_err(|bad| bad.about(Input::Credentials));
     let (login, credentials) = checked!(found);
     let mut wanted = checked!(settings(draft, login));
+    wanted.credentials_version = Some(credentials.credentials_version.clone());
     wanted.media_url = media_url(draft, &wanted.bmc)?;
     Ok(Ok((wanted, credentials)))
 }
@@ -113,7 +114,11 @@ fn settings(draft: &mut Draft, login: Credentials) -> Result<Enrollment, BadInpu
     let may_boot_agent =
         !draft.is_stable() && !draft.desired.is_external() && !draft.desired.is_terminating();
     let conflicts = validate::conflicts(&draft.seen.raw, spec, Some(&bmc));
-    if let Some(fault) = conflicts.iter().find(|it| it.blocks != Blocks::Agent || may_boot_agent) {
+    // A deletion needs the present credentials, and none of what conflicts.
+    let is_in_the_way = |it: &&Fault| {
+        may_boot_agent || it.blocks != Blocks::Agent && !draft.desired.is_terminating()
+    };
+    if let Some(fault) = conflicts.iter().find(is_in_the_way) {
         return Err(BadInput::new(fault));
     }
     if bmc.boots_from_network() && !draft.seen.settings.has_provisioning_network {

@@ -75,6 +75,8 @@ fn require_deletion(draft: &mut Draft) -> Flow<()> {
     if draft.desired.is_terminating() {
         return Ok(());
     }
+    // The status still shows the server's power.
+    draft.node()?;
     let why = format!("the state is `{}`, but the host has not been deleted", draft.state());
     errors::reject(draft, ErrorType::Registration, BadInput::new(why))
 }

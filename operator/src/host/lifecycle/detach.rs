@@ -57,7 +57,7 @@ pub fn now<T>(draft: &mut Draft) -> Flow<T> {
     draft.standing = Some(OperationalStatus::Detached);
     // All this was about the node, and nobody knows what becomes of the server now.
     let progress = &mut draft.progress;
-    (progress.out, progress.replacing, progress.running) = Default::default();
+    (progress.out, progress.replacing, progress.running, progress.ran_on) = Default::default();
     if draft.status.error_type == Some(errors::registration_kind(draft))
         && draft.progress.doubt.is_none()
     {

@@ -143,7 +143,9 @@ fn claim(draft: &mut Draft, node: &Node) -> Flow<()> {
     let is_replacement =
         draft.progress.replacing.take_if(|it| *it != Replacement::AfterErasing).is_some();
     let lost_changes = was_changing && !is_replacement && !draft.status.provisioning.id.is_empty();
-    if lost_changes {
+    // The last host of this name may have left the record of a cleaning that never ended well.
+    let inherits_changes = draft.state() == HostState::Registering && !draft.desired.is_external();
+    if lost_changes || inherits_changes {
         changes::forget(draft)?;
         draft.progress.servicing = draft.is_running();
     }

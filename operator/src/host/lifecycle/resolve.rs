@@ -110,12 +110,13 @@ fn apply(
     if why == Why::Kept {
         desired.take_as_deployed(&mut draft.status.provisioning);
     }
-    (draft.progress.doubt, draft.progress.running) = (None, None);
+    (draft.progress.doubt, draft.progress.running, draft.progress.ran_on) = Default::default();
     let is_there = transitions::after(draft.state(), why) == Some(draft.state());
     if !is_there
         || draft.status.provisioning != draft.stored.provisioning
         || draft.recorded.doubt.is_some()
         || draft.recorded.running.is_some()
+        || draft.recorded.ran_on.is_some()
     {
         draft
             .events

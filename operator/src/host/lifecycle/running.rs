@@ -15,6 +15,8 @@ use crate::host::resources::data_image;
 use crate::host::step::{Flow, Halt};
 use crate::host::transitions::Why;
 use crate::host::{errors, evidence, operation};
+use crate::object::Event;
+use crate::seam::Wake;
 
 const ADOPTION: ErrorType = ErrorType::ProvisionedRegistration;
 
@@ -92,6 +94,12 @@ fn keep(draft: &mut Draft, node: &Node) -> Flow {
         data_image::require(draft, node)?;
     }
     service::sync(draft, node, is_due_to_come_on)?;
+    if service::is_unexplained(draft, node) {
+        online::serve(draft, node)?;
+        let message = "The node is in `service failed`, and the host has no record of that \
+            servicing. Reboot the host to have it serviced again, or detach it to drop the node";
+        return errors::block(draft, ADOPTION, Event::of_error(ADOPTION, message), Wake::OnChange);
+    }
     online::keep(draft, node)
 }
 

@@ -85,7 +85,7 @@ impl<'a> Reconcile<'a> {
         };
         facts.bmc_rivals = state.bmc_rivals_of(&raw).is_empty().then(Vec::new);
         let is_free = !state.nodes.lacks_servers()
-            && state.nodes.occupants(&servers_of(&raw, &facts), key).is_empty();
+            && state.occupants(&servers_of(&raw, &facts), key).is_empty();
         facts.occupant = is_free.then_some(None);
         let subscriptions = state.cache.subscriptions_of(key);
         facts.subscriptions = subscriptions.map(|it| it.name.clone()).collect();

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use pyrite_api_spec::wire::Node;
 
-use pyrite_provisioner::{Error, Server, ops};
+use pyrite_provisioner::{Error, Server};
 use uuid::Uuid;
 
 use super::{Onward, Reconcile, rest, retry, servers_of};
@@ -146,9 +146,9 @@ impl Reconcile<'_> {
     pub(super) fn saw_node(&mut self, node: Option<Node>) {
         let node = node.map(Arc::new);
         if let Some(node) = &node {
-            let nodes = &mut self.context.state.lock().nodes;
-            nodes.record(self.key, node);
-            if !nodes.occupants(Server::of(node).as_slice(), self.key).is_empty() {
+            let mut state = self.context.state.lock();
+            state.nodes.record(self.key, node);
+            if !state.occupants(Server::of(node).as_slice(), self.key).is_empty() {
                 self.seen.facts.occupant.take_if(|it| it.is_none());
             }
         }
@@ -169,11 +169,13 @@ impl Reconcile<'_> {
         let (state, ironic) = (&self.context.state, &self.context.ironic);
         let servers = servers_of(&self.seen.raw, &self.seen.facts);
         let is_occupant = |node: &Node| {
-            ops::holds_its_server(&node.status)
-                && Server::of(node).is_some_and(|its| servers.iter().any(|it| it.may_be(&its)))
+            let is_on = |its: Server| {
+                servers.iter().any(|it| it.may_be(&its) && state.lock().occupies(&node.status, it))
+            };
+            Server::of(node).is_some_and(is_on)
                 && node.status.name.as_deref() != Some(&node_name(self.key))
         };
-        let mut suspects = state.lock().nodes.occupants(&servers, self.key);
+        let mut suspects = state.lock().occupants(&servers, self.key);
         if state.lock().nodes.lacks_servers() {
             let listed = ironic.node_drivers().await?;
             state.lock().nodes.learn_servers(&listed);
