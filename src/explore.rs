@@ -23,6 +23,9 @@ pub struct Args {
     /// Give every run a pool of Machines, and not only every tenth
     #[arg(long, conflicts_with_all = ["scenario", "program"])]
     pools: bool,
+    /// Make every run a long one that mixes three features, and not only every tenth
+    #[arg(long, conflicts_with_all = ["scenario", "program", "pools"])]
+    dense: bool,
     /// The source of every choice
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "program")]
     seed: u64,
@@ -75,6 +78,7 @@ fn search(args: &Args, story: Option<Scenario>) -> Result<(), Failure> {
     let mut search = Search::new(args.seed, runs);
     search.skip = args.skip;
     search.only_pools = args.pools;
+    search.only_dense = args.dense;
     search.around = story;
     search.threads = args.threads.unwrap_or(search.threads);
 

@@ -274,6 +274,7 @@ PARTS = {
     ),
     "explore": Part(f"{EXPLORER_RUNS:,} runs of the explorer", explore(), played="with --full"),
     "explore-pools": Part("as many, each with a pool", explore("--pools"), played="with --full"),
+    "explore-dense": Part("as many, each of them dense", explore("--dense"), played="with --full"),
     "rollout": Part(
         "print how long a large rollout takes to play", rollout.measure, played="with --full"
     ),

@@ -34,6 +34,13 @@ fn a_seeded_batch_with_pools_breaks_no_promise() {
 }
 
 #[test]
+fn a_seeded_batch_of_dense_runs_breaks_no_promise() {
+    let report = explore(&["--dense", "--seed", "1", "--runs", "20"], 0);
+    assert!(report.starts_with("20 runs, no breach"), "{report}");
+    assert!(!report.contains("had Machines"), "{report}");
+}
+
+#[test]
 fn the_result_depends_on_the_seed_and_not_on_the_threads() {
     let batch = |seed, threads| explore(&["--seed", seed, "--runs", "12", "--threads", threads], 0);
     assert_eq!(batch("7", "1"), batch("7", "3"));

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::ahead::{requests_ahead, state_of, states_ahead};
 use super::dice::Dice;
-use super::themes::Theme;
+use super::themes::{Density, Theme};
 use super::user_actions::UserAction;
 use super::wider::{OWN_SHARD, unusual_server};
 use super::{Recorder, RunResult, faults};
@@ -21,6 +21,8 @@ use crate::promises::terms::{DETACHED, PAUSED, SHARD, is_annotated};
 
 /// The faultiness of a long run whose faults overlap.
 const STORM: usize = 100;
+/// How many more rounds a dense run has.
+const DENSE_ROUNDS: usize = 4;
 
 pub(super) struct Inventor<'a> {
     pub dice: &'a mut Dice,
@@ -34,7 +36,7 @@ pub(super) struct Inventor<'a> {
     faultiness: usize,
 }
 
-pub fn run(dice: &mut Dice) -> RunResult {
+pub fn run(dice: &mut Dice, density: Density) -> RunResult {
     let mut scenario =
         Scenario { seed: if dice.percent(20) { 0 } else { dice.order() }, ..Scenario::default() };
     let timing = dice.weighted([(6, Timing::Realistic), (2, Timing::Fast), (1, Timing::Instant)]);
@@ -53,19 +55,19 @@ pub fn run(dice: &mut Dice) -> RunResult {
 
     let hosts = (0..count).map(|index| HostName(format!("worker-{index}"))).collect();
     let faultiness = dice.weighted([(6, 0), (6, 25), (6, 50), (4, 80), (3, STORM)]);
-    let themes = Theme::draw(dice);
+    let themes = Theme::draw(dice, density);
     scenario.operator.build_preprov_image = themes.contains(&Theme::AgentImages);
     scenario.operator.agent_images = scenario.operator.build_preprov_image;
     scenario.operator.shard = themes.contains(&Theme::Shards).then(|| OWN_SHARD.into());
     scenario.operator.host_claims = themes.contains(&Theme::Claims);
     let run = Recorder::new(scenario)?;
     let mut inventor = Inventor { run, dice, subscriptions: 0, themes, timing, hosts, faultiness };
-    inventor.tell()?;
+    inventor.tell(if density == Density::Dense { DENSE_ROUNDS } else { 0 })?;
     inventor.run.finish()
 }
 
 impl Inventor<'_> {
-    fn tell(&mut self) -> RunResult<()> {
+    fn tell(&mut self, more_rounds: usize) -> RunResult<()> {
         if self.dice.percent(3) {
             // A node of another client, named as if it were ours.
             let body = Some(json!({"name": "default~stranger", "driver": "fake-hardware"}));
@@ -92,7 +94,7 @@ impl Inventor<'_> {
         }
         let rounds =
             if self.faultiness == STORM { 3 + self.dice.below(6) } else { 1 + self.dice.below(4) };
-        for _ in 0..rounds {
+        for _ in 0..rounds + more_rounds {
             let Some(host) = self.dice.among(&self.hosts).cloned() else { break };
             self.run_on(&host)?;
             if self.dice.percent(self.faultiness / 2) {

@@ -20,12 +20,14 @@ use parking_lot::Mutex;
 
 pub use self::coverage::Coverage;
 use self::dice::Dice;
+use self::themes::Density;
 use crate::file::{Scenario, Step};
 use crate::play::{Player, play};
 use crate::report::Report;
 use crate::runner::{Cause, Stop};
 
-const POOLS_EVERY: u64 = 10;
+/// Of so many runs, the last has a pool and the one in the middle is dense.
+const CYCLE: u64 = 10;
 
 /// What to search.
 #[derive(Clone, Debug)]
@@ -41,12 +43,14 @@ pub struct Search {
     pub around: Option<Scenario>,
     /// Every invented story is about a pool, and not only some.
     pub only_pools: bool,
+    /// Every invented story is a long one that mixes three features.
+    pub only_dense: bool,
 }
 
 impl Search {
     pub fn new(seed: u64, runs: u64) -> Self {
         let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        Self { seed, runs, skip: 0, threads, around: None, only_pools: false }
+        Self { seed, runs, skip: 0, threads, around: None, only_pools: false, only_dense: false }
     }
 }
 
@@ -81,8 +85,10 @@ pub fn explore(search: &Search, progress: impl Fn(Progress) + Sync) -> Explorati
             let mut dice = Dice::new(search.seed, run);
             let result = match &search.around {
                 Some(story) => vary::run(story, &mut dice),
-                None if search.only_pools || run % POOLS_EVERY == 0 => pools::run(&mut dice),
-                None => invent::run(&mut dice),
+                None if search.only_dense => invent::run(&mut dice, Density::Dense),
+                None if search.only_pools || run % CYCLE == 0 => pools::run(&mut dice),
+                None if run % CYCLE == CYCLE / 2 => invent::run(&mut dice, Density::Dense),
+                None => invent::run(&mut dice, Density::Sparse),
             };
             match result {
                 Ok(coverage) => total.lock().add(&coverage),

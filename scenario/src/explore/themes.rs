@@ -1,6 +1,6 @@
 //! The features that a run may use on top of a host's plain life.
 //!
-//! A run has two at most, so that the actions of a theme meet each other.
+//! Most runs have two at most, so that the actions of a theme meet each other.
 
 use pyrite_api_spec::ProvisionState as State;
 use strum::VariantArray;
@@ -35,9 +35,19 @@ pub enum Theme {
     Claims,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Density {
+    Sparse,
+    /// Three themes and more rounds, for the faults that take several mishaps at once.
+    Dense,
+}
+
 impl Theme {
-    pub fn draw(dice: &mut Dice) -> Vec<Self> {
-        let count = dice.weighted([(5, 0), (10, 1), (5, 2)]);
+    pub fn draw(dice: &mut Dice, density: Density) -> Vec<Self> {
+        let count = match density {
+            Density::Sparse => dice.weighted([(5, 0), (10, 1), (5, 2)]),
+            Density::Dense => 3,
+        };
         (0..count).filter_map(|_| dice.among(Self::VARIANTS).copied()).collect()
     }
 
