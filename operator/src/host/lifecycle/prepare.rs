@@ -59,7 +59,7 @@ pub fn run(draft: &mut Draft) -> Flow {
     if is_idle && !is_spared {
         agent::require(draft, node, ERROR)?;
     }
-    let next = ops::prepare(node, &wanted, &bmc);
+    let next = ops::prepare(node, &wanted, bmc);
     let next = match changes::had_no_effect(draft, &wanted).filter(|_| is_idle) {
         Some(reason) => Next::Failed { reason, retry: Some(Box::new(next)) },
         None => next,
