@@ -51,9 +51,17 @@ impl Server {
         Self { system: String::new(), ..self.clone() }
     }
 
-    /// The same for every spelling, and in every release.
+    /// A digest of the BMC, followed by one of the system if that is named. It is stored, so it may
+    /// never change.
     pub fn digest(&self) -> String {
-        marks::digest(&format!("{} {} {}", self.host, self.port.unwrap_or(0), self.system))
+        let bmc = marks::digest(&format!("{} {}", self.host, self.port.unwrap_or(0)));
+        if self.system.is_empty() { bmc } else { bmc + &marks::digest(&self.system) }
+    }
+
+    /// Like [`Self::may_be`], for a server of which only the digest is known.
+    pub fn may_have(&self, digest: &str) -> bool {
+        let own = self.digest();
+        own.starts_with(digest) || digest.starts_with(&own)
     }
 
     /// An address that names no system can mean any of its BMC's.
@@ -80,6 +88,7 @@ mod tests {
             ("redfish://other.test/redfish/v1/Systems/1", false),
         ] {
             assert_eq!(server.may_be(&at(address)), is_same, "{address}");
+            assert_eq!(server.may_have(&at(address).digest()), is_same, "{address}");
         }
         assert_eq!(at("ipmi://[2001:db8:0::1]"), at("redfish://[2001:DB8::1]"));
     }

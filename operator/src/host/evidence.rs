@@ -154,9 +154,12 @@ fn redirected(draft: &Draft, node: &Node) -> Option<Doubt> {
 
 /// The same, where no node is left to show which server is in use.
 fn redirected_unseen(draft: &Draft, node: Option<&Node>) -> Option<Doubt> {
-    let is_blank = node.is_none_or(|node| Contents::of(node) == Contents::Unknown);
+    // In `deprovisioning`, the host's own node comes by `manageable` after a failed cleaning.
+    let is_blank = node.is_none_or(|node| {
+        Contents::of(node) == Contents::Unknown && (draft.is_running() || !draft.names(node))
+    });
     let ran_on = draft.progress.ran_on.as_ref().filter(|_| is_blank)?;
-    (*ran_on != Server::at(draft.desired.bmc()?).digest()).then(|| {
+    (!Server::at(draft.desired.bmc()?).may_have(ran_on)).then(|| {
         let found = "that the host has run on another, before Ironic lost the node";
         Doubt::new(Cause::OtherServer, SAME_SERVER, found)
     })

@@ -43,7 +43,7 @@ pub use self::memory::Memory;
 pub use self::observed::{Fact, Facts, Lookup, Observed, Slot};
 pub use self::parsed::Parsed;
 pub use self::progress::doubt_of;
-pub use self::transitions::{host_transitions, is_working};
+pub use self::transitions::{host_transitions, is_running, is_working};
 use crate::crd::HostState;
 use crate::object::{Event, meta};
 use crate::seam::{Kind, Request, Wake};

@@ -16,7 +16,7 @@ use super::queue::{Outcome, Queue, Target};
 use super::slots::Slots;
 use crate::cache::{Cache, Change, server_of};
 use crate::crd::{HostState, OperationalStatus};
-use crate::host::{Memory, Parsed, Slot, carried_state_of, host_of_node, is_working};
+use crate::host::{Memory, Parsed, Slot, carried_state_of, host_of_node, is_running, is_working};
 use crate::metrics::Metrics;
 use crate::object::meta::{self, operational_status, state_of};
 use crate::seam::{Key, Kind, Object, Selection, Timer, WatchEvent};
@@ -304,13 +304,16 @@ impl State {
         servers.iter().flat_map(of_server).map(|node| node.uuid).collect()
     }
 
-    /// For a node that leads to this server: whether it is deployed or busy, or may become so for a
-    /// host that names another and is therefore nobody's rival.
+    /// For a node that leads to this server: whether it is deployed or busy, or is kept there by a
+    /// host that no longer names the server and is therefore nobody's rival.
     pub fn occupies(&self, node: &NodeStatus, server: &Server) -> bool {
         let owner = node.name.as_deref().and_then(host_of_node);
         let owner = owner.and_then(|owner| self.cache.get(Kind::HOST, &owner));
-        ops::holds_its_server(node)
-            || owner.is_some_and(|host| server_of(host).is_none_or(|named| !named.may_be(server)))
+        // The node of any other host follows its new address, so that two can swap theirs.
+        let keeps_it = |host: &Object| {
+            server_of(host).is_none_or(|named| !named.may_be(server) && is_running(state_of(host)))
+        };
+        ops::holds_its_server(node) || owner.is_some_and(keeps_it)
     }
 
     fn node_changed(&mut self, host: Option<Key>) {

@@ -12,10 +12,11 @@ use jiff::Timestamp;
 use pyrite_operator::seam::{Failure, Key, Kind};
 use serde_json::json;
 use tower::Service;
+use uuid::Uuid;
 
 use super::requests;
 use super::system::System;
-use crate::file::{Fault, HostName, RequestKind};
+use crate::file::{Fault, HostName, RequestKind, Store};
 use crate::outside;
 use crate::promises::{Actor, Label, Terms};
 use crate::sent::{ClusterReply, HttpReply, Sent};
@@ -40,8 +41,10 @@ pub struct Flight {
     pub orphaned: bool,
     /// Since it was sent, the operator has crashed.
     outlived_sender: bool,
-    /// Since it was sent, the cluster or Ironic has gone back to a backup.
-    pub outlived_record: bool,
+    /// The cluster's backup was made after it was sent, and so has the record of it.
+    is_in_backup: bool,
+    /// A restore has lost that record, or has brought back the node whose removal had ended it.
+    outlived_record: bool,
     /// It comes from the program under test, and not from the operator below that.
     pub is_tested: bool,
 }
@@ -107,6 +110,7 @@ impl System {
                 fault,
                 orphaned,
                 outlived_sender: false,
+                is_in_backup: false,
                 outlived_record: false,
                 is_tested,
             };
@@ -234,6 +238,21 @@ impl System {
                 (flight.stage, flight.due) =
                     (Stage::Answered(Answer::Http(Box::new(answer), reply)), self.now);
             }
+        }
+    }
+
+    pub(super) fn back_up_flights(&mut self) {
+        self.flights.iter_mut().for_each(|flight| flight.is_in_backup = true);
+    }
+
+    /// Just before this store goes back to its backup.
+    pub(super) fn unrecord_flights(&mut self, store: Store) {
+        for flight in &mut self.flights {
+            let is_gone = |node: Uuid| self.simulator.node(&node.to_string()).is_none();
+            flight.outlived_record |= match store {
+                Store::Cluster => !flight.is_in_backup,
+                Store::Ironic => flight.label.node.is_some_and(is_gone),
+            };
         }
     }
 

@@ -76,7 +76,10 @@ impl Stage {
             Step::Watch(WatchAction::Expire) => system.expire_watches(),
             Step::Watch(action) => system.set_stalled(*action == WatchAction::Stall),
             Step::Trap(trap) => system.traps.set(index, trap.clone()),
-            Step::Backup(Store::Cluster) => self.cluster = Some(system.cluster.backup()),
+            Step::Backup(Store::Cluster) => {
+                self.cluster = Some(system.cluster.backup());
+                system.back_up_flights();
+            }
             Step::Backup(Store::Ironic) => {
                 self.ironic = Some(system.simulator.backup_database().map_err(said)?)
             }
@@ -100,6 +103,7 @@ impl Stage {
 
     fn restore(&self, system: &mut System, store: Store) -> Result<(), String> {
         const NONE: &str = "there is no backup";
+        system.unrecord_flights(store);
         match store {
             Store::Cluster => {
                 system.cluster.restore(self.cluster.as_ref().ok_or(NONE)?);
@@ -115,7 +119,6 @@ impl Stage {
                 system.review_world(Actor::Restore);
             }
         }
-        system.flights.iter_mut().for_each(|flight| flight.outlived_record = true);
         system.judge.hinder();
         Ok(())
     }

@@ -74,10 +74,22 @@ pub fn conclude(draft: &mut Draft, node: Option<&Node>) -> Flow<()> {
     }
 }
 
+/// Notes that servicing has ended well behind another error, while the node is there to show it.
+pub fn conclude_if_over(draft: &mut Draft) -> Flow<()> {
+    if !draft.progress.servicing_open || draft.progress.servicing {
+        return Ok(());
+    }
+    let is_active = |node: &&Node| node.status.provision_state == Some(ProvisionState::Active);
+    match draft.node()?.filter(is_active).filter(|node| draft.names(node)) {
+        None => Ok(()),
+        node => conclude(draft, node),
+    }
+}
+
 /// Whether the node shows a failure that the host has no record of, as after a restore of Ironic.
-/// Every way out of it can reboot the server.
+/// Every way out of it can reboot a server that is to stay on.
 pub fn is_unexplained(draft: &Draft, node: &Node) -> bool {
-    Work::of(node) == Work::Failed && !has_begun(draft)
+    Work::of(node) == Work::Failed && !has_begun(draft) && draft.wants_power()
 }
 
 /// Goes on once no servicing is due or under way. It begins only if the server `is_due` to come on.
@@ -93,7 +105,8 @@ pub fn sync(draft: &mut Draft, node: &Node, is_due: bool) -> Flow<()> {
     // lags behind that change must not call the servicing off.
     let freshness = if is_due || servicing { Freshness::Live } else { Freshness::Cached };
     let policy = objects::resource(draft, Kind::UPDATE_POLICY, freshness)?;
-    let is_ours = has_begun(draft) || work == Work::Failed && is_due;
+    let is_ours = has_begun(draft)
+        || work == Work::Failed && (is_due || !draft.wants_power() && policy.is_some());
     if !is_ours && (policy.is_none() || work != Work::Idle) {
         return Ok(());
     }

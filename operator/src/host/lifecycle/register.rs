@@ -4,7 +4,7 @@
 
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::Node;
-use pyrite_provisioner::ops::{self, Cleaning, Contents, Enrollment, Interrupt, Login};
+use pyrite_provisioner::ops::{self, Activity, Cleaning, Contents, Enrollment, Interrupt, Login};
 use pyrite_provisioner::{Call, Next, Reply, Waiting, marks};
 use uuid::Uuid;
 
@@ -70,7 +70,10 @@ pub fn node<'a>(draft: &mut Draft<'a>) -> Flow<&'a Node> {
     let (mut wanted, credentials) = match enrollment::build(draft)? {
         Ok(found) => found,
         Err(_) if draft.desired.is_terminating() => return node_as_it_is(draft),
-        Err(bad) => return errors::reject(draft, ERROR, bad),
+        Err(bad) => {
+            service::conclude_if_over(draft)?;
+            return errors::reject(draft, ERROR, bad);
+        }
     };
     ports::refuse_a_second_host(draft)?;
     let found = draft.node()?;
@@ -144,10 +147,13 @@ fn claim(draft: &mut Draft, node: &Node) -> Flow<()> {
         draft.progress.replacing.take_if(|it| *it != Replacement::AfterErasing).is_some();
     let lost_changes = was_changing && !is_replacement && !draft.status.provisioning.id.is_empty();
     // The last host of this name may have left the record of a cleaning that never ended well.
-    let inherits_changes = draft.state() == HostState::Registering && !draft.desired.is_external();
+    let has_ended_well = evidence::has_a_past(node)
+        && Activity::of(&node.status).is_none()
+        && node.status.last_error.is_none();
+    let inherits_changes =
+        draft.state() == HostState::Registering && !draft.desired.is_external() && !has_ended_well;
     if lost_changes || inherits_changes {
         changes::forget(draft)?;
-        draft.progress.servicing = draft.is_running();
     }
     fence::bind(draft, node);
     if lost_changes {
