@@ -2,7 +2,7 @@
 
 use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::Node;
-use pyrite_provisioner::ops::Contents;
+use pyrite_provisioner::ops::{self, Contents};
 use pyrite_provisioner::{Server, marks};
 
 use crate::crd::{HostState, Image};
@@ -93,12 +93,7 @@ pub fn find(draft: &Draft, node: Option<&Node>) -> Flow<Option<Doubt>> {
     if draft.state() == HostState::Deleting {
         return Ok(None);
     }
-    let is_new = |node: &Node| {
-        matches!(
-            node.status.provision_state,
-            Some(ProvisionState::Enroll | ProvisionState::Verifying)
-        ) && !draft.names(node)
-    };
+    let is_new = |node: &Node| !ops::is_verified(&node.status) && !draft.names(node);
     let unexplained = match node.filter(|node| !is_new(node)) {
         Some(node) if !vouches_for_disks(node) => {
             unexplained(draft, node).or_else(|| outliving_its_node(draft))

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
-use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::Node;
+use pyrite_provisioner::ops;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -93,13 +93,7 @@ pub fn usable_node<'a>(draft: &mut Draft<'a>) -> Flow<Option<&'a Node>> {
     {
         return Ok(None);
     }
-    Ok(draft.node()?.filter(|node| {
-        draft.names(node)
-            && !matches!(
-                node.status.provision_state,
-                Some(ProvisionState::Enroll | ProvisionState::Verifying)
-            )
-    }))
+    Ok(draft.node()?.filter(|node| draft.names(node) && ops::is_verified(&node.status)))
 }
 
 pub fn is_detached(draft: &Draft) -> bool {

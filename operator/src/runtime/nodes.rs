@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use pyrite_api_spec::ProvisionState;
 use pyrite_api_spec::wire::{Node, NodeStatus};
 use pyrite_provisioner::Server;
 use pyrite_provisioner::ops::{self, Activity};
@@ -225,10 +224,7 @@ impl Nodes {
             }
         }
         // The reconcile that makes a node tells its server, but the watcher may be first.
-        if !matches!(
-            status.provision_state,
-            Some(ProvisionState::Enroll | ProvisionState::Verifying)
-        ) {
+        if ops::is_verified(status) {
             self.servers.note_occupant(uuid);
         }
         if let Some(host) = &entry.host {

@@ -313,7 +313,7 @@ impl State {
         let keeps_it = |host: &Object| {
             server_of(host).is_none_or(|named| !named.may_be(server) && is_running(state_of(host)))
         };
-        ops::holds_its_server(node) || owner.is_some_and(keeps_it)
+        ops::holds_its_server(node) || ops::is_verified(node) && owner.is_some_and(keeps_it)
     }
 
     fn node_changed(&mut self, host: Option<Key>) {

@@ -115,6 +115,11 @@ pub fn holds_its_server(status: &NodeStatus) -> bool {
         || Activity::of(status).is_some_and(|it| it != Activity::Verification)
 }
 
+/// Whether Ironic has reached the node's BMC, without which no work can start on it.
+pub fn is_verified(status: &NodeStatus) -> bool {
+    !matches!(status.provision_state, Some(State::Enroll | State::Verifying))
+}
+
 /// The node's state if it is at rest, or else what to wait for.
 fn resting(node: &Node) -> Result<State, Waiting> {
     match Activity::of(&node.status) {
