@@ -117,11 +117,11 @@ pub fn check_host(records: &Records, world: World, host: &Value) -> Option<Serve
 }
 
 /// A deletion waits for the erase that a dead BMC or someone's maintenance holds up, and for the
-/// end of a doubt, unless it is forced.
+/// end of a doubt, unless it is forced. A detach comes before force.
 fn reason_to_wait(records: &Records, world: World, host: &Value) -> Option<Excuse> {
     let is_failing = host["status"]["operationalStatus"] == "error";
     match () {
-        () if is_annotated(host, FORCE_DELETE) => None,
+        () if is_annotated(host, FORCE_DELETE) && detach_options(host).is_none() => None,
         () if is_in_doubt(host) => causes::of_doubt(records, &Key::of(host)),
         () if state(host) != "deprovisioning" => maintenance(records, world, host),
         () => {

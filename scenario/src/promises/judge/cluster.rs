@@ -65,7 +65,7 @@ impl Judge {
         let (key, old, new) = (&change.key, change.old.as_deref(), change.new.as_deref());
         let released =
             old.filter(|old| has_our_finalizer(old) && !new.is_some_and(has_our_finalizer));
-        self.note_reboot(change, world);
+        self.note_reboot(change, actor, world);
         if let Some(host) = &change.new {
             self.note_server(key, old, host, actor, world.simulator);
             self.note_version(key, old, host, actor);
@@ -188,7 +188,7 @@ impl Judge {
         }
     }
 
-    fn note_reboot(&mut self, Change { key, old, new, .. }: &Change, world: World) {
+    fn note_reboot(&mut self, Change { key, old, new, .. }: &Change, actor: Actor, world: World) {
         let in_service = |host: &&Object| {
             terms::state(host).ends_with("provisioned") && terms::detach_options(host).is_none()
         };
@@ -206,6 +206,9 @@ impl Judge {
         let is_instant = ironic.timing == Timing::Instant || !ironic.durations.is_empty();
         let excuse =
             Excuse::Hindered.when(self.records.is_stalled).or(Excuse::TooFast.when(is_instant));
+        // The operator may never have seen a request that someone else has taken back.
+        let host =
+            host.filter(|it| asks(it) || actor.is_operator() || !old.as_ref().is_some_and(asks));
         let record = self.records.host_mut(key);
         record.rebooted = host.and(starts.then_some(excuse).or(record.rebooted));
     }
