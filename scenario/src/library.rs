@@ -40,8 +40,6 @@ pub const FILES: &[(&str, &str)] = bundle![
     "takeover-in-mid-work",
     "detach-waits-only-for-work",
     "detach-after-servicing",
-    "detach-after-servicing-in-error",
-    "detach-after-failed-servicing",
     "garbled-status-annotation",
     "host-leaves-its-shard",
     // Power
