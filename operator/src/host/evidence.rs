@@ -101,6 +101,10 @@ pub fn find(draft: &Draft, node: Option<&Node>) -> Flow<Option<Doubt>> {
         Some(node) => unexplained(draft, node),
         None => outliving_its_node(draft),
     };
+    // That an image has gone says less than that it was an unexpected one.
+    let is_unerased =
+        |it: &Doubt| it.cause != Cause::ImageGone && !node.is_some_and(vouches_for_disks);
+    let unexplained = outliving_its_node(draft).filter(is_unerased).or(unexplained);
     // What the node has shown comes first, so that it is stored and outlasts the node.
     match unexplained
         .or(rivals::other_host(draft, node)?)
